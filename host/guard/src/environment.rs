@@ -1,0 +1,86 @@
+//! What a script will find around it when it runs.
+
+use crate::{
+    Issue, Refusal, RefusalKind,
+    source::Source,
+    syntax::{self, Shapes},
+};
+
+/// The longest script accepted unless told otherwise: 100 KiB.
+pub const DEFAULT_MAX_CODE_LENGTH: usize = 100 * 1024;
+
+/// The globals that every script may read, in byte order.
+#[rustfmt::skip]
+pub const STANDARD_GLOBALS: &[&str] = &[
+    "AbortController", "AbortSignal", "AggregateError", "Array", "ArrayBuffer",
+    "AsyncDisposableStack", "BigInt", "BigInt64Array", "BigUint64Array", "Boolean", "Buffer",
+    "DOMException", "DataView", "Date", "DisposableStack", "Error", "EvalError",
+    "FinalizationRegistry", "Float16Array", "Float32Array", "Float64Array", "Function", "Infinity",
+    "Int16Array", "Int32Array", "Int8Array", "Intl", "Iterator", "JSON", "Map", "Math", "NaN",
+    "Number", "Object", "Promise", "Proxy", "RangeError", "ReferenceError", "Reflect", "RegExp",
+    "Set", "SharedArrayBuffer", "String", "SuppressedError", "Symbol", "SyntaxError", "TextDecoder",
+    "TextEncoder", "TypeError", "URIError", "URL", "URLSearchParams", "Uint16Array", "Uint32Array",
+    "Uint8Array", "Uint8ClampedArray", "WeakMap", "WeakRef", "WeakSet", "atob", "btoa", "callTool",
+    "clearImmediate", "clearInterval", "clearTimeout", "console", "crypto", "decodeURI",
+    "decodeURIComponent", "encodeURI", "encodeURIComponent", "escape", "globalThis", "isFinite",
+    "isNaN", "parallel", "parseFloat", "parseInt", "performance", "queueMicrotask", "setImmediate",
+    "setInterval", "setTimeout", "structuredClone", "undefined", "unescape",
+];
+
+/// The facts about one run that the guard checks a script against.
+#[derive(Clone, Copy, Debug)]
+pub struct Environment<'a> {
+    /// Names that the embedder provides beyond [`STANDARD_GLOBALS`].
+    pub globals: &'a [String],
+    /// The tools that exist. With `None`, tool names are not checked.
+    pub tools: Option<&'a [&'a str]>,
+    /// The longest script accepted, in bytes.
+    pub max_code_length: usize,
+}
+
+impl Default for Environment<'_> {
+    fn default() -> Self {
+        Self { globals: &[], tools: None, max_code_length: DEFAULT_MAX_CODE_LENGTH }
+    }
+}
+
+impl Environment<'_> {
+    /// Whether the embedder supplies its own global of this name.
+    pub fn provides(&self, name: &str) -> bool {
+        self.globals.iter().any(|global| global == name)
+    }
+
+    pub(crate) fn check_length(&self, script: &str) -> Result<(), Refusal> {
+        let (length, cap) = (script.len(), self.max_code_length);
+        if length <= cap {
+            return Ok(());
+        }
+        let message = format!("the script is {length} bytes long, over the limit of {cap}");
+        Err(Issue::error("SOURCE_TOO_LONG", message)
+            .help("fetch data with callTool instead of writing it into the script, or raise --max-code-length")
+            .refuse(RefusalKind::SourceLimit))
+    }
+}
+
+/// The globals that a trusted prelude declares or assigns, sorted, for [`Environment::globals`].
+///
+/// ```
+/// let names = fuelcell_guard::declared_globals("const a = 1; globalThis.b = () => { let c }")?;
+/// assert_eq!(names, ["a", "b"]);
+/// # Ok::<(), fuelcell_guard::Refusal>(())
+/// ```
+///
+/// # Errors
+/// If the prelude is not JavaScript, or is nested too deeply.
+pub fn declared_globals(prelude: &str) -> Result<Vec<String>, Refusal> {
+    let source = Source::new(prelude, Shapes::Plain)?;
+    syntax::read(&source, Shapes::Plain, |script| {
+        let scoping = script.semantic.scoping();
+        let declared = scoping.get_bindings(scoping.root_scope_id()).keys();
+        let mut names: Vec<String> = declared.map(|name| name.to_string()).collect();
+        names.extend(script.assigned_globals());
+        names.sort_unstable();
+        names.dedup();
+        Ok(names)
+    })
+}

@@ -1,0 +1,94 @@
+//! From a place where the engine failed to what the script's author wrote there.
+
+use oxc::{
+    ast::{AstKind, ast::Expression},
+    span::{GetSpan, Span},
+};
+
+use crate::{
+    Environment, Position, Transformer,
+    source::Source,
+    syntax::{self, Script, Shapes},
+    transformer::Layout,
+};
+
+/// A place in the text as sent, with what helps to explain a failure there.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Location {
+    /// The place.
+    pub position: Position,
+    /// The text of what is being called or constructed there, such as `rows.filter`.
+    pub callee: Option<String>,
+    /// The text of a value used there that is evidently a promise, and was not awaited.
+    pub unawaited: Option<String>,
+}
+
+pub(crate) fn find(
+    source: &Source,
+    transformer: Option<&Transformer>,
+    env: &Environment,
+    layout: Layout,
+    line: u32,
+    column: u32,
+) -> Option<Location> {
+    let Some(transformer) = transformer else {
+        let offset = offset_of(source.text(), line, column)?;
+        let described = syntax::read(source, Shapes::Plain, |script| {
+            Ok(describe(script, (offset + syntax::OPENING.len()) as u32))
+        });
+        // With the validator off, the failure may be that the script does not parse.
+        let position = source.position(offset..offset);
+        return Some(described.unwrap_or(Location { position, callee: None, unawaited: None }));
+    };
+    let found = syntax::read(source, Shapes::Any, |script| {
+        let offset =
+            transformer.trace(script, env, layout, |code| offset_of(code, line, column))?;
+        Ok(offset.map(|offset| describe(script, offset)))
+    });
+    found.ok()?
+}
+
+fn offset_of(text: &str, line: u32, column: u32) -> Option<usize> {
+    let mut lines = text.split_inclusive('\n');
+    let start: usize = lines.by_ref().take(line.checked_sub(1)? as usize).map(str::len).sum();
+    let length = lines.next()?.trim_end_matches('\n').len();
+    Some(start + (column.saturating_sub(1) as usize).min(length))
+}
+
+fn describe(script: &Script, offset: u32) -> Location {
+    let nodes = script.semantic.nodes();
+    let holds = |span: Span| span.start <= offset && offset < span.end;
+    // Parents come before their children, so the last node that holds the offset is the innermost.
+    let innermost = nodes.iter().filter(|node| holds(node.span())).last();
+    let enclosing = innermost
+        .into_iter()
+        .flat_map(|node| std::iter::once(node.kind()).chain(nodes.ancestor_kinds(node.id())));
+
+    let (mut span, mut callee, mut unawaited) = (Span::empty(offset), None, None);
+    for kind in enclosing {
+        if kind.span().start == offset && span.is_empty() {
+            span = kind.span();
+        }
+        callee = callee.or(callee_of(kind).map(GetSpan::span));
+        let used = syntax::value_used_by(kind).filter(|value| script.is_promise(value));
+        unawaited = unawaited.or(used.map(GetSpan::span));
+        if kind.is_statement() || kind.is_function_like() {
+            break;
+        }
+    }
+    let text = |span: Span| span.source_text(script.text()).to_owned();
+    Location {
+        position: script.position(span),
+        callee: callee.map(text),
+        unawaited: unawaited.map(text),
+    }
+}
+
+fn callee_of<'a>(kind: AstKind<'a>) -> Option<&'a Expression<'a>> {
+    match kind {
+        AstKind::CallExpression(call) => Some(&call.callee),
+        AstKind::NewExpression(new) => Some(&new.callee),
+        AstKind::TaggedTemplateExpression(template) => Some(&template.tag),
+        _ => None,
+    }
+}

@@ -1,0 +1,69 @@
+//! Changes to a text that can be applied, and that map positions back.
+
+use std::ops::Range;
+
+/// Replacements of ranges that do not overlap. Those at one offset keep the order they were made in.
+#[derive(Clone, Default)]
+pub(crate) struct Edits {
+    edits: Vec<Edit>,
+    /// All the new text, in one buffer.
+    inserted: String,
+}
+
+#[derive(Clone)]
+struct Edit {
+    old: Range<usize>,
+    /// A range of `Edits::inserted`.
+    new: Range<usize>,
+}
+
+impl Edits {
+    pub fn replace(&mut self, old: Range<usize>, parts: &[&str]) {
+        if self.edits.is_empty() {
+            self.edits.reserve(16);
+            self.inserted.reserve(256);
+        }
+        let start = self.inserted.len();
+        self.inserted.extend(parts.iter().copied());
+        let index = self.edits.partition_point(|edit| edit.old.end <= old.start);
+        self.edits.insert(index, Edit { old, new: start..self.inserted.len() });
+    }
+
+    pub fn insert(&mut self, offset: usize, parts: &[&str]) {
+        self.replace(offset..offset, parts);
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.edits.is_empty()
+    }
+
+    pub fn apply(&self, text: &str) -> String {
+        let mut output = String::with_capacity(text.len() + self.inserted.len());
+        let mut copied = 0;
+        for Edit { old, new } in &self.edits {
+            output.push_str(&text[copied..old.start]);
+            output.push_str(&self.inserted[new.clone()]);
+            copied = old.end;
+        }
+        output + &text[copied..]
+    }
+
+    /// The old range behind a range of the edited text.
+    pub fn range_before(&self, range: Range<usize>) -> Range<usize> {
+        let start = self.byte_before(range.start).start;
+        start..if range.is_empty() { start } else { self.byte_before(range.end - 1).end }
+    }
+
+    /// The old byte that a byte of the edited text copies, or the old range that it replaces.
+    pub fn byte_before(&self, mut offset: usize) -> Range<usize> {
+        let mut copied = 0;
+        for Edit { old, new } in &self.edits {
+            let Some(past) = offset.checked_sub(old.start - copied) else { break };
+            if past < new.len() {
+                return old.clone();
+            }
+            (offset, copied) = (past - new.len(), old.end);
+        }
+        copied + offset..copied + offset + 1
+    }
+}

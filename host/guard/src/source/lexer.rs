@@ -1,0 +1,324 @@
+//! A rough lexer, for what must be known before the text is safe to parse.
+//!
+//! Whether a `/` divides or opens a regex sometimes depends on the grammar. There the lexer does
+//! not guess, since a wrong guess would let a script hide code in what looks like a string. It goes
+//! *blind* until it can be sure again: it sees no strings or comments, and closes no brackets.
+
+use oxc::syntax::{identifier::is_identifier_part, line_terminator::is_line_terminator};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Kind {
+    Word,
+    /// A number, a string or the last piece of a template.
+    Literal,
+    Regex,
+    Comment,
+    /// A comment or template that runs to the end of the text.
+    Unclosed,
+    /// A bracket, or a piece of template that ends in `${`.
+    Open,
+    Close,
+    Punctuation,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Token<'t> {
+    pub kind: Kind,
+    pub text: &'t str,
+    pub end: usize,
+    /// Whether it surely continues an expression, so that a `(` is a call.
+    pub follows_operand: bool,
+    /// Whether it may be part of a string, regex or comment.
+    pub blind: bool,
+}
+
+/// What the last token says about the next.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum After {
+    Operand,
+    Operator,
+    Dot,
+    /// `if`, `for`, `while` or `with`: a statement follows the parentheses.
+    Head,
+    Unsure,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Bracket {
+    /// Holds the state after its closing bracket.
+    Plain(After),
+    Substitution,
+}
+
+pub(crate) struct Lexer<'t> {
+    text: &'t str,
+    at: usize,
+    after: After,
+    on_new_line: bool,
+    brackets: Vec<Bracket>,
+    substitutions: usize,
+    resumes_template: bool,
+    blind_until: usize,
+    /// Set once a keyword or a bracket may have been misread.
+    distrusts_operands: bool,
+}
+
+impl<'t> Iterator for Lexer<'t> {
+    type Item = Token<'t>;
+
+    fn next(&mut self) -> Option<Token<'t>> {
+        if !self.resumes_template {
+            self.skip_space();
+        }
+        let start = self.at;
+        let first = *self.text.as_bytes().get(start)?;
+        let follows_operand =
+            self.after == After::Operand && !self.on_new_line && !self.distrusts_operands;
+        let (kind, after) = self.read(first, follows_operand);
+        let blind = start < self.blind_until;
+        if kind != Kind::Comment {
+            (self.after, self.on_new_line) = (if blind { After::Unsure } else { after }, false);
+        }
+        Some(Token { kind, text: &self.text[start..self.at], end: self.at, follows_operand, blind })
+    }
+}
+
+impl<'t> Lexer<'t> {
+    pub fn new(text: &'t str) -> Self {
+        Self {
+            text,
+            at: 0,
+            after: After::Operator,
+            on_new_line: true,
+            brackets: Vec::new(),
+            substitutions: 0,
+            resumes_template: false,
+            blind_until: 0,
+            distrusts_operands: false,
+        }
+    }
+
+    fn read(&mut self, first: u8, follows_operand: bool) -> (Kind, After) {
+        if std::mem::take(&mut self.resumes_template) {
+            return self.template();
+        }
+        let sees = self.at >= self.blind_until;
+        match first {
+            b'a'..=b'z' | b'A'..=b'Z' | b'_' | b'$' | b'\\' | 0x80.. => self.word(),
+            b'0'..=b'9' => self.number(),
+            b'(' | b'[' | b'{' => self.open(first),
+            b')' | b']' | b'}' if sees => self.close(),
+            b'\'' | b'"' if sees => self.string(first),
+            b'/' if sees => self.slash(follows_operand),
+            b'`' if sees => {
+                self.at += 1;
+                self.template()
+            }
+            _ => self.punctuation(),
+        }
+    }
+
+    fn skip_space(&mut self) {
+        while let Some(&byte) = self.text.as_bytes().get(self.at) {
+            let c = match byte {
+                b'!'..=b'~' => return,
+                0x80.. => self.rest().chars().next().unwrap_or_default(),
+                _ => byte as char,
+            };
+            if byte >= 0x80 && is_identifier_part(c) {
+                return;
+            }
+            self.on_new_line |= is_line_terminator(c);
+            self.at += c.len_utf8();
+        }
+    }
+
+    fn word(&mut self) -> (Kind, After) {
+        let start = self.at;
+        self.skip_word();
+        let after = match &self.text.as_bytes()[start..self.at] {
+            _ if self.after == After::Dot => After::Operand,
+            b"if" | b"for" | b"while" | b"with" => After::Head,
+            b"await" if self.after == After::Head => After::Head,
+            b"break" | b"case" | b"continue" | b"debugger" | b"default" | b"delete" | b"do"
+            | b"else" | b"extends" | b"in" | b"instanceof" | b"new" | b"return" | b"throw"
+            | b"typeof" => After::Operator,
+            b"as" | b"asserts" | b"async" | b"await" | b"is" | b"keyof" | b"of" | b"readonly"
+            | b"satisfies" | b"unique" | b"void" | b"yield" => After::Unsure,
+            _ => After::Operand,
+        };
+        (Kind::Word, after)
+    }
+
+    fn skip_word(&mut self) {
+        while let Some(&byte) = self.text.as_bytes().get(self.at) {
+            match byte {
+                b'a'..=b'z' | b'A'..=b'Z' | b'0'..=b'9' | b'_' | b'$' => self.at += 1,
+                // An escape may spell a keyword.
+                b'\\' => (self.at, self.distrusts_operands) = (self.at + 1, true),
+                0x80.. => match self.rest().chars().next() {
+                    Some(c) if is_identifier_part(c) => self.at += c.len_utf8(),
+                    _ => return,
+                },
+                _ => return,
+            }
+        }
+    }
+
+    fn number(&mut self) -> (Kind, After) {
+        self.skip_word();
+        // In `1. in x` the dot is part of the number, and in `01. in` it is not.
+        if let [b'.', next, ..] = self.rest().as_bytes() {
+            self.distrusts_operands |= !next.is_ascii_digit();
+            self.at += 1;
+        }
+        (Kind::Literal, After::Operand)
+    }
+
+    fn open(&mut self, bracket: u8) -> (Kind, After) {
+        self.at += 1;
+        self.brackets.push(Bracket::Plain(match bracket {
+            b'(' if self.after == After::Head => After::Operator,
+            b'{' => After::Unsure,
+            _ => After::Operand,
+        }));
+        (Kind::Open, After::Operator)
+    }
+
+    fn close(&mut self) -> (Kind, After) {
+        self.at += 1;
+        match self.brackets.pop() {
+            Some(Bracket::Plain(after)) if !self.distrusts_operands => return (Kind::Close, after),
+            Some(Bracket::Substitution) => {
+                (self.substitutions, self.resumes_template) = (self.substitutions - 1, true);
+            }
+            _ => {}
+        }
+        (Kind::Close, After::Unsure)
+    }
+
+    fn string(&mut self, quote: u8) -> (Kind, After) {
+        let bytes = self.text.as_bytes();
+        self.at += 1;
+        while let Some(&byte) = bytes.get(self.at).filter(|byte| !matches!(byte, b'\n' | b'\r')) {
+            self.at += 1;
+            if byte == quote {
+                break;
+            } else if byte == b'\\' && self.at < bytes.len() {
+                self.at += if bytes[self.at..].starts_with(b"\r\n") { 2 } else { 1 };
+            }
+        }
+        (Kind::Literal, After::Operand)
+    }
+
+    fn template(&mut self) -> (Kind, After) {
+        loop {
+            match self.text.as_bytes()[self.at..] {
+                [] => return (Kind::Unclosed, After::Unsure),
+                [b'\\', _, ..] => self.at += 2,
+                [b'`', ..] => {
+                    self.at += 1;
+                    return (Kind::Literal, After::Operand);
+                }
+                [b'$', b'{', ..] => {
+                    self.at += 2;
+                    self.brackets.push(Bracket::Substitution);
+                    self.substitutions += 1;
+                    return (Kind::Open, After::Operator);
+                }
+                _ => self.at += 1,
+            }
+        }
+    }
+
+    fn slash(&mut self, follows_operand: bool) -> (Kind, After) {
+        let rest = self.rest();
+        if rest.starts_with("//") {
+            self.at += self.rest_of_line().len();
+            return (Kind::Comment, self.after);
+        }
+        if let Some(comment) = rest.strip_prefix("/*") {
+            let Some(length) = comment.find("*/") else {
+                self.at = self.text.len();
+                return (Kind::Unclosed, After::Unsure);
+            };
+            self.on_new_line |= comment[..length].contains(is_line_terminator);
+            self.at += length + 4;
+            return (Kind::Comment, self.after);
+        }
+        if !follows_operand {
+            match regex_length(rest) {
+                Ok(length) if self.after == After::Operator => {
+                    self.at += length;
+                    self.skip_word();
+                    return (Kind::Regex, After::Operand);
+                }
+                // An unclosed regex. With no second slash on the line, this can only be a division.
+                Err(length) if !rest[1..length].contains('/') => {}
+                _ => self.go_blind(),
+            }
+        }
+        self.punctuation()
+    }
+
+    fn punctuation(&mut self) -> (Kind, After) {
+        let rest = &self.text.as_bytes()[self.at..];
+        let is_html_comment =
+            rest.starts_with(b"<!--") || (self.on_new_line && rest.starts_with(b"-->"));
+        if is_html_comment && self.at >= self.blind_until {
+            self.go_blind();
+        }
+        let (length, after) = match rest {
+            [b'.', b'.', b'.', ..] | [b'=' | b'!', b'=', b'=', ..] => (3, After::Operator),
+            [b'.' | b'#', ..] => (1, After::Dot),
+            [b'+', b'+', ..] | [b'-', b'-', ..] => (2, After::Unsure),
+            [b'=', b'>', ..]
+            | [b'&', b'&', ..]
+            | [b'|', b'|', ..]
+            | [b'?', b'?', ..]
+            | [b'=' | b'!' | b'<' | b'+' | b'-' | b'*', b'=', ..] => (2, After::Operator),
+            // In TypeScript these two can end an expression.
+            [b'>', ..] => (1, After::Unsure),
+            [b'!', ..] if self.after != After::Operator => (1, After::Unsure),
+            _ => (1, After::Operator),
+        };
+        self.at += length;
+        (Kind::Punctuation, after)
+    }
+
+    /// The next line starts as code, unless something on this one may reach into it.
+    fn go_blind(&mut self) {
+        let line = self.rest_of_line();
+        let may_continue = self.substitutions > 0
+            || line.contains('`')
+            || line.contains("/*")
+            || line.ends_with('\\')
+            || self.text[self.at + line.len()..].starts_with(['\u{2028}', '\u{2029}']);
+        self.blind_until = if may_continue { self.text.len() } else { self.at + line.len() };
+        self.distrusts_operands |= line.contains(['(', ')', '[', ']', '{', '}']);
+    }
+
+    fn rest(&self) -> &'t str {
+        &self.text[self.at..]
+    }
+
+    fn rest_of_line(&self) -> &'t str {
+        self.rest().split(is_line_terminator).next().unwrap_or_default()
+    }
+}
+
+/// The length of the regex that opens `text`, or else of the line.
+fn regex_length(text: &str) -> Result<usize, usize> {
+    let (mut in_class, mut escaped) = (false, false);
+    for (offset, c) in text.char_indices().skip(1) {
+        match c {
+            _ if is_line_terminator(c) => return Err(offset),
+            _ if escaped => escaped = false,
+            '\\' => escaped = true,
+            '[' | ']' => in_class = c == '[',
+            '/' if !in_class => return Ok(offset + 1),
+            _ => {}
+        }
+    }
+    Err(text.len())
+}

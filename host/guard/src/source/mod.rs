@@ -1,0 +1,70 @@
+//! A script's text before it is parsed, and the way back to the text as sent.
+
+mod edits;
+mod fence;
+mod lexer;
+mod nesting;
+
+use std::{borrow::Cow, ops::Range};
+
+use oxc::syntax::line_terminator::is_line_terminator;
+
+pub(crate) use edits::Edits;
+pub(crate) use lexer::{Kind, Lexer};
+pub(crate) use nesting::{MAX_DEPTH, Nesting, too_deep};
+
+use crate::{Position, Refusal, syntax::Shapes};
+
+/// The text as sent, and what it has been edited into.
+#[derive(Clone)]
+pub(crate) struct Source<'s> {
+    sent: &'s str,
+    text: Cow<'s, str>,
+    history: Vec<Edits>,
+}
+
+impl<'s> Source<'s> {
+    /// Takes the code out of whatever a function body cannot hold.
+    pub fn new(sent: &'s str, shapes: Shapes) -> Result<Self, Refusal> {
+        let mut source = Self::verbatim(sent);
+        if sent.starts_with('\u{feff}') {
+            source.drop_start('\u{feff}'.len_utf8());
+        }
+        if shapes == Shapes::Any {
+            source.edit(fence::unfence(&source)?);
+        }
+        let code = source.text.trim_start();
+        if code.starts_with("#!") {
+            let after_shebang = code.trim_start_matches(|c| !is_line_terminator(c));
+            source.drop_start(source.text.len() - after_shebang.len());
+        }
+        Ok(source)
+    }
+
+    pub fn verbatim(sent: &'s str) -> Self {
+        Self { sent, text: Cow::Borrowed(sent), history: Vec::new() }
+    }
+
+    pub fn text(&self) -> &str {
+        &self.text
+    }
+
+    pub fn edit(&mut self, edits: Edits) {
+        if !edits.is_empty() {
+            self.text = Cow::Owned(edits.apply(&self.text));
+            self.history.push(edits);
+        }
+    }
+
+    /// Where a range of the current text stood in the text as sent.
+    pub fn position(&self, range: Range<usize>) -> Position {
+        let undo = |range, edits: &Edits| edits.range_before(range);
+        Position::of(self.history.iter().rev().fold(range, undo), self.sent)
+    }
+
+    fn drop_start(&mut self, length: usize) {
+        let mut edits = Edits::default();
+        edits.replace(0..length, &[]);
+        self.edit(edits);
+    }
+}

@@ -1,0 +1,55 @@
+//! oxc's diagnostics as issues.
+
+use oxc::{
+    diagnostics::OxcDiagnostic,
+    span::{SourceType, Span},
+};
+
+use super::{Language, OPENING, Reader};
+use crate::{Issue, Refusal, RefusalKind, issue::MAX_ISSUES};
+
+const AWAIT_HELP: &str = "mark the enclosing function `async`; for an array callback, write \
+    `await Promise.all(items.map(async item => …))` or use a `for…of` loop";
+
+/// The refusal for a text that does not parse as a function body.
+pub(super) fn unparsable(
+    reader: Reader,
+    language: Language,
+    errors: Vec<OxcDiagnostic>,
+) -> Refusal {
+    let text = reader.source.text();
+    // With a brace too many or too few, the parser blames the wrapper. Without the wrapper, as a
+    // module, it finds the real place.
+    let blames_wrapper = |error| span(error).end as usize > OPENING.len() + text.len();
+    let module = SourceType::mjs().with_typescript(language == Language::TypeScript);
+    if errors.iter().any(blames_wrapper)
+        && let Err(errors) = reader.parse_as(text, module)
+    {
+        return refusal(reader, errors, 0);
+    }
+    refusal(reader, errors, OPENING.len())
+}
+
+/// `opening` is the length of what was parsed ahead of the script's text.
+pub(super) fn refusal(reader: Reader, mut errors: Vec<OxcDiagnostic>, opening: usize) -> Refusal {
+    errors.sort_by_cached_key(|error| span(error).start);
+    let issues = errors.iter().take(MAX_ISSUES).map(|error| {
+        let issue = Issue::error("SYNTAX_ERROR", error.message.as_ref());
+        let is_about_await = error.message.contains("only allowed within async functions");
+        let help = if is_about_await { Some(AWAIT_HELP) } else { error.help.as_deref() };
+        Issue { help: help.map(str::to_owned), ..issue }
+            .at(reader.position_after(opening, span(error)))
+    });
+    Refusal { kind: RefusalKind::Syntax, issues: issues.collect() }
+}
+
+/// How far a reading got before its first error.
+pub(super) fn reach(errors: &[OxcDiagnostic]) -> Option<u32> {
+    errors.iter().map(|error| span(error).start).min()
+}
+
+/// Of an error's labels, the later one is the fault and the earlier what it clashes with.
+pub(super) fn span(error: &OxcDiagnostic) -> Span {
+    let label = error.labels.iter().max_by_key(|label| (label.primary(), label.offset()));
+    label.map(|label| label.span()).unwrap_or_default()
+}

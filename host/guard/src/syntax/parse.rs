@@ -1,0 +1,186 @@
+//! Reads a script as JavaScript, or else as TypeScript.
+
+use oxc::{
+    allocator::{Allocator, CloneIn},
+    ast::ast::{Program, Statement},
+    diagnostics::OxcDiagnostic,
+    parser::{ParseOptions, Parser},
+    semantic::{Semantic, SemanticBuilder, Stats},
+    span::{GetSpan, SourceType, Span},
+};
+
+use super::{Script, Shapes, depth, errors, typescript};
+use crate::{
+    Position, Refusal,
+    source::{Nesting, Source, too_deep},
+};
+
+/// oxc has no mode for sloppy code with top-level `await`, so a script is parsed between these, as
+/// the engine will. Every span counts from the start of `OPENING`.
+pub(crate) const OPENING: &str = "async function _() {\n";
+pub(crate) const CLOSING: &str = "\n}";
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Language {
+    JavaScript,
+    TypeScript,
+}
+
+/// Everything that reading one text needs.
+#[derive(Clone, Copy)]
+pub(crate) struct Reader<'a> {
+    pub allocator: &'a Allocator,
+    pub source: &'a Source<'a>,
+    pub shapes: Shapes,
+    /// About how many tokens the text has.
+    pub tokens: usize,
+}
+
+impl Language {
+    /// In a CommonJS file, as in a function, the top level may hold `return` and `using`.
+    fn source_type(self) -> SourceType {
+        SourceType::cjs().with_typescript(self == Self::TypeScript)
+    }
+}
+
+impl<'a> Reader<'a> {
+    pub(super) fn read(self, nesting: &Nesting) -> Result<Script<'a>, Refusal> {
+        let text = self.source.text();
+        let may_be_typescript = self.shapes == Shapes::Any && nesting.beyond_typescript.is_none();
+        let as_javascript = match self.parse(text, Language::JavaScript) {
+            Ok(program) => {
+                depth::check(&program, self)?;
+                let script = self.analyze(program, Language::JavaScript)?;
+                if may_be_typescript
+                    && nesting.may_have_type_arguments
+                    && let Ok(typed) = self.parse(text, Language::TypeScript)
+                    && depth::check(&typed, self).is_ok()
+                    && typescript::has_type_arguments(&typed, &script)
+                {
+                    return self.strip_types(typed);
+                }
+                return Ok(script);
+            }
+            Err(errors) => errors,
+        };
+        if self.shapes == Shapes::Plain {
+            return Err(errors::unparsable(self, Language::JavaScript, as_javascript));
+        }
+        if let Some(range) = nesting.beyond_typescript.clone() {
+            return Err(too_deep(self.source.position(range)));
+        }
+        match self.parse(text, Language::TypeScript) {
+            Ok(typed) => {
+                depth::check(&typed, self)?;
+                self.strip_types(typed)
+            }
+            // The reading that got further is the one that the author meant.
+            Err(errors) if errors::reach(&errors) > errors::reach(&as_javascript) => {
+                Err(errors::unparsable(self, Language::TypeScript, errors))
+            }
+            Err(_) => Err(errors::unparsable(self, Language::JavaScript, as_javascript)),
+        }
+    }
+
+    /// Parses a function body, and gives its statements as those of the program.
+    pub fn parse(self, body: &str, language: Language) -> Result<Program<'a>, Vec<OxcDiagnostic>> {
+        let text = self.allocator.alloc_concat_strs_array([OPENING, body, CLOSING]);
+        let mut program = self.parse_as(text, language.source_type())?;
+        let Some(Statement::FunctionDeclaration(function)) = program.body.first_mut() else {
+            unreachable!("the text opens with a function declaration")
+        };
+        if function.span.end as usize != text.len() {
+            let brace = Span::sized(function.span.end - 1, 1);
+            return Err(vec![OxcDiagnostic::error("Unexpected `}`").with_label(brace)]);
+        }
+        let body = function.body.take().expect("the opening has a brace").unbox();
+        (program.directives, program.body) = (body.directives, body.statements);
+        Ok(program)
+    }
+
+    pub(super) fn parse_as(
+        self,
+        text: &'a str,
+        source_type: SourceType,
+    ) -> Result<Program<'a>, Vec<OxcDiagnostic>> {
+        let options = ParseOptions {
+            parse_regular_expression: true,
+            allow_return_outside_function: true,
+            ..ParseOptions::default()
+        };
+        let parsed = Parser::new(self.allocator, text, source_type).with_options(options).parse();
+        if parsed.diagnostics.is_empty() {
+            Ok(parsed.program)
+        } else {
+            Err(parsed.diagnostics.into_iter().collect())
+        }
+    }
+
+    /// Resolves names, and reports the syntax errors that need them.
+    fn analyze(self, program: Program<'a>, language: Language) -> Result<Script<'a>, Refusal> {
+        let program = &*self.allocator.alloc(program);
+        let built = self.semantic_builder().with_check_syntax_error(true).build(program);
+        self.refuse_errors(program, built.diagnostics)?;
+        Ok(Script { program, semantic: built.semantic, language, reader: self })
+    }
+
+    fn strip_types(self, mut program: Program<'a>) -> Result<Script<'a>, Refusal> {
+        let builder = SemanticBuilder::new().with_check_syntax_error(true).with_enum_eval(true);
+        let built = builder.build(&program);
+        self.refuse_errors(&program, built.diagnostics)?;
+        let scoping = built.semantic.into_scoping();
+        let diagnostics = typescript::strip(self.allocator, &mut program, scoping);
+        self.refuse_errors(&program, diagnostics)?;
+        program.source_type = Language::JavaScript.source_type();
+        // The copy leaves behind the scope and reference ids of the typed tree.
+        self.analyze(program.clone_in(self.allocator), Language::TypeScript)
+    }
+
+    /// Resolves the names in code that the guard printed itself.
+    pub fn resolve(self, program: &'a Program<'a>) -> Semantic<'a> {
+        self.semantic_builder().build(program).semantic
+    }
+
+    fn semantic_builder(self) -> SemanticBuilder<'a> {
+        // Sizes guessed from the tokens save the builder a pass to count them.
+        let tokens = self.tokens as u32 + 8;
+        let stats = Stats::new(tokens * 3 / 2, tokens / 8, tokens / 8, tokens / 4);
+        SemanticBuilder::new().with_build_nodes(true).with_stats(stats)
+    }
+
+    fn refuse_errors(
+        self,
+        program: &Program,
+        diagnostics: impl IntoIterator<Item = OxcDiagnostic>,
+    ) -> Result<(), Refusal> {
+        // Exports are for the transformer to remove, and imports for the validator to explain.
+        let is_module_keyword = |error: &OxcDiagnostic| {
+            let start = errors::span(error).start;
+            let index = program.body.partition_point(|statement| statement.span().end <= start);
+            program.body.get(index).is_some_and(|statement| {
+                statement.span().start == start
+                    && statement.is_module_declaration()
+                    && (self.shapes == Shapes::Any
+                        || matches!(statement, Statement::ImportDeclaration(_)))
+            })
+        };
+        let errors: Vec<_> = diagnostics.into_iter().filter(|e| !is_module_keyword(e)).collect();
+        if errors.is_empty() { Ok(()) } else { Err(errors::refusal(self, errors, OPENING.len())) }
+    }
+
+    /// Where a span of the tree stood in the text as sent.
+    pub fn position(self, span: Span) -> Position {
+        self.position_after(OPENING.len(), span)
+    }
+
+    pub(super) fn position_after(self, opening: usize, span: Span) -> Position {
+        let text = self.source.text();
+        let offset = |offset: u32| (offset as usize).saturating_sub(opening).min(text.len());
+        let end_of_code = text.trim_end().len();
+        if offset(span.start) < end_of_code || end_of_code == 0 {
+            return self.source.position(offset(span.start)..offset(span.end));
+        }
+        // Past the last token there may be only a fence or blank lines to point at.
+        self.source.position(text.floor_char_boundary(end_of_code - 1)..end_of_code)
+    }
+}

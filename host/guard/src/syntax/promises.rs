@@ -1,0 +1,77 @@
+//! Spots a promise that is used as if it were its value.
+
+use oxc::ast::{
+    AstKind,
+    ast::{Argument, Expression},
+};
+
+use super::Script;
+
+const PROMISE_MEMBERS: [&str; 4] = ["then", "catch", "finally", "constructor"];
+
+/// The expression that a node reads data from, in a way that makes no sense for a promise.
+pub(crate) fn value_used_by<'a>(kind: AstKind<'a>) -> Option<&'a Expression<'a>> {
+    match kind {
+        AstKind::StaticMemberExpression(member) => {
+            (!PROMISE_MEMBERS.contains(&member.property.name.as_str())).then_some(&member.object)
+        }
+        AstKind::ComputedMemberExpression(member) => {
+            member.expression.is_number_literal().then_some(&member.object)
+        }
+        AstKind::VariableDeclarator(declarator) => {
+            declarator.init.as_ref().filter(|_| declarator.id.is_destructuring_pattern())
+        }
+        AstKind::ForOfStatement(statement) => Some(&statement.right),
+        AstKind::ForInStatement(statement) => Some(&statement.right),
+        AstKind::SpreadElement(spread) => Some(&spread.argument),
+        AstKind::CallExpression(call) => {
+            let reads = [
+                ("JSON", "stringify"),
+                ("Object", "keys"),
+                ("Object", "values"),
+                ("Object", "entries"),
+            ];
+            let is_reader = reads
+                .iter()
+                .any(|(object, name)| call.callee.is_specific_member_access(object, name));
+            call.arguments.first().and_then(Argument::as_expression).filter(|_| is_reader)
+        }
+        _ => None,
+    }
+}
+
+impl<'a> Script<'a> {
+    /// Whether an expression is a call that gives a promise, or a name that holds the result of one.
+    pub fn is_promise(&self, expression: &Expression<'a>) -> bool {
+        let value = match expression.without_parentheses() {
+            Expression::Identifier(ident) => self.constant(ident),
+            other => Some(other),
+        };
+        matches!(value, Some(Expression::CallExpression(call)) if self.is_async(&call.callee))
+    }
+
+    fn is_async(&self, callee: &Expression<'a>) -> bool {
+        match callee.without_parentheses() {
+            Expression::Identifier(ident) if self.is_global(ident) => {
+                matches!(ident.name.as_str(), "callTool" | "parallel")
+            }
+            Expression::Identifier(ident) => {
+                match (self.constant(ident), self.sole_declaration(ident)) {
+                    (Some(Expression::ArrowFunctionExpression(arrow)), _) => arrow.r#async,
+                    (Some(Expression::FunctionExpression(function)), _) => {
+                        function.r#async && !function.generator
+                    }
+                    (_, Some(AstKind::Function(function))) => {
+                        function.r#async && !function.generator
+                    }
+                    _ => false,
+                }
+            }
+            Expression::StaticMemberExpression(member) => {
+                matches!(member.property.name.as_str(), "all" | "allSettled" | "any" | "race")
+                    && self.global_name(&member.object) == Some("Promise")
+            }
+            _ => false,
+        }
+    }
+}

@@ -1,0 +1,75 @@
+//! Tells TypeScript from JavaScript, and strips its types.
+
+use std::path::Path;
+
+use oxc::{
+    allocator::Allocator,
+    ast::{AstKind, ast::Program},
+    ast_visit::Visit,
+    diagnostics::Diagnostics,
+    semantic::Scoping,
+    span::Span,
+    transformer::{TransformOptions, Transformer},
+};
+
+use super::Script;
+
+pub(super) fn strip<'a>(
+    allocator: &'a Allocator,
+    program: &mut Program<'a>,
+    scoping: Scoping,
+) -> Diagnostics {
+    // The default options lower no JavaScript syntax.
+    let transformer =
+        Transformer::new(allocator, Path::new("script.ts"), &TransformOptions::default());
+    transformer.build_with_scoping(scoping, program).diagnostics
+}
+
+/// Whether a text that parses both ways is TypeScript. As JavaScript, `f<T>(x)` is two comparisons,
+/// which make sense only if `T` is a value.
+pub(super) fn has_type_arguments(typed: &Program, as_javascript: &Script) -> bool {
+    let mut found = TypeArguments::default();
+    found.visit_program(typed);
+    found.spans.sort_unstable_by_key(|span| span.start);
+    let is_type_argument = |offset: u32| {
+        let before = found.spans.partition_point(|span| span.start <= offset);
+        found.spans[..before].last().is_some_and(|span| offset < span.end)
+    };
+    let nodes = as_javascript.semantic.nodes();
+    let assigned = as_javascript.assigned_globals();
+    found.on_call_tool
+        || nodes.iter().any(|node| {
+            let AstKind::IdentifierReference(ident) = node.kind() else { return false };
+            let name = ident.name.as_str();
+            let is_standard_value = matches!(name, "Infinity" | "NaN")
+                || (matches!(name, "Math" | "Number")
+                    && nodes.parent_kind(node.id()).is_member_expression_kind());
+            is_type_argument(ident.span.start)
+                && as_javascript.is_global(ident)
+                && !is_standard_value
+                && !assigned.contains(name)
+        })
+}
+
+#[derive(Default)]
+struct TypeArguments {
+    spans: Vec<Span>,
+    /// Nobody compares `callTool` with anything, not even with a class.
+    on_call_tool: bool,
+}
+
+impl<'a> Visit<'a> for TypeArguments {
+    fn enter_node(&mut self, kind: AstKind<'a>) {
+        let arguments = match kind {
+            AstKind::CallExpression(call) => {
+                self.on_call_tool |=
+                    call.type_arguments.is_some() && call.callee.is_specific_id("callTool");
+                &call.type_arguments
+            }
+            AstKind::NewExpression(new) => &new.type_arguments,
+            AstKind::TaggedTemplateExpression(template) => &template.type_arguments,
+            _ => return,
+        };
+        self.spans.extend(arguments.as_ref().map(|arguments| arguments.span));
+    }
+}

@@ -1,0 +1,213 @@
+//! Turns a script into a function body whose loops are counted.
+//!
+//! JavaScript is edited as text, so all that is not touched reaches the engine as it was written.
+//! Only a tree that no longer matches its text, after types or a visitor, is printed first.
+
+mod entry;
+mod indent;
+mod instrument;
+mod print;
+mod visitor;
+
+use std::sync::Arc;
+
+pub use visitor::Visitor;
+
+use crate::{
+    ConfigError, Environment, Location, Refusal, RefusalKind, location,
+    source::{Edits, Source},
+    syntax::{self, CLOSING, Language, OPENING, Script, Shapes},
+    validator::reserved_names,
+};
+
+/// The prefix of the runtime names unless told otherwise.
+pub const DEFAULT_PREFIX: &str = "__safe_";
+
+/// JavaScript that defines `installRuntime`, which provides the runtime names in another engine.
+pub const REFERENCE_RUNTIME: &str = include_str!("runtime.js");
+
+/// Rewrites scripts for an engine. Cheap to clone.
+///
+/// ```
+/// let transformed = fuelcell_guard::Transformer::default().transform("while (more()) n++")?;
+/// assert_eq!(
+///     transformed.code,
+///     "async function __ag_main() {\n  while (more()) { __safe_tick(); n++ }\n}"
+/// );
+/// # Ok::<(), fuelcell_guard::Refusal>(())
+/// ```
+#[derive(Clone, Debug, Default)]
+pub struct Transformer(Arc<TransformOptions>);
+
+/// What a [`Transformer`] does. Everything is on by default.
+#[derive(Clone, Debug)]
+pub struct TransformOptions {
+    /// Puts the script in `async function __ag_main() {…}`. Without it the output is the body alone.
+    pub wrap_in_main: bool,
+    /// Renames the global `callTool`.
+    pub transform_call_tool: bool,
+    /// Counts every loop body entered.
+    pub transform_loops: bool,
+    /// Renames the global `console`.
+    pub transform_console: bool,
+    /// Starts each runtime name, and no name of the script's. `__safe_` by default.
+    pub prefix: String,
+    /// Run in order, after types are stripped and before the changes above.
+    pub additional_transforms: Vec<Visitor>,
+}
+
+/// The output of [`Transformer::transform`].
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Transformed {
+    /// Plain JavaScript.
+    pub code: String,
+}
+
+/// Who the output is for.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Layout {
+    /// An engine that takes a function body: `__ag_main` is called too.
+    Body,
+    /// A reader, or an engine that will call `__ag_main`: it is indented.
+    Declaration,
+}
+
+impl Default for TransformOptions {
+    fn default() -> Self {
+        Self {
+            wrap_in_main: true,
+            transform_call_tool: true,
+            transform_loops: true,
+            transform_console: true,
+            prefix: DEFAULT_PREFIX.to_owned(),
+            additional_transforms: Vec::new(),
+        }
+    }
+}
+
+impl Transformer {
+    /// A transformer with these options.
+    ///
+    /// # Errors
+    /// If the prefix cannot start an identifier.
+    pub fn new(options: TransformOptions) -> Result<Self, ConfigError> {
+        let is_letter = |c: char| c.is_ascii_alphabetic() || matches!(c, '_' | '$');
+        let prefix = &options.prefix;
+        if prefix.starts_with(is_letter)
+            && prefix.chars().all(|c| is_letter(c) || c.is_ascii_digit())
+        {
+            Ok(Self(Arc::new(options)))
+        } else {
+            Err(ConfigError::BadPrefix(options.prefix))
+        }
+    }
+
+    /// The options in force.
+    pub fn options(&self) -> &TransformOptions {
+        &self.0
+    }
+
+    /// Transforms a script in the default [`Environment`].
+    ///
+    /// # Errors
+    /// If the script does not parse, is over a source limit, or uses a reserved name.
+    pub fn transform(&self, script: &str) -> Result<Transformed, Refusal> {
+        self.transform_in(script, &Environment::default())
+    }
+
+    /// Transforms a script.
+    ///
+    /// # Errors
+    /// As for [`transform`](Self::transform).
+    pub fn transform_in(&self, script: &str, env: &Environment) -> Result<Transformed, Refusal> {
+        env.check_length(script)?;
+        let source = Source::new(script, Shapes::Any)?;
+        let rewrite = |script: &Script| self.rewrite(script, env, Layout::Declaration);
+        syntax::read(&source, Shapes::Any, rewrite).map(|code| Transformed { code })
+    }
+
+    /// Maps a place in [`Transformed::code`] back to the text as sent. `line` counts from 1, and
+    /// `column` counts bytes from 1.
+    pub fn locate(
+        &self,
+        script: &str,
+        env: &Environment,
+        line: u32,
+        column: u32,
+    ) -> Option<Location> {
+        env.check_length(script).ok()?;
+        let source = Source::new(script, Shapes::Any).ok()?;
+        location::find(&source, Some(self), env, Layout::Declaration, line, column)
+    }
+
+    pub(crate) fn prefix(&self) -> &str {
+        &self.0.prefix
+    }
+
+    pub(crate) fn rewrite(
+        &self,
+        script: &Script,
+        env: &Environment,
+        layout: Layout,
+    ) -> Result<String, Refusal> {
+        let issues = reserved_names(script, self.prefix());
+        if !issues.is_empty() {
+            return Err(Refusal { kind: RefusalKind::Validation, issues });
+        }
+        if self.edits_in_place(script) {
+            return Ok(self.edits(script, env, layout).apply(script.text()));
+        }
+        let (printed, _) = print::reprint(script, &self.0.additional_transforms, false)?;
+        Ok(self.edits(&printed, env, layout).apply(printed.text()))
+    }
+
+    /// The offset in `script` behind the offset that `choose` picks in the output.
+    pub(crate) fn trace(
+        &self,
+        script: &Script,
+        env: &Environment,
+        layout: Layout,
+        choose: impl Fn(&str) -> Option<usize>,
+    ) -> Result<Option<u32>, Refusal> {
+        let trace = |script: &Script| {
+            let edits = self.edits(script, env, layout);
+            let offset = edits.byte_before(choose(&edits.apply(script.text()))?).start;
+            // The wrapper is nowhere in the script.
+            (OPENING.len()..script.text().len() - CLOSING.len()).contains(&offset).then_some(offset)
+        };
+        if self.edits_in_place(script) {
+            return Ok(trace(script).map(|offset| offset as u32));
+        }
+        let (printed, origins) = print::reprint(script, &self.0.additional_transforms, true)?;
+        Ok(trace(&printed).and_then(|offset| origins.of(offset - OPENING.len())))
+    }
+
+    fn edits_in_place(&self, script: &Script) -> bool {
+        script.language == Language::JavaScript && self.0.additional_transforms.is_empty()
+    }
+
+    fn edits(&self, script: &Script, env: &Environment, layout: Layout) -> Edits {
+        let (opening, closing) = match (self.0.wrap_in_main, layout) {
+            (false, _) => ("", ""),
+            (true, Layout::Declaration) => ("async function __ag_main() {\n", "\n}"),
+            (true, Layout::Body) => ("async function __ag_main() {\n", "\n}\nreturn __ag_main();"),
+        };
+        let indents = self.0.wrap_in_main && layout == Layout::Declaration;
+        let text = script.text();
+        let code = &text[OPENING.len()..text.len() - CLOSING.len()];
+        let end = OPENING.len() + code.trim_end_matches([' ', '\t', '\r', '\n']).len();
+
+        let mut edits = Edits::default();
+        edits.replace(0..OPENING.len(), &[opening]);
+        if indents {
+            indent::add(script, end, &mut edits);
+        }
+        let call = instrument::add(script, &self.0, env, &mut edits);
+        if let Some(call) = call {
+            edits.insert(end, &[if indents { "\n  " } else { "\n" }, &call]);
+        }
+        edits.replace(end..text.len(), &[closing]);
+        edits
+    }
+}

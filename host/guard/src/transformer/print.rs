@@ -1,0 +1,87 @@
+//! Prints a changed tree and reads it back, so that it can be edited as text like any other.
+
+use oxc::{
+    allocator::CloneIn,
+    codegen::{Codegen, CodegenOptions, CommentOptions, IndentChar},
+    syntax::line_terminator::is_line_terminator,
+};
+
+use super::Visitor;
+use crate::{
+    Issue, Refusal, RefusalKind,
+    syntax::{Language, Script},
+};
+
+/// Pairs of an offset in the printed code and the offset it came from, sorted.
+pub(super) struct Origins(Vec<(u32, u32)>);
+
+impl Origins {
+    pub fn of(&self, printed: usize) -> Option<u32> {
+        let known = self.0.partition_point(|&(offset, _)| offset as usize <= printed);
+        self.0[..known].last().map(|&(_, origin)| origin)
+    }
+}
+
+/// The script after its visitors. The origins are empty unless `traces` is set.
+pub(super) fn reprint<'a>(
+    script: &Script<'a>,
+    visitors: &[Visitor],
+    traces: bool,
+) -> Result<(Script<'a>, Origins), Refusal> {
+    let reader = script.reader;
+    let mut program = script.program;
+    if !visitors.is_empty() {
+        let changed = reader.allocator.alloc(program.clone_in(reader.allocator));
+        visitors.iter().for_each(|visitor| (visitor.visit)(reader.allocator, changed));
+        program = changed;
+    }
+
+    let options = CodegenOptions {
+        single_quote: true,
+        comments: CommentOptions::disabled(),
+        source_map_path: traces.then(|| "script".into()),
+        indent_char: IndentChar::Space,
+        indent_width: 2,
+        ..CodegenOptions::default()
+    };
+    let printed = Codegen::new().with_options(options).build(program);
+    let origins = printed.map.iter().flat_map(|map| {
+        let (from, to) = (Lines::of(script.text()), Lines::of(&printed.code));
+        map.get_tokens().filter_map(move |token| {
+            let printed = to.offset(token.get_dst_line(), token.get_dst_col())?;
+            Some((printed, from.offset(token.get_src_line(), token.get_src_col())?))
+        })
+    });
+    let origins = Origins(origins.collect());
+
+    let program = reader.parse(&printed.code, Language::JavaScript).map_err(|errors| {
+        let names: Vec<_> = visitors.iter().map(Visitor::name).collect();
+        let stage = if names.is_empty() { "removing types".to_owned() } else { names.join(", ") };
+        let message = format!("the script is not JavaScript after {stage}: {}", errors[0].message);
+        Issue::error("SYNTAX_ERROR", message).refuse(RefusalKind::Syntax)
+    })?;
+    let program = &*reader.allocator.alloc(program);
+    let semantic = reader.resolve(program);
+    Ok((Script { program, semantic, language: Language::JavaScript, reader }, origins))
+}
+
+/// For each line, the byte offset of each UTF-16 column: how source maps count.
+struct Lines(Vec<Vec<u32>>);
+
+impl Lines {
+    fn of(text: &str) -> Self {
+        let (mut lines, mut columns) = (Vec::new(), Vec::new());
+        for (offset, c) in text.char_indices() {
+            columns.extend(std::iter::repeat_n(offset as u32, c.len_utf16()));
+            if is_line_terminator(c) && !text[offset..].starts_with("\r\n") {
+                lines.push(std::mem::take(&mut columns));
+            }
+        }
+        lines.push(columns);
+        Self(lines)
+    }
+
+    fn offset(&self, line: u32, column: u32) -> Option<u32> {
+        self.0.get(line as usize)?.get(column as usize).copied()
+    }
+}

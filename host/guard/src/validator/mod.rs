@@ -1,0 +1,192 @@
+//! Judges a script's syntax tree by a list of rules.
+
+mod context;
+mod keys;
+mod preset;
+pub mod rules;
+mod suggest;
+
+use std::{fmt, sync::Arc};
+
+use oxc::semantic::AstNode;
+use serde::Serialize;
+
+pub use context::{Context, Finding};
+pub use preset::Preset;
+
+use crate::{
+    ConfigError, Environment, Issue, Severity,
+    source::Source,
+    syntax::{self, Script, Shapes},
+};
+
+/// A list of rules, each with a severity. Cheap to clone.
+///
+/// ```
+/// use fuelcell_guard::{Preset, Severity, Validator, rules::RequiredCall};
+///
+/// let validator = Validator::preset(Preset::AgentScript)
+///     .with_rule(RequiredCall::new("callTool"))
+///     .with_severity("forbidden-loop", Severity::Warning)?
+///     .without("no-user-functions")?;
+///
+/// let validation = validator.validate("let i = 0; while (i < 3) i++; return totl");
+/// let codes: Vec<_> = validation.issues.iter().map(|issue| &issue.code).collect();
+/// assert!(!validation.valid);
+/// assert_eq!(codes, ["UNKNOWN_GLOBAL", "REQUIRED_CALL", "FORBIDDEN_LOOP"]);
+/// # Ok::<(), fuelcell_guard::ConfigError>(())
+/// ```
+#[derive(Clone)]
+pub struct Validator {
+    rules: Arc<Vec<(Arc<dyn Rule>, Severity)>>,
+}
+
+/// The verdict on a script.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+pub struct Validation {
+    /// Whether no issue is an error.
+    pub valid: bool,
+    /// The gravest first, then in source order. At most 50 of each severity.
+    pub issues: Vec<Issue>,
+}
+
+/// A check on scripts. It sees plain JavaScript: fences and types are already gone.
+///
+/// ```
+/// use fuelcell_guard::oxc::{ast::AstKind, semantic::AstNode};
+/// use fuelcell_guard::{Context, Finding, Preset, Rule, Validator};
+///
+/// struct NoDebugger;
+///
+/// impl Rule for NoDebugger {
+///     fn name(&self) -> &str {
+///         "no-debugger"
+///     }
+///
+///     fn check_node<'a>(&self, node: &AstNode<'a>, cx: &mut Context<'_, 'a>) {
+///         if let AstKind::DebuggerStatement(statement) = node.kind() {
+///             cx.report(Finding::new("NO_DEBUGGER", "no debugger is attached").at(statement.span));
+///         }
+///     }
+/// }
+///
+/// let validator = Validator::preset(Preset::Full).with_rule(NoDebugger);
+/// assert_eq!(validator.validate("1; debugger").issues[0].to_string(), "1:4: no debugger is attached");
+/// ```
+pub trait Rule: Send + Sync + 'static {
+    /// Names the rule in [`Validator::without`] and [`Validator::with_severity`].
+    fn name(&self) -> &str;
+
+    /// The severity of its findings unless the validator says otherwise.
+    fn severity(&self) -> Severity {
+        Severity::Error
+    }
+
+    /// Called for every node, parents first.
+    fn check_node<'a>(&self, _node: &AstNode<'a>, _cx: &mut Context<'_, 'a>) {}
+
+    /// Called once, after the nodes.
+    fn check_script(&self, _cx: &mut Context) {}
+}
+
+impl Validator {
+    /// A validator with just these rules.
+    pub fn new(rules: impl IntoIterator<Item = Box<dyn Rule>>) -> Self {
+        let with_severity = |rule: Box<dyn Rule>| {
+            let severity = rule.severity();
+            (Arc::from(rule), severity)
+        };
+        Self { rules: Arc::new(rules.into_iter().map(with_severity).collect()) }
+    }
+
+    /// Adds a rule. It takes the place of any rule of the same name, which is how to configure one.
+    #[must_use]
+    pub fn with_rule(mut self, rule: impl Rule) -> Self {
+        let (rules, severity) = (Arc::make_mut(&mut self.rules), rule.severity());
+        rules.retain(|(other, _)| other.name() != rule.name());
+        rules.push((Arc::new(rule), severity));
+        self
+    }
+
+    /// Switches a rule off.
+    ///
+    /// # Errors
+    /// If there is no rule of this name.
+    pub fn without(mut self, name: &str) -> Result<Self, ConfigError> {
+        let index = self.index_of(name)?;
+        Arc::make_mut(&mut self.rules).remove(index);
+        Ok(self)
+    }
+
+    /// Gives a rule's findings another severity.
+    ///
+    /// # Errors
+    /// If there is no rule of this name.
+    pub fn with_severity(mut self, name: &str, severity: Severity) -> Result<Self, ConfigError> {
+        let index = self.index_of(name)?;
+        Arc::make_mut(&mut self.rules)[index].1 = severity;
+        Ok(self)
+    }
+
+    /// The name and severity of each rule.
+    pub fn rules(&self) -> impl ExactSizeIterator<Item = (&str, Severity)> {
+        self.rules.iter().map(|(rule, severity)| (rule.name(), *severity))
+    }
+
+    /// Judges a script in the default [`Environment`]. It may be fenced, and may be TypeScript.
+    pub fn validate(&self, script: &str) -> Validation {
+        self.validate_in(script, &Environment::default())
+    }
+
+    /// Judges a script. One that does not parse, or is over a source limit, is invalid.
+    pub fn validate_in(&self, script: &str, env: &Environment) -> Validation {
+        let issues = env
+            .check_length(script)
+            .and_then(|()| Source::new(script, Shapes::Any))
+            .and_then(|source| {
+                syntax::read(&source, Shapes::Any, |it| Ok(self.check(it, env, None)))
+            })
+            .unwrap_or_else(|refusal| refusal.issues);
+        Validation { valid: issues.iter().all(|issue| issue.severity != Severity::Error), issues }
+    }
+
+    /// `prefix` is that of the transformer that comes next, if any.
+    pub(crate) fn check(
+        &self,
+        script: &Script,
+        env: &Environment,
+        prefix: Option<&str>,
+    ) -> Vec<Issue> {
+        let mut cx = Context::new(script, env, prefix);
+        for node in script.semantic.nodes().iter() {
+            for (rule, severity) in self.rules.iter() {
+                cx.severity = *severity;
+                rule.check_node(node, &mut cx);
+            }
+        }
+        for (rule, severity) in self.rules.iter() {
+            cx.severity = *severity;
+            rule.check_script(&mut cx);
+        }
+        cx.into_issues()
+    }
+
+    fn index_of(&self, name: &str) -> Result<usize, ConfigError> {
+        let index = self.rules().position(|(other, _)| other == name);
+        index.ok_or_else(|| ConfigError::UnknownRule(name.to_owned()))
+    }
+}
+
+impl fmt::Debug for Validator {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_map().entries(self.rules()).finish()
+    }
+}
+
+/// The one check that the transformer cannot do without: its names must not be shadowed.
+pub(crate) fn reserved_names(script: &Script, prefix: &str) -> Vec<Issue> {
+    let env = Environment::default();
+    let mut cx = Context::new(script, &env, Some(prefix));
+    rules::ReservedPrefix::default().check_script(&mut cx);
+    cx.into_issues()
+}

@@ -1,0 +1,39 @@
+//! Some globals exist, and are not for these scripts.
+
+use oxc::{ast::AstKind, semantic::AstNode};
+
+use crate::{Context, Finding, Rule};
+
+/// `disallowed-identifier`: refuses the listed globals. A local or a property of the same name passes.
+#[derive(Clone, Debug)]
+pub struct DisallowedIdentifier {
+    names: Vec<String>,
+}
+
+impl DisallowedIdentifier {
+    /// Refuses these names.
+    pub fn new(names: impl IntoIterator<Item = impl Into<String>>) -> Self {
+        Self { names: names.into_iter().map(Into::into).collect() }
+    }
+}
+
+impl Rule for DisallowedIdentifier {
+    fn name(&self) -> &str {
+        "disallowed-identifier"
+    }
+
+    fn check_node<'a>(&self, node: &AstNode<'a>, cx: &mut Context<'_, 'a>) {
+        let AstKind::IdentifierReference(ident) = node.kind() else { return };
+        let name = ident.name.as_str();
+        if cx.is_global(ident) && self.names.iter().any(|disallowed| disallowed == name) {
+            let help = match name {
+                "setTimeout" | "setInterval" => {
+                    "await each call instead of waiting for a time".to_owned()
+                }
+                _ => cx.use_tools(),
+            };
+            let message = format!("`{name}` is not allowed here");
+            cx.report(Finding::new("DISALLOWED_IDENTIFIER", message).at(ident.span).help(help));
+        }
+    }
+}

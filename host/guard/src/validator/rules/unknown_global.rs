@@ -1,0 +1,132 @@
+//! A misspelt or missing name is better found before any tool has been called.
+
+use std::cell::LazyCell;
+
+use oxc::{
+    ast::AstKind,
+    semantic::{NodeId, ScopeFlags},
+    span::GetSpan,
+};
+
+use crate::{Context, Finding, Rule, STANDARD_GLOBALS, validator::suggest::did_you_mean};
+
+/// What scripts use elsewhere to reach the world.
+const OUTSIDE: &[&str] = &[
+    "Bun",
+    "Deno",
+    "EventSource",
+    "Request",
+    "WebSocket",
+    "XMLHttpRequest",
+    "__dirname",
+    "__filename",
+    "axios",
+    "child_process",
+    "document",
+    "fetch",
+    "fs",
+    "http",
+    "https",
+    "localStorage",
+    "navigator",
+    "os",
+    "process",
+    "sessionStorage",
+];
+
+/// Each name is compared with every unknown one.
+const MAX_CANDIDATES: usize = 500;
+
+/// `unknown-global`: refuses reading a name that is neither provided, declared nor assigned, unless
+/// the script tests it with `typeof`.
+#[derive(Clone, Debug)]
+pub struct UnknownGlobal {
+    /// Whether the [`STANDARD_GLOBALS`] are provided. They are by default.
+    pub standard: bool,
+    /// More provided names, beside those of the [`Environment`](crate::Environment).
+    pub allowed: Vec<String>,
+}
+
+impl Default for UnknownGlobal {
+    fn default() -> Self {
+        Self { standard: true, allowed: Vec::new() }
+    }
+}
+
+impl Rule for UnknownGlobal {
+    fn name(&self) -> &str {
+        "unknown-global"
+    }
+
+    fn check_script(&self, cx: &mut Context) {
+        let (script, scoping, nodes) = (cx.script, cx.semantic().scoping(), cx.semantic().nodes());
+        let mut unknown: Vec<(NodeId, &str)> = (scoping.root_unresolved_references().iter())
+            .filter(|(name, _)| !self.provides(name, cx) && !cx.is_tested_with_typeof(name))
+            .filter_map(|(name, uses)| {
+                let mut uses = uses.iter().map(|&id| scoping.get_reference(id));
+                // Inside `with`, any name may be a property.
+                let is_with = |scope| scoping.scope_flags(scope).contains(ScopeFlags::With);
+                let read = uses.find(|it| !scoping.scope_ancestors(it.scope_id()).any(is_with))?;
+                Some((read.node_id(), name.as_str()))
+            })
+            .collect();
+        unknown.sort_unstable();
+
+        let assigned = LazyCell::new(|| script.assigned_globals());
+        for (node, name) in unknown {
+            if !cx.is_full() && !assigned.contains(name) {
+                let finding = Finding::new("UNKNOWN_GLOBAL", format!("`{name}` is not defined"));
+                cx.report(finding.at(nodes.kind(node).span()).help(self.help(name, node, cx)));
+            }
+        }
+    }
+}
+
+impl UnknownGlobal {
+    fn provides(&self, name: &str, cx: &Context) -> bool {
+        (self.standard && STANDARD_GLOBALS.binary_search(&name).is_ok())
+            || name == "arguments"
+            || cx.environment().provides(name)
+            || self.allowed.iter().any(|allowed| allowed == name)
+    }
+
+    fn help(&self, name: &str, node: NodeId, cx: &Context) -> String {
+        let (scoping, nodes, env) =
+            (cx.semantic().scoping(), cx.semantic().nodes(), cx.environment());
+        let scopes = scoping.scope_ancestors(nodes.get_node(node).scope_id());
+        let visible = scopes.flat_map(|scope| scoping.iter_bindings_in(scope)).take(MAX_CANDIDATES);
+        let candidates = (visible.map(|symbol| scoping.symbol_name(symbol)))
+            .chain(env.globals.iter().chain(&self.allowed).map(String::as_str))
+            .chain(STANDARD_GLOBALS.iter().copied().filter(|_| self.standard));
+        let is_called = matches!(
+            nodes.parent_kind(node),
+            AstKind::CallExpression(_) | AstKind::StaticMemberExpression(_)
+        );
+        let is_tool = |tool: &&&str| tool.split([':', '.']).any(|part| part == name);
+
+        match name {
+            _ if OUTSIDE.contains(&name) => cx.use_tools(),
+            "module" | "exports" => "give the script's result with `return`".to_owned(),
+            "window" | "global" | "self" => "use globals by their plain names".to_owned(),
+            "sleep" | "delay" => {
+                "to wait, use `await new Promise(done => setTimeout(done, ms))`".to_owned()
+            }
+            "print" | "alert" => "use `console.log`".to_owned(),
+            "True" | "False" => format!("did you mean `{}`?", name.to_lowercase()),
+            "None" | "nil" => "did you mean `null`?".to_owned(),
+            _ if scoping.symbol_names().any(|declared| declared == name) => {
+                "it is declared in another block or function; declare it where both can see it"
+                    .to_owned()
+            }
+            _ => match env.tools.unwrap_or_default().iter().find(is_tool).filter(|_| is_called) {
+                Some(tool) => {
+                    format!("tools are called by name, as in `await callTool({tool:?}, args)`")
+                }
+                None => did_you_mean(name, candidates).unwrap_or_else(|| match name {
+                    "tools" | "api" | "mcp" => cx.use_tools(),
+                    _ => "declare it with `const` or `let`".to_owned(),
+                }),
+            },
+        }
+    }
+}
