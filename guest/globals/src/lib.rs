@@ -1,0 +1,56 @@
+//! The console and the web globals that scripts assume, behaving as they do in Node.
+//!
+//! The crate reaches the outside world only through a [`Platform`], and no script can make it panic.
+
+mod console;
+#[allow(unsafe_code)]
+mod engine;
+mod inspect;
+mod intrinsics;
+mod prelude;
+mod web;
+
+use rquickjs::{Ctx, Result};
+
+pub use engine::well_formed;
+pub use inspect::inspect;
+
+/// The severity of a console line.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Level {
+    /// `console.log`, and the methods that have no severity of their own.
+    Log,
+    /// `console.info`.
+    Info,
+    /// `console.warn`, and a failed `console.assert`.
+    Warn,
+    /// `console.error` and `console.trace`.
+    Error,
+    /// `console.debug`.
+    Debug,
+}
+
+/// What the globals need from the guest that embeds them.
+#[derive(Clone, Copy)]
+pub struct Platform {
+    /// Takes the text of one console call, which may hold line breaks.
+    pub print: fn(&Ctx<'_>, Level, &str),
+    /// The time since the run began.
+    pub elapsed_ms: fn() -> f64,
+    /// When the run began, since the Unix epoch.
+    pub start_ms: fn() -> f64,
+    /// Overwrites the bytes with random ones.
+    pub fill_random: fn(&mut [u8]),
+}
+
+/// Defines the globals, once `setTimeout` exists. It calls nothing of `platform`, so it is safe to run before a snapshot.
+///
+/// # Errors
+///
+/// Fails if the context lacks the compiler or one of the standard built-ins.
+pub fn install(ctx: &Ctx<'_>, platform: Platform) -> Result<()> {
+    engine::add_base64_and_dom_exception(ctx)?;
+    intrinsics::capture(ctx)?;
+    console::install(ctx, platform)?;
+    web::install(ctx, platform)
+}

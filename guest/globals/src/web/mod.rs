@@ -1,0 +1,69 @@
+//! The globals besides `console`. Each is a thin JavaScript class over Rust functions that do the work.
+
+mod bytes;
+mod clone;
+mod encoding;
+mod url;
+
+use rquickjs::{ArrayBuffer, Ctx, FromJs, Object, Result, Value, function::Func, object::Property};
+
+use crate::{Platform, inspect, intrinsics, prelude};
+use bytes::Bytes;
+
+const FILES: &[(&str, &str)] = &[
+    ("abort", include_str!("abort.js")),
+    ("buffer", include_str!("buffer.js")),
+    ("clone", include_str!("clone.js")),
+    ("encoding", include_str!("encoding.js")),
+    ("platform", include_str!("platform.js")),
+    ("url", include_str!("url.js")),
+];
+
+pub(crate) fn install(ctx: &Ctx<'_>, platform: Platform) -> Result<()> {
+    let native = native(ctx, platform)?;
+    for (name, source) in FILES {
+        for export in prelude::run(ctx, name, source, Some(&native))?.props::<String, Value>() {
+            let (name, value) = export?;
+            ctx.globals().prop(name, Property::from(value).writable().configurable())?;
+        }
+    }
+    Ok(())
+}
+
+/// The object that native.d.ts describes.
+fn native<'js>(ctx: &Ctx<'js>, platform: Platform) -> Result<Object<'js>> {
+    let random_bytes = move |ctx: Ctx<'js>, count: u32| {
+        let mut bytes = vec![0; count as usize];
+        (platform.fill_random)(&mut bytes);
+        ArrayBuffer::new_copy(ctx, bytes)
+    };
+    let native = Object::new(ctx.clone())?;
+    native.set("customInspect", intrinsics::get::<Value>(ctx, "customInspect")?)?;
+    native.set("elapsedMs", Func::from(platform.elapsed_ms))?;
+    native.set("startMs", Func::from(platform.start_ms))?;
+    native.set("randomBytes", Func::from(random_bytes))?;
+    native.set(
+        "showBytes",
+        Func::from(|bytes: Bytes, limit| inspect::show_bytes(bytes.get(), limit)),
+    )?;
+    native.set("compareBytes", Func::from(bytes::compare))?;
+    native.set("findBytes", Func::from(bytes::find))?;
+    native.set("encode", Func::from(encoding::encode))?;
+    native.set("decode", Func::from(encoding::decode))?;
+    native.set("wholeLength", Func::from(encoding::whole_length))?;
+    native.set("parseUrl", Func::from(url::parse))?;
+    native.set("changeUrl", Func::from(url::change))?;
+    native.set("parseQuery", Func::from(url::parse_query))?;
+    native.set("serializeQuery", Func::from(url::serialize_query))?;
+    native.set("cloneGraph", Func::from(clone::clone_graph))?;
+    Ok(native)
+}
+
+/// An argument converted to well-formed text.
+struct Text(String);
+
+impl<'js> FromJs<'js> for Text {
+    fn from_js(_: &Ctx<'js>, value: Value<'js>) -> Result<Self> {
+        intrinsics::text(&value).map(Self)
+    }
+}
