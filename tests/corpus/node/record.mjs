@@ -12,7 +12,10 @@ import { Writable } from "node:stream";
 process.env.TZ = "UTC";
 
 const AsyncFunction = (async () => {}).constructor;
-const STACK_FRAME = /\n +(at .*?|\.\.\. \d+ lines matching cause stack trace \.\.\.)(?=( \{|,)?$)/gm;
+
+// Every error gets the same single frame, which is then easy to take out of what is printed.
+const STACK_FRAME = /\n +at <frame>/g;
+Error.prepareStackTrace = (error) => `${Error.prototype.toString.call(error)}\n    at <frame>`;
 
 async function record(testCase) {
   const lines = [];
