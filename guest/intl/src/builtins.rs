@@ -1,0 +1,99 @@
+//! The locale methods of numbers, dates, strings and arrays.
+
+use rquickjs::function::This;
+use rquickjs::{Array, Coerced, Ctx, Function, Object, Value};
+
+use crate::call::{Call, define_method, to_number};
+use crate::collator::Collator;
+use crate::date::{DateTimeFormat, Defaults};
+use crate::error::{Error, Result};
+use crate::intrinsics::{Intrinsic, prototype};
+use crate::locale::Locale;
+use crate::number::{Number, NumberFormat};
+use crate::service::Service;
+
+pub(crate) fn install(ctx: &Ctx<'_>) -> rquickjs::Result<()> {
+    for (class, value) in [("Number", Intrinsic::NumberValue), ("BigInt", Intrinsic::BigIntValue)] {
+        define_method(&prototype(ctx, class)?, "toLocaleString", move |call| {
+            let number = Number::from_js(value.call_on(call.this())?)?;
+            call.reply(NumberFormat::from_arguments(call, 0)?.format(number).text())
+        })?;
+    }
+
+    let date = prototype(ctx, "Date")?;
+    for (name, defaults) in [
+        ("toLocaleString", Defaults::DateAndTime),
+        ("toLocaleDateString", Defaults::Date),
+        ("toLocaleTimeString", Defaults::Time),
+    ] {
+        define_method(&date, name, move |call| format_date(call, defaults))?;
+    }
+
+    let string = prototype(ctx, "String")?;
+    define_method(&string, "localeCompare", |call| {
+        call.reply(Collator::from_arguments(call, 1)?.compare(receiver(call)?, call.arg(0))?)
+    })?;
+    for (name, convert) in
+        [("toLocaleLowerCase", Intrinsic::LowerCase), ("toLocaleUpperCase", Intrinsic::UpperCase)]
+    {
+        define_method(&string, name, move |call| {
+            // No supported locale has case rules of its own, as Turkish has.
+            Locale::from_js(call.arg(0))?;
+            convert.call_on(call.this())
+        })?;
+    }
+
+    define_method(&prototype(ctx, "Array")?, "toLocaleString", format_elements)?;
+    let typed_array = prototype(ctx, "Uint8Array")?.get_prototype();
+    define_method(
+        &typed_array.expect("typed arrays share a prototype"),
+        "toLocaleString",
+        format_elements,
+    )
+}
+
+fn receiver<'js>(call: &Call<'_, 'js>) -> Result<Value<'js>> {
+    let this = call.this();
+    if this.is_null() || this.is_undefined() {
+        return Err(Error::Type("a locale method was called on null or undefined".into()));
+    }
+    Ok(this)
+}
+
+fn format_date<'js>(call: &Call<'_, 'js>, defaults: Defaults) -> Result<Value<'js>> {
+    let time = to_number(&Intrinsic::DateValue.call_on(call.this())?)?;
+    if time.is_nan() {
+        return call.reply("Invalid Date");
+    }
+    call.reply(DateTimeFormat::for_method(call, defaults)?.format(time)?)
+}
+
+/// QuickJS's own version does not pass the locale and options on to the elements.
+fn format_elements<'js>(call: &Call<'_, 'js>) -> Result<Value<'js>> {
+    let ctx = call.ctx();
+    let elements: Object = receiver(call)?.get()?;
+    let texts = Array::new(ctx.clone())?;
+    for index in 0..to_number(&elements.get("length")?)? as u32 {
+        let element: Value = elements.get(index)?;
+        if element.is_null() || element.is_undefined() {
+            texts.as_object().set(index, "")?;
+            continue;
+        }
+        let method: Function = holder_of_methods(&element)?.get("toLocaleString")?;
+        let text: Coerced<rquickjs::String> =
+            method.call((This(element), call.arg(0), call.arg(1)))?;
+        texts.as_object().set(index, text.0)?;
+    }
+    Intrinsic::ArrayJoin.call_on(texts.into_value())
+}
+
+/// The value itself, or the prototype of a primitive.
+fn holder_of_methods<'js>(value: &Value<'js>) -> Result<Object<'js>> {
+    let class = match value.as_object() {
+        Some(object) => return Ok(object.clone()),
+        None if value.is_number() => "Number",
+        None if value.is_big_int() => "BigInt",
+        None => "Object",
+    };
+    Ok(prototype(value.ctx(), class)?)
+}
