@@ -75,7 +75,7 @@ impl Service for Collator {
 }
 
 impl Collator {
-    pub(crate) fn compare(&self, left: Value<'_>, right: Value<'_>) -> Result<i32> {
+    pub(crate) fn compare<'js>(&self, left: Value<'js>, right: Value<'js>) -> Result<i32> {
         let (left, right) = (to_bytes(left)?, to_bytes(right)?);
         if self.usage == "search"
             && [&left, &right].iter().any(|text| searches_differently(text.as_ref()))
