@@ -70,7 +70,12 @@ fn describe(script: &Script, offset: u32) -> Location {
             span = kind.span();
         }
         callee = callee.or(callee_of(kind).map(GetSpan::span));
-        let used = syntax::value_used_by(kind).filter(|value| script.is_promise(value));
+        let method = callee_of(kind).map(AstKind::from_expression);
+        let used = [Some(kind), method]
+            .into_iter()
+            .flatten()
+            .filter_map(syntax::value_used_by)
+            .find(|value| script.is_promise(value));
         unawaited = unawaited.or(used.map(GetSpan::span));
         if kind.is_statement() || kind.is_function_like() {
             break;

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-/// Replacements of ranges that do not overlap. Those at one offset keep the order they were made in.
+/// Replacements of ranges that do not overlap, made in source order or else sorted before use.
 #[derive(Clone, Default)]
 pub(crate) struct Edits {
     edits: Vec<Edit>,
@@ -25,12 +25,16 @@ impl Edits {
         }
         let start = self.inserted.len();
         self.inserted.extend(parts.iter().copied());
-        let index = self.edits.partition_point(|edit| edit.old.end <= old.start);
-        self.edits.insert(index, Edit { old, new: start..self.inserted.len() });
+        self.edits.push(Edit { old, new: start..self.inserted.len() });
     }
 
     pub fn insert(&mut self, offset: usize, parts: &[&str]) {
         self.replace(offset..offset, parts);
+    }
+
+    /// Insertions at one offset keep the order they were made in, ahead of a replacement there.
+    pub fn sort(&mut self) {
+        self.edits.sort_by_key(|edit| (edit.old.start, edit.old.end));
     }
 
     pub fn is_empty(&self) -> bool {

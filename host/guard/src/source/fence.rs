@@ -42,6 +42,14 @@ pub(super) fn unfence(source: &Source) -> Result<Edits, Refusal> {
         return Ok(Edits::default());
     }
 
+    // A reply whose prompt opened the block only closes it.
+    if let [only] = &fences[..]
+        && only.info.is_empty()
+        && text[only.line.end..].trim().is_empty()
+    {
+        return Ok(keep_only(0..only.line.start, 0, text));
+    }
+
     let refuse = |fence: &Fence, code, message: &str, help| {
         let position = source.position(fence.start()..fence.start() + fence.marker.len());
         Issue::error(code, message).help(help).at(position).refuse(RefusalKind::Syntax)

@@ -26,8 +26,11 @@ pub(crate) struct Token<'t> {
     pub kind: Kind,
     pub text: &'t str,
     pub end: usize,
+    pub on_new_line: bool,
     /// Whether it surely continues an expression, so that a `(` is a call.
     pub follows_operand: bool,
+    /// Whether it is a word that can only follow the line before if a semicolon is inserted.
+    pub starts_statement: bool,
     /// Whether it may be part of a string, regex or comment.
     pub blind: bool,
 }
@@ -75,11 +78,29 @@ impl<'t> Iterator for Lexer<'t> {
         let follows_operand =
             self.after == After::Operand && !self.on_new_line && !self.distrusts_operands;
         let (kind, after) = self.read(first, follows_operand);
-        let blind = start < self.blind_until;
+        let (text, blind) = (&self.text[start..self.at], start < self.blind_until);
+        let on_new_line = self.on_new_line;
+        let starts_statement = on_new_line
+            && self.after == After::Operand
+            && kind == Kind::Word
+            && !self.distrusts_operands
+            && !blind
+            && !matches!(
+                text,
+                "as" | "extends" | "implements" | "in" | "instanceof" | "is" | "satisfies"
+            );
         if kind != Kind::Comment {
             (self.after, self.on_new_line) = (if blind { After::Unsure } else { after }, false);
         }
-        Some(Token { kind, text: &self.text[start..self.at], end: self.at, follows_operand, blind })
+        Some(Token {
+            kind,
+            text,
+            end: self.at,
+            on_new_line,
+            follows_operand,
+            starts_statement,
+            blind,
+        })
     }
 }
 
@@ -143,8 +164,9 @@ impl<'t> Lexer<'t> {
             b"break" | b"case" | b"continue" | b"debugger" | b"default" | b"delete" | b"do"
             | b"else" | b"extends" | b"in" | b"instanceof" | b"new" | b"return" | b"throw"
             | b"typeof" => After::Operator,
-            b"as" | b"asserts" | b"async" | b"await" | b"is" | b"keyof" | b"of" | b"readonly"
-            | b"satisfies" | b"unique" | b"void" | b"yield" => After::Unsure,
+            b"abstract" | b"as" | b"asserts" | b"async" | b"await" | b"class" | b"const"
+            | b"function" | b"implements" | b"infer" | b"is" | b"keyof" | b"of" | b"out"
+            | b"readonly" | b"satisfies" | b"unique" | b"void" | b"yield" => After::Unsure,
             _ => After::Operand,
         };
         (Kind::Word, after)
@@ -171,6 +193,12 @@ impl<'t> Lexer<'t> {
         if let [b'.', next, ..] = self.rest().as_bytes() {
             self.distrusts_operands |= !next.is_ascii_digit();
             self.at += 1;
+            if next.eq_ignore_ascii_case(&b'e') {
+                self.skip_word();
+            }
+        }
+        if let [b'e' | b'E', b'+' | b'-', b'0'..=b'9', ..] = self.text.as_bytes()[self.at - 1..] {
+            self.at += 2;
         }
         (Kind::Literal, After::Operand)
     }

@@ -3,6 +3,7 @@
 mod edits;
 mod fence;
 mod lexer;
+mod literals;
 mod nesting;
 
 use std::{borrow::Cow, ops::Range};

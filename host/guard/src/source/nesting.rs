@@ -9,6 +9,7 @@ use std::ops::Range;
 use super::{
     Source,
     lexer::{Kind, Lexer, Token},
+    literals,
 };
 use crate::{Issue, Position, Refusal, RefusalKind};
 
@@ -16,13 +17,18 @@ use crate::{Issue, Position, Refusal, RefusalKind};
 pub(crate) const MAX_DEPTH: usize = 1000;
 
 /// The parser's stack for one open bracket and for any other token, and the stack of the passes
-/// after it for one level of the tree. Unoptimised frames are several times larger.
+/// after it for one level of the tree. Each is at least twice what the tests need on x86-64.
+/// Unoptimised frames are several times larger. Pages that are never touched cost nothing.
 const SCALE: usize = if cfg!(debug_assertions) { 4 } else { 1 };
-const STACK_PER_BRACKET: usize = 4096 * SCALE;
-const STACK_PER_TOKEN: usize = 1024 * SCALE;
-const STACK_PER_LEVEL: usize = 2048 * SCALE;
+const STACK_PER_BRACKET: usize = 8192 * SCALE;
+const STACK_PER_TOKEN: usize = 2048 * SCALE;
+const STACK_PER_LEVEL: usize = 4096 * SCALE;
 const BASE_STACK: usize = 64 * 1024 * SCALE;
-const MAX_STACK: usize = 256 * 1024 * 1024 * SCALE;
+const MAX_STACK: usize = SCALE.saturating_mul(1 << 30);
+
+/// An expression with this many operators for each level allowed is not worth parsing to find out
+/// how deep it is.
+const OPERATORS_PER_LEVEL: usize = 8;
 
 /// How many tokens the parser may read again, beyond one for each byte: a few milliseconds' worth.
 const SPARE_REREADS: usize = 100_000;
@@ -46,8 +52,8 @@ struct Level {
     /// The stack in use when the bracket opened, and the tokens that may have added to it since.
     stack_bytes: usize,
     run: usize,
-    /// Tokens in a row that each put the next a level deeper.
-    chain: usize,
+    /// The operators of the current expression, on the current line.
+    operators: usize,
     /// How many more times than once a token here is read, as JavaScript and as TypeScript.
     rereads: usize,
     typescript_rereads: usize,
@@ -82,7 +88,7 @@ impl Nesting {
             if previous == ";" && !token.blind && !matches!(token.text, "else" | "while") {
                 level.run = 0;
             }
-            level.run += 1;
+            level.run += usize::from(token.kind != Kind::Literal && token.text != ",");
             nesting.tokens += 1;
             nesting.may_have_type_arguments |=
                 previous == ">" && token.text.starts_with(['(', '`']);
@@ -90,21 +96,26 @@ impl Nesting {
             let mut regex_depth = 0;
             match token.kind {
                 Kind::Open => {
-                    // The parser copies the lexer's errors each time it tries a reading.
-                    rereads = rereads.saturating_add(faults);
                     let inner = level.open(token);
                     outer.push(std::mem::replace(&mut level, inner));
                 }
                 Kind::Close => level = outer.pop().unwrap_or(level),
-                Kind::Regex => regex_depth = depth_of_regex(token.text),
+                Kind::Regex => {
+                    regex_depth = literals::depth_of_regex(token.text);
+                    rereads = rereads.saturating_add(literals::cost_of_group_names(token.text));
+                }
                 _ => level.see(token, previous),
             }
-            faults += lexical_faults(token);
+            faults += literals::faults(token, &text[..range.start]);
+            // The parser copies the lexer's errors each time it tries a reading.
+            if matches!(token.text.as_bytes(), b"(" | b"<") {
+                rereads = rereads.saturating_add(faults);
+            }
             previous = if token.blind { "" } else { token.text };
 
             let stack_bytes = level.stack_in_use() + regex_depth * STACK_PER_BRACKET;
             nesting.stack_bytes = nesting.stack_bytes.max(stack_bytes);
-            let depth = outer.len().max(regex_depth).max(level.chain);
+            let depth = outer.len().max(regex_depth).max(level.operators / OPERATORS_PER_LEVEL);
             if depth > MAX_DEPTH || stack_bytes > MAX_STACK || rereads > budget {
                 return Err(too_deep(source.position(range)));
             }
@@ -140,7 +151,7 @@ impl Level {
         if bracket == b'[' && self.bracket == b'{' && !token.follows_operand {
             self.enter_parameter_expression();
         }
-        self.chain = 0;
+        self.operators = if bracket == b'{' { 0 } else { self.operators + 1 };
         Self {
             bracket: if token.text.len() == 1 { bracket } else { b'$' },
             stack_bytes: self.stack_in_use() + STACK_PER_BRACKET,
@@ -156,6 +167,9 @@ impl Level {
 
     fn see(&mut self, token: Token, previous: &str) {
         let sees = !token.blind;
+        if token.starts_statement || (sees && token.text == ";") {
+            (self.angles, self.questions, self.return_types) = (0, 0, 0);
+        }
         match token.text.as_bytes() {
             b"=" | b"@" => self.enter_parameter_expression(),
             b"<" => self.angles += 1,
@@ -167,7 +181,7 @@ impl Level {
             b":" if self.questions > 0 => self.return_types += 1,
             b">" if sees => self.angles = self.angles.saturating_sub(1),
             b"&&" | b"||" if sees => self.angles = 0,
-            b";" if sees => (self.angles, self.questions, self.return_types) = (0, 0, 0),
+
             b"," if sees && self.angles == 0 => {
                 (self.questions, self.return_types) = (0, 0);
                 // Between braces, a comma may be inside a statement that is itself nested.
@@ -177,11 +191,13 @@ impl Level {
             }
             _ => {}
         }
-        let is_prefix = matches!(
-            token.text.as_bytes(),
-            b"!" | b"~" | b"+" | b"-" | b"++" | b"--" | b"new" | b"typeof" | b"void" | b"await"
-        );
-        self.chain = if is_prefix && sees { self.chain + 1 } else { 0 };
+        if token.on_new_line
+            || token.blind
+            || matches!(token.text.as_bytes(), b"," | b";" | b"case")
+        {
+            self.operators = 0;
+        }
+        self.operators += usize::from(token.kind == Kind::Punctuation);
     }
 
     /// Only a default value, a computed key or a decorator lets parameters hold an expression.
@@ -195,55 +211,4 @@ impl Level {
     fn double_typescript_weight(&mut self) {
         self.typescript_rereads = self.typescript_rereads.saturating_mul(2).saturating_add(1);
     }
-}
-
-/// How deep the groups and classes of a regex literal nest. Classes only do with the `v` flag.
-fn depth_of_regex(literal: &str) -> usize {
-    let classes_nest = regex_flags(literal).contains('v');
-    let (mut groups, mut classes, mut deepest) = (0_usize, 0_usize, 0);
-    let mut bytes = literal.bytes();
-    while let Some(byte) = bytes.next() {
-        match byte {
-            b'\\' => _ = bytes.next(),
-            b'[' if classes == 0 || classes_nest => classes += 1,
-            b']' => classes = classes.saturating_sub(1),
-            b'(' if classes == 0 => groups += 1,
-            b')' if classes == 0 => groups = groups.saturating_sub(1),
-            _ => {}
-        }
-        deepest = deepest.max(groups + classes);
-    }
-    deepest
-}
-
-fn regex_flags(literal: &str) -> &str {
-    literal.rsplit('/').next().unwrap_or_default()
-}
-
-/// How many errors oxc's lexer may record in a token and still carry on.
-fn lexical_faults(token: Token) -> usize {
-    match token.kind {
-        Kind::Regex => {
-            let flags = regex_flags(token.text);
-            flags.len() - "dgimsuvy".chars().filter(|&flag| flags.contains(flag)).count()
-        }
-        Kind::Word | Kind::Literal if token.text.as_bytes().contains(&b'\\') => {
-            let in_word = token.kind == Kind::Word;
-            let mut escapes = token.text.split('\\').skip(1);
-            escapes.by_ref().filter(|escape| in_word || is_bad_escape(escape)).count()
-        }
-        _ => 0,
-    }
-}
-
-fn is_bad_escape(escape: &str) -> bool {
-    let digits = match escape.as_bytes() {
-        [b'u', b'{', ..] => escape[2..].split_once('}').map(|(digits, _)| digits),
-        [b'u', ..] => escape.get(1..5),
-        [b'x', ..] => escape.get(1..3),
-        _ => return false,
-    };
-    let digits = digits.filter(|digits| !digits.starts_with('+'));
-    !digits
-        .is_some_and(|digits| u32::from_str_radix(digits, 16).is_ok_and(|code| code <= 0x10_FFFF))
 }

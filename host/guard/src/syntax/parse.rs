@@ -164,7 +164,15 @@ impl<'a> Reader<'a> {
                         || matches!(statement, Statement::ImportDeclaration(_)))
             })
         };
-        let errors: Vec<_> = diagnostics.into_iter().filter(|e| !is_module_keyword(e)).collect();
+        let mut errors: Vec<_> =
+            diagnostics.into_iter().filter(|e| !is_module_keyword(e)).collect();
+        let mut defaults = program.body.iter().filter(|it| matches!(it, Statement::ExportDefaultDeclaration(it) if !it.is_typescript_syntax()));
+        if let Some(second) = defaults.nth(1) {
+            errors.push(
+                OxcDiagnostic::error("A script can have only one default export")
+                    .with_label(second.span()),
+            );
+        }
         if errors.is_empty() { Ok(()) } else { Err(errors::refusal(self, errors, OPENING.len())) }
     }
 

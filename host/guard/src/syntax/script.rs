@@ -97,7 +97,8 @@ impl<'a> Script<'a> {
         match kind {
             AstKind::IdentifierReference(ident) => {
                 let reference = self.semantic.scoping().get_reference(ident.reference_id());
-                if reference.is_write() && reference.symbol_id().is_none() {
+                // `count += 1` reads first, so it cannot create `count`.
+                if reference.flags().is_write_only() && reference.symbol_id().is_none() {
                     found(&ident.name);
                 }
             }

@@ -4,7 +4,10 @@ use std::path::Path;
 
 use oxc::{
     allocator::Allocator,
-    ast::{AstKind, ast::Program},
+    ast::{
+        AstKind,
+        ast::{Program, Statement},
+    },
     ast_visit::Visit,
     diagnostics::Diagnostics,
     semantic::Scoping,
@@ -22,7 +25,12 @@ pub(super) fn strip<'a>(
     // The default options lower no JavaScript syntax.
     let transformer =
         Transformer::new(allocator, Path::new("script.ts"), &TransformOptions::default());
-    transformer.build_with_scoping(scoping, program).diagnostics
+    let diagnostics = transformer.build_with_scoping(scoping, program).diagnostics;
+    // oxc adds `export {}` to keep a file a module.
+    program.body.retain(
+        |it| !matches!(it, Statement::ExportNamedDeclaration(it) if it.specifiers.is_empty()),
+    );
+    diagnostics
 }
 
 /// Whether a text that parses both ways is TypeScript. As JavaScript, `f<T>(x)` is two comparisons,

@@ -208,6 +208,7 @@ impl Transformer {
             edits.insert(end, &[if indents { "\n  " } else { "\n" }, &call]);
         }
         edits.replace(end..text.len(), &[closing]);
+        edits.sort();
         edits
     }
 }

@@ -24,10 +24,12 @@ impl Rule for NoCodeGeneration {
     fn check_node<'a>(&self, node: &AstNode<'a>, cx: &mut Context<'_, 'a>) {
         match node.kind() {
             // Any use counts, not only a call, because an alias can be called later.
-            AstKind::IdentifierReference(ident) if ident.name == "eval" => {
-                if cx.is_global(ident) && !cx.is_typeof_operand(node.id()) {
-                    report(cx, "`eval`", ident.span);
-                }
+            AstKind::IdentifierReference(ident)
+                if ident.name == "eval"
+                    && cx.is_global(ident)
+                    && !cx.is_typeof_operand(node.id()) =>
+            {
+                report(cx, "`eval`", ident.span);
             }
             AstKind::CallExpression(call) => check_call(&call.callee, &call.arguments, cx),
             AstKind::NewExpression(new) => check_call(&new.callee, &new.arguments, cx),

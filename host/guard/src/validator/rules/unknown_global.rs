@@ -60,22 +60,23 @@ impl Rule for UnknownGlobal {
 
     fn check_script(&self, cx: &mut Context) {
         let (script, scoping, nodes) = (cx.script, cx.semantic().scoping(), cx.semantic().nodes());
-        let mut unknown: Vec<(NodeId, &str)> = (scoping.root_unresolved_references().iter())
+        let mut unknown: Vec<_> = (scoping.root_unresolved_references().iter())
             .filter(|(name, _)| !self.provides(name, cx) && !cx.is_tested_with_typeof(name))
-            .filter_map(|(name, uses)| {
-                let mut uses = uses.iter().map(|&id| scoping.get_reference(id));
-                // Inside `with`, any name may be a property.
-                let is_with = |scope| scoping.scope_flags(scope).contains(ScopeFlags::With);
-                let read = uses.find(|it| !scoping.scope_ancestors(it.scope_id()).any(is_with))?;
-                Some((read.node_id(), name.as_str()))
-            })
             .collect();
-        unknown.sort_unstable();
+        unknown.sort_unstable_by_key(|(_, uses)| uses.first());
 
         let assigned = LazyCell::new(|| script.assigned_globals());
-        for (node, name) in unknown {
-            if !cx.is_full() && !assigned.contains(name) {
+        // Inside `with`, any name may be a property.
+        let is_with = |scope| scoping.scope_flags(scope).contains(ScopeFlags::With);
+        for (name, uses) in unknown {
+            let mut uses = uses.iter().map(|&id| scoping.get_reference(id));
+            if !cx.is_full()
+                && !assigned.contains(name.as_str())
+                && let Some(read) =
+                    uses.find(|it| !scoping.scope_ancestors(it.scope_id()).any(is_with))
+            {
                 let finding = Finding::new("UNKNOWN_GLOBAL", format!("`{name}` is not defined"));
+                let node = read.node_id();
                 cx.report(finding.at(nodes.kind(node).span()).help(self.help(name, node, cx)));
             }
         }

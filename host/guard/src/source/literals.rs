@@ -1,0 +1,70 @@
+//! What the inside of a single token can cost the parser.
+
+use super::lexer::{Kind, Token};
+
+/// How deep the groups and classes of a regex literal nest. Classes only do with the `v` flag.
+pub(super) fn depth_of_regex(literal: &str) -> usize {
+    let classes_nest = regex_flags(literal).contains('v');
+    let (mut groups, mut classes, mut deepest) = (0_usize, 0_usize, 0);
+    let mut bytes = literal.bytes();
+    while let Some(byte) = bytes.next() {
+        match byte {
+            b'\\' => _ = bytes.next(),
+            b'[' if classes == 0 || classes_nest => classes += 1,
+            b']' => classes = classes.saturating_sub(1),
+            b'(' if classes == 0 => groups += 1,
+            b')' if classes == 0 => groups = groups.saturating_sub(1),
+            _ => {}
+        }
+        deepest = deepest.max(groups + classes);
+    }
+    deepest
+}
+
+/// oxc compares each named group with every other. In tokens read.
+pub(super) fn cost_of_group_names(literal: &str) -> usize {
+    literal.matches("(?<").count().saturating_pow(2) / 16
+}
+
+fn regex_flags(literal: &str) -> &str {
+    literal.rsplit('/').next().unwrap_or_default()
+}
+
+/// How many errors oxc's lexer may record in a token and still carry on.
+pub(super) fn faults(token: Token, before: &str) -> usize {
+    match token.kind {
+        Kind::Regex => {
+            let flags = regex_flags(token.text);
+            flags.len() - "dgimsuvy".chars().filter(|&flag| flags.contains(flag)).count()
+        }
+        // These may be the flags of a regex.
+        Kind::Word if token.blind && before.ends_with('/') => token.text.len(),
+        Kind::Literal if token.text.starts_with(|c: char| c.is_ascii_digit()) => {
+            usize::from(is_unfinished_decimal(token.text))
+        }
+        Kind::Word | Kind::Literal if token.text.as_bytes().contains(&b'\\') => {
+            let in_word = token.kind == Kind::Word;
+            let escapes = token.text.split('\\').skip(1);
+            escapes.filter(|escape| in_word || is_bad_escape(escape)).count()
+        }
+        _ => 0,
+    }
+}
+
+fn is_unfinished_decimal(number: &str) -> bool {
+    let lacks_digit = |part: &str| !part.starts_with(|c: char| c.is_ascii_digit());
+    let mut parts = number.split(['_', 'e', 'E']).skip(1);
+    !number.starts_with("0x") && parts.any(|part| lacks_digit(part.trim_start_matches(['+', '-'])))
+}
+
+fn is_bad_escape(escape: &str) -> bool {
+    let digits = match escape.as_bytes() {
+        [b'u', b'{', ..] => escape[2..].split_once('}').map(|(digits, _)| digits),
+        [b'u', ..] => escape.get(1..5),
+        [b'x', ..] => escape.get(1..3),
+        _ => return false,
+    };
+    let digits = digits.filter(|digits| !digits.starts_with('+'));
+    !digits
+        .is_some_and(|digits| u32::from_str_radix(digits, 16).is_ok_and(|code| code <= 0x10_FFFF))
+}

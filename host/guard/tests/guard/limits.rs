@@ -1,0 +1,123 @@
+//! Length and nesting. A stack overflow here aborts the whole test binary.
+
+use fuelcell_guard::{DEFAULT_MAX_CODE_LENGTH, Environment, Guard, RefusalKind};
+
+use crate::nestings;
+
+/// The outcome on a thread with far less stack than any real one.
+fn refusal(script: &str, max_code_length: usize) -> Option<RefusalKind> {
+    let guard = Guard { validator: None, ..Guard::default() };
+    let env = Environment { max_code_length, ..Environment::default() };
+    let prepare = || guard.prepare(script, &env).err().map(|refusal| refusal.kind);
+    std::thread::scope(|scope| {
+        let thread = std::thread::Builder::new().stack_size(64 * 1024);
+        thread.spawn_scoped(scope, prepare).unwrap().join().unwrap()
+    })
+}
+
+#[test]
+fn length_just_under_and_over() {
+    assert_eq!(refusal("'é'", 4), None);
+    assert_eq!(refusal("'é' ", 4), Some(RefusalKind::SourceLimit));
+}
+
+#[test]
+fn depth_just_under_and_over() {
+    for (opening, closing) in [("[", "]"), ("!", ""), ("", "+1"), ("a=>", ""), ("({a:", "})")] {
+        let levels = opening.matches(['(', '{']).count().max(1);
+        let nested = |depth| opening.repeat(depth / levels) + "a" + &closing.repeat(depth / levels);
+        assert_eq!(refusal(&nested(998), 9999), None, "{opening}{closing}");
+        assert_eq!(
+            refusal(&nested(1000), 9999),
+            Some(RefusalKind::SourceLimit),
+            "{opening}{closing}"
+        );
+    }
+}
+
+#[test]
+fn every_nesting_is_refused_at_the_size_cap() {
+    for (name, nesting) in nestings::all() {
+        let script = nesting.script(nesting.depth_in(DEFAULT_MAX_CODE_LENGTH));
+        let kind = refusal(&script, DEFAULT_MAX_CODE_LENGTH);
+        assert!(
+            matches!(kind, Some(RefusalKind::SourceLimit | RefusalKind::Syntax)),
+            "{name}: {kind:?}"
+        );
+    }
+}
+
+#[test]
+fn the_stack_holds_at_every_depth() {
+    for (name, nesting) in nestings::all() {
+        assert_ne!(refusal(&nesting.script(3), 999), Some(RefusalKind::SourceLimit), "{name}");
+        for depth in [30, 240, 495, 990] {
+            refusal(&nesting.script(depth), DEFAULT_MAX_CODE_LENGTH);
+        }
+    }
+}
+
+#[test]
+fn floods_that_are_quadratic_in_oxc_are_refused() {
+    for script in [
+        format!("function f({}) {{}}", "a,".repeat(9000)),
+        format!("{}{}{}", "{".repeat(900), "var a;".repeat(900), "}".repeat(900)),
+        format!("/{}/", "(?<a>)|".repeat(9000)),
+        "'\\u';(a);".repeat(9000),
+        "1_;(a);".repeat(9000),
+        "{}/a/zz;(a)\n".repeat(8000),
+    ] {
+        assert_eq!(refusal(&script, DEFAULT_MAX_CODE_LENGTH), Some(RefusalKind::SourceLimit));
+    }
+}
+
+#[test]
+fn a_raised_cap_admits_long_scripts_and_no_deeper_ones() {
+    const CAP: usize = 1 << 20;
+    assert_eq!(refusal(&format!("[{}]", "1,".repeat(CAP / 3)), CAP), None);
+    assert_eq!(refusal(&"a = 1\n".repeat(CAP / 6), CAP), None);
+    for script in [
+        "[".repeat(CAP),
+        "!\n".repeat(CAP / 3) + "a",
+        "a=".repeat(CAP / 2),
+        format!("a{}", ".a".repeat(CAP / 3)),
+    ] {
+        assert_eq!(refusal(&script, CAP), Some(RefusalKind::SourceLimit));
+    }
+}
+
+#[test]
+fn long_ordinary_scripts_are_not_mistaken_for_deep_ones() {
+    for line in [
+        "rows = rows.map((row, i = 0) => ({ ...row, [key]: row.a < 5 ? (row.b) : '(((' }))\n",
+        "if (a < b) { total += (a + b) / 2 / c } // (unbalanced\n",
+        "mean = total\n  / count // per row\n",
+        "if (!/[('\"`]/.test(s)) s = `${s.replace(/\\(/g, '[')}`;\n",
+        "seen = new Map<string, Array<{ a: number }>>(); f = (a: number): number => a < 1 ? (a) : 0;\n",
+        "small = (size as number) < 5\n",
+        "f(1e-5, 1.5E+3, 1_000, 0xfe, '\\u00e9\\x41\\u{1F600}', /a/gi);",
+        "a++\n",
+    ] {
+        let script = line.repeat(DEFAULT_MAX_CODE_LENGTH / line.len());
+        assert_eq!(refusal(&script, DEFAULT_MAX_CODE_LENGTH), None, "{line}");
+    }
+}
+
+#[test]
+fn random_token_soup_never_panics() {
+    const PIECES: &str = "( ) [ ] { } ` ${ ' \" / /* */ // \\ \\u{ \n \r \u{2028} é 😀 \u{feff} < > => = ? : ; , . 1 a \
+        ``` ~~~ #! <!-- export default async function main console for while of enum class @ await return";
+    let pieces: Vec<&str> = PIECES.split(' ').chain([" "; 6]).collect();
+    let (guard, env, mut rng) =
+        (Guard::default(), Environment::default(), fastrand::Rng::with_seed(1));
+    let plain = Guard { validator: None, transformer: None, text_rules: None };
+    for _ in 0..20_000 {
+        let script: String =
+            (0..rng.usize(..9)).map(|_| pieces[rng.usize(..pieces.len())]).collect();
+        for issue in guard.prepare(&script, &env).map_or_else(|it| it.issues, |it| it.warnings) {
+            assert!(issue.position.is_none_or(|it| script.get(it.span).is_some()), "{script:?}");
+        }
+        guard.locate(&script, &env, 2, rng.u32(..9));
+        plain.locate(&script, &env, 1, rng.u32(..9));
+    }
+}
