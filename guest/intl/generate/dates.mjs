@@ -82,7 +82,7 @@ export function* dateRows(locale) {
   /** @param {Options} date @param {Options} time */
   const glue = (date, time) => pattern({ ...date, ...time }).replace(pattern(date), '{date}').replace(pattern(time), '{time}');
 
-  yield ['hour-cycle', [undefined, true].map(hour12 => new Intl.DateTimeFormat(locale, { hour: 'numeric', hour12 }).resolvedOptions().hourCycle).join('|')];
+  yield ['hour-cycle', new Intl.DateTimeFormat(locale, { hour: 'numeric' }).resolvedOptions().hourCycle ?? ''];
   for (const options of [...DATES, ...TIMES]) yield [`date/${skeleton(options)}`, pattern(options)];
 
   // Asked for a zone alone, Node would add a date.

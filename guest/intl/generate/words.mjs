@@ -20,7 +20,7 @@ export function* wordRows(locale) {
   const units = Intl.supportedValuesOf('unit');
   for (const width of WIDTHS) {
     const forms = (/** @type {string} */ unit) => suffixes({ style: 'unit', unit, unitDisplay: width });
-    const simple = new Map(units.map(unit => [unit, forms(unit)]));
+    const simple = new Map(units.filter(unit => unit !== 'percent').map(unit => [unit, forms(unit)]));
     for (const divisor of units) {
       const per = forms(`bit-per-${divisor}`)[1].slice(forms('bit')[1].length);
       yield [`unit/${divisor}/${width}`, [...forms(divisor), per].join('|')];

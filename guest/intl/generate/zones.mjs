@@ -3,7 +3,7 @@
 import { readFileSync } from 'node:fs';
 import { threeLetterCodes } from './numbers.mjs';
 
-const [FIRST_YEAR, LAST_YEAR] = [1971, 2030];
+const [FIRST_YEAR, LAST_YEAR] = [1970, 2030];
 
 /** @param {string} locale @param {string} timeZone @param {'short' | 'long' | 'longOffset'} timeZoneName */
 function namer(locale, timeZone, timeZoneName) {
@@ -14,7 +14,7 @@ function namer(locale, timeZone, timeZoneName) {
 /**
  * Looks back for as long as a zone has kept to two offsets and one name for each.
  * @param {string} zone
- * @returns {{since: number, seasons: [minutes: number, sample: number][]}} Standard time comes first.
+ * @returns {{since: number, seasons: [minutes: number, sample: number][]}} Each offset, and a time that has it.
  */
 function history(zone) {
   const [offsetAt, nameAt] = [namer('en-US', zone, 'longOffset'), namer('en-US', zone, 'long')];

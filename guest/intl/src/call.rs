@@ -24,7 +24,8 @@ impl<'js> Call<'_, 'js> {
 
     /// The function whose `prototype` a new object takes: a subclass, or else the one called.
     pub(crate) fn new_target(&self) -> Value<'js> {
-        if self.0.is_constructor() { self.0.this() } else { self.0.function() }
+        // rquickjs does not tell `new` from a plain call, but under `new` the receiver is the target.
+        Some(self.this()).filter(Value::is_function).unwrap_or_else(|| self.0.function())
     }
 
     pub(crate) fn reply(&self, value: impl IntoJs<'js>) -> Result<Value<'js>> {

@@ -1,7 +1,7 @@
 //! Built-in functions that we rely on, captured before a script can replace them.
 
 use rquickjs::function::This;
-use rquickjs::{Ctx, Function, JsLifetime, Object, Value};
+use rquickjs::{Atom, Ctx, Function, JsLifetime, Object, Value};
 
 use crate::error::Result;
 
@@ -17,8 +17,16 @@ pub(crate) enum Intrinsic {
     UpperCase,
 }
 
-/// The functions, in the order of [`Intrinsic`].
-struct Captured<'js>([Function<'js>; 8]);
+/// The options that `localeCompare` reads at every step of a sort. QuickJS would allocate and free
+/// each name every time, if nothing kept it interned.
+const HOT_NAMES: [&str; 6] =
+    ["caseFirst", "collation", "ignorePunctuation", "numeric", "sensitivity", "usage"];
+
+struct Captured<'js> {
+    /// In the order of [`Intrinsic`].
+    functions: [Function<'js>; 8],
+    _hot_names: Vec<Atom<'js>>,
+}
 
 #[allow(unsafe_code)]
 // SAFETY: `Changed` is this same type with only its `'js` lifetime replaced.
@@ -28,7 +36,7 @@ unsafe impl<'js> JsLifetime<'js> for Captured<'js> {
 
 pub(crate) fn capture(ctx: &Ctx<'_>) -> rquickjs::Result<()> {
     let class = |name| ctx.globals().get::<_, Object>(name);
-    let captured = Captured([
+    let functions = [
         class("Array")?.get("from")?,
         prototype(ctx, "Array")?.get("join")?,
         prototype(ctx, "BigInt")?.get("valueOf")?,
@@ -37,8 +45,12 @@ pub(crate) fn capture(ctx: &Ctx<'_>) -> rquickjs::Result<()> {
         prototype(ctx, "String")?.get("toLowerCase")?,
         prototype(ctx, "Number")?.get("valueOf")?,
         prototype(ctx, "String")?.get("toUpperCase")?,
-    ]);
-    ctx.store_userdata(captured)?;
+    ];
+    let hot_names = HOT_NAMES.iter().map(|name| Atom::from_str(ctx.clone(), name));
+    ctx.store_userdata(Captured {
+        functions,
+        _hot_names: hot_names.collect::<rquickjs::Result<_>>()?,
+    })?;
     Ok(())
 }
 
@@ -50,7 +62,7 @@ pub(crate) fn prototype<'js>(ctx: &Ctx<'js>, class: &str) -> rquickjs::Result<Ob
 impl Intrinsic {
     pub(crate) fn function<'js>(self, ctx: &Ctx<'js>) -> Function<'js> {
         let captured = ctx.userdata::<Captured>().expect("`install` captures the intrinsics first");
-        captured.0[self as usize].clone()
+        captured.functions[self as usize].clone()
     }
 
     /// Calls the function as a method of `this`.

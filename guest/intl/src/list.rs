@@ -1,5 +1,6 @@
 //! `Intl.ListFormat`, for English.
 
+use rquickjs::atom::PredefinedAtom;
 use rquickjs::{Array, Value};
 
 use crate::call::to_text;
@@ -44,6 +45,16 @@ impl ListFormat {
         let mut parts = Parts::default();
         if list.is_undefined() {
             return Ok(parts);
+        }
+        // `Array.from` would take anything else as an empty list.
+        let iterable = match list.as_object() {
+            Some(object) => object.contains_key(PredefinedAtom::SymbolIterator)?,
+            None => list.is_string(),
+        };
+        if !iterable {
+            return Err(Error::Type(
+                "a list to format must be an array or another iterable".into(),
+            ));
         }
         let items: Array = Intrinsic::ArrayFrom.function(list.ctx()).call((list,))?;
         let count = items.len();

@@ -1,7 +1,5 @@
 //! The supported locales and their tables.
 
-use std::cmp::Ordering;
-
 use rquickjs::Value;
 
 use crate::call::{to_number, to_text};
@@ -68,9 +66,9 @@ impl Locale {
 
     /// The value of a row. An empty one cancels that of en-US.
     pub(crate) fn get(self, key: &[&str]) -> Option<&'static str> {
-        let key = key.join("/");
-        search(self.table, &key)
-            .or_else(|| search(LOCALES[0].table, &key))
+        let prefix = key.join("/") + "\t";
+        search(self.table, &prefix)
+            .or_else(|| search(LOCALES[0].table, &prefix))
             .filter(|value| !value.is_empty())
     }
 
@@ -120,18 +118,18 @@ fn advice(supports: fn(Locale) -> bool) -> String {
     format!("use one of: {}", tags.join(", "))
 }
 
-/// Bisects the text itself, which needs no index in memory.
-fn search(mut rows: &'static str, key: &str) -> Option<&'static str> {
-    while !rows.is_empty() {
-        let before_middle = &rows.as_bytes()[..rows.len() / 2];
-        let start = before_middle.iter().rposition(|&byte| byte == b'\n').map_or(0, |end| end + 1);
-        let (before, rest) = rows.split_at(start);
-        let (row, after) = rest.split_once('\n')?;
-        let (row_key, value) = row.split_once('\t')?;
-        match key.cmp(row_key) {
-            Ordering::Less => rows = before,
-            Ordering::Equal => return Some(value),
-            Ordering::Greater => rows = after,
+/// Finds the row that starts with `prefix` by bisecting the text itself, which needs no index in
+/// memory, and gives the rest of that row.
+fn search(table: &'static str, prefix: &str) -> Option<&'static str> {
+    let bytes = table.as_bytes();
+    let (mut low, mut high) = (0, bytes.len());
+    while low < high {
+        let middle = low.midpoint(high);
+        let row = bytes[..middle].iter().rposition(|&byte| byte == b'\n').map_or(0, |end| end + 1);
+        match prefix.bytes().zip(&bytes[row..]).find(|(wanted, found)| wanted != *found) {
+            Some((wanted, &found)) if wanted < found => high = row,
+            Some(_) => low = middle + 1,
+            None => return table.get(row + prefix.len()..)?.lines().next(),
         }
     }
     None

@@ -6,7 +6,7 @@ use std::rc::Rc;
 
 use rquickjs::atom::PredefinedAtom;
 use rquickjs::class::{JsClass, Readable, Trace, Tracer};
-use rquickjs::function::Constructor;
+use rquickjs::function::{Constructor, This};
 use rquickjs::object::{Accessor, Property};
 use rquickjs::{Class, Ctx, Function, JsLifetime, Object, Value};
 
@@ -89,7 +89,7 @@ fn instance<'js, S: Service>(this: &Value<'js>) -> Result<(Class<'js, Instance<'
 }
 
 fn bind<'js, S: Service>(
-    this: rquickjs::function::This<Value<'js>>,
+    this: This<Value<'js>>,
     method: Method<S>,
 ) -> rquickjs::Result<Function<'js>> {
     let (instance, state) = instance::<S>(&this).map_err(|error| error.throw(this.ctx()))?;

@@ -48,9 +48,8 @@ impl Request {
             Ok(WIDTHS.iter().position(|known| Some(*known) == width).map_or(0, |index| index + 1))
         };
         let (numbers, names) = WIDTHS.split_at(2);
-        let [usual_cycle, twelve_hour_cycle] = locale.columns(&["hour-cycle"]);
+        let [usual_cycle] = locale.columns(&["hour-cycle"]);
         let hour_cycle = options.choice("hourCycle", &["h11", "h12", "h23", "h24"])?;
-        let time_style = options.choice("timeStyle", STYLES)?;
         let mut request = Self {
             date: [
                 count("weekday", names)?,
@@ -62,10 +61,9 @@ impl Request {
             fraction_digits: options.integer("fractionalSecondDigits", 1..=3)?,
             zone_name: options.choice("timeZoneName", &ZONE_NAMES)?,
             date_style: options.choice("dateStyle", STYLES)?,
-            time_style,
+            time_style: options.choice("timeStyle", STYLES)?,
             hour_cycle: match options.flag("hour12")? {
-                Some(true) if time_style.is_some() => "h12",
-                Some(true) => twelve_hour_cycle,
+                Some(true) => "h12",
                 Some(false) => "h23",
                 None => hour_cycle.unwrap_or(usual_cycle),
             },
@@ -74,6 +72,9 @@ impl Request {
             request.check_styles(defaults)?;
         } else {
             request.add_defaults(defaults);
+        }
+        if request.time[0] > 0 || request.time_style.is_some() {
+            request.check_hour_cycle(locale)?;
         }
         Ok(request)
     }
@@ -110,6 +111,17 @@ impl Request {
         Err(Error::Type(problem.into()))
     }
 
+    /// Refuses the clocks for which V8 departs from the locale's patterns.
+    fn check_hour_cycle(&self, locale: Locale) -> Result<Locale> {
+        match self.hour_cycle {
+            "h23" => Ok(locale),
+            "h12" => locale.require("a 12-hour clock", |locale| locale.language() != "ja"),
+            _ => locale.require("hourCycle \"h11\" or \"h24\"", |locale| {
+                matches!(locale.tag, "en" | "en-US")
+            }),
+        }
+    }
+
     fn add_defaults(&mut self, defaults: Defaults) {
         let empty = !self.has_date() && !self.has_time();
         let (add_date, add_time) = match defaults {
@@ -123,6 +135,8 @@ impl Request {
         }
         if add_time {
             self.time = [1, 1, 1];
+            // V8 counts from 0 to 11, or from 1 to 24, only if the options name the hour.
+            self.hour_cycle = if self.is_twelve_hour() { "h12" } else { "h23" };
         }
     }
 
@@ -143,7 +157,7 @@ impl Request {
     }
 
     fn pattern_of_fields(&self, locale: Locale, hour: &str) -> Option<Vec<Token>> {
-        if self.fraction_digits.is_some() && self.time[2] == 0 {
+        if self.fraction_digits.is_some() && self.time[1..].contains(&0) {
             return None;
         }
         let date = skeleton(&["E", "y", "M", "d"], &self.date);

@@ -219,14 +219,18 @@ impl NumberFormat {
         let grouped = match self.grouping {
             None => false,
             Some("always") => true,
-            Some("min2") => highest + 1 >= 5,
-            Some(_) => highest + 1 >= self.symbols.fewest_grouped,
+            Some("auto") if !self.notation.is_compact() => {
+                highest + 1 >= self.symbols.fewest_grouped
+            }
+            Some(_) => highest + 1 >= 5,
         };
+        // Even en-IN keeps its accounts in thousands.
+        let group_size =
+            if self.style.pattern_name() == "accounting" { 3 } else { self.symbols.group_size };
         let mut run = String::new();
         for magnitude in (lowest..=highest).rev() {
             run.push(char::from(b'0' + number.digit_at(magnitude)));
-            let ends_group =
-                grouped && magnitude >= 3 && (magnitude - 3) % self.symbols.group_size == 0;
+            let ends_group = grouped && magnitude >= 3 && (magnitude - 3) % group_size == 0;
             if ends_group || magnitude == 0 {
                 parts.push("integer", &run);
                 run.clear();

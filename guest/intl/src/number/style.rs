@@ -100,7 +100,10 @@ impl Currency {
         let code = code.to_ascii_uppercase();
         let display = options
             .choice_or_first("currencyDisplay", &["symbol", "narrowSymbol", "code", "name"])?;
-        let sign = options.choice_or_first("currencySign", &["standard", "accounting"])?;
+        let mut sign = options.choice_or_first("currencySign", &["standard", "accounting"])?;
+        if options.text("signDisplay")?.is_some_and(|display| display == "never") {
+            sign = "standard";
+        }
 
         // A currency with no row has two digits, and its code for a symbol and a name.
         let [digits, symbol, narrow] = locale.columns(&["currency", &code]);
@@ -139,6 +142,10 @@ impl Unit {
         let named = || row(&id).map(|[one, many, _]| [one.into(), many.into()]);
         let ratio = || {
             let (dividend, divisor) = id.split_once("-per-")?;
+            // ICU drops the divisor of a percentage, but only in some notations.
+            if dividend == "percent" {
+                return None;
+            }
             // Only a simple unit has the third column, its form as a divisor.
             let ([one, many, _], [.., per]) =
                 (row(dividend)?, row(divisor).filter(|[.., per]| !per.is_empty())?);
