@@ -14,7 +14,8 @@ async fn main() -> Result<()> {
     };
     let module = std::fs::read(module).with_context(|| format!("cannot read {module}"))?;
     let snapshot = snapshot(&module).await.map_err(|error| anyhow::anyhow!("{error:?}"))?;
-    let mut bytes = wit_component::ComponentEncoder::default().module(&snapshot)?.validate(true).encode()?;
+    let mut bytes =
+        wit_component::ComponentEncoder::default().module(&snapshot)?.validate(true).encode()?;
     append_custom_section(&mut bytes, "fuelcell-sources", sources_hash)?;
     Ok(std::fs::write(component, bytes)?)
 }

@@ -1,1 +1,81 @@
-//! The runtime.
+//! Runs untrusted, model-written JavaScript that calls your tools.
+//!
+//! Each script is checked, then run in a fresh wasm instance under limits on time, fuel and memory.
+//! It can reach nothing but the tools that you give it.
+//!
+//! ```
+//! use std::time::Duration;
+//!
+//! use fuelcell::{Level, Limit, Sandbox};
+//! use serde_json::json;
+//!
+//! # #[tokio::main(flavor = "current_thread")]
+//! # async fn main() -> Result<(), Box<dyn std::error::Error>> {
+//! let sandbox = Sandbox::builder()
+//!     .level(Level::Secure)
+//!     .timeout(Duration::from_secs(5))
+//!     .limit(Limit::ToolCalls, 10)
+//!     .tool("users:list", || async {
+//!         Ok(json!([
+//!             { "name": "Alice", "active": true },
+//!             { "name": "Bob", "active": false },
+//!             { "name": "Charlie", "active": true },
+//!         ]))
+//!     })
+//!     .tool("math:add", |(a, b): (i64, i64)| async move { Ok(a + b) })
+//!     .build()?;
+//!
+//! let report = sandbox
+//!     .run(
+//!         "const users = await callTool('users:list');
+//!          const activeUsers = users.filter(u => u.active);
+//!          const sum = await callTool('math:add', 10, 20);
+//!          return { activeCount: activeUsers.length, sum, names: activeUsers.map(u => u.name) };",
+//!     )
+//!     .await;
+//!
+//! assert_eq!(report.stats.tool_call_count, 2);
+//! assert_eq!(
+//!     report.parse::<serde_json::Value>()?,
+//!     json!({ "activeCount": 2, "sum": 30, "names": ["Alice", "Charlie"] }),
+//! );
+//! # Ok(())
+//! # }
+//! ```
+//!
+//! A [`Sandbox`] is built once and shared. A [`Run`] takes what differs between scripts, such as a
+//! tenant's [`Tools`], and always ends in a [`Report`]. A run that needs a person's approval pauses
+//! into a [`Journal`], from which any process can [resume](Sandbox::resume) it.
+
+mod error;
+mod execution;
+mod journal;
+mod json;
+mod limits;
+mod policy;
+mod report;
+mod run;
+mod sandbox;
+mod telemetry;
+mod tools;
+mod wasm;
+
+pub use error::{BuildError, ErrorCode, RunError};
+pub use fuelcell_guard as guard;
+pub use journal::{Journal, JournalError, JournalFile, JournalStore};
+pub use json::Json;
+pub use limits::{Level, Limit, UnknownName};
+pub use policy::Decision;
+pub use report::{
+    CallOutcome, CallRecord, ConsoleLevel, ConsoleLine, Event, Pending, PendingReason, Report,
+    Stats,
+};
+pub use run::{Events, Run};
+pub use sandbox::{Sandbox, SandboxBuilder};
+pub use schemars;
+pub use tokio_util::sync::CancellationToken;
+pub use tools::{Call, Handler, Tool, ToolError, Tools};
+pub use wasm::GUEST_COMPONENT;
+
+/// An error of any type, as tools and journal stores give them.
+pub type BoxError = Box<dyn std::error::Error + Send + Sync>;

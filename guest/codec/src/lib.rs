@@ -1,0 +1,18 @@
+//! Turns JSON text into engine values and back: the only way that values cross the boundary.
+
+mod exotic;
+#[expect(unsafe_code, reason = "copies ASCII without checking it twice")]
+mod quote;
+#[expect(unsafe_code, reason = "the engine's C interface")]
+mod raw;
+mod read;
+mod scan;
+mod shapes;
+mod write;
+
+pub use raw::{adopt, context};
+pub use read::{ReadError, Reader};
+pub use write::{Role, WriteError, Writer};
+
+/// How many arrays and objects may lie inside one another.
+pub const MAX_DEPTH: usize = 100;

@@ -1,0 +1,339 @@
+//! A thin owning wrapper over engine values.
+//!
+//! rquickjs counts a reference to the context in every value, which costs more than reading most
+//! JSON values does. A guest has one context that is never freed, so these types need none.
+//!
+//! Every `unsafe` block relies on that context being alive and on `Raw` owning one reference.
+
+use std::cell::Cell;
+use std::ffi::c_void;
+use std::marker::PhantomData;
+use std::mem::ManuallyDrop;
+use std::ptr::{self, NonNull};
+use std::slice;
+
+use rquickjs::qjs::{self, JSAtom, JSContext, JSValue};
+use rquickjs::{Ctx, Error, Result, Value};
+
+// Added by the `codec-access` patch.
+unsafe extern "C" {
+    fn JS_DupShape(object: JSValue, count: i32) -> Option<NonNull<c_void>>;
+    fn JS_NewObjectWithShape(
+        ctx: *mut JSContext,
+        shape: NonNull<c_void>,
+        values: *const JSValue,
+    ) -> JSValue;
+    fn JS_NewStringLatin1(ctx: *mut JSContext, bytes: *const u8, len: i32) -> JSValue;
+    fn JS_GetStringData(string: JSValue, len: &mut u32, is_wide: &mut bool) -> *const c_void;
+}
+
+thread_local! {
+    static CONTEXT: Cell<Option<NonNull<JSContext>>> = const { Cell::new(None) };
+}
+
+/// Makes `ctx` this thread's context for good.
+///
+/// # Safety
+/// Its runtime must never be freed, nor used from another thread.
+pub unsafe fn adopt(ctx: &Ctx<'_>) {
+    assert!(CONTEXT.replace(Some(ctx.as_raw())).is_none(), "a thread has one context");
+    std::mem::forget(ctx.clone());
+}
+
+/// The context given to [`adopt`].
+pub fn context() -> Ctx<'static> {
+    // SAFETY: `adopt` promises that it lives for ever and stays on this thread.
+    unsafe { Ctx::from_raw(CONTEXT.get().expect("a context was adopted")) }
+}
+
+#[inline]
+fn ctx() -> *mut JSContext {
+    CONTEXT.get().expect("a context was adopted").as_ptr()
+}
+
+/// One reference to a value.
+#[repr(transparent)]
+pub struct Raw(JSValue, PhantomData<*mut ()>);
+
+pub enum Kind {
+    /// `undefined` or a symbol.
+    Absent,
+    Null,
+    Bool(bool),
+    Int(i32),
+    Float(f64),
+    BigInt,
+    String,
+    Object,
+}
+
+pub enum Text<'a> {
+    Latin1(&'a [u8]),
+    Utf16(&'a [u16]),
+}
+
+impl Text<'_> {
+    pub fn len(&self) -> usize {
+        match self {
+            Self::Latin1(bytes) => bytes.len(),
+            Self::Utf16(units) => units.len(),
+        }
+    }
+}
+
+impl Raw {
+    pub const NULL: Self = Self(qjs::JS_NULL, PhantomData);
+    pub const TRUE: Self = Self(qjs::JS_TRUE, PhantomData);
+    pub const FALSE: Self = Self(qjs::JS_FALSE, PhantomData);
+
+    #[inline]
+    fn own(value: JSValue) -> Result<Self> {
+        // SAFETY: This only reads the tag.
+        if unsafe { qjs::JS_IsException(value) } {
+            Err(Error::Exception)
+        } else {
+            Ok(Self(value, PhantomData))
+        }
+    }
+
+    #[inline]
+    pub fn int(number: i32) -> Self {
+        Self(qjs::JS_MKVAL(qjs::JS_TAG_INT, number), PhantomData)
+    }
+
+    pub fn number(number: f64) -> Self {
+        let whole = number as i32;
+        if f64::from(whole).to_bits() == number.to_bits() {
+            Self::int(whole)
+        } else {
+            Self(qjs::__JS_NewFloat64(number), PhantomData)
+        }
+    }
+
+    #[inline]
+    pub fn latin1(bytes: &[u8]) -> Result<Self> {
+        if bytes.len() >= 1 << 30 {
+            return Self::utf8(bytes);
+        }
+        // SAFETY: The engine copies `bytes`, whose length is within its cap on strings.
+        Self::own(unsafe { JS_NewStringLatin1(ctx(), bytes.as_ptr(), bytes.len() as i32) })
+    }
+
+    /// Surrogates may be encoded one by one, as three bytes each.
+    pub fn utf8(bytes: &[u8]) -> Result<Self> {
+        // SAFETY: The engine copies `bytes`.
+        Self::own(unsafe { qjs::JS_NewStringLen(ctx(), bytes.as_ptr().cast(), bytes.len() as _) })
+    }
+
+    pub fn object() -> Result<Self> {
+        // SAFETY: See the module's note.
+        Self::own(unsafe { qjs::JS_NewObject(ctx()) })
+    }
+
+    /// Moves `stack[from..]` into a new array.
+    #[inline]
+    pub fn array(stack: &mut Vec<Self>, from: usize) -> Result<Self> {
+        let items = &stack[from..];
+        // SAFETY: The engine takes over the items' references, so the stack forgets them.
+        Self::own(unsafe {
+            let array = qjs::JS_NewArrayFrom(ctx(), items.len() as i32, items.as_ptr().cast());
+            stack.set_len(from);
+            array
+        })
+    }
+
+    /// Defines a data property, even one called `__proto__`.
+    pub fn define(&self, key: &Key, value: Self) -> Result<()> {
+        let value = ManuallyDrop::new(value).0;
+        let flags = qjs::JS_PROP_C_W_E as i32;
+        // SAFETY: The engine takes over `value`.
+        let status = unsafe { qjs::JS_DefinePropertyValue(ctx(), self.0, key.0, value, flags) };
+        if status < 0 { Err(Error::Exception) } else { Ok(()) }
+    }
+
+    #[inline]
+    pub fn get(&self, key: &Key) -> Result<Self> {
+        // SAFETY: See the module's note.
+        Self::own(unsafe { qjs::JS_GetProperty(ctx(), self.0, key.0) })
+    }
+
+    #[inline]
+    pub fn at(&self, index: u32) -> Result<Self> {
+        // SAFETY: See the module's note.
+        Self::own(unsafe { qjs::JS_GetPropertyUint32(ctx(), self.0, index) })
+    }
+
+    pub fn length(&self) -> Result<u32> {
+        let mut length = 0;
+        // SAFETY: See the module's note.
+        let status = unsafe { qjs::JS_GetLength(ctx(), self.0, &mut length) };
+        if status < 0 { Err(Error::Exception) } else { Ok(length.try_into().unwrap_or(u32::MAX)) }
+    }
+
+    /// The keys that `Object.keys` would give.
+    pub fn own_keys(&self) -> Result<Vec<Key>> {
+        assert!(matches!(self.kind(), Kind::Object));
+        let flags = (qjs::JS_GPN_STRING_MASK | qjs::JS_GPN_ENUM_ONLY) as i32;
+        let (mut table, mut count) = (ptr::null_mut(), 0);
+        // SAFETY: On success `table` holds `count` owned atoms. They move to `keys`, so only the
+        // table itself is freed.
+        unsafe {
+            if qjs::JS_GetOwnPropertyNames(ctx(), &mut table, &mut count, self.0, flags) < 0 {
+                return Err(Error::Exception);
+            }
+            let keys =
+                (0..count as usize).map(|i| Key((*table.add(i)).atom, PhantomData)).collect();
+            qjs::js_free(ctx(), table.cast());
+            Ok(keys)
+        }
+    }
+
+    #[inline]
+    pub fn kind(&self) -> Kind {
+        // SAFETY: Each payload is read under its own tag.
+        unsafe {
+            match qjs::JS_VALUE_GET_NORM_TAG(self.0) {
+                qjs::JS_TAG_OBJECT => Kind::Object,
+                qjs::JS_TAG_STRING | qjs::JS_TAG_STRING_ROPE => Kind::String,
+                qjs::JS_TAG_INT => Kind::Int(qjs::JS_VALUE_GET_INT(self.0)),
+                qjs::JS_TAG_FLOAT64 => Kind::Float(qjs::JS_VALUE_GET_FLOAT64(self.0)),
+                qjs::JS_TAG_BOOL => Kind::Bool(qjs::JS_VALUE_GET_BOOL(self.0)),
+                qjs::JS_TAG_NULL => Kind::Null,
+                qjs::JS_TAG_BIG_INT | qjs::JS_TAG_SHORT_BIG_INT => Kind::BigInt,
+                _ => Kind::Absent,
+            }
+        }
+    }
+
+    /// The engine's own class of an object, which no script can change.
+    #[inline]
+    pub fn class(&self) -> u32 {
+        // SAFETY: This only reads the value.
+        unsafe { qjs::JS_GetClassID(self.0) }
+    }
+
+    /// The same for two references to one object.
+    #[inline]
+    pub fn identity(&self) -> usize {
+        // SAFETY: The pointer is never followed.
+        unsafe { qjs::JS_VALUE_GET_PTR(self.0) as usize }
+    }
+
+    /// Lends the characters of `String(self)`.
+    #[inline]
+    pub fn with_text<T>(&self, read: impl FnOnce(Text<'_>) -> T) -> Result<T> {
+        // SAFETY: `JS_ToString` never gives a rope, and `string` keeps the characters alive.
+        unsafe {
+            let is_flat = qjs::JS_VALUE_GET_TAG(self.0) == qjs::JS_TAG_STRING;
+            let string =
+                if is_flat { self.clone() } else { Self::own(qjs::JS_ToString(ctx(), self.0))? };
+            let (mut len, mut is_wide) = (0, false);
+            let data = JS_GetStringData(string.0, &mut len, &mut is_wide);
+            Ok(read(if is_wide {
+                Text::Utf16(slice::from_raw_parts(data.cast(), len as usize))
+            } else {
+                Text::Latin1(slice::from_raw_parts(data.cast(), len as usize))
+            }))
+        }
+    }
+
+    pub fn to_value(&self) -> Value<'static> {
+        // SAFETY: The new reference moves into the result.
+        unsafe { Value::from_raw(context(), ManuallyDrop::new(self.clone()).0) }
+    }
+
+    /// The count of references, which heads every value that has one.
+    #[inline]
+    fn references(&self) -> Option<*mut i32> {
+        // SAFETY: The pointer is read only where the tag says that there is one.
+        unsafe { qjs::JS_VALUE_HAS_REF_COUNT(self.0).then(|| qjs::JS_VALUE_GET_PTR(self.0).cast()) }
+    }
+}
+
+impl From<&Value<'_>> for Raw {
+    fn from(value: &Value<'_>) -> Self {
+        assert_eq!(value.ctx().as_raw().as_ptr(), ctx(), "the value is of the adopted context");
+        Self::clone(&ManuallyDrop::new(Self(value.as_raw(), PhantomData)))
+    }
+}
+
+impl Clone for Raw {
+    #[inline]
+    fn clone(&self) -> Self {
+        if let Some(references) = self.references() {
+            // SAFETY: This is all that `JS_DupValue` does, without the call.
+            unsafe { *references += 1 };
+        }
+        Self(self.0, PhantomData)
+    }
+}
+
+impl Drop for Raw {
+    #[inline]
+    fn drop(&mut self) {
+        let Some(references) = self.references() else { return };
+        // SAFETY: This gives up our one reference. Only the last needs the engine.
+        unsafe { if *references > 1 { *references -= 1 } else { qjs::JS_FreeValue(ctx(), self.0) } }
+    }
+}
+
+/// An interned property name.
+pub struct Key(JSAtom, PhantomData<*mut ()>);
+
+impl Key {
+    pub fn new(name: &Raw) -> Result<Self> {
+        // SAFETY: See the module's note.
+        match unsafe { qjs::JS_ValueToAtom(ctx(), name.0) } {
+            0 => Err(Error::Exception),
+            atom => Ok(Self(atom, PhantomData)),
+        }
+    }
+
+    #[inline]
+    pub fn name(&self) -> Result<Raw> {
+        // SAFETY: See the module's note.
+        Raw::own(unsafe { qjs::JS_AtomToString(ctx(), self.0) })
+    }
+}
+
+impl Drop for Key {
+    #[inline]
+    fn drop(&mut self) {
+        // SAFETY: This gives up our one reference.
+        unsafe { qjs::JS_FreeAtom(ctx(), self.0) }
+    }
+}
+
+/// The keys of a plain object, in order. It is never freed, and the engine never changes a shape
+/// that is shared.
+#[derive(Clone, Copy)]
+pub struct Shape {
+    shape: NonNull<c_void>,
+    len: usize,
+}
+
+impl Shape {
+    /// Builds an object, and gives its shape too unless a key repeats.
+    pub fn learn<'a>(members: impl Iterator<Item = (&'a Key, Raw)>) -> Result<(Raw, Option<Self>)> {
+        let (object, mut len) = (Raw::object()?, 0);
+        for (key, value) in members {
+            object.define(key, value)?;
+            len += 1;
+        }
+        // SAFETY: `object` is plain and has only data properties.
+        let shape = unsafe { JS_DupShape(object.0, len as i32) };
+        Ok((object, shape.map(|shape| Self { shape, len })))
+    }
+
+    /// Moves one value for each key from the top of `stack` into a new object.
+    #[inline]
+    pub fn fill(self, stack: &mut Vec<Raw>) -> Result<Raw> {
+        let from = stack.len().checked_sub(self.len).expect("a value for each key");
+        // SAFETY: The engine takes over `len` references, so the stack forgets them.
+        Raw::own(unsafe {
+            let object = JS_NewObjectWithShape(ctx(), self.shape, stack.as_ptr().add(from).cast());
+            stack.set_len(from);
+            object
+        })
+    }
+}

@@ -1,0 +1,293 @@
+//! Writes engine values as JSON, refusing those that would lose their content in silence.
+
+use std::collections::BTreeSet;
+
+use rquickjs::atom::PredefinedAtom;
+use rquickjs::function::This;
+use rquickjs::{Object, Value};
+
+use crate::MAX_DEPTH;
+use crate::exotic::{Class, Exotics};
+use crate::quote::quote;
+use crate::raw::{Key, Kind, Raw, Text};
+
+/// Writes like `JSON.stringify`, with a form for the built-in types that it turns into `{}`.
+pub struct Writer {
+    exotics: Exotics,
+    to_json: Key,
+}
+
+/// What a value is for, which decides what becomes of NaN and the infinities.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Role {
+    /// They are invalid: a tool would act on them.
+    Arguments,
+    /// They become text, so that the rest of the result is not lost.
+    Result,
+}
+
+#[derive(Debug, PartialEq)]
+pub enum WriteError {
+    /// The value at `path`, such as `.rows[0]`, is `what`, which has no JSON form.
+    Invalid {
+        path: String,
+        what: String,
+    },
+    TooLarge,
+    TooDeep,
+    /// A getter, a proxy or a `toJSON` threw, and the engine has the exception pending.
+    Thrown,
+}
+
+impl From<rquickjs::Error> for Box<WriteError> {
+    fn from(_: rquickjs::Error) -> Self {
+        Box::new(WriteError::Thrown)
+    }
+}
+
+/// Boxed, so that the results of the recursion fit in a register.
+type Result<T> = std::result::Result<T, Box<WriteError>>;
+
+impl Writer {
+    /// Call this before any script runs, as it keeps original built-ins.
+    pub fn new() -> rquickjs::Result<Self> {
+        Ok(Self { exotics: Exotics::new()?, to_json: Key::new(&Raw::latin1(b"toJSON")?)? })
+    }
+
+    /// Writes one value as itself, and several as an array. Script code may run meanwhile.
+    pub fn write(&self, values: &[Value<'_>], role: Role, max_bytes: usize) -> Result<String> {
+        let out = String::with_capacity(64);
+        let mut job = Job { writer: self, role, max_bytes, out, ancestors: Vec::new() };
+        if let [value] = values {
+            if !job.value(&value.into(), Slot::Whole)? {
+                if !value.is_undefined() && (value.is_function() || !value.is_object()) {
+                    return Err(invalid(if value.is_symbol() { "a symbol" } else { "a function" }));
+                }
+                job.out.push_str("null");
+            }
+        } else {
+            job.ancestors.push(0);
+            job.list(values.len() as u32, |index| Ok((&values[index as usize]).into()))?;
+        }
+        job.check_size(0)?;
+        Ok(job.out)
+    }
+}
+
+/// Where a value lies in its parent.
+#[derive(Clone, Copy)]
+enum Slot<'a> {
+    Whole,
+    Index(u32),
+    Name(&'a Raw),
+}
+
+struct Job<'a> {
+    writer: &'a Writer,
+    role: Role,
+    max_bytes: usize,
+    out: String,
+    ancestors: Vec<usize>,
+}
+
+impl Job<'_> {
+    #[inline]
+    fn check_size(&self, more: usize) -> Result<()> {
+        if self.out.len() + more > self.max_bytes {
+            Err(WriteError::TooLarge.into())
+        } else {
+            Ok(())
+        }
+    }
+
+    /// Returns false, having written nothing, for a value that JSON leaves out.
+    #[inline]
+    fn value(&mut self, value: &Raw, slot: Slot<'_>) -> Result<bool> {
+        let written = match value.kind() {
+            Kind::Object => self.object(value, slot),
+            kind => self.primitive(value, kind),
+        };
+        written.map_err(|error| within(error, slot))
+    }
+
+    fn primitive(&mut self, value: &Raw, kind: Kind) -> Result<bool> {
+        match kind {
+            Kind::Absent | Kind::Object => return Ok(false),
+            Kind::Null => self.out.push_str("null"),
+            Kind::Bool(true) => self.out.push_str("true"),
+            Kind::Bool(false) => self.out.push_str("false"),
+            Kind::Int(int) => self.out.push_str(itoa::Buffer::new().format(int)),
+            Kind::Float(float) => {
+                let mut buffer = ryu_js::Buffer::new();
+                let text = buffer.format(float);
+                match (float.is_finite(), self.role) {
+                    (true, _) => self.out.push_str(text),
+                    (false, Role::Result) => quote(Text::Latin1(text.as_bytes()), &mut self.out),
+                    (false, Role::Arguments) => return Err(invalid(text)),
+                }
+            }
+            Kind::BigInt => self.out.push_str(&lossy(value)?),
+            Kind::String => self.string(value)?,
+        }
+        Ok(true)
+    }
+
+    #[inline]
+    fn string(&mut self, value: &Raw) -> Result<()> {
+        value.with_text(|text| {
+            self.check_size(text.len())?;
+            quote(text, &mut self.out);
+            Ok(())
+        })?
+    }
+
+    fn object(&mut self, object: &Raw, slot: Slot<'_>) -> Result<bool> {
+        let to_json = object.get(&self.writer.to_json)?;
+        if !matches!(to_json.kind(), Kind::Object) {
+            return self.converted(object);
+        }
+        let Some(to_json) = to_json.to_value().into_function() else {
+            return self.converted(object);
+        };
+        let key = match slot {
+            Slot::Whole => String::new(),
+            Slot::Index(index) => index.to_string(),
+            Slot::Name(name) => lossy(name)?,
+        };
+        let json: Value = to_json.call((This(object.to_value()), key))?;
+        if json.is_null() && self.writer.exotics.class_of(object) == Class::Date {
+            return Err(invalid("an invalid Date"));
+        }
+        self.converted(&Raw::from(&json))
+    }
+
+    /// Writes a value whose `toJSON` has had its turn.
+    fn converted(&mut self, value: &Raw) -> Result<bool> {
+        let exotics = &self.writer.exotics;
+        let class = match value.kind() {
+            Kind::Object => exotics.class_of(value),
+            kind => return self.primitive(value, kind),
+        };
+        match class {
+            Class::Proxy | Class::Opaque if value.to_value().is_function() => return Ok(false),
+            Class::Promise => return Err(invalid("a promise")),
+            Class::Opaque | Class::Date => return Err(invalid(&describe(value)?)),
+            Class::Wrapper(wrapper) => return self.converted(&exotics.unwrap(value, wrapper)?),
+            _ if self.ancestors.contains(&value.identity()) => return Err(invalid("a cycle")),
+            _ if self.ancestors.len() == MAX_DEPTH => return Err(WriteError::TooDeep.into()),
+            _ => self.ancestors.push(value.identity()),
+        }
+        if class == Class::List || class == Class::Proxy && exotics.is_array(value)? {
+            self.list(value.length()?, |index| value.at(index))?;
+        } else if class == Class::Set {
+            let items = exotics.entries(value, class)?;
+            self.list(items.len() as u32, |index| Ok(items[index as usize].0.clone()))?;
+        } else if class == Class::Map {
+            let entries = exotics.entries(value, class)?;
+            check_map_keys(&entries)?;
+            self.record(entries.into_iter().map(Ok))?;
+        } else {
+            let keys = value.own_keys()?;
+            // A tag marks a class such as URLSearchParams, whose content is private.
+            if keys.is_empty() && tag(value)?.is_some() {
+                return Err(invalid(&describe(value)?));
+            }
+            self.record(keys.iter().map(|key| Ok((key.name()?, value.get(key)?))))?;
+        }
+        self.ancestors.pop();
+        Ok(true)
+    }
+
+    fn list(&mut self, len: u32, item: impl Fn(u32) -> rquickjs::Result<Raw>) -> Result<()> {
+        self.out.push('[');
+        for index in 0..len {
+            if index > 0 {
+                self.out.push(',');
+            }
+            if !self.value(&item(index)?, Slot::Index(index))? {
+                self.out.push_str("null");
+            }
+            self.check_size(0)?;
+        }
+        self.out.push(']');
+        Ok(())
+    }
+
+    fn record(
+        &mut self,
+        members: impl Iterator<Item = rquickjs::Result<(Raw, Raw)>>,
+    ) -> Result<()> {
+        self.out.push('{');
+        let empty = self.out.len();
+        for member in members {
+            let (name, value) = member?;
+            let start = self.out.len();
+            if start > empty {
+                self.out.push(',');
+            }
+            name.with_text(|text| quote(text, &mut self.out))?;
+            self.out.push(':');
+            if !self.value(&value, Slot::Name(&name))? {
+                self.out.truncate(start);
+            }
+            self.check_size(0)?;
+        }
+        self.out.push('}');
+        Ok(())
+    }
+}
+
+fn check_map_keys(entries: &[(Raw, Raw)]) -> Result<()> {
+    let mut names = BTreeSet::new();
+    for (key, _) in entries {
+        if matches!(key.kind(), Kind::Object) || key.to_value().is_symbol() {
+            return Err(invalid("a Map with an object or a symbol for a key"));
+        }
+        if let Some(name) = names.replace(lossy(key)?) {
+            return Err(invalid(&format!("a Map with two keys that both read {name:?}")));
+        }
+    }
+    Ok(())
+}
+
+fn tag(object: &Raw) -> rquickjs::Result<Option<String>> {
+    let tag: Value = object.to_value().get::<Object>()?.get(PredefinedAtom::SymbolToStringTag)?;
+    tag.is_string().then(|| lossy(&Raw::from(&tag))).transpose()
+}
+
+fn describe(object: &Raw) -> Result<String> {
+    let name = tag(object)?.unwrap_or_else(|| "built-in".into());
+    let is_iterator = name.contains("Iterator") || name.contains("Generator");
+    Ok(if is_iterator { "an iterator".into() } else { format!("a {name} object") })
+}
+
+fn lossy(value: &Raw) -> rquickjs::Result<String> {
+    value.with_text(|text| match text {
+        Text::Latin1(bytes) => bytes.iter().copied().map(char::from).collect(),
+        Text::Utf16(units) => String::from_utf16_lossy(units),
+    })
+}
+
+#[cold]
+fn invalid(what: &str) -> Box<WriteError> {
+    Box::new(WriteError::Invalid { path: String::new(), what: what.into() })
+}
+
+/// Puts one more step in front of the path of an invalid value.
+#[cold]
+fn within(mut error: Box<WriteError>, slot: Slot<'_>) -> Box<WriteError> {
+    if let WriteError::Invalid { path, .. } = &mut *error {
+        let step = match slot {
+            Slot::Whole => String::new(),
+            Slot::Index(index) => format!("[{index}]"),
+            Slot::Name(name) => {
+                let name = lossy(name).unwrap_or_default();
+                let is_word = name.chars().all(|c| c.is_alphanumeric() || c == '_')
+                    && name.starts_with(|c: char| !c.is_ascii_digit());
+                if is_word { format!(".{name}") } else { format!("[{name:?}]") }
+            }
+        };
+        path.insert_str(0, &step);
+    }
+    error
+}

@@ -1,0 +1,158 @@
+//! What the guest needs of the engine beyond its safe interface, most of it added by `patches/`.
+
+use std::cell::Cell;
+use std::ffi::{CStr, c_void};
+
+use fuelcell_codec::context;
+use javy::quickjs::qjs::{self, JSAtom, JSContext, JSValue};
+use javy::quickjs::{Error, Result, Value};
+
+use crate::wit::{Limit, Position};
+
+/// The file name of the script's own code in stack traces.
+pub const SCRIPT_FILE: &CStr = c"script";
+
+#[repr(C)]
+struct LoopCounter {
+    left: i64,
+    tick: JSAtom,
+    for_of: JSAtom,
+    exhausted: Option<extern "C" fn()>,
+}
+
+unsafe extern "C" {
+    static mut js_loop_counter: LoopCounter;
+    static mut js_on_plain_throw: Option<extern "C" fn(JSValue)>;
+    fn JS_GetPosition(ctx: *mut JSContext, file: JSAtom, line: &mut u32, column: &mut u32) -> bool;
+    fn __wasm_call_ctors();
+}
+
+thread_local! {
+    /// Kept apart from the codec's copy, as `position` must not allocate or count references.
+    static SCRIPT: Cell<Option<(*mut JSContext, JSAtom)>> = const { Cell::new(None) };
+    static MAX_ITERATIONS: Cell<i64> = const { Cell::new(0) };
+    static LAST_PLAIN_THROW: Cell<Option<(JSValue, Position)>> = const { Cell::new(None) };
+}
+
+/// Runs once, at build time. Every run starts from a snapshot of the memory that it leaves.
+#[unsafe(export_name = "wizer-initialize")]
+extern "C" fn initialize() {
+    // SAFETY: Calling it by hand stops the linker from running it again before every export.
+    unsafe { __wasm_call_ctors() };
+    let runtime = Box::leak(Box::new(crate::setup::runtime()));
+    // SAFETY: The runtime is leaked, and wasm has one thread.
+    runtime.context().with(|ctx| unsafe { fuelcell_codec::adopt(&ctx) });
+    SCRIPT.set(Some((raw_context(), atom(SCRIPT_FILE.to_bytes()))));
+    // SAFETY: Wasm has one thread, and both functions have the type that the engine calls.
+    unsafe {
+        js_on_plain_throw = Some(note_plain_throw);
+        let runtime = qjs::JS_GetRuntime(raw_context());
+        qjs::JS_SetHostPromiseRejectionTracker(runtime, Some(note_rejection), std::ptr::null_mut());
+    }
+    crate::setup::install().expect("the globals install");
+    crate::heap::prepare_snapshot();
+}
+
+fn raw_context() -> *mut JSContext {
+    context().as_raw().as_ptr()
+}
+
+fn atom(name: &[u8]) -> JSAtom {
+    // SAFETY: The engine copies `name`.
+    unsafe { qjs::JS_NewAtomLen(raw_context(), name.as_ptr().cast(), name.len() as _) }
+}
+
+/// Runs sloppy-mode global code. Unlike `Ctx::eval` it takes source that holds a NUL.
+pub fn eval(mut source: String, file: &CStr) -> Result<Value<'static>> {
+    let len = source.len();
+    source.push('\0');
+    let mut options = qjs::JSEvalOptions {
+        version: qjs::JS_EVAL_OPTIONS_VERSION as _,
+        eval_flags: qjs::JS_EVAL_TYPE_GLOBAL as _,
+        filename: file.as_ptr(),
+        line_num: 1,
+    };
+    // SAFETY: The source ends with the NUL that the engine needs, and we own the result.
+    unsafe {
+        let value = qjs::JS_Eval2(raw_context(), source.as_ptr().cast(), len as _, &mut options);
+        if qjs::JS_IsException(value) {
+            Err(Error::Exception)
+        } else {
+            Ok(Value::from_raw(context(), value))
+        }
+    }
+}
+
+/// Runs the oldest promise job, if there is one.
+pub fn run_job() -> Result<bool> {
+    let mut ctx = raw_context();
+    // SAFETY: The context lives for ever.
+    match unsafe { qjs::JS_ExecutePendingJob(qjs::JS_GetRuntime(ctx), &mut ctx) } {
+        ..0 => Err(Error::Exception),
+        ran => Ok(ran > 0),
+    }
+}
+
+/// Makes the parser count the loops that the transformer marked with `prefix`.
+pub fn count_loops(prefix: &str, max_iterations: u64) {
+    extern "C" fn exhausted() {
+        crate::halt(Limit::Iterations)
+    }
+    let left = max_iterations.try_into().unwrap_or(i64::MAX);
+    MAX_ITERATIONS.set(left);
+    let [tick, for_of] = ["tick", "forOf"].map(|name| atom([prefix, name].concat().as_bytes()));
+    // SAFETY: Wasm has one thread.
+    unsafe { js_loop_counter = LoopCounter { left, tick, for_of, exhausted: Some(exhausted) } };
+}
+
+/// How many loop bodies have been entered.
+pub fn iterations() -> u64 {
+    // SAFETY: Wasm has one thread.
+    (MAX_ITERATIONS.get() - unsafe { js_loop_counter.left }.max(0)) as u64
+}
+
+/// Where the script is now.
+pub fn position() -> Option<Position> {
+    let (ctx, file) = SCRIPT.get()?;
+    let (mut line, mut column) = (0, 0);
+    // SAFETY: The context lives for ever, and this only reads its stack.
+    unsafe { JS_GetPosition(ctx, file, &mut line, &mut column) }
+        .then(|| body_position(line, column))?
+}
+
+/// The wrapper takes the first line of the script's file.
+pub fn body_position(line: u32, column: u32) -> Option<Position> {
+    (line > 1).then(|| Position { line: line - 1, column })
+}
+
+unsafe extern "C" fn note_rejection(
+    ctx: *mut JSContext,
+    promise: JSValue,
+    reason: JSValue,
+    is_handled: bool,
+    _: *mut c_void,
+) {
+    // SAFETY: The engine lends both values, so each gets a reference of its own.
+    let own = |value| unsafe { Value::from_raw(context(), qjs::JS_DupValue(ctx, value)) };
+    crate::failure::track_rejection(own(promise), own(reason), is_handled);
+}
+
+extern "C" fn note_plain_throw(value: JSValue) {
+    // A `finally` block throws again what was thrown before it.
+    if LAST_PLAIN_THROW.get().is_none_or(|(last, _)| last != value) {
+        LAST_PLAIN_THROW.set(position().map(|at| (value, at)));
+    }
+}
+
+/// Where `value`, which is no Error, was thrown.
+pub fn thrown_at(value: &Value<'_>) -> Option<Position> {
+    LAST_PLAIN_THROW.get().filter(|(last, _)| *last == value.as_raw()).map(|(_, at)| at)
+}
+
+/// `Date` reads the time through this libc function.
+#[unsafe(no_mangle)]
+extern "C" fn gettimeofday(time: &mut [i64; 2], _zone: *mut c_void) -> i32 {
+    let ms = crate::clock::unix_ms() as i64;
+    *time = [ms / 1000, ms % 1000 * 1000];
+    0
+}

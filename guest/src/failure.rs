@@ -1,0 +1,130 @@
+//! Describes what a script threw, and keeps track of rejections that nobody has handled.
+
+use std::cell::{Cell, RefCell};
+use std::collections::BTreeMap;
+
+use fuelcell_codec::context;
+use fuelcell_globals::{inspect, well_formed};
+use javy::quickjs::object::Property;
+use javy::quickjs::{Exception, Object, Result, Value};
+
+use crate::engine::{self, SCRIPT_FILE};
+use crate::wit::{Cause, Failure, Position};
+
+/// Enough for any message meant for a reader.
+const MAX_MESSAGE_BYTES: usize = 8 << 10;
+/// Longer than any real chain of error classes.
+const MAX_SUBCLASSES: usize = 16;
+
+struct Rejection {
+    serial: u64,
+    /// Held so that no other promise gets its address.
+    _promise: Value<'static>,
+    reason: Value<'static>,
+    thrown_at: Option<Position>,
+}
+
+thread_local! {
+    /// The errors of failed calls, known by identity so that no script can forge one.
+    static TOOL_ERRORS: RefCell<Vec<(Value<'static>, Option<Position>)>> = const { RefCell::new(Vec::new()) };
+    static UNHANDLED: RefCell<BTreeMap<u64, Rejection>> = const { RefCell::new(BTreeMap::new()) };
+    static SERIAL: Cell<u64> = const { Cell::new(0) };
+}
+
+pub fn new_tool_error(message: &str, called_at: Option<Position>) -> Result<Value<'static>> {
+    let error = Exception::from_message(context(), "")?.into_object();
+    error.remove("message")?;
+    error.prop("message", Property::from(message).writable().configurable())?;
+    TOOL_ERRORS.with_borrow_mut(|errors| errors.push((error.clone().into_value(), called_at)));
+    Ok(error.into_value())
+}
+
+pub fn track_rejection(promise: Value<'static>, reason: Value<'static>, is_handled: bool) {
+    UNHANDLED.with_borrow_mut(|unhandled| {
+        if is_handled {
+            unhandled.remove(&promise.as_raw());
+        } else {
+            let (serial, thrown_at) =
+                (SERIAL.replace(SERIAL.get() + 1), engine::thrown_at(&reason));
+            unhandled.insert(
+                promise.as_raw(),
+                Rejection { serial, _promise: promise, reason, thrown_at },
+            );
+        }
+    });
+}
+
+/// The oldest rejection that is still unhandled.
+pub fn unhandled() -> Option<Failure> {
+    let oldest = UNHANDLED.take().into_values().min_by_key(|rejection| rejection.serial)?;
+    let failure = describe(&oldest.reason);
+    Some(Failure { at: failure.at.or(oldest.thrown_at), ..failure })
+}
+
+/// Takes the engine's pending exception.
+pub fn pending() -> Failure {
+    describe(&context().catch())
+}
+
+pub fn new(cause: Cause, name: Option<String>, message: String) -> Failure {
+    Failure { cause, name: name.map(shorten), message: shorten(message), at: None }
+}
+
+fn describe(thrown: &Value<'static>) -> Failure {
+    let text = |key| text_property(thrown.as_object()?, key);
+    let (name, message) = match (text("name"), text("message")) {
+        (Some(name), Some(message)) => (Some(name), Some(message)),
+        _ => (None, or_ignore(thrown.as_string().map_or_else(|| inspect(thrown), well_formed))),
+    };
+    let call = TOOL_ERRORS.with_borrow(|errors| {
+        errors.iter().find(|(error, _)| error.as_raw() == thrown.as_raw()).map(|(_, at)| *at)
+    });
+    let cause = if call.is_some() { Cause::Tool } else { Cause::Script };
+    let at = call
+        .unwrap_or_else(|| engine::thrown_at(thrown).or_else(|| created_at(thrown.as_object()?)));
+    Failure {
+        at,
+        ..new(cause, name, message.unwrap_or_else(|| "a value that cannot be shown".into()))
+    }
+}
+
+/// The first frame of an error's stack that is in the script and not in the error's constructors.
+fn created_at(error: &Object<'static>) -> Option<Position> {
+    let stack = text_property(error, "stack")?;
+    let constructors: Vec<String> = std::iter::successors(Some(error.clone()), prototype)
+        .take(MAX_SUBCLASSES)
+        .filter_map(|object| text_property(&or_ignore(object.get("constructor"))?, "name"))
+        .collect();
+    let file = [SCRIPT_FILE.to_str().ok()?, ":"].concat();
+    // A frame reads `at name (script:1:2)`, or `at script:1:2` for a syntax error.
+    stack.lines().find_map(|frame| {
+        let (function, place) = frame.trim().strip_prefix("at ")?.rsplit_once(&file)?;
+        if constructors.iter().any(|name| Some(name.as_str()) == function.strip_suffix(" (")) {
+            return None;
+        }
+        let (line, column) = place.trim_end_matches(')').split_once(':')?;
+        engine::body_position(line.parse().ok()?, column.parse().ok()?)
+    })
+}
+
+/// A proxy's trap may throw, which `get_prototype` does not expect.
+fn prototype(object: &Object<'static>) -> Option<Object<'static>> {
+    if object.is_proxy() { None } else { object.get_prototype() }
+}
+
+fn text_property(object: &Object<'static>, key: &str) -> Option<String> {
+    or_ignore(well_formed(or_ignore(object.get::<_, Value>(key))?.as_string()?))
+}
+
+/// Discards the exception of a getter that throws, where a missing value will do.
+pub fn or_ignore<T>(result: Result<T>) -> Option<T> {
+    result.inspect_err(|_| drop(context().catch())).ok()
+}
+
+fn shorten(mut text: String) -> String {
+    if text.len() > MAX_MESSAGE_BYTES {
+        text.truncate(text.floor_char_boundary(MAX_MESSAGE_BYTES));
+        text.push('…');
+    }
+    text
+}

@@ -1,0 +1,30 @@
+//! The guest: QuickJS as a state machine behind the interface in `wit/`.
+
+mod calls;
+mod clock;
+#[expect(unsafe_code, reason = "the engine's C interface")]
+mod engine;
+mod failure;
+#[expect(unsafe_code, reason = "an allocator")]
+mod heap;
+mod random;
+mod run;
+mod setup;
+mod timers;
+mod values;
+
+#[expect(unsafe_code, reason = "generated")]
+mod wit {
+    use crate::run::Run;
+
+    wit_bindgen::generate!({ path: "../wit" });
+    export!(Run);
+
+    pub use fuelcell::guest::types::{Cause, Failure, Timer};
+}
+
+/// Ends the run at a limit. No script code runs after this, so none can catch it.
+fn halt(limit: wit::Limit) -> ! {
+    wit::halt(limit, engine::position(), engine::iterations());
+    std::process::abort()
+}

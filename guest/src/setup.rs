@@ -1,0 +1,74 @@
+//! Builds the realm that every run starts from.
+
+use std::cell::Cell;
+
+use fuelcell_codec::context;
+use fuelcell_globals::Platform;
+use javy::quickjs::function::IntoJsFunc;
+use javy::quickjs::object::Property;
+use javy::quickjs::{Ctx, Function, Object, Result};
+
+use crate::wit::{self, Level, Limit};
+use crate::{calls, clock, engine, halt, random, timers, values};
+
+/// The linker gives the stack 1 MiB. The rest is for native code that runs past the last check.
+const SCRIPT_STACK_BYTES: usize = 960 << 10;
+
+thread_local! {
+    pub static MAX_CONSOLE_BYTES: Cell<usize> = const { Cell::new(0) };
+}
+
+pub fn runtime() -> javy::Runtime {
+    let mut config = javy::Config::default();
+    config.weak_ref(true).max_stack_size(SCRIPT_STACK_BYTES);
+    javy::Runtime::new(config).expect("the engine starts")
+}
+
+pub fn install() -> Result<()> {
+    let ctx = context();
+    let globals = ctx.globals();
+    globals.remove("eval")?;
+    define_function(&globals.get("Math")?, "random", random::fraction)?;
+    define_function(&globals, "callTool", calls::call_tool)?;
+    let parallel = engine::eval(include_str!("parallel.js").into(), c"fuelcell:parallel")?;
+    globals.prop("parallel", Property::from(parallel).writable().configurable())?;
+    timers::install()?;
+    fuelcell_globals::install(
+        &ctx,
+        Platform {
+            print,
+            elapsed_ms: || clock::elapsed_ms() as f64,
+            start_ms: || clock::start_ms() as f64,
+            fill_random: random::fill,
+        },
+    )?;
+    fuelcell_intl::install(&ctx)?;
+    values::install();
+    ctx.run_gc();
+    Ok(())
+}
+
+/// Defines a method as the built-in ones are: writable, configurable and not enumerable.
+pub fn define_function<P>(
+    object: &Object<'static>,
+    name: &str,
+    function: impl IntoJsFunc<'static, P> + 'static,
+) -> Result<()> {
+    let function = Function::new(context(), function)?.with_name(name)?;
+    object.remove(name)?;
+    object.prop(name, Property::from(function).writable().configurable())
+}
+
+fn print(_: &Ctx<'_>, level: fuelcell_globals::Level, text: &str) {
+    let level = match level {
+        fuelcell_globals::Level::Log => Level::Log,
+        fuelcell_globals::Level::Info => Level::Info,
+        fuelcell_globals::Level::Warn => Level::Warn,
+        fuelcell_globals::Level::Error => Level::Error,
+        fuelcell_globals::Level::Debug => Level::Debug,
+    };
+    let end = text.ceil_char_boundary(MAX_CONSOLE_BYTES.get().saturating_add(1));
+    if !wit::console(level, &text[..end]) {
+        halt(Limit::Refused);
+    }
+}

@@ -1,0 +1,50 @@
+//! The codec, with the run's limits applied.
+
+use std::cell::{Cell, RefCell};
+
+use fuelcell_codec::{ReadError, Reader, Role, WriteError, Writer, context};
+use javy::quickjs::{Error, Exception, Result, Value};
+
+use crate::wit::Limit;
+use crate::{halt, heap};
+
+thread_local! {
+    static READER: RefCell<Reader> = RefCell::new(Reader::new().expect("BigInt is there"));
+    static WRITER: Writer = Writer::new().expect("the built-ins are there");
+    static MAX_BYTES: Cell<usize> = const { Cell::new(0) };
+}
+
+/// Lets the codec take the built-ins that it needs before a script can replace them.
+pub fn install() {
+    READER.with(|_| WRITER.with(|_| ()));
+}
+
+pub fn set_limit(max_value_bytes: usize) {
+    MAX_BYTES.set(max_value_bytes);
+}
+
+pub fn read(json: &str) -> Result<Value<'static>> {
+    let value = heap::without_collection(|| READER.with_borrow_mut(|reader| reader.read(json)));
+    value.map_err(|error| match error {
+        ReadError::TooDeep => halt(Limit::ValueDepth),
+        ReadError::Malformed => Exception::throw_syntax(&context(), "the host sent malformed JSON"),
+        ReadError::Thrown => Error::Exception,
+    })
+}
+
+/// The inner error says which part of the value has no JSON form.
+pub fn write(values: &[Value<'_>], role: Role) -> Result<std::result::Result<String, String>> {
+    let error = match WRITER.with(|writer| writer.write(values, role, MAX_BYTES.get())) {
+        Ok(json) => return Ok(Ok(json)),
+        Err(error) => *error,
+    };
+    match error {
+        WriteError::TooLarge => halt(Limit::ValueSize),
+        WriteError::TooDeep => halt(Limit::ValueDepth),
+        WriteError::Thrown => Err(Error::Exception),
+        WriteError::Invalid { path, what } => {
+            let root = if role == Role::Arguments { "args" } else { "value" };
+            Ok(Err(format!("{root}{path} is {what}, which cannot be sent as JSON")))
+        }
+    }
+}

@@ -1,0 +1,55 @@
+#!/usr/bin/env bash
+# Runs cargo on the guest, for wasm, after installing whatever that needs.
+#
+#   guest/toolchain.sh build --release
+#
+# Uses rustup's wasm32-wasip1 target if it is installed, and builds the standard library from
+# conda-forge's copy of its source if not. The C toolchain is Debian's.
+set -euo pipefail
+cd "$(dirname "$0")"
+
+engine=rquickjs-sys-0.12.2
+tools=${XDG_CACHE_HOME:-$HOME/.cache}/fuelcell-toolchain
+packages=(clang-19 lld-19 llvm-19 libclang-19-dev wasi-libc libclang-rt-19-dev-wasm32 patch)
+
+if ! dpkg -s "${packages[@]}" >/dev/null 2>&1; then
+    sudo=$([[ $EUID == 0 ]] || echo sudo)
+    $sudo apt-get update -q
+    $sudo apt-get install -qy "${packages[@]}"
+fi
+if [[ ! -x $tools/bin/wasm-opt ]]; then
+    command -v micromamba >/dev/null || { echo "install micromamba first: it fetches binaryen" >&2; exit 1; }
+    micromamba create -qy -p "$tools" -c conda-forge "rust-src=$(rustc -V | cut -d' ' -f2)" binaryen=121
+fi
+mkdir -p target
+ln -sfn "$tools/bin" target/bin
+
+patches=$(cat patches/*.patch | sha256sum)
+if [[ $patches != "$(cat target/engine/patches.sum 2>/dev/null)" ]]; then
+    (cd / && cargo info --quiet "${engine%-*}@${engine##*-}" >/dev/null)
+    archives=("${CARGO_HOME:-$HOME/.cargo}"/registry/cache/*/"$engine.crate")
+    rm -rf target/engine
+    mkdir target/engine
+    tar -xzmf "${archives[0]}" -C target/engine --strip-components 1
+    cat patches/*.patch | patch --quiet -p1 -d target/engine/quickjs
+    # Unpacking renews every file's time, which makes cargo build the engine again.
+    echo "$patches" >target/engine/patches.sum
+fi
+[[ $# -gt 0 ]] || exit 0
+
+export RQUICKJS_SYS_NO_WASI_SDK=1 LIBCLANG_PATH=/usr/lib/llvm-19/lib
+export CC_wasm32_wasip1=clang-19 AR_wasm32_wasip1=llvm-ar-19
+export CFLAGS_wasm32_wasip1="--target=wasm32-wasi --sysroot=/usr -mnontrapping-fptoint -msimd128"
+export BINDGEN_EXTRA_CLANG_ARGS_wasm32_wasip1="--target=wasm32-wasi -isystem /usr/include/wasm32-wasi"
+flags=(-Ctarget-feature=+simd128 -Clink-self-contained=no -L/usr/lib/wasm32-wasi)
+# Panic messages would otherwise carry the paths of the machine that built the guest.
+flags+=("--remap-path-prefix=$tools=" "--remap-path-prefix=$PWD=guest")
+for registry in "${CARGO_HOME:-$HOME/.cargo}"/registry/src/*; do flags+=("--remap-path-prefix=$registry=crates"); done
+export CARGO_TARGET_WASM32_WASIP1_RUSTFLAGS=${flags[*]}
+
+target=(--target wasm32-wasip1)
+if [[ ! -d $(rustc --print target-libdir "${target[@]}") ]]; then
+    export RUSTC_BOOTSTRAP=1 __CARGO_TESTS_ONLY_SRC_ROOT=$tools/lib/rustlib/src/rust/library
+    target+=("-Zbuild-std=std,panic_abort")
+fi
+exec cargo "$1" "${target[@]}" "${@:2}"

@@ -1,0 +1,77 @@
+//! The table of a run's calls, which only journal records change.
+
+use std::sync::Arc;
+
+use crate::journal::{Record, Reply};
+use crate::{CallOutcome, CallRecord, Json, Pending, PendingReason};
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) enum Stage {
+    Requested,
+    Approved,
+    Running,
+    Held(PendingReason),
+    Done,
+}
+
+#[derive(Default)]
+pub(super) struct Calls {
+    pub records: Vec<CallRecord>,
+    stages: Vec<Stage>,
+}
+
+impl Calls {
+    pub fn request(&mut self, tool: Arc<str>, args: Json) {
+        let id = self.records.len() as u32;
+        self.records.push(CallRecord { id, tool, args, outcome: CallOutcome::NotStarted });
+        self.stages.push(Stage::Requested);
+    }
+
+    pub fn stage(&self, id: u32) -> Option<Stage> {
+        self.stages.get(id as usize).copied()
+    }
+
+    pub fn stages(&self) -> impl Iterator<Item = (u32, Stage)> {
+        (0..).zip(self.stages.iter().copied())
+    }
+
+    /// Returns false for a record about a call that is unknown or done.
+    pub fn apply(&mut self, record: &Record) -> bool {
+        let (id, stage, outcome) = match record {
+            Record::Begin { id, .. } => (id, Stage::Running, Some(CallOutcome::Unknown)),
+            Record::Hold { id, reason, .. } => (id, Stage::Held(*reason), None),
+            Record::Approve { id, .. } => (id, Stage::Approved, None),
+            Record::Reply { id, reply, .. } => match reply {
+                Reply::Ok(_) => (id, Stage::Done, Some(CallOutcome::Ok)),
+                Reply::Error(_) => (id, Stage::Done, Some(CallOutcome::Error)),
+                Reply::Denied(_) => (id, Stage::Done, Some(CallOutcome::Denied)),
+            },
+            _ => return true,
+        };
+        if self.stage(*id).is_none_or(|stage| stage == Stage::Done) {
+            return false;
+        }
+        let call = &mut self.records[*id as usize];
+        call.outcome = outcome.unwrap_or(call.outcome);
+        self.stages[*id as usize] = stage;
+        true
+    }
+
+    /// For a run that has stopped, in which a call that is still running is in doubt.
+    pub fn pending(&self) -> Vec<Pending> {
+        let pending = self.records.iter().zip(&self.stages).filter_map(|(call, stage)| {
+            let reason = match stage {
+                Stage::Held(reason) => *reason,
+                Stage::Running => PendingReason::InDoubt,
+                _ => return None,
+            };
+            Some(Pending {
+                id: call.id,
+                tool: Arc::clone(&call.tool),
+                args: call.args.clone(),
+                reason,
+            })
+        });
+        pending.collect()
+    }
+}

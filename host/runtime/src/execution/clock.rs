@@ -1,0 +1,80 @@
+//! The two times of a run: the deadline, and the clock that the script reads.
+
+use std::time::Duration;
+
+use tokio::time::Instant;
+
+use crate::limits::millis;
+
+/// Both stand still while an answer is awaited. The script's clock also leaves out the time that
+/// the guest computes, so a timer set after a long computation still gets its whole delay.
+pub(super) struct Clock {
+    timeout: Duration,
+    /// What earlier processes spent, and when this one took over.
+    spent_before: Duration,
+    began: Instant,
+    /// The script's clock read `base` at `origin`.
+    base: u64,
+    origin: Instant,
+    /// The time spent and the clock's reading, when the first call was held.
+    frozen: Option<(Duration, u64)>,
+    deadline: Instant,
+}
+
+impl Clock {
+    pub fn new(timeout: Duration, began: Instant) -> Self {
+        let (spent_before, deadline) = (Duration::ZERO, began + timeout);
+        Self { timeout, spent_before, began, base: 0, origin: began, frozen: None, deadline }
+    }
+
+    /// Goes on from a journal's last reading.
+    pub fn resume(&mut self, reading: u64, spent: Duration) {
+        let now = Instant::now();
+        let deadline = now + self.timeout.saturating_sub(spent);
+        *self =
+            Self { spent_before: spent, base: reading, deadline, ..Self::new(self.timeout, now) };
+    }
+
+    /// Starts the script's clock, once the run has had its turn.
+    pub fn start(&mut self) {
+        self.origin = Instant::now();
+    }
+
+    pub fn leave_out(&mut self, computing: Duration) {
+        self.origin += computing;
+    }
+
+    /// Calls that are still in flight get one more timeout, so that a hung one cannot hold the run.
+    pub fn freeze(&mut self) {
+        if self.frozen.is_none() {
+            self.frozen = Some((self.spent(), self.reading()));
+            self.deadline = Instant::now() + self.timeout;
+        }
+    }
+
+    pub fn is_frozen(&self) -> bool {
+        self.frozen.is_some()
+    }
+
+    pub fn deadline(&self) -> Instant {
+        self.deadline
+    }
+
+    pub fn spent(&self) -> Duration {
+        self.frozen.map_or_else(|| self.spent_before + self.began.elapsed(), |(spent, _)| spent)
+    }
+
+    pub fn reading(&self) -> u64 {
+        self.frozen.map_or_else(
+            || self.base.saturating_add(millis(self.origin.elapsed())),
+            |(_, reading)| reading,
+        )
+    }
+
+    /// When the clock will read `reading`, unless that is after the deadline.
+    pub fn when(&self, reading: u64) -> Option<Instant> {
+        let at =
+            self.origin.checked_add(Duration::from_millis(reading.saturating_sub(self.base)))?;
+        (at <= self.deadline).then_some(at)
+    }
+}

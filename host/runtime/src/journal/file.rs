@@ -1,0 +1,99 @@
+use std::fs::{File, OpenOptions, TryLockError};
+use std::io::{Read, Write};
+use std::path::Path;
+use std::sync::{Arc, Mutex, PoisonError};
+
+use super::{Journal, JournalError, JournalStore, without_torn_end};
+use crate::BoxError;
+
+/// A journal in a file, locked for as long as this value or a clone of it lives.
+#[derive(Clone, Debug)]
+pub struct JournalFile(Arc<Mutex<Tail>>);
+
+#[derive(Debug)]
+struct Tail {
+    file: File,
+    lines: usize,
+    /// The length of the whole records, if a crash left something else at the end.
+    repair_at: Option<u64>,
+}
+
+impl JournalFile {
+    /// Makes a file that only its owner can read.
+    ///
+    /// # Errors
+    /// If the file exists, as a journal is never overwritten, or cannot be made.
+    pub fn create(path: impl AsRef<Path>) -> Result<Self, JournalError> {
+        let mut options = OpenOptions::new();
+        #[cfg(unix)]
+        std::os::unix::fs::OpenOptionsExt::mode(&mut options, 0o600);
+        let file = lock(options.append(true).create_new(true).open(&path)?)?;
+        // Until its folder is synced, a power cut can lose the file whole.
+        #[cfg(unix)]
+        if let Some(folder) = std::path::absolute(path)?.parent() {
+            File::open(folder)?.sync_all()?;
+        }
+        Ok(Self(Arc::new(Mutex::new(Tail { file, lines: 0, repair_at: None }))))
+    }
+
+    /// Opens a journal to go on with it.
+    ///
+    /// # Errors
+    /// If another run has it open, or as [`read`](Self::read).
+    pub fn open(path: impl AsRef<Path>) -> Result<(Self, Journal), JournalError> {
+        let mut file = lock(OpenOptions::new().read(true).append(true).open(path)?)?;
+        let mut bytes = Vec::new();
+        file.read_to_end(&mut bytes)?;
+        let journal = parse(&bytes)?;
+        let repair_at = (!bytes.ends_with(b"\n"))
+            .then(|| without_torn_end(&bytes).trim_ascii_end().len() as u64);
+        let tail = Tail { file, lines: journal.records().len(), repair_at };
+        Ok((Self(Arc::new(Mutex::new(tail))), journal))
+    }
+
+    /// Reads a journal without locking it.
+    ///
+    /// # Errors
+    /// If the file cannot be read, is damaged, or has a newer format.
+    pub fn read(path: impl AsRef<Path>) -> Result<Journal, JournalError> {
+        parse(&std::fs::read(path)?)
+    }
+}
+
+/// Bytes that are not UTF-8 fail their record's checksum, unless that record is torn.
+fn parse(bytes: &[u8]) -> Result<Journal, JournalError> {
+    String::from_utf8_lossy(bytes).parse()
+}
+
+fn lock(file: File) -> Result<File, JournalError> {
+    match file.try_lock() {
+        Ok(()) => Ok(file),
+        Err(TryLockError::WouldBlock) => Err(JournalError::InUse),
+        Err(TryLockError::Error(error)) => Err(error.into()),
+    }
+}
+
+impl Tail {
+    fn append(&mut self, index: usize, lines: &[String]) -> Result<(), BoxError> {
+        if index != self.lines {
+            return Err(format!("the file has {} records, not {index}", self.lines).into());
+        }
+        let mut text = lines.join("\n") + "\n";
+        if let Some(len) = self.repair_at.take() {
+            self.file.set_len(len)?;
+            text.insert(0, '\n');
+        }
+        self.file.write_all(text.as_bytes())?;
+        self.lines += lines.len();
+        Ok(self.file.sync_data()?)
+    }
+}
+
+impl JournalStore for JournalFile {
+    async fn append(&mut self, index: usize, lines: Vec<String>) -> Result<(), BoxError> {
+        let tail = Arc::clone(&self.0);
+        let append =
+            move || tail.lock().unwrap_or_else(PoisonError::into_inner).append(index, &lines);
+        tokio::task::spawn_blocking(append).await?
+    }
+}

@@ -1,0 +1,58 @@
+//! A record as one line of JSON, with a checksum that also fixes its place in the journal.
+
+use serde::Deserialize;
+use serde_json::value::RawValue;
+use xxhash_rust::xxh3::xxh3_64_with_seed;
+
+use super::JournalError;
+use super::record::{FORMAT_VERSION, Record};
+
+#[derive(Deserialize)]
+struct Line<'a> {
+    sum: &'a str,
+    #[serde(borrow)]
+    record: &'a RawValue,
+}
+
+fn checksum(record: &str, index: usize) -> String {
+    format!("{:016x}", xxh3_64_with_seed(record.as_bytes(), index as u64))
+}
+
+pub(super) fn write(record: &Record, index: usize) -> String {
+    let json = serde_json::to_string(record).expect("a record has a JSON form");
+    // Only a tool's own spacing can hold these, as JSON escapes them inside strings.
+    let json = json.replace(['\n', '\r'], " ");
+    format!(r#"{{"sum":"{}","record":{json}}}"#, checksum(&json, index))
+}
+
+pub(super) fn read(line: &str, index: usize) -> Result<Record, JournalError> {
+    let damaged = |reason: String| JournalError::Damaged { record: index + 1, reason };
+    if index == 0
+        && let Some(version) = version(line).filter(|&version| version > FORMAT_VERSION.into())
+    {
+        return Err(JournalError::NewerFormat(version));
+    }
+    let Line { sum, record } =
+        serde_json::from_str(line).map_err(|error| damaged(error.to_string()))?;
+    if sum != checksum(record.get(), index) {
+        return Err(damaged("it was changed, or is out of place".into()));
+    }
+    serde_json::from_str(record.get()).map_err(|error| damaged(error.to_string()))
+}
+
+/// Every format keeps its version here, so that it can be read before anything else is.
+fn version(first_line: &str) -> Option<u64> {
+    #[derive(Deserialize)]
+    struct Outer {
+        record: Inner,
+    }
+    #[derive(Deserialize)]
+    struct Inner {
+        start: Versioned,
+    }
+    #[derive(Deserialize)]
+    struct Versioned {
+        version: u64,
+    }
+    serde_json::from_str(first_line).ok().map(|outer: Outer| outer.record.start.version)
+}

@@ -1,0 +1,78 @@
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::sync::Arc;
+
+use serde::{Deserialize, Serialize};
+use wildmatch::WildMatch;
+
+use crate::{Call, CallRecord};
+
+/// What the policy says of a call.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Decision {
+    /// The call goes ahead.
+    Allow,
+    /// The call rejects in the script, with this message.
+    Deny(String),
+    /// The run pauses until someone approves or denies the call.
+    Ask,
+}
+
+pub(crate) type Hook = Arc<dyn Fn(&Call, &[CallRecord]) -> Decision + Send + Sync>;
+
+/// The part of a policy that goes by a tool's name. A journal keeps it, so that it still holds
+/// in the process that resumes the run.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub(crate) struct NameRules {
+    pub allow: Vec<Glob>,
+    pub block: Vec<Glob>,
+    pub ask: Vec<Glob>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(from = "String", into = "String")]
+pub(crate) struct Glob(WildMatch);
+
+impl NameRules {
+    pub fn permits(&self, tool: &str) -> bool {
+        (self.allow.is_empty() || any_match(&self.allow, tool)) && !any_match(&self.block, tool)
+    }
+}
+
+fn any_match(globs: &[Glob], tool: &str) -> bool {
+    globs.iter().any(|glob| glob.0.matches(tool))
+}
+
+/// The strictest answer wins.
+pub(crate) fn decide(
+    rules: [&NameRules; 2],
+    hook: Option<&Hook>,
+    call: &Call,
+    history: &[CallRecord],
+) -> Decision {
+    let tool = call.tool();
+    if !rules.iter().all(|rules| rules.permits(tool)) {
+        return Decision::Deny(format!("the tool `{tool}` is not allowed"));
+    }
+    let hooked = hook.map_or(Decision::Allow, |hook| {
+        catch_unwind(AssertUnwindSafe(|| hook(call, history))).unwrap_or_else(|_| {
+            tracing::error!(tool, "the policy hook panicked");
+            Decision::Deny("the call was denied".into())
+        })
+    });
+    match hooked {
+        Decision::Allow if rules.iter().any(|rules| any_match(&rules.ask, tool)) => Decision::Ask,
+        decision => decision,
+    }
+}
+
+impl From<String> for Glob {
+    fn from(pattern: String) -> Self {
+        Self(WildMatch::new(&pattern))
+    }
+}
+
+impl From<Glob> for String {
+    fn from(glob: Glob) -> Self {
+        glob.0.to_string()
+    }
+}

@@ -1,0 +1,182 @@
+use std::fmt;
+use std::sync::Arc;
+
+use fuelcell_guard::Issue;
+use serde::{Deserialize, Serialize};
+
+use crate::{ErrorCode, Journal, Json, RunError};
+
+/// All that a run did. It has a value, an error, or pending calls, and the rest survives any failure.
+#[derive(Clone, Debug, Default, Serialize)]
+#[non_exhaustive]
+pub struct Report {
+    /// Whether there is a value.
+    pub success: bool,
+    /// What the script returned, with `null` for `undefined`.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub value: Option<Json>,
+    /// Why the run failed.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub error: Option<RunError>,
+    /// The calls that a paused run waits on.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub pending: Vec<Pending>,
+    /// What the script printed.
+    pub console: Vec<ConsoleLine>,
+    /// Every call that the script asked for, in that order.
+    pub calls: Vec<CallRecord>,
+    /// Findings that did not stop the run.
+    pub warnings: Vec<Issue>,
+    /// What the run cost.
+    pub stats: Stats,
+    /// The run's journal, if it was asked for or the run paused. It is not serialised here.
+    #[serde(skip)]
+    pub journal: Option<Journal>,
+}
+
+impl Report {
+    /// Whether the run waits for an answer to its [`pending`](Self::pending) calls.
+    pub fn is_paused(&self) -> bool {
+        !self.pending.is_empty()
+    }
+
+    /// The script's value as a `T`.
+    ///
+    /// # Errors
+    /// The run's own error, or [`ErrorCode::InvalidValue`] if the run paused or its value is no `T`.
+    pub fn parse<'a, T: Deserialize<'a>>(&'a self) -> Result<T, Box<RunError>> {
+        let invalid = |reason: String| Box::new(RunError::new(ErrorCode::InvalidValue, reason));
+        match (&self.value, &self.error) {
+            (Some(value), _) => value.to().map_err(|error| invalid(error.to_string())),
+            (None, Some(error)) => Err(Box::new(error.clone())),
+            (None, None) => Err(invalid("the run is paused, and has no value yet".into())),
+        }
+    }
+}
+
+/// The report of a run that failed before it began.
+impl From<RunError> for Report {
+    fn from(error: RunError) -> Self {
+        Self { error: Some(error), ..Self::default() }
+    }
+}
+
+/// What a run cost, over all its pauses.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+#[non_exhaustive]
+pub struct Stats {
+    /// Wall-clock milliseconds.
+    pub duration: f64,
+    /// Calls that were not denied.
+    pub tool_call_count: u64,
+    /// Loop bodies entered. After a fuel, memory or time limit, the last figure that the guest sent.
+    pub iteration_count: u64,
+    /// Wasm instructions.
+    pub fuel_used: u64,
+    /// The size that the guest's memory reached.
+    pub peak_memory_bytes: u64,
+}
+
+/// One line of console output.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct ConsoleLine {
+    /// The method that printed it.
+    pub level: ConsoleLevel,
+    /// Formatted as Node would. It is the script's text: escape it before you show it.
+    pub text: String,
+}
+
+/// The method of `console` that printed a line.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "lowercase")]
+#[expect(missing_docs, reason = "each is named for its method")]
+pub enum ConsoleLevel {
+    Log,
+    Info,
+    Warn,
+    Error,
+    Debug,
+}
+
+/// A call that the script asked for.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct CallRecord {
+    /// Counts from 0 in each run.
+    pub id: u32,
+    /// The tool's name.
+    pub tool: Arc<str>,
+    /// The arguments.
+    pub args: Json,
+    /// What became of it.
+    pub outcome: CallOutcome,
+}
+
+/// What became of a call.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub enum CallOutcome {
+    /// The tool gave a result.
+    Ok,
+    /// The tool failed or is unknown, or its arguments were wrong.
+    Error,
+    /// The policy or a person refused it.
+    Denied,
+    /// The tool never saw it.
+    NotStarted,
+    /// It started and has given no result, so it may have taken effect.
+    Unknown,
+}
+
+/// A call that a paused run waits on.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct Pending {
+    /// The id to approve, deny or answer.
+    pub id: u32,
+    /// The tool's name.
+    pub tool: Arc<str>,
+    /// The arguments.
+    pub args: Json,
+    /// Why it waits.
+    pub reason: PendingReason,
+}
+
+/// Why a call is pending.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum PendingReason {
+    /// The policy wants an approval before it starts.
+    Ask,
+    /// The tool left its answer to whoever resumes the run.
+    Deferred,
+    /// It started, and the process stopped before it had a result.
+    InDoubt,
+}
+
+/// Something that happened in a run, as [`Run::events`](crate::Run::events) streams it.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[serde(tag = "type", rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum Event {
+    /// The script printed a line.
+    Console(ConsoleLine),
+    /// A tool was handed a call.
+    CallStarted(CallRecord),
+    /// A call was answered or denied.
+    CallFinished(CallRecord),
+}
+
+impl fmt::Display for CallOutcome {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.serialize(f)
+    }
+}
+
+impl fmt::Display for PendingReason {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.serialize(f)
+    }
+}

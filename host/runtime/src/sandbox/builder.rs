@@ -1,0 +1,230 @@
+use std::collections::BTreeMap;
+use std::path::PathBuf;
+use std::sync::Arc;
+use std::time::Duration;
+
+use fuelcell_guard::{Prepared, TextRule, TransformOptions, Transformer, Validator, Visitor};
+use serde::Serialize;
+use tokio::sync::Semaphore;
+
+use super::guards::{Guards, Validation};
+use super::{Sandbox, Screening, Settings, Shared};
+use crate::limits::{Overrides, millis};
+use crate::policy::{Hook, NameRules};
+use crate::telemetry::Metrics;
+use crate::tools::Layers;
+use crate::wasm::Machine;
+use crate::{BuildError, Call, CallRecord, Decision, Handler, Json, Level, Limit, RunError, Tools};
+
+/// Configures a [`Sandbox`]. Nothing is granted unasked, and every limit has a default.
+#[must_use]
+pub struct SandboxBuilder {
+    level: Level,
+    overrides: Overrides,
+    tools: Option<Tools>,
+    rules: NameRules,
+    hook: Option<Hook>,
+    prelude: Option<Arc<str>>,
+    globals: BTreeMap<String, serde_json::Result<Json>>,
+    validate: bool,
+    validator: Option<Validator>,
+    transform: bool,
+    transform_options: TransformOptions,
+    text_rules: Vec<TextRule>,
+    max_concurrent_runs: usize,
+    cache_dir: Option<PathBuf>,
+}
+
+impl Default for SandboxBuilder {
+    fn default() -> Self {
+        Self {
+            level: Level::default(),
+            overrides: Overrides::new(),
+            tools: None,
+            rules: NameRules::default(),
+            hook: None,
+            prelude: None,
+            globals: BTreeMap::new(),
+            validate: true,
+            validator: None,
+            transform: true,
+            transform_options: TransformOptions::default(),
+            text_rules: Vec::new(),
+            max_concurrent_runs: 10_000,
+            cache_dir: None,
+        }
+    }
+}
+
+impl SandboxBuilder {
+    /// Picks the language and the default limits. The default is [`Level::Standard`].
+    pub fn level(self, level: Level) -> Self {
+        Self { level, ..self }
+    }
+
+    /// Overrides one limit, at every level.
+    pub fn limit(mut self, limit: Limit, value: u64) -> Self {
+        self.overrides.insert(limit, value);
+        self
+    }
+
+    /// Sets [`Limit::TimeoutMs`].
+    pub fn timeout(self, timeout: Duration) -> Self {
+        self.limit(Limit::TimeoutMs, millis(timeout))
+    }
+
+    /// Adds a tool with serde-typed arguments and result. See [`Handler`].
+    pub fn tool<M>(self, name: &str, handler: impl Handler<M>) -> Self {
+        self.tools(Tools::new().tool(name, handler))
+    }
+
+    /// Adds tools for every run. Once tools are given, a script that names another is refused.
+    pub fn tools(self, tools: Tools) -> Self {
+        Self { tools: Some(self.tools.unwrap_or_default().merge(tools)), ..self }
+    }
+
+    /// Lets scripts call only tools that match one of the globs given here.
+    /// `*` stands for any text and `?` for any character.
+    pub fn allow(mut self, glob: impl Into<String>) -> Self {
+        self.rules.allow.push(glob.into().into());
+        self
+    }
+
+    /// Denies every call to a tool that matches `glob`, even an allowed one.
+    pub fn block(mut self, glob: impl Into<String>) -> Self {
+        self.rules.block.push(glob.into().into());
+        self
+    }
+
+    /// Pauses the run for an approval before any call to a tool that matches `glob`.
+    pub fn ask(mut self, glob: impl Into<String>) -> Self {
+        self.rules.ask.push(glob.into().into());
+        self
+    }
+
+    /// Judges each call that the lists let through, just before it starts. The hook also gets the
+    /// run's earlier calls. If it panics, the call is denied.
+    pub fn policy(
+        self,
+        hook: impl Fn(&Call, &[CallRecord]) -> Decision + Send + Sync + 'static,
+    ) -> Self {
+        Self { hook: Some(Arc::new(hook)), ..self }
+    }
+
+    /// Gives scripts a global that they can read but not change.
+    pub fn global(mut self, name: impl Into<String>, value: impl Serialize) -> Self {
+        self.globals.insert(name.into(), Json::new(&value));
+        self
+    }
+
+    /// Runs trusted JavaScript before each script, which may use the names that it declares.
+    ///
+    /// It is neither validated nor transformed. It shares the script's instance and limits, so it
+    /// is no place for a secret or a check: scripts can read it and can call tools around it.
+    pub fn prelude(self, prelude: impl Into<Arc<str>>) -> Self {
+        Self { prelude: Some(prelude.into()), ..self }
+    }
+
+    /// Switches the validator and the built-in text rules off or on. The sandbox holds without them.
+    pub fn validate(self, validate: bool) -> Self {
+        Self { validate, ..self }
+    }
+
+    /// Uses `validator` at every level, in place of the level's preset.
+    pub fn validator(self, validator: Validator) -> Self {
+        Self { validator: Some(validator), ..self }
+    }
+
+    /// Switches the transformer off or on. Without it a script is a plain async function body: no
+    /// fences, types or last-expression value, and no [`Limit::Iterations`].
+    pub fn transform(self, transform: bool) -> Self {
+        Self { transform, ..self }
+    }
+
+    /// Replaces the transformer's options, visitors included.
+    pub fn transform_options(self, transform_options: TransformOptions) -> Self {
+        Self { transform_options, ..self }
+    }
+
+    /// Adds a rewrite of your own to the transformer.
+    pub fn visitor(mut self, visitor: Visitor) -> Self {
+        self.transform_options.additional_transforms.push(visitor);
+        self
+    }
+
+    /// Adds a text rule, which applies at every level.
+    pub fn text_rule(mut self, rule: TextRule) -> Self {
+        self.text_rules.push(rule);
+        self
+    }
+
+    /// Caps the runs that hold an instance at once: 10,000 by default. Further runs wait their
+    /// turn, within their timeout. Times [`Limit::MemoryBytes`], this bounds the guests' memory.
+    pub fn max_concurrent_runs(self, max_concurrent_runs: usize) -> Self {
+        Self { max_concurrent_runs, ..self }
+    }
+
+    /// Keeps the compiled guest in `folder`, so that later processes start in milliseconds.
+    /// Without this nothing is written to disk. A cache that cannot be used is passed over.
+    pub fn cache_dir(self, folder: impl Into<PathBuf>) -> Self {
+        Self { cache_dir: Some(folder.into()), ..self }
+    }
+
+    /// The first build in a process compiles the guest, which blocks for a few seconds unless it
+    /// is in the [cache](Self::cache_dir). Later builds take microseconds.
+    ///
+    /// # Errors
+    /// See [`BuildError`].
+    pub fn build(mut self) -> Result<Sandbox, BuildError> {
+        let turns = Semaphore::new(self.max_concurrent_runs.clamp(1, Semaphore::MAX_PERMITS));
+        let cache_dir = self.cache_dir.take();
+        let settings = self.settings()?;
+        let machine = Machine::shared(cache_dir.as_deref())
+            .map_err(|error| BuildError::Engine(format!("{error:#}")))?;
+        Ok(Sandbox(Arc::new(Shared { settings, machine, turns, metrics: Metrics::new() })))
+    }
+
+    /// Takes `script` through the guard as a run would, without starting the wasm engine.
+    ///
+    /// # Errors
+    /// The outer error is the builder's, and the inner one the script's.
+    pub fn check(self, script: &str) -> Result<Result<Prepared, Box<RunError>>, BuildError> {
+        let settings = self.settings()?;
+        let screening = Screening {
+            script: script.into(),
+            level: settings.level,
+            tools: Layers([None, settings.tools.clone()]),
+            max_code_length: settings.limits(None, &Overrides::new())[Limit::CodeLength] as usize,
+        };
+        Ok(screening.prepare(&settings))
+    }
+
+    fn settings(self) -> Result<Settings, BuildError> {
+        let globals = self.globals.into_iter().map(|(name, value)| match value {
+            Ok(value) => Ok((name, value)),
+            Err(error) => Err(BuildError::Global { name, reason: error.to_string() }),
+        });
+        let globals: BTreeMap<String, Json> = globals.collect::<Result<_, _>>()?;
+        let declared = self.prelude.as_deref().map(fuelcell_guard::declared_globals).transpose();
+        let mut names = declared.map_err(BuildError::Prelude)?.unwrap_or_default();
+        names.extend(globals.keys().cloned());
+
+        let validation = match (self.validate, self.validator) {
+            (false, _) => Validation::Off,
+            (true, None) => Validation::ByLevel,
+            (true, Some(validator)) => Validation::Custom(validator),
+        };
+        let transformer =
+            self.transform.then(|| Transformer::new(self.transform_options)).transpose()?;
+        Ok(Settings {
+            level: self.level,
+            overrides: self.overrides,
+            tools: self.tools,
+            rules: self.rules,
+            hook: self.hook,
+            prelude: self.prelude,
+            globals: (!globals.is_empty()).then(|| Json::new(&globals).expect("each is JSON")),
+            guards: Guards::new(validation, transformer, self.text_rules, names)?,
+        })
+    }
+}

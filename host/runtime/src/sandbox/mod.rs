@@ -1,0 +1,110 @@
+//! What stays the same from run to run.
+
+mod builder;
+mod guards;
+
+use std::fmt;
+use std::sync::Arc;
+
+pub use builder::SandboxBuilder;
+pub(crate) use guards::Screening;
+use tokio::sync::Semaphore;
+
+use crate::limits::Overrides;
+use crate::policy::{Hook, NameRules};
+use crate::run::Subject;
+use crate::telemetry::Metrics;
+use crate::wasm::Machine;
+use crate::{Journal, Json, Level, Limit, Run, Tools};
+
+/// Runs scripts, each in a fresh instance. Build one and share it: clones are cheap.
+#[derive(Clone)]
+pub struct Sandbox(pub(crate) Arc<Shared>);
+
+pub(crate) struct Shared {
+    pub settings: Settings,
+    pub machine: Arc<Machine>,
+    pub turns: Semaphore,
+    pub metrics: Metrics,
+}
+
+/// What a builder was told, checked.
+pub(crate) struct Settings {
+    pub level: Level,
+    pub overrides: Overrides,
+    pub tools: Option<Tools>,
+    pub rules: NameRules,
+    pub hook: Option<Hook>,
+    pub prelude: Option<Arc<str>>,
+    pub globals: Option<Json>,
+    guards: guards::Guards,
+}
+
+impl Sandbox {
+    /// Starts with the standard level and no tools.
+    pub fn builder() -> SandboxBuilder {
+        SandboxBuilder::default()
+    }
+
+    /// Prepares a run of `script`. Await it, or call [`Run::blocking`].
+    pub fn run(&self, script: impl Into<Arc<str>>) -> Run {
+        Run::new(self, Subject::Script(script.into()))
+    }
+
+    /// Prepares to go on with a paused or interrupted run. Finished calls are not made again.
+    ///
+    /// The script, globals, prelude and limits come from the journal, and the tools from this
+    /// sandbox. A call must pass the journal's allow, block and ask lists as well as this sandbox's
+    /// policy. A journal that has a verdict gives its report again.
+    ///
+    /// ```
+    /// use fuelcell::Sandbox;
+    ///
+    /// let sandbox = Sandbox::builder().tool("mail:send", || async { Ok("sent") }).ask("mail:*").build()?;
+    ///
+    /// let paused = sandbox.run("await callTool('mail:send')").blocking();
+    /// let (id, journal) = (paused.pending[0].id, paused.journal.unwrap());
+    ///
+    /// let report = sandbox.resume(journal).approve(id).blocking();
+    /// assert_eq!(report.parse::<&str>()?, "sent");
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
+    pub fn resume(&self, journal: Journal) -> Run {
+        Run::new(self, Subject::Resume(journal))
+    }
+
+    /// Prepares to run a journal again, with no tools and no waiting, as far as it goes.
+    pub fn replay(&self, journal: Journal) -> Run {
+        Run::new(self, Subject::Replay(journal))
+    }
+
+    /// The level of a run that does not choose its own.
+    pub fn level(&self) -> Level {
+        self.0.settings.level
+    }
+
+    /// The value of `limit` for a run that does not choose its own.
+    pub fn limit(&self, limit: Limit) -> u64 {
+        self.0.settings.limits(None, &Overrides::new())[limit]
+    }
+
+    /// Whether the allow and block lists let scripts call `tool`.
+    pub fn permits(&self, tool: &str) -> bool {
+        self.0.settings.rules.permits(tool)
+    }
+}
+
+impl Settings {
+    pub fn limits(&self, level: Option<Level>, overrides: &Overrides) -> crate::limits::Limits {
+        crate::limits::Limits::new(
+            level.unwrap_or(self.level),
+            self.overrides.iter().chain(overrides),
+        )
+    }
+}
+
+impl fmt::Debug for Sandbox {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Sandbox").field("level", &self.level()).finish_non_exhaustive()
+    }
+}

@@ -1,0 +1,104 @@
+use std::any::Any;
+use std::fmt;
+use std::sync::Arc;
+
+use tokio_util::sync::CancellationToken;
+
+use crate::{BoxError, CallRecord, Json};
+
+/// One call, as a tool or the policy hook sees it.
+#[derive(Clone)]
+pub struct Call {
+    id: u32,
+    tool: Arc<str>,
+    args: Json,
+    run: Arc<RunContext>,
+}
+
+/// What all the calls of a run share.
+pub(crate) struct RunContext {
+    pub id: Arc<str>,
+    pub context: Option<Arc<dyn Any + Send + Sync>>,
+    pub ended: CancellationToken,
+}
+
+impl Call {
+    pub(crate) fn new(record: &CallRecord, run: &Arc<RunContext>) -> Self {
+        let CallRecord { id, tool, args, .. } = record.clone();
+        Self { id, tool, args, run: Arc::clone(run) }
+    }
+
+    /// The call's id in the report.
+    pub fn id(&self) -> u32 {
+        self.id
+    }
+
+    /// The name that the script called.
+    pub fn tool(&self) -> &str {
+        &self.tool
+    }
+
+    /// The arguments: `{}` if the script gave none, and an array if it gave several.
+    pub fn args(&self) -> &Json {
+        &self.args
+    }
+
+    /// Unique to this call of this run, and the same if a resumed run makes it again. Pass it on as
+    /// an idempotency key.
+    pub fn key(&self) -> String {
+        format!("{}-{}", self.run.id, self.id)
+    }
+
+    /// What [`Run::context`](crate::Run::context) was given, if it is a `T`.
+    pub fn context<T: Any>(&self) -> Option<&T> {
+        self.run.context.as_ref()?.downcast_ref()
+    }
+
+    /// Fires when the run is cancelled, is dropped or ends. The tool's own future is dropped then,
+    /// so this is for work that the tool has spawned.
+    pub fn cancellation(&self) -> &CancellationToken {
+        &self.run.ended
+    }
+}
+
+impl fmt::Debug for Call {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Call")
+            .field("id", &self.id)
+            .field("tool", &self.tool)
+            .finish_non_exhaustive()
+    }
+}
+
+/// A tool's failure, which rejects the call in the script.
+///
+/// The script sees only a message given to [`ToolError::new`]. Any other error, passed on with `?`
+/// or `into`, may describe your systems: it shows as "tool failed" and goes in full to `tracing`.
+#[derive(Debug)]
+pub struct ToolError(pub(crate) Fault);
+
+#[derive(Debug)]
+pub(crate) enum Fault {
+    Shown(String),
+    Hidden(BoxError),
+    Deferred,
+}
+
+impl ToolError {
+    /// A failure whose message the script may read.
+    pub fn new(message: impl Into<String>) -> Self {
+        Self(Fault::Shown(message.into()))
+    }
+
+    /// No failure: the run pauses, and whoever resumes it supplies the answer. The run must be
+    /// [recorded](crate::Run::record), or the call fails.
+    pub fn deferred() -> Self {
+        Self(Fault::Deferred)
+    }
+}
+
+impl<E: Into<BoxError>> From<E> for ToolError {
+    fn from(error: E) -> Self {
+        Self(Fault::Hidden(error.into()))
+    }
+}

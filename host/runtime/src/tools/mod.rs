@@ -1,0 +1,103 @@
+//! Tools: what a script may call.
+
+mod call;
+mod handler;
+mod schema;
+mod tool;
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+pub use call::{Call, ToolError};
+pub(crate) use call::{Fault, RunContext};
+pub use handler::Handler;
+pub use tool::Tool;
+
+use crate::Json;
+
+/// A set of tools, cheap to clone.
+///
+/// ```
+/// use fuelcell::{Call, Tool, ToolError, Tools};
+///
+/// let tools = Tools::new()
+///     .tool("math:add", |(a, b): (f64, f64)| async move { Ok(a + b) })
+///     .with(Tool::new("clock:zone", || async { Ok("UTC") }).idempotent())
+///     .fallback(|call: Call| async move {
+///         Err(ToolError::new(format!("{} is not in your plan", call.tool())))
+///     });
+/// assert_eq!(tools.iter().count(), 2);
+/// ```
+#[derive(Clone, Debug, Default)]
+pub struct Tools {
+    named: Arc<BTreeMap<Arc<str>, Tool>>,
+    fallback: Option<Tool>,
+}
+
+impl Tools {
+    /// An empty set.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// Adds [`Tool::new(name, handler)`](Tool::new).
+    #[must_use]
+    pub fn tool<M>(self, name: &str, handler: impl Handler<M>) -> Self {
+        self.with(Tool::new(name, handler))
+    }
+
+    /// Adds a tool, in place of any other of its name.
+    #[must_use]
+    pub fn with(mut self, tool: Tool) -> Self {
+        Arc::make_mut(&mut self.named).insert(tool.name().into(), tool);
+        self
+    }
+
+    /// Sets one handler for every name that has no tool. Names are then not checked before a run.
+    #[must_use]
+    pub fn fallback<F>(self, handler: impl Fn(Call) -> F + Send + Sync + 'static) -> Self
+    where
+        F: Future<Output = Result<Json, ToolError>> + Send + 'static,
+    {
+        Self { fallback: Some(Tool::raw("*", handler)), ..self }
+    }
+
+    /// Adds the tools of `other`, which win where a name is in both.
+    #[must_use]
+    pub fn merge(self, other: Self) -> Self {
+        let merged = other.iter().cloned().fold(self, Self::with);
+        Self { fallback: other.fallback.or(merged.fallback), ..merged }
+    }
+
+    /// The named tools, in order of name.
+    pub fn iter(&self) -> impl Iterator<Item = &Tool> {
+        self.named.values()
+    }
+}
+
+impl FromIterator<Tool> for Tools {
+    fn from_iter<I: IntoIterator<Item = Tool>>(tools: I) -> Self {
+        tools.into_iter().fold(Self::new(), Self::with)
+    }
+}
+
+/// The tools of one run: its own in front of the sandbox's.
+#[derive(Clone, Default)]
+pub(crate) struct Layers(pub [Option<Tools>; 2]);
+
+impl Layers {
+    fn sets(&self) -> impl Iterator<Item = &Tools> {
+        self.0.iter().flatten()
+    }
+
+    pub fn find(&self, name: &str) -> Option<&Tool> {
+        let named = self.sets().find_map(|set| set.named.get(name));
+        named.or_else(|| self.sets().find_map(|set| set.fallback.as_ref()))
+    }
+
+    /// Every name that can be called, unless that is not known.
+    pub fn names(&self) -> Option<impl Iterator<Item = &str>> {
+        let is_known = self.sets().count() > 0 && self.sets().all(|set| set.fallback.is_none());
+        is_known.then(|| self.sets().flat_map(Tools::iter).map(Tool::name))
+    }
+}

@@ -1,0 +1,190 @@
+use std::fmt;
+use std::panic::AssertUnwindSafe;
+use std::sync::Arc;
+use std::time::Duration;
+
+use futures_util::FutureExt;
+use futures_util::future::BoxFuture;
+use schemars::JsonSchema;
+use schemars::generate::SchemaSettings;
+use serde_json::Value;
+
+use super::handler::read_args;
+use super::schema::InputSchema;
+use super::{Call, Fault, Handler, ToolError};
+use crate::Json;
+
+type RawHandler = dyn Fn(Call) -> BoxFuture<'static, Result<Json, ToolError>> + Send + Sync;
+
+/// An async function that scripts call by name. It is cheap to clone.
+///
+/// Tools run on the task that awaits the run, so one that blocks should use `spawn_blocking`.
+///
+/// ```
+/// use fuelcell::{Tool, ToolError};
+///
+/// #[derive(serde::Deserialize, schemars::JsonSchema)]
+/// struct Lookup {
+///     /// An ISO 4217 code.
+///     currency: String,
+/// }
+///
+/// let tool = Tool::described("rates:get", "Today's rate in dollars", |lookup: Lookup| async move {
+///     match lookup.currency.as_str() {
+///         "EUR" => Ok(1.08),
+///         other => Err(ToolError::new(format!("no rate for {other}"))),
+///     }
+/// });
+/// assert_eq!(tool.input_schema().unwrap()["required"][0], "currency");
+/// ```
+#[derive(Clone)]
+pub struct Tool(Arc<Parts>);
+
+#[derive(Clone)]
+struct Parts {
+    name: String,
+    description: Option<String>,
+    input_schema: Option<Arc<InputSchema>>,
+    output_schema: Option<Value>,
+    is_idempotent: bool,
+    handler: Arc<RawHandler>,
+}
+
+impl Tool {
+    /// A tool with serde-typed arguments and result. Arguments of another shape reject the call,
+    /// with a message that names the field.
+    pub fn new<M>(name: &str, handler: impl Handler<M>) -> Self {
+        let handler = Arc::new(handler);
+        Self::raw(name, move |call: Call| {
+            let handler = Arc::clone(&handler);
+            async move {
+                let args = read_args(call.args()).map_err(|problem| wrong_args(&call, &problem))?;
+                Ok(Json::new(&handler.handle(args, call).await?)?)
+            }
+        })
+    }
+
+    /// As [`Tool::new`], with a description and with both schemas derived from the handler's types,
+    /// so that a catalogue can declare the tool to a model.
+    pub fn described<M, H>(name: &str, description: &str, handler: H) -> Self
+    where
+        H: Handler<M, Args: JsonSchema, Output: JsonSchema>,
+    {
+        let input = SchemaSettings::default().for_deserialize().into_generator();
+        let output = SchemaSettings::default().for_serialize().into_generator();
+        Self::new(name, handler)
+            .with_description(description)
+            .with_input_schema(input.into_root_schema_for::<H::Args>().into())
+            .with_output_schema(output.into_root_schema_for::<H::Output>().into())
+    }
+
+    /// A tool that takes and gives JSON text, for passing calls on to something else.
+    pub fn raw<F>(name: &str, handler: impl Fn(Call) -> F + Send + Sync + 'static) -> Self
+    where
+        F: Future<Output = Result<Json, ToolError>> + Send + 'static,
+    {
+        Self(Arc::new(Parts {
+            name: name.into(),
+            description: None,
+            input_schema: None,
+            output_schema: None,
+            is_idempotent: false,
+            handler: Arc::new(move |call| handler(call).boxed()),
+        }))
+    }
+
+    fn change(mut self, change: impl FnOnce(&mut Parts)) -> Self {
+        change(Arc::make_mut(&mut self.0));
+        self
+    }
+
+    /// Says what the tool does, for a catalogue.
+    #[must_use]
+    pub fn with_description(self, description: impl Into<String>) -> Self {
+        self.change(|tool| tool.description = Some(description.into()))
+    }
+
+    /// Gives a JSON Schema that every call's arguments must meet. References outside it are never
+    /// followed. The check needs the `schema` feature, which is on by default.
+    #[must_use]
+    pub fn with_input_schema(self, schema: Value) -> Self {
+        self.change(|tool| tool.input_schema = Some(Arc::new(InputSchema::new(schema))))
+    }
+
+    /// Gives the JSON Schema of the result, for a catalogue.
+    #[must_use]
+    pub fn with_output_schema(self, schema: Value) -> Self {
+        self.change(|tool| tool.output_schema = Some(schema))
+    }
+
+    /// Declares that making a call twice does no harm, so a run that crashed in the middle of one
+    /// repeats it without asking.
+    #[must_use]
+    pub fn idempotent(self) -> Self {
+        self.change(|tool| tool.is_idempotent = true)
+    }
+
+    /// The name that scripts call.
+    pub fn name(&self) -> &str {
+        &self.0.name
+    }
+
+    /// What the tool does.
+    pub fn description(&self) -> Option<&str> {
+        self.0.description.as_deref()
+    }
+
+    /// The schema of the arguments.
+    pub fn input_schema(&self) -> Option<&Value> {
+        self.0.input_schema.as_ref().map(|schema| &schema.json)
+    }
+
+    /// The schema of the result.
+    pub fn output_schema(&self) -> Option<&Value> {
+        self.0.output_schema.as_ref()
+    }
+
+    pub(crate) fn is_idempotent(&self) -> bool {
+        self.0.is_idempotent
+    }
+
+    pub(crate) fn check_args(&self, call: &Call) -> Result<(), String> {
+        let checked =
+            self.0.input_schema.as_ref().map_or(Ok(()), |schema| schema.check(call.args()));
+        checked.map_err(|problem| wrong_args_message(call, &problem))
+    }
+
+    /// Runs the handler, and contains its panic.
+    pub(crate) async fn call(self, call: Call, timeout: Option<Duration>) -> Result<Json, Fault> {
+        let work = AssertUnwindSafe(async { (self.0.handler)(call).await }).catch_unwind();
+        let answer = match timeout {
+            None => work.await,
+            Some(timeout) => tokio::time::timeout(timeout, work).await.map_err(|_| {
+                let (name, ms) = (self.name(), timeout.as_millis());
+                Fault::Shown(format!(
+                    "`{name}` gave no answer in {ms} ms, and may have taken effect"
+                ))
+            })?,
+        };
+        let answer = answer.map_err(|panic| {
+            let text = panic.downcast_ref::<String>().map(String::as_str);
+            let text = text.or_else(|| panic.downcast_ref::<&str>().copied());
+            Fault::Hidden(format!("panicked: {}", text.unwrap_or("no message")).into())
+        })?;
+        answer.map_err(|error| error.0)
+    }
+}
+
+fn wrong_args_message(call: &Call, problem: &str) -> String {
+    format!("wrong arguments for `{}`: {problem}", call.tool())
+}
+
+fn wrong_args(call: &Call, problem: &str) -> ToolError {
+    ToolError::new(wrong_args_message(call, problem))
+}
+
+impl fmt::Debug for Tool {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_tuple("Tool").field(&self.name()).finish()
+    }
+}

@@ -1,0 +1,72 @@
+//! Gets the guest's machine code, from a cache on disk if there is one.
+//!
+//! wasmtime runs whatever machine code it is given. So a cache entry is used only if it belongs to
+//! this user, nobody else can write it, and it ends with the checksum of its content and its key.
+
+use std::fs::{self, File};
+use std::hash::{Hash, Hasher};
+use std::io::Write;
+use std::path::Path;
+
+use wasmtime::component::Component;
+use wasmtime::{Engine, Result, ensure};
+use xxhash_rust::xxh3::{Xxh3, xxh3_64_with_seed};
+
+/// Loads the code into each engine. They must differ only in how they allocate instances.
+pub(super) fn load(
+    engines: &[Engine],
+    wasm: &[u8],
+    cache: Option<(&Path, &str)>,
+) -> Result<Vec<Component>> {
+    let entry = cache.map(|(folder, guest_hash)| {
+        let mut hasher = Xxh3::new();
+        (guest_hash, wasm.len(), engines[0].precompile_compatibility_hash()).hash(&mut hasher);
+        let key = hasher.finish();
+        (folder.join(format!("guest-{key:016x}.cwasm")), key)
+    });
+    if let Some((path, key)) = &entry {
+        match read(engines, path, *key) {
+            Ok(components) => return Ok(components),
+            Err(error) => tracing::debug!(?error, ?path, "no usable cache entry"),
+        }
+    }
+    let code = engines[0].precompile_component(wasm)?;
+    if let Some((path, key)) = &entry
+        && let Err(error) = write(&code, path, *key)
+    {
+        tracing::debug!(?error, ?path, "cannot write the cache entry");
+    }
+    // SAFETY: A compatible engine has just compiled these bytes.
+    engines.iter().map(|engine| unsafe { Component::deserialize(engine, &code) }).collect()
+}
+
+fn read(engines: &[Engine], path: &Path, key: u64) -> Result<Vec<Component>> {
+    let file = File::open(path)?;
+    #[cfg(unix)]
+    for metadata in [file.metadata()?, fs::metadata(path.parent().unwrap_or(path))?] {
+        use std::os::unix::fs::MetadataExt;
+        // SAFETY: `geteuid` takes nothing and cannot fail.
+        let is_ours = metadata.uid() == unsafe { libc::geteuid() };
+        ensure!(is_ours && metadata.mode() & 0o022 == 0, "others can write it");
+    }
+    // SAFETY: Only this user can write the file, and we replace entries by renaming, never in place.
+    let mapped = unsafe { memmap2::Mmap::map(&file)? };
+    let is_whole =
+        |(code, sum): (&[u8], &[u8; 8])| xxh3_64_with_seed(code, key).to_le_bytes() == *sum;
+    ensure!(mapped.split_last_chunk().is_some_and(is_whole), "it is damaged or foreign");
+    // SAFETY: The checksum shows that this is what `write` stored for this guest and these settings.
+    engines.iter().map(|engine| unsafe { Component::deserialize_file(engine, path) }).collect()
+}
+
+fn write(code: &[u8], path: &Path, key: u64) -> std::io::Result<()> {
+    let folder = path.parent().unwrap_or(path);
+    let mut folders = fs::DirBuilder::new();
+    #[cfg(unix)]
+    std::os::unix::fs::DirBuilderExt::mode(&mut folders, 0o700);
+    folders.recursive(true).create(folder)?;
+    let mut file = tempfile::NamedTempFile::new_in(folder)?;
+    file.write_all(code)?;
+    file.write_all(&xxh3_64_with_seed(code, key).to_le_bytes())?;
+    file.persist(path)?;
+    Ok(())
+}

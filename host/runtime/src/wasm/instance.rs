@@ -1,0 +1,120 @@
+//! One fresh instance of the guest.
+
+use std::sync::Arc;
+use std::sync::atomic::Ordering;
+use std::time::Duration;
+
+use tokio::sync::OwnedSemaphorePermit;
+use wasmtime::{Store, Trap};
+
+use super::bindings::Guest;
+use super::{Ledger, Machine, Progress, Script, Stop};
+use crate::limits::Limits;
+use crate::{ErrorCode, Limit, RunError};
+
+/// A guest that computes gives way this often: about every quarter of a millisecond.
+const FUEL_PER_SLICE: u64 = 2_000_000;
+/// Room in one transfer from the guest for a tool's name, or for an error's name and message.
+const TRANSFER_SLACK_BYTES: usize = 64 << 10;
+const RETRY_AFTER: Duration = Duration::from_millis(2);
+
+/// Each step is pending only while it gives way, and never waits for anything.
+pub(crate) struct Instance {
+    store: Store<Ledger>,
+    guest: Guest,
+    /// Dropped after the store, which gives the slot back.
+    _slot: Option<OwnedSemaphorePermit>,
+    machine: Arc<Machine>,
+}
+
+impl Instance {
+    /// If the machine is out of address space, this waits for other runs to give some back.
+    pub async fn new(machine: &Arc<Machine>, limits: Limits) -> Result<Self, Stop> {
+        loop {
+            let pooled = machine.pool.as_ref().and_then(|(guest, slots)| {
+                Some((guest, Some(Arc::clone(slots).try_acquire_owned().ok()?)))
+            });
+            let (guest, slot) = pooled.unwrap_or((&machine.on_demand, None));
+            let mut store = Store::new(guest.engine(), Ledger::new(limits));
+            store.limiter(|ledger| ledger);
+            let transfer = limits[Limit::ValueBytes].max(limits[Limit::ConsoleOutputBytes]);
+            store.set_hostcall_fuel((transfer as usize).saturating_add(TRANSFER_SLACK_BYTES));
+            store.set_fuel(limits[Limit::Fuel]).expect("fuel is on");
+            store.fuel_async_yield_interval(Some(FUEL_PER_SLICE)).expect("fuel is on");
+            match guest.instantiate_async(&mut store).await {
+                Ok(guest) => {
+                    machine.live_instances.fetch_add(1, Ordering::Relaxed);
+                    return Ok(Self { store, guest, _slot: slot, machine: Arc::clone(machine) });
+                }
+                Err(error) => {
+                    let is_crowded = machine.live_instances.load(Ordering::Relaxed) > 0;
+                    if store.data().stop.is_some() || error.is::<Trap>() || !is_crowded {
+                        return Err(explain(&error, store.data_mut()));
+                    }
+                }
+            }
+            drop((store, slot));
+            tokio::time::sleep(RETRY_AFTER).await;
+        }
+    }
+
+    pub fn ledger(&mut self) -> &mut Ledger {
+        self.store.data_mut()
+    }
+
+    pub fn fuel_used(&self) -> u64 {
+        self.store.data().limits()[Limit::Fuel] - self.store.get_fuel().expect("fuel is on")
+    }
+
+    pub async fn start(&mut self, script: Script<'_>) -> Result<Progress, Stop> {
+        let result = self.guest.call_start(&mut self.store, script).await;
+        self.judge(result)
+    }
+
+    pub async fn settle(
+        &mut self,
+        id: u32,
+        reply: Result<&str, &str>,
+        now: u64,
+    ) -> Result<Progress, Stop> {
+        let result = self.guest.call_settle(&mut self.store, id, reply, now).await;
+        self.judge(result)
+    }
+
+    pub async fn fire_timer(&mut self) -> Result<Progress, Stop> {
+        let result = self.guest.call_fire_timer(&mut self.store).await;
+        self.judge(result)
+    }
+
+    pub async fn finish(&mut self) -> Result<Progress, Stop> {
+        let result = self.guest.call_finish(&mut self.store).await;
+        self.judge(result)
+    }
+
+    fn judge(&mut self, result: wasmtime::Result<Progress>) -> Result<Progress, Stop> {
+        let ledger = self.ledger();
+        let progress = result.map_err(|error| explain(&error, ledger))?;
+        ledger.iterations = progress.iterations;
+        ledger.stop.take().map_or(Ok(progress), Err)
+    }
+}
+
+impl Drop for Instance {
+    fn drop(&mut self) {
+        self.machine.live_instances.fetch_sub(1, Ordering::Relaxed);
+    }
+}
+
+/// Verdicts come from the host's own records and the kind of trap, never from any text.
+fn explain(error: &wasmtime::Error, ledger: &mut Ledger) -> Stop {
+    ledger.stop.take().unwrap_or_else(|| {
+        Stop::from(match error.downcast_ref() {
+            Some(Trap::OutOfFuel) => RunError::over(Limit::Fuel, ledger.limits(), None),
+            Some(Trap::StackOverflow) => RunError {
+                name: "RangeError".into(),
+                ..RunError::new(ErrorCode::ScriptError, "Maximum call stack size exceeded")
+            },
+            _ => RunError::internal("the guest crashed", error),
+        })
+    })
+}

@@ -1,0 +1,104 @@
+//! The engines and the compiled guest, which all sandboxes of a process share.
+
+use std::path::Path;
+use std::sync::atomic::AtomicUsize;
+use std::sync::{Arc, Mutex, PoisonError};
+
+use tokio::sync::Semaphore;
+use wasmtime::component::{HasSelf, Linker};
+use wasmtime::{Config, Enabled, Engine, PoolingAllocationConfig, Result};
+
+use super::bindings::{Guest, GuestPre};
+use super::{GUEST_COMPONENT, Ledger, code, guest_hash};
+
+/// The engine's own guard watches its 1 MiB stack in wasm memory. The machine's stack must outlast
+/// that one, and holds up to several times as many bytes for each frame.
+const WASM_STACK_BYTES: usize = 8 << 20;
+const HOST_FRAMES_BYTES: usize = 256 << 10;
+/// Pages that a slot keeps between runs. Restoring a page is far cheaper than faulting it in again.
+const KEEP_RESIDENT_BYTES: usize = 16 << 20;
+const SLOTS_PER_CORE: usize = 4;
+/// Where address space is short, a memory starts with this much room and moves when it outgrows it.
+const COMPACT_RESERVATION_BYTES: u64 = 16 << 20;
+
+pub(crate) struct Machine {
+    /// Slots whose memory stays mapped between runs, and the permits to use them.
+    pub(super) pool: Option<(GuestPre<Ledger>, Arc<Semaphore>)>,
+    pub(super) on_demand: GuestPre<Ledger>,
+    pub(super) live_instances: AtomicUsize,
+}
+
+impl Machine {
+    /// The first call compiles the guest, or loads it from `cache_dir`.
+    pub fn shared(cache_dir: Option<&Path>) -> Result<Arc<Self>> {
+        static SHARED: Mutex<Option<Arc<Machine>>> = Mutex::new(None);
+        let mut shared = SHARED.lock().unwrap_or_else(PoisonError::into_inner);
+        if let Some(machine) = &*shared {
+            return Ok(Arc::clone(machine));
+        }
+        let machine = Self::new(GUEST_COMPONENT, cache_dir.map(|folder| (folder, guest_hash())))?;
+        Ok(Arc::clone(shared.insert(Arc::new(machine))))
+    }
+
+    pub fn new(wasm: &[u8], cache: Option<(&Path, &str)>) -> Result<Self> {
+        let cores = std::thread::available_parallelism().map_or(1, usize::from);
+        let slots = (SLOTS_PER_CORE * cores).min(64);
+        let engines = match Engine::new(config().allocation_strategy(pool(slots as u32))) {
+            Ok(pooled) => vec![Engine::new(&config())?, pooled],
+            Err(error) => {
+                tracing::info!(?error, "address space is short, so memories get bounds checks");
+                vec![Engine::new(&compact_config())?]
+            }
+        };
+        let mut guests = code::load(&engines, wasm, cache)?.into_iter().map(|component| {
+            let mut linker = Linker::new(component.engine());
+            Guest::add_to_linker::<_, HasSelf<_>>(&mut linker, |ledger| ledger)?;
+            GuestPre::new(linker.instantiate_pre(&component)?)
+        });
+        Ok(Self {
+            on_demand: guests.next().expect("there is an engine")?,
+            pool: guests.next().transpose()?.map(|guest| (guest, Arc::new(Semaphore::new(slots)))),
+            live_instances: AtomicUsize::new(0),
+        })
+    }
+}
+
+fn config() -> Config {
+    let mut config = Config::new();
+    config
+        .consume_fuel(true)
+        .max_wasm_stack(WASM_STACK_BYTES - HOST_FRAMES_BYTES)
+        .async_stack_size(WASM_STACK_BYTES)
+        // Nobody reads a wasm backtrace, and what serves one is a third of the compiled code.
+        .wasm_backtrace_max_frames(None)
+        .generate_address_map(false)
+        .native_unwind_info(cfg!(windows));
+    if std::env::var_os("FUELCELL_PERF_MAP").is_some() {
+        config.profiler(wasmtime::ProfilingStrategy::PerfMap);
+    }
+    config
+}
+
+fn compact_config() -> Config {
+    let mut config = config();
+    config.memory_reservation(0).memory_reservation_for_growth(COMPACT_RESERVATION_BYTES);
+    config.memory_guard_size(64 << 10);
+    config
+}
+
+fn pool(slots: u32) -> PoolingAllocationConfig {
+    // Besides the guest, a component has two small modules that connect its imports.
+    const MODULES: u32 = 3;
+    let mut pool = PoolingAllocationConfig::new();
+    pool.total_component_instances(slots)
+        .total_core_instances(slots * MODULES)
+        .total_memories(slots)
+        .total_tables(slots * MODULES)
+        .total_stacks(slots)
+        .table_keep_resident(64 << 10);
+    // Without the scan, every kept page is rewritten after every run, dirty or not.
+    if PoolingAllocationConfig::is_pagemap_scan_available() {
+        pool.pagemap_scan(Enabled::Auto).linear_memory_keep_resident(KEEP_RESIDENT_BYTES);
+    }
+    pool
+}

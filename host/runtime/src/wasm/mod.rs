@@ -1,0 +1,32 @@
+//! Everything that knows of wasmtime.
+
+#[expect(unsafe_code, reason = "loads compiled machine code")]
+mod code;
+mod instance;
+mod ledger;
+mod machine;
+
+pub(crate) use bindings::fuelcell::guest::types::{
+    Cause, Failure, Position, Progress, Script, Timer,
+};
+pub(crate) use instance::Instance;
+pub(crate) use ledger::{Ledger, Stop};
+pub(crate) use machine::Machine;
+
+/// The guest as a portable wasm component, which any host of `wit/guest.wit` can run.
+pub static GUEST_COMPONENT: &[u8] = include_bytes!("../../guest/guest.wasm");
+
+/// The hash of the guest's sources, which its builder puts last in the component.
+pub(crate) fn guest_hash() -> &'static str {
+    let hash = GUEST_COMPONENT.last_chunk::<64>().and_then(|hash| str::from_utf8(hash).ok());
+    hash.expect("the guest ends with a SHA-256 in hex")
+}
+
+mod bindings {
+    wasmtime::component::bindgen!({
+        path: "guest/guest.wit",
+        imports: { default: trappable },
+        exports: { default: async },
+        ownership: Borrowing { duplicate_if_necessary: false },
+    });
+}
