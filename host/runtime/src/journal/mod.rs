@@ -82,6 +82,11 @@ impl Journal {
         self.0.iter().enumerate().map(|(index, record)| line::write(record, index))
     }
 
+    /// Hex digits that are unique to the run. Each call's [key](crate::Call::key) starts with them.
+    pub fn run_id(&self) -> &str {
+        &self.start().run_id
+    }
+
     /// The script as it was sent.
     pub fn script(&self) -> &str {
         &self.start().script

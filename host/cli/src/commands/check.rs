@@ -1,0 +1,53 @@
+use anyhow::Result;
+use clap::Args;
+use fuelcell::SandboxBuilder;
+use fuelcell::guard::Issue;
+use serde::Serialize;
+
+use crate::args::SandboxFlags;
+use crate::input::ScriptArg;
+use crate::toolbox::ToolFlags;
+use crate::{Status, diagnostics, terminal};
+
+/// Validates a script without running it
+#[derive(Args)]
+#[command(after_help = "Example:\n  fuelcell check examples/team.js --level secure")]
+pub struct Check {
+    #[command(flatten)]
+    script: ScriptArg,
+    /// Print {valid, issues} as JSON
+    #[arg(long)]
+    json: bool,
+    #[command(flatten)]
+    tools: ToolFlags,
+    #[command(flatten)]
+    sandbox: SandboxFlags,
+}
+
+#[derive(Serialize)]
+struct Findings {
+    valid: bool,
+    issues: Vec<Issue>,
+}
+
+impl Check {
+    pub fn execute(self) -> Result<Status> {
+        let script = self.script.load()?;
+        let tools = self.tools.load()?.tools(None);
+        let builder = tools.into_iter().fold(self.sandbox.builder()?, SandboxBuilder::tools);
+        let findings = match builder.check(&script.text)? {
+            Ok(prepared) => Findings { valid: true, issues: prepared.warnings },
+            Err(error) if error.issues.is_empty() => return Err(error.into()),
+            Err(error) => Findings { valid: false, issues: error.issues },
+        };
+        if self.json {
+            terminal::print_json(&findings)?;
+        } else {
+            findings.issues.iter().for_each(|issue| diagnostics::show_issue(issue, &script));
+            if findings.valid {
+                terminal::print(&format!("{} is valid", script.name))?;
+            }
+        }
+        Ok(if findings.valid { Status::Success } else { Status::Failed })
+    }
+}

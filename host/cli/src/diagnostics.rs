@@ -1,0 +1,70 @@
+//! Shows errors and warnings as annotated source.
+
+use std::io::Write;
+
+use annotate_snippets::{AnnotationKind, Group, Level, Renderer, Snippet};
+use fuelcell::RunError;
+use fuelcell::guard::{Issue, Position, Severity};
+
+use crate::input::{Script, without_bom};
+use crate::terminal::inert;
+
+pub fn show_error(error: &RunError, script: &Script) {
+    if !error.issues.is_empty() {
+        let code = error.code.to_string();
+        for issue in &error.issues {
+            show_as(
+                issue,
+                if issue.severity == Severity::Error { &code } else { &issue.code },
+                script,
+            );
+        }
+        return;
+    }
+    let message = match error.name.as_str() {
+        "Error" => error.message.clone(),
+        name => format!("{name}: {}", error.message),
+    };
+    let (help, position) = (error.help.clone(), error.position.clone());
+    show_issue(
+        &Issue { code: error.code.to_string(), severity: Severity::Error, message, help, position },
+        script,
+    );
+}
+
+pub fn show_issue(issue: &Issue, script: &Script) {
+    show_as(issue, &issue.code, script);
+}
+
+fn show_as(issue: &Issue, code: &str, script: &Script) {
+    let level = match issue.severity {
+        Severity::Error => Level::ERROR,
+        Severity::Warning => Level::WARNING,
+        Severity::Info => Level::INFO,
+    };
+    let mut group = Group::with_title(level.primary_title(inert(&issue.message)).id(inert(code)));
+    if let Some(snippet) = issue.position.as_ref().and_then(|at| snippet(at, script)) {
+        group = group.element(snippet);
+    }
+    if let Some(help) = &issue.help {
+        group = group.element(Level::HELP.message(inert(help)));
+    }
+    // `anstream` drops the colours unless this is a terminal that wants them.
+    let _ = writeln!(anstream::stderr(), "{}", Renderer::styled().render(&[group]));
+}
+
+fn snippet<'a>(
+    at: &Position,
+    script: &'a Script,
+) -> Option<Snippet<'a, annotate_snippets::Annotation<'a>>> {
+    let line = without_bom(&script.text).lines().nth((at.line as usize).checked_sub(1)?)?;
+    let start = line
+        .char_indices()
+        .nth((at.column as usize).saturating_sub(1))
+        .map_or(line.len(), |(i, _)| i);
+    let end = line.ceil_char_boundary(start + at.span.len().max(1));
+    let [start, end] = [start, end].map(|offset| inert(&line[..offset]).len());
+    let source =
+        Snippet::source(inert(line)).line_start(at.line as usize).path(inert(&script.name));
+    Some(source.annotation(AnnotationKind::Primary.span(start..end)))
+}
