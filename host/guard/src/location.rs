@@ -81,6 +81,13 @@ fn describe(script: &Script, offset: u32) -> Location {
             break;
         }
     }
+    // At a call's own brackets, the name of what is called is the thing to point at.
+    if let Some(called) = innermost.and_then(|node| callee_of(node.kind())) {
+        span = match called {
+            Expression::StaticMemberExpression(member) => member.property.span,
+            other => other.span(),
+        };
+    }
     let text = |span: Span| span.source_text(script.text()).to_owned();
     Location {
         position: script.position(span),

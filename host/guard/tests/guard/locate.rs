@@ -52,6 +52,14 @@ fn the_transformer_maps_its_own_output() {
 }
 
 #[test]
+fn the_bracket_of_a_call_leads_to_its_name() {
+    let script = "Math.max(Math.abs(1)).nope(Math.abs(2))";
+    let location = locate(&Guard::default(), script, "(Math.abs(2").unwrap();
+    assert_eq!(&script[location.position.span], "nope");
+    assert_eq!(location.callee.as_deref(), Some("Math.max(Math.abs(1)).nope"));
+}
+
+#[test]
 fn a_forgotten_await_is_named() {
     let unawaited = |script, needle| locate(&Guard::default(), script, needle).unwrap().unawaited;
     assert_eq!(
