@@ -79,15 +79,17 @@ fn freeze_deeply(value: &Value<'static>, freeze: &Function<'static>) -> Result<(
     freeze.call((value,))
 }
 
+/// `0,` makes the function an expression. In parentheses, the engine would read all of it twice
+/// to rule out an arrow function.
 fn compile(body: &str, prefix: Option<&str>) -> Result<Function<'static>> {
     if let Some(prefix) = prefix {
-        let source = ["(async function(", prefix, "callTool,", prefix, "console){\n", body, "\n})"];
-        return engine::eval(source.concat(), SCRIPT_FILE)?.get();
+        let head = ["0,async function __ag_main(", prefix, "callTool,", prefix, "console){\n"];
+        return engine::eval([&head.concat(), body, "\n}"].concat(), SCRIPT_FILE)?.get();
     }
     // No parser has seen this body, and it may close the wrapper and open another. That gains it
     // nothing, but it would be no function body either.
-    let source = ["(async function(){\n", body, "\n})"].concat();
-    let expected_len = source.len() - "()".len();
+    let source = ["0,async function(){\n", body, "\n}"].concat();
+    let expected_len = source.len() - "0,".len();
     let main = engine::eval(source, SCRIPT_FILE)?;
     match main.as_function() {
         Some(function) if main.get::<Coerced<String>>()?.len() == expected_len => {

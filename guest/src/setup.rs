@@ -28,6 +28,7 @@ pub fn install() -> Result<()> {
     let ctx = context();
     let globals = ctx.globals();
     globals.remove("eval")?;
+    globals.remove("InternalError")?;
     define_function(&globals.get("Math")?, "random", random::fraction)?;
     define_function(&globals, "callTool", calls::call_tool)?;
     let parallel = engine::eval(include_str!("parallel.js").into(), c"fuelcell:parallel")?;

@@ -34,8 +34,15 @@ impl Timer {
     }
 }
 
-/// The due time, then the order of scheduling.
-type Turn = (u64, u64);
+/// An immediate is due with the shortest timeout, and goes before it.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Kind {
+    Immediate,
+    Timeout,
+}
+
+/// The due time, the kind, then the order of scheduling.
+type Turn = (u64, Kind, u64);
 
 #[derive(Default)]
 struct Timers {
@@ -55,9 +62,12 @@ impl Timers {
         self.serial
     }
 
+    /// An immediate has no delay.
     fn schedule(&mut self, timer: Timer, delay_ms: u64) {
         if !self.script_returned || timer.outlives_script() {
-            let turn = (timer.set_at.saturating_add(delay_ms), self.next_serial());
+            let kind = if delay_ms == 0 { Kind::Immediate } else { Kind::Timeout };
+            let due = timer.set_at.saturating_add(delay_ms.max(MIN_DELAY_MS));
+            let turn = (due, kind, self.next_serial());
             self.turns.insert(timer.id, turn);
             self.queue.insert(turn, timer);
         }
@@ -79,7 +89,7 @@ pub fn install() -> Result<()> {
         })?;
     }
     define_function(&globals, "setImmediate", move |callback, args| {
-        set(&handles, callback, args, MIN_DELAY_MS, false)
+        set(&handles, callback, args, 0, false)
     })?;
     for name in ["clearTimeout", "clearInterval", "clearImmediate"] {
         define_function(&globals, name, |handle: Opt<Value<'static>>| {
@@ -143,14 +153,14 @@ fn set(
 
 pub fn next() -> Option<wit::Timer> {
     TIMERS.with_borrow(|timers| {
-        let (&(due, _), timer) = timers.queue.first_key_value()?;
+        let (&(due, ..), timer) = timers.queue.first_key_value()?;
         Some(wit::Timer { set_at: timer.set_at, due })
     })
 }
 
 pub fn fire_next() -> Result<()> {
     let timer = TIMERS.with_borrow_mut(|timers| {
-        let ((due, _), timer) = timers.queue.pop_first()?;
+        let ((due, ..), timer) = timers.queue.pop_first()?;
         timers.turns.remove(&timer.id);
         clock::advance_to(due);
         // An interval is scheduled again first, so that its callback can clear it.

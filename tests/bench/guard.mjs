@@ -1,16 +1,13 @@
 // @ts-check
 // Times check plus transform in fuelcell-guard and in @enclave-vm/ast, on the same scripts.
 //
-//   node tests/bench/guard.mjs
+//   tests/bench/run guard
 //
-// Run tests/bench/run once first: it installs the rival. A figure is mean wall microseconds per script.
+// A figure is mean wall microseconds per script.
 import { execFileSync } from 'node:child_process';
 import { createRequire } from 'node:module';
-import { homedir } from 'node:os';
-import { join } from 'node:path';
 
-const cache = process.env.XDG_CACHE_HOME ?? join(homedir(), '.cache');
-const enclave = createRequire(join(cache, 'fuelcell-peers', 'package.json'))('@enclave-vm/ast');
+const enclave = createRequire(import.meta.url)('@enclave-vm/ast');
 const validator = new enclave.JSAstValidator(enclave.createAgentScriptPreset());
 
 /**
@@ -35,7 +32,6 @@ async function microseconds(code, budgetMs) {
 }
 
 const ours = execFileSync('cargo', ['bench', '-q', '--workspace', '--bench', 'guard', '--', '--json'], {
-  cwd: import.meta.dirname,
   encoding: 'utf8',
   stdio: ['ignore', 'pipe', 'inherit'],
 });

@@ -2,7 +2,10 @@
 //!
 //! Usage: `fuelcell-guest-builder MODULE COMPONENT SOURCES_HASH`
 
+mod segments;
+
 use anyhow::{Context, Result, bail};
+use wasm_encoder::{CustomSection, Section};
 use wasmtime::{Engine, Instance, Linker, Module, Store, Val};
 use wasmtime_wizer::{InstanceState, SnapshotVal, ValType, Wizer};
 
@@ -14,9 +17,11 @@ async fn main() -> Result<()> {
     };
     let module = std::fs::read(module).with_context(|| format!("cannot read {module}"))?;
     let snapshot = snapshot(&module).await.map_err(|error| anyhow::anyhow!("{error:?}"))?;
+    let module = segments::join(&snapshot)?;
     let mut bytes =
-        wit_component::ComponentEncoder::default().module(&snapshot)?.validate(true).encode()?;
-    append_custom_section(&mut bytes, "fuelcell-sources", sources_hash)?;
+        wit_component::ComponentEncoder::default().module(&module)?.validate(true).encode()?;
+    CustomSection { name: "fuelcell-sources".into(), data: sources_hash.as_bytes().into() }
+        .append_to(&mut bytes);
     Ok(std::fs::write(component, bytes)?)
 }
 
@@ -53,12 +58,4 @@ impl InstanceState for Started {
         let memory = self.instance.get_memory(&mut self.store, name).expect("Wizer exported it");
         contents(memory.data(&self.store));
     }
-}
-
-fn append_custom_section(wasm: &mut Vec<u8>, name: &str, content: &str) -> Result<()> {
-    // Lengths below 128 are their own LEB128 form.
-    let len = i8::try_from(1 + name.len() + content.len()).context("the hash is too long")?;
-    wasm.extend([0, len as u8, name.len() as u8]);
-    wasm.extend(name.bytes().chain(content.bytes()));
-    Ok(())
 }

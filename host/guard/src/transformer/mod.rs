@@ -67,9 +67,9 @@ pub struct Transformed {
 /// Who the output is for.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Layout {
-    /// An engine that takes a function body: `__ag_main` is called too.
+    /// An engine that takes a function body, and wraps it itself.
     Body,
-    /// A reader, or an engine that will call `__ag_main`: it is indented.
+    /// A reader, or an engine that will call `__ag_main`.
     Declaration,
 }
 
@@ -188,24 +188,21 @@ impl Transformer {
     }
 
     fn edits(&self, script: &Script, env: &Environment, layout: Layout) -> Edits {
-        let (opening, closing) = match (self.0.wrap_in_main, layout) {
-            (false, _) => ("", ""),
-            (true, Layout::Declaration) => ("async function __ag_main() {\n", "\n}"),
-            (true, Layout::Body) => ("async function __ag_main() {\n", "\n}\nreturn __ag_main();"),
-        };
-        let indents = self.0.wrap_in_main && layout == Layout::Declaration;
+        let wraps = self.0.wrap_in_main && layout == Layout::Declaration;
+        let (opening, closing) =
+            if wraps { ("async function __ag_main() {\n", "\n}") } else { ("", "") };
         let text = script.text();
         let code = &text[OPENING.len()..text.len() - CLOSING.len()];
         let end = OPENING.len() + code.trim_end_matches([' ', '\t', '\r', '\n']).len();
 
         let mut edits = Edits::default();
         edits.replace(0..OPENING.len(), &[opening]);
-        if indents {
+        if wraps {
             indent::add(script, end, &mut edits);
         }
         let call = instrument::add(script, &self.0, env, &mut edits);
         if let Some(call) = call {
-            edits.insert(end, &[if indents { "\n  " } else { "\n" }, &call]);
+            edits.insert(end, &[if wraps { "\n  " } else { "\n" }, &call]);
         }
         edits.replace(end..text.len(), &[closing]);
         edits.sort();

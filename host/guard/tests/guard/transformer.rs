@@ -35,7 +35,7 @@ fn the_default_output() {
 #[test]
 fn a_prepared_body_calls_main() {
     let prepared = Guard::default().prepare("1 + 1", &Environment::default()).unwrap();
-    assert_eq!(prepared.body, "async function __ag_main() {\nreturn 1 + 1\n}\nreturn __ag_main();");
+    assert_eq!(prepared.body, "return 1 + 1");
     assert_eq!(prepared.prefix.as_deref(), Some("__safe_"));
 }
 

@@ -5,6 +5,7 @@ use fuelcell_guard::Location;
 use crate::wasm::{Cause, Failure, Stop};
 use crate::{ErrorCode, RunError};
 
+const MAX_EXPRESSION_CHARS: usize = 80;
 const STACK_OVERFLOW: &str = "Maximum call stack size exceeded";
 
 pub(super) fn failure(Failure { cause, name, message, at }: Failure) -> Stop {
@@ -32,13 +33,22 @@ pub(super) fn in_script(mut error: RunError, location: Option<Location>, script:
         location.map_or((None, None, None), |at| (Some(at.position), at.callee, at.unawaited));
     let is_type_error = error.code == ErrorCode::ScriptError && error.name == "TypeError";
     if let Some(callee) = callee.filter(|_| is_type_error && error.message.starts_with("not a ")) {
-        error.message = format!("{callee} is {}", error.message);
+        error.message = format!("{} is {}", on_one_line(&callee), error.message);
     }
     let missing_await = unawaited
         .filter(|_| is_type_error)
         .map(|name| format!("`{name}` is a promise: put `await` before the call that makes it"));
     error.help = error.help.take().or(missing_await).or_else(|| help(&error).map(String::from));
     error.at(position, script)
+}
+
+/// A long chain of calls is cut to its end, which is the part that failed.
+fn on_one_line(expression: &str) -> String {
+    let line: String = expression.lines().map(str::trim).collect();
+    match line.char_indices().nth_back(MAX_EXPRESSION_CHARS) {
+        Some((start, _)) => format!("…{}", &line[start..]),
+        None => line,
+    }
 }
 
 fn help(error: &RunError) -> Option<&'static str> {

@@ -1,0 +1,78 @@
+//! What the author of a failed script is told. `UPDATE_EXPECT=1 cargo test` rewrites the snapshot.
+
+use std::fmt::Write;
+
+use expect_test::expect_file;
+use fuelcell::Limit;
+
+use crate::builder;
+
+const SCRIPTS: &[&str] = &[
+    "const total = (1 + ;",
+    "const res = await fetch('https://a.example');",
+    "const fs = require('fs');",
+    "import fs from 'fs';",
+    "const total = 1;\nreturn totl;",
+    "await callTool('ecko', {});",
+    "const name = 'ec' + 'ko';\nawait callTool(name);",
+    "await callTool({ name: 'echo' });",
+    "const rows = callTool('echo', []);\nreturn rows.map(row => row.id);",
+    "const rows = callTool('echo', []);\nfor (const row of rows) console.log(row);",
+    "return { rows: [1].map(n => callTool('echo', n)) };",
+    "return { names: new Map().keys() };",
+    "const page = await callTool('echo', { rows: [] });\nreturn page.filter(row => JSON.stringify(row));",
+    "const page = await callTool('echo', {});\nfor (const row of page) console.log(row);",
+    "const page = await callTool('echo', {});\nconst [first] = page;",
+    "const page = await callTool('echo', {});\nconst { id } = page.owner;",
+    "const user = await callTool('echo', {});\nreturn user.address.city;",
+    "const id = await callTool('parse', '12345678901234567890');\nreturn id + 1;",
+    "const id = await callTool('parse', '12345678901234567890');\nreturn Math.max(id, 1);",
+    "const total = 0;\ntotal += 1;",
+    "console.log(late);\nconst late = 1;",
+    "const a = 1;\nreturn JSON.parse('{oops');",
+    "const Shape = {};\nnew Shape(1);",
+    "const load = () => callTool('fail');\n\nawait load();",
+    "await callTool('sleep', 'soon');",
+    "class NotFound extends Error {\n  constructor() { super('gone'); this.name = 'NotFound' }\n}\nthrow new NotFound();",
+    "const a = 1;\ntry { throw { status: 404 } } finally { a }",
+    "const a = 1;\nthrow 'plain text';",
+    "const down = n => down(n + 1) + 1;\ndown(0);",
+    "const make = [].map['constr' + String('uctor')];\nmake('return 1');",
+    "return (1).toLocaleString('tlh');",
+    "const end = Date.now() + 10;\nwhile (Date.now() < end) {}",
+    "for (const n of [1, 2, 3])\n  await callTool('echo', n);",
+    "await new Promise(() => {});",
+    "Here you go:\r\n\r\n```ts\r\nconst é: number[] = [];\r\nconst n: number = (é as any).first!.id;\r\n```\r\n",
+    "\u{feff}const s = '😀é'; s.nope();",
+    "```js\nreturn 1\n```\nor\n```js\nreturn 2\n```",
+];
+
+#[test]
+fn errors_say_where_and_what_to_do() {
+    let sandbox =
+        builder().limit(Limit::Iterations, 1000).limit(Limit::ToolCalls, 2).build().unwrap();
+    let mut text = String::new();
+    for script in SCRIPTS {
+        let error = sandbox.run(*script).blocking().error.expect(script);
+        writeln!(text, "{script:?}\n  {} {}: {}", error.code, error.name, error.message).unwrap();
+        if let (Some(at), Some(excerpt)) = (error.position, error.excerpt) {
+            let (line, column) = (at.line, at.column as usize);
+            writeln!(text, "  {line} | {excerpt}\n    | {:>column$}", '^').unwrap();
+        }
+        writeln!(
+            text,
+            "{}",
+            error.help.map(|help| format!("  help: {help}\n")).unwrap_or_default()
+        )
+        .unwrap();
+    }
+    expect_file!["errors.snap"].assert_eq(&text);
+}
+
+#[test]
+fn a_long_line_is_cut_around_the_position() {
+    let padding = "0;".repeat(500);
+    let error = crate::run(&format!("{padding} null.here; {padding}")).error.unwrap();
+    let excerpt = error.excerpt.unwrap();
+    assert!(excerpt.contains("null.here") && excerpt.chars().count() == 162, "{excerpt}");
+}
