@@ -66,8 +66,9 @@ impl Cli {
 #[command(next_help_heading = "Sandbox")]
 pub struct SandboxFlags {
     /// strict, secure, standard or permissive: picks the language and the default limits
-    #[arg(long, default_value_t)]
-    level: Level,
+    /// [default: standard]
+    #[arg(long)]
+    pub level: Option<Level>,
     /// Skip the validator and the built-in text rules
     #[arg(long)]
     no_validate: bool,
@@ -92,7 +93,7 @@ pub struct SandboxFlags {
 impl SandboxFlags {
     pub fn builder(&self) -> Result<SandboxBuilder> {
         let mut builder = Sandbox::builder()
-            .level(self.level)
+            .level(self.level.unwrap_or_default())
             .validate(!self.no_validate)
             .transform(!self.no_transform);
         builder = self.rules.load()?.into_iter().fold(builder, SandboxBuilder::text_rule);

@@ -70,7 +70,7 @@ impl Format {
 }
 
 /// Warnings and errors go to standard error, as in Node.
-pub fn show_line(line: &ConsoleLine) -> Result<()> {
+fn show_line(line: &ConsoleLine) -> Result<()> {
     match line.level {
         ConsoleLevel::Warn | ConsoleLevel::Error => terminal::note(&line.text),
         _ => terminal::print(&line.text)?,

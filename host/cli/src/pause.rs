@@ -4,7 +4,7 @@ use std::io::Write;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
-use fuelcell::{Journal, JournalFile, JournalStore, Pending};
+use fuelcell::{Journal, JournalFile, JournalStore, Pending, PendingReason};
 
 use crate::terminal::{self, inert};
 
@@ -34,10 +34,20 @@ pub fn announce(pending: &[Pending], journal: &Path, tool_flags: &[String]) {
         ));
     }
     let flags: String = tool_flags.iter().map(|word| format!(" {word}")).collect();
-    let (journal, id) = (path_word(journal), pending.first().map_or(0, |call| call.id));
+    let Some(Pending { id, reason, .. }) = pending.first() else { return };
+    // A call that may have taken effect must not be repeated by pasting a line.
+    let (likely, others) = match reason {
+        PendingReason::Ask => {
+            (format!("--approve {id}"), format!("--deny {id}, or --answer {id}=JSON"))
+        }
+        PendingReason::Deferred | PendingReason::InDoubt => (
+            format!("--answer {id}=JSON"),
+            format!("--fail {id}=MESSAGE, or --approve {id} to make the call again"),
+        ),
+    };
+    let journal = path_word(journal);
     terminal::note(format_args!(
-        "to go on: fuelcell resume {journal}{flags} --approve {id}\n\
-         (or --deny {id}, or --answer {id}=JSON)"
+        "to go on: fuelcell resume {journal}{flags} {likely}\n(or {others})"
     ));
 }
 

@@ -9,8 +9,8 @@ use serde::{Deserialize, Serialize};
 use crate::ErrorCode;
 
 /// How much a script may do: which language it may use, and the default of every [`Limit`].
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize)]
-#[serde(try_from = "String")]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(try_from = "String", into = "&'static str")]
 pub enum Level {
     /// AgentScript, with the built-in text rules and the tightest limits.
     Strict,
@@ -139,7 +139,8 @@ impl Limit {
         self.row().code
     }
 
-    fn clamp(self, value: u64) -> u64 {
+    /// The value that a run gets if it is given `value`, as some limits have a floor or a ceiling.
+    pub fn in_range(self, value: u64) -> u64 {
         match self {
             Self::TimeoutMs | Self::CallTimeoutMs => value.min(MAX_TIMEOUT_MS),
             Self::MemoryBytes | Self::ValueBytes | Self::ConsoleOutputBytes | Self::CodeLength => {
@@ -224,7 +225,7 @@ impl Limits {
     }
 
     pub fn with(mut self, limit: Limit, value: u64) -> Self {
-        self.0[limit as usize] = limit.clamp(value);
+        self.0[limit as usize] = limit.in_range(value);
         self
     }
 
@@ -241,9 +242,10 @@ impl Index<Limit> for Limits {
     }
 }
 
+/// A limit that is newer than a journal does not bind that journal's run.
 impl From<Overrides> for Limits {
-    fn from(overrides: Overrides) -> Self {
-        Self::new(Level::default(), &overrides)
+    fn from(stored: Overrides) -> Self {
+        Self(Limit::ALL.map(|limit| limit.in_range(*stored.get(&limit).unwrap_or(&u64::MAX))))
     }
 }
 

@@ -29,7 +29,8 @@ pub struct Report {
     pub warnings: Vec<Issue>,
     /// What the run cost.
     pub stats: Stats,
-    /// The run's journal, if it was asked for or the run paused. It is not serialised here.
+    /// The run's journal, if it was asked for, or the run paused or was resumed, and its store did
+    /// not fail. It is not serialised here.
     #[serde(skip)]
     pub journal: Option<Journal>,
 }
@@ -63,7 +64,7 @@ impl From<RunError> for Report {
 
 /// What a run cost, over all its pauses.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
-#[serde(rename_all = "camelCase")]
+#[serde(default, rename_all = "camelCase")]
 #[non_exhaustive]
 pub struct Stats {
     /// Wall-clock milliseconds.
@@ -79,7 +80,7 @@ pub struct Stats {
 }
 
 /// One line of console output.
-#[derive(Clone, Debug, PartialEq, Serialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct ConsoleLine {
     /// The method that printed it.
@@ -89,7 +90,7 @@ pub struct ConsoleLine {
 }
 
 /// The method of `console` that printed a line.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 #[expect(missing_docs, reason = "each is named for its method")]
 pub enum ConsoleLevel {

@@ -13,7 +13,7 @@ use tokio_util::sync::CancellationToken;
 use tracing::Instrument;
 use tracing::field::Empty;
 
-use crate::journal::DynStore;
+use crate::journal::{DynStore, Reply};
 use crate::limits::{Overrides, millis};
 use crate::{Event, Journal, JournalStore, Json, Level, Limit, Report, RunError, Sandbox, Tools};
 
@@ -75,8 +75,7 @@ pub(crate) struct Options {
 /// What the resumer says of a pending call.
 pub(crate) enum Ruling {
     Approve,
-    Deny,
-    Answer(Json),
+    Reply(Reply),
 }
 
 /// The events of one run, as they happen. The stream ends with the run, and the run's limits
@@ -105,7 +104,8 @@ impl Run {
         self.with(|run| run.context = Some(Arc::new(context)))
     }
 
-    /// Picks another level. Limits that the sandbox overrides stay overridden.
+    /// Picks another level. Limits that the sandbox overrides stay overridden. A resumed run keeps
+    /// the level that it started with.
     pub fn level(self, level: Level) -> Self {
         self.with(|run| run.level = Some(level))
     }
@@ -165,12 +165,17 @@ impl Run {
 
     /// Rejects the pending call `id` in the script.
     pub fn deny(self, id: u32) -> Self {
-        self.rule(id, Ruling::Deny)
+        self.rule(id, Ruling::Reply(Reply::Denied("the call was denied".into())))
     }
 
     /// Gives the pending call `id` a result, without calling its tool.
     pub fn answer(self, id: u32, result: Json) -> Self {
-        self.rule(id, Ruling::Answer(result))
+        self.rule(id, Ruling::Reply(Reply::Ok(result)))
+    }
+
+    /// Gives the pending call `id` a tool's failure, without calling its tool.
+    pub fn fail(self, id: u32, message: &str) -> Self {
+        self.rule(id, Ruling::Reply(Reply::error(message)))
     }
 
     fn rule(mut self, id: u32, ruling: Ruling) -> Self {

@@ -1,15 +1,14 @@
+use std::fmt::Display;
 use std::path::{Path, PathBuf};
+use std::str::FromStr;
 
 use anyhow::{Context, Result, ensure};
 use clap::Args;
 use fuelcell::{Journal, JournalFile, Json, Run, Sandbox};
 
-use super::block_on;
-use super::run::Attendance;
-use crate::args::SandboxFlags;
+use super::run::RunFlags;
+use super::{block_on, cancel_on_ctrl_c};
 use crate::input::Script;
-use crate::output::Format;
-use crate::output::show_line;
 use crate::{Status, terminal};
 
 /// Goes on with a paused or interrupted run
@@ -29,49 +28,47 @@ pub struct Resume {
     #[arg(long, value_name = "ID")]
     deny: Vec<u32>,
     /// Give a pending call its result (repeatable)
-    #[arg(long, value_name = "ID=JSON", value_parser = parse_answer)]
+    #[arg(long, value_name = "ID=JSON", value_parser = parse_reply::<Json>)]
     answer: Vec<(u32, Json)>,
+    /// Give a pending call a tool's failure (repeatable)
+    #[arg(long, value_name = "ID=MESSAGE", value_parser = parse_reply::<String>)]
+    fail: Vec<(u32, String)>,
     #[command(flatten)]
-    attendance: Attendance,
+    flags: RunFlags,
 }
 
 /// Runs a journal again with no tools, and prints its timeline and report
 #[derive(Args)]
-#[command(after_help = "Example:\n  fuelcell replay team.journal")]
+#[command(
+    after_help = "It takes the flags of `run`, and uses no tool or policy that they name.\n\n\
+                        Example:\n  fuelcell replay team.journal"
+)]
 pub struct Replay {
     journal: PathBuf,
     #[command(flatten)]
-    format: Format,
-    #[command(flatten)]
-    sandbox: SandboxFlags,
+    flags: RunFlags,
 }
 
 impl Resume {
     pub fn execute(self) -> Result<Status> {
-        let mut ids: Vec<_> = self
-            .approve
-            .iter()
-            .chain(&self.deny)
-            .chain(self.answer.iter().map(|(id, _)| id))
-            .collect();
+        let mut ids = [&self.approve[..], &self.deny].concat();
+        ids.extend(self.answer.iter().map(|(id, _)| id).chain(self.fail.iter().map(|(id, _)| id)));
         ids.sort_unstable();
         ensure!(ids.windows(2).all(|pair| pair[0] != pair[1]), "give each call one answer");
-        ensure!(
-            self.attendance.sandbox.limits.0.is_empty(),
-            "a run keeps the limits that it started with"
-        );
 
         let (file, journal) =
             JournalFile::open(&self.journal).with_context(|| cannot_open(&self.journal))?;
+        check_flags(&self.flags, &journal)?;
         let script = script(&journal);
         let begin = |sandbox: &Sandbox| {
             let mut run = sandbox.resume(journal);
             run = if self.approve_all { run.approve_all() } else { run };
             run = self.approve.into_iter().fold(run, Run::approve);
             run = self.deny.into_iter().fold(run, Run::deny);
+            run = self.fail.iter().fold(run, |run, (id, message)| run.fail(*id, message));
             self.answer.into_iter().fold(run, |run, (id, result)| run.answer(id, result))
         };
-        block_on(self.attendance.attend(&script, || Ok(Some((file, self.journal))), begin))
+        block_on(self.flags.attend(&script, Some((file, self.journal)), begin))
     }
 }
 
@@ -79,17 +76,31 @@ impl Replay {
     pub fn execute(self) -> Result<Status> {
         let journal =
             JournalFile::read(&self.journal).with_context(|| cannot_open(&self.journal))?;
-        let script = script(&journal);
-        let sandbox = self.sandbox.builder()?.build()?;
+        check_flags(&self.flags, &journal)?;
+        let (script, format) = (script(&journal), self.flags.format);
+        let sandbox = self.flags.sandbox.builder()?.build()?;
+        if format.is_text() {
+            journal.timeline().try_for_each(|line| terminal::print(&line))?;
+        }
         block_on(async {
-            let report = sandbox.replay(journal.clone()).await;
-            if self.format.is_text() {
-                journal.timeline().try_for_each(|line| terminal::print(&line))?;
-                report.console.iter().try_for_each(show_line)?;
-            }
-            self.format.show(&report, &script)
+            let run = sandbox.replay(journal).cancel_on(cancel_on_ctrl_c());
+            format.show(&format.follow(run).await?, &script)
         })
     }
+}
+
+/// A flag may repeat what the journal says. One that differs would have no effect, and is refused.
+fn check_flags(flags: &RunFlags, journal: &Journal) -> Result<()> {
+    fn check<T: PartialEq + Display>(flag: &str, given: Option<T>, kept: T) -> Result<()> {
+        let agrees = given.is_none_or(|given| given == kept);
+        ensure!(agrees, "--{flag} cannot change: the run keeps {kept}, which it started with");
+        Ok(())
+    }
+    check("level", flags.sandbox.level, journal.level())?;
+    check("seed", flags.seed.map(u128::from), journal.seed())?;
+    flags.sandbox.limits.0.iter().try_for_each(|&(limit, value)| {
+        check(&limit.flag(), Some(limit.in_range(value)), journal.limit(limit))
+    })
 }
 
 fn script(journal: &Journal) -> Script {
@@ -100,7 +111,7 @@ fn cannot_open(journal: &Path) -> String {
     format!("cannot open {}", journal.display())
 }
 
-fn parse_answer(text: &str) -> Result<(u32, Json)> {
-    let (id, json) = text.split_once('=').context("expected ID=JSON")?;
-    Ok((id.parse()?, json.parse()?))
+fn parse_reply<T: FromStr<Err: Into<anyhow::Error>>>(text: &str) -> Result<(u32, T)> {
+    let (id, reply) = text.split_once('=').context("expected an id, `=` and the reply")?;
+    Ok((id.parse()?, reply.parse().map_err(Into::into)?))
 }

@@ -2,7 +2,7 @@ use std::path::PathBuf;
 
 use anyhow::{Context, Result};
 use clap::Args;
-use fuelcell::{JournalFile, PendingReason, Sandbox};
+use fuelcell::{CancellationToken, JournalFile, PendingReason, Report, Sandbox};
 
 use super::{block_on, cancel_on_ctrl_c};
 use crate::args::SandboxFlags;
@@ -17,21 +17,21 @@ use crate::{Status, pause, terminal};
 pub struct Run {
     #[command(flatten)]
     script: ScriptArg,
-    /// Fix the script's random numbers
-    #[arg(long)]
-    seed: Option<u64>,
     /// Record the run in a new file, for `resume` and `replay`
     #[arg(long, value_name = "FILE")]
     journal: Option<PathBuf>,
     #[command(flatten)]
-    attendance: Attendance,
+    flags: RunFlags,
 }
 
-/// What `run` and `resume` both need to see a run through.
+/// The flags that `run`, `resume` and `replay` share.
 #[derive(Args)]
-pub struct Attendance {
+pub struct RunFlags {
+    /// Fix the script's random numbers
+    #[arg(long)]
+    pub seed: Option<u64>,
     #[command(flatten)]
-    format: Format,
+    pub format: Format,
     #[command(flatten)]
     tools: ToolFlags,
     #[command(flatten)]
@@ -41,52 +41,38 @@ pub struct Attendance {
 impl Run {
     pub fn execute(self) -> Result<Status> {
         let script = self.script.load()?;
-        let journal = || {
-            let Some(path) = self.journal else { return Ok(None) };
+        let create = |path: PathBuf| {
             let file = JournalFile::create(&path)
                 .with_context(|| format!("cannot make the journal {}", path.display()))?;
-            Ok(Some((file, path)))
+            anyhow::Ok((file, path))
         };
+        let journal = self.journal.map(create).transpose()?;
         let begin = |sandbox: &Sandbox| {
-            self.seed.into_iter().fold(sandbox.run(&*script.text), fuelcell::Run::seed)
+            self.flags.seed.into_iter().fold(sandbox.run(&*script.text), fuelcell::Run::seed)
         };
-        block_on(self.attendance.attend(&script, journal, begin))
+        block_on(self.flags.attend(&script, journal, begin))
     }
 }
 
-impl Attendance {
+impl RunFlags {
     /// Sees a run to its report, asking the person at the terminal for approvals if there is one.
-    /// `journal` is called last, so that a faulty flag leaves no empty file behind.
     pub async fn attend(
         &self,
         script: &Script,
-        journal: impl FnOnce() -> Result<Option<(JournalFile, PathBuf)>>,
+        journal: Option<(JournalFile, PathBuf)>,
         begin: impl FnOnce(&Sandbox) -> fuelcell::Run,
     ) -> Result<Status> {
         let toolbox = self.tools.load()?;
         let sandbox = self.sandbox.builder()?.build()?;
-        let (file, path) = journal()?.unzip();
+        let (file, path) = journal.unzip();
         let cancel = cancel_on_ctrl_c();
         let mut run = begin(&sandbox);
-        let report = 'attend: loop {
+        let report = loop {
             run = file.iter().cloned().fold(toolbox.equip(run, None), fuelcell::Run::journal);
             let report = self.format.follow(run.cancel_on(cancel.clone())).await?;
-            let asks: Vec<_> =
-                report.pending.iter().filter(|call| call.reason == PendingReason::Ask).collect();
-            let can_ask = !asks.is_empty() && self.format.is_text() && terminal::is_interactive();
-            let Some(journal) = report.journal.clone().filter(|_| can_ask) else { break report };
-            run = sandbox.resume(journal);
-            for call in asks {
-                run = match cancel
-                    .run_until_cancelled(pause::confirm(call))
-                    .await
-                    .transpose()?
-                    .flatten()
-                {
-                    Some(true) => run.approve(call.id),
-                    Some(false) => run.deny(call.id),
-                    None => break 'attend report,
-                };
+            match self.ask(&sandbox, &report, &cancel).await? {
+                Some(resumed) => run = resumed,
+                None => break report,
             }
         };
         if let Some(journal) = report.journal.as_ref().filter(|_| report.is_paused()) {
@@ -97,5 +83,32 @@ impl Attendance {
             pause::announce(&report.pending, &path, &self.tools.words());
         }
         self.format.show(&report, script)
+    }
+
+    /// The run with the person's answers. `None` if there is nothing to ask or nobody answers.
+    async fn ask(
+        &self,
+        sandbox: &Sandbox,
+        report: &Report,
+        cancel: &CancellationToken,
+    ) -> Result<Option<fuelcell::Run>> {
+        let asks: Vec<_> =
+            report.pending.iter().filter(|call| call.reason == PendingReason::Ask).collect();
+        let can_ask = !asks.is_empty() && self.format.is_text() && terminal::is_interactive();
+        let Some(journal) = report.journal.as_ref().filter(|_| can_ask) else { return Ok(None) };
+        let mut run = sandbox.resume(journal.clone());
+        for call in asks {
+            let answer = cancel.run_until_cancelled(pause::confirm(call)).await;
+            run = match answer.transpose()?.flatten() {
+                Some(true) => run.approve(call.id),
+                Some(false) => run.deny(call.id),
+                None => {
+                    // This ends the line of the question.
+                    terminal::note("");
+                    return Ok(None);
+                }
+            };
+        }
+        Ok(Some(run))
     }
 }

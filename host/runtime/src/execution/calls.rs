@@ -1,9 +1,9 @@
-//! The table of a run's calls, which only journal records change.
+//! The table of a run's calls, as its journal records have it.
 
 use std::sync::Arc;
 
 use crate::journal::{Record, Reply};
-use crate::{CallOutcome, CallRecord, Json, Pending, PendingReason};
+use crate::{CallOutcome, CallRecord, Event, Json, Pending, PendingReason};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(super) enum Stage {
@@ -55,6 +55,16 @@ impl Calls {
         call.outcome = outcome.unwrap_or(call.outcome);
         self.stages[*id as usize] = stage;
         true
+    }
+
+    /// What `record`, which has just been applied, shows to a listener.
+    pub fn event(&self, record: &Record) -> Option<Event> {
+        let call = |id: &u32| self.records[*id as usize].clone();
+        match record {
+            Record::Begin { id, .. } => Some(Event::CallStarted(call(id))),
+            Record::Reply { id, .. } => Some(Event::CallFinished(call(id))),
+            _ => None,
+        }
     }
 
     /// For a run that has stopped, in which a call that is still running is in doubt.

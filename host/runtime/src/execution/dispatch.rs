@@ -6,10 +6,14 @@ use super::Execution;
 use super::calls::Stage;
 use crate::journal::{Record, Reply};
 use crate::tools::Fault;
-use crate::{Call, Decision, Level, Limit, PendingReason, policy};
+use crate::{Call, CallOutcome, Decision, Event, Level, Limit, PendingReason, Tool, policy};
 
-/// A tool's message is for a reader, and is not counted as a value.
-const MAX_MESSAGE_BYTES: usize = 16 << 10;
+/// A call whose `Begin` record must be stored before it goes to its tool.
+pub(super) struct Departure {
+    tool: Tool,
+    call: Call,
+    outcome_before: CallOutcome,
+}
 
 impl Execution<'_> {
     pub(super) fn record_requests(&mut self) {
@@ -18,72 +22,95 @@ impl Execution<'_> {
             self.queue.push_back(call.id);
             if let Some(recorder) = &mut self.recorder {
                 let (tool, args) = (call.tool.clone(), call.args.clone());
-                recorder.push(Record::Call { at: self.now, id: call.id, tool, args });
+                recorder.push(Record::Call { at: self.clock.reading(), id: call.id, tool, args });
             }
         }
     }
 
-    pub(super) fn dispatch(&mut self) {
+    pub(super) fn dispatch(&mut self) -> Vec<Departure> {
         self.record_requests();
+        let mut departures = Vec::new();
         if self.queue.is_empty() || !self.is_live() || self.is_ahead_of_time() {
-            return;
+            return departures;
         }
         if self.must_stop() {
-            return self.stop_waiting();
+            self.stop_waiting();
+            return departures;
         }
-        while (self.flight.len() as u64) < self.start.limits[Limit::ConcurrentCalls]
+        let places = self.start.limits[Limit::ConcurrentCalls];
+        while ((self.flight.len() + departures.len()) as u64) < places
             && let Some(id) = self.queue.pop_front()
         {
-            self.admit(id);
+            departures.extend(self.admit(id));
         }
+        departures
     }
 
     /// Leftover timers run the clock forward, and a call that they make waits for its real time.
-    pub(super) fn is_ahead_of_time(&self) -> bool {
+    fn is_ahead_of_time(&self) -> bool {
         self.value.is_some() && self.now > self.clock.reading()
     }
 
-    fn admit(&mut self, id: u32) {
+    fn admit(&mut self, id: u32) -> Option<Departure> {
         let settings = &self.sandbox.0.settings;
         let (history, later) = self.calls.records.split_at(id as usize);
         let call = Call::new(&later[0], &self.context);
         let rules = [&settings.rules, &self.start.policy];
         let decision = policy::decide(rules, settings.hook.as_ref(), &call, history);
-        if let Decision::Deny(message) = decision {
-            return self.reply(id, Reply::Denied(message.into()));
-        }
-        let Some(tool) = self.screening.tools.find(call.tool()).cloned() else {
-            return self.reply(
-                id,
-                Reply::Error(format!("there is no tool named `{}`", call.tool()).into()),
-            );
+        let outcome_before = later[0].outcome;
+        let tool = match decision {
+            Decision::Deny(ref message) => Err(Reply::Denied(message.as_str().into())),
+            _ => self.tool_for(&call).map_err(|message| Reply::error(&message)),
         };
-        // Nobody should be asked to approve a call that cannot work.
-        if let Err(message) = tool.check_args(&call) {
-            return self.reply(id, error_reply(&message));
+        match tool {
+            // Nobody should be asked to approve a call that cannot work.
+            Err(reply) => self.reply(id, reply),
+            Ok(_) if decision == Decision::Ask && self.calls.stage(id) != Some(Stage::Approved) => {
+                self.hold(id, PendingReason::Ask);
+            }
+            Ok(tool) => {
+                self.commit(Record::Begin { at: self.clock.reading(), id });
+                return Some(Departure { tool, call, outcome_before });
+            }
         }
-        if decision == Decision::Ask && self.calls.stage(id) != Some(Stage::Approved) {
-            return self.hold(id, PendingReason::Ask);
-        }
-        self.commit(Record::Begin { at: self.at(), id });
+        None
+    }
+
+    fn tool_for(&self, call: &Call) -> Result<Tool, String> {
+        let tool = self.screening.tools.find(call.tool());
+        let tool = tool.ok_or_else(|| format!("there is no tool named `{}`", call.tool()))?;
+        tool.check_args(call).map(|()| tool.clone())
+    }
+
+    pub(super) fn launch(&mut self, departures: Vec<Departure>) {
         let timeout_ms = self.start.limits[Limit::CallTimeoutMs];
         let is_set = timeout_ms != Level::default().limit(Limit::CallTimeoutMs);
-        self.flight.launch(tool, call, is_set.then(|| Duration::from_millis(timeout_ms)));
+        for Departure { tool, call, .. } in departures {
+            let record = &self.calls.records[call.id() as usize];
+            self.guest.ledger().emit(|| Event::CallStarted(record.clone()));
+            self.flight.launch(tool, call, is_set.then(|| Duration::from_millis(timeout_ms)));
+        }
+    }
+
+    pub(super) fn call_off(&mut self, departures: Vec<Departure>) {
+        for Departure { call, outcome_before, .. } in departures {
+            self.calls.records[call.id() as usize].outcome = outcome_before;
+        }
     }
 
     pub(super) fn take_answers(&mut self) {
         for (id, answer) in self.flight.take_answers() {
             match answer {
                 Ok(value) => self.reply(id, Reply::Ok(value)),
-                Err(Fault::Shown(message)) => self.reply(id, error_reply(&message)),
-                Err(Fault::Hidden(_)) => self.reply(id, error_reply("tool failed")),
+                Err(Fault::Shown(message)) => self.reply(id, Reply::error(&message)),
+                Err(Fault::Hidden(_)) => self.reply(id, Reply::error("tool failed")),
                 Err(Fault::Deferred) if self.recorder.is_some() => {
                     self.hold(id, PendingReason::Deferred)
                 }
                 Err(Fault::Deferred) => {
                     self.reply(
                         id,
-                        error_reply("the tool deferred its answer, and this run cannot pause"),
+                        Reply::error("the tool deferred its answer, and this run cannot pause"),
                     );
                 }
             }
@@ -91,17 +118,18 @@ impl Execution<'_> {
     }
 
     pub(super) fn reply(&mut self, id: u32, reply: Reply) {
-        self.commit(Record::Reply { at: self.at(), id, reply });
+        self.commit(Record::Reply { at: self.clock.reading(), id, reply });
     }
 
     pub(super) fn hold(&mut self, id: u32, reason: PendingReason) {
+        self.freeze();
+        self.commit(Record::Hold { at: self.clock.reading(), id, reason });
+    }
+
+    /// A run that has failed waits for no answer.
+    pub(super) fn freeze(&mut self) {
         if self.is_live() {
             self.clock.freeze();
         }
-        self.commit(Record::Hold { at: self.at(), id, reason });
     }
-}
-
-fn error_reply(message: &str) -> Reply {
-    Reply::Error(message[..message.floor_char_boundary(MAX_MESSAGE_BYTES)].into())
 }

@@ -11,6 +11,7 @@ mod explain;
 mod flight;
 mod launch;
 mod replay;
+mod resume;
 mod steps;
 mod wait;
 
@@ -18,7 +19,8 @@ use std::collections::VecDeque;
 use std::sync::Arc;
 
 pub(crate) use launch::execute;
-use tokio_util::sync::CancellationToken;
+use tokio::sync::SemaphorePermit;
+use tokio_util::sync::{CancellationToken, DropGuard};
 
 use self::calls::Calls;
 use self::clock::Clock;
@@ -28,17 +30,20 @@ use crate::journal::{Record, Recorder, Start};
 use crate::sandbox::Screening;
 use crate::tools::RunContext;
 use crate::wasm::{Instance, Stop, Timer};
-use crate::{Event, Json, Sandbox};
+use crate::{Json, Sandbox};
 
 struct Execution<'a> {
     sandbox: &'a Sandbox,
     start: Arc<Start>,
     screening: Screening,
     context: Arc<RunContext>,
+    /// Tells the work that tools have spawned when the run is over.
+    _ended: DropGuard,
     cancel: CancellationToken,
     recorder: Option<Recorder>,
     clock: Clock,
     guest: Instance,
+    _turn: SemaphorePermit<'a>,
 
     calls: Calls,
     /// How many of the calls have their record.
@@ -54,6 +59,8 @@ struct Execution<'a> {
     next_timer: Option<Timer>,
     value: Option<Json>,
     failure: Option<Stop>,
+    /// The body is a journal's, and so may not be what this sandbox would make of the script.
+    is_replayed: bool,
     /// The host stopped the guest in the middle of a step.
     is_interrupted: bool,
     /// The script returned, and the deadline came before its leftover work was done.
@@ -61,20 +68,20 @@ struct Execution<'a> {
 }
 
 /// Why the loop stopped.
-#[derive(PartialEq)]
+#[derive(Clone, Copy, PartialEq)]
 enum Halt {
     Ended,
     Paused,
-    /// The journal's store failed, so nothing more may happen.
-    Abandoned,
 }
 
 impl Execution<'_> {
     async fn drive(&mut self) -> Halt {
         loop {
-            self.dispatch();
-            if !self.flush().await {
-                return Halt::Abandoned;
+            let departures = self.dispatch();
+            if self.flush().await {
+                self.launch(departures);
+            } else {
+                self.call_off(departures);
             }
             if let Some(step) = self.steps.pop_front() {
                 self.step(step).await;
@@ -94,13 +101,12 @@ impl Execution<'_> {
         self.failure.get_or_insert(stop.into());
     }
 
-    /// The reading for a record that is made now.
-    fn at(&self) -> u64 {
-        self.now.max(self.clock.reading())
-    }
-
     fn commit(&mut self, record: Record) {
         self.apply(&record);
+        // A call starts only once its record is stored.
+        if !matches!(record, Record::Begin { .. }) {
+            self.announce(&record);
+        }
         if let Some(recorder) = &mut self.recorder {
             recorder.push(record);
         }
@@ -108,26 +114,31 @@ impl Execution<'_> {
 
     /// Returns false for a record that does not fit the run so far.
     fn apply(&mut self, record: &Record) -> bool {
-        if !self.calls.apply(record) {
-            return false;
-        }
-        let call = |id: &u32| self.calls.records[*id as usize].clone();
         match record {
-            Record::Begin { id, .. } => self.guest.ledger().emit(|| Event::CallStarted(call(id))),
             Record::Reply { at, id, reply } => {
-                self.guest.ledger().emit(|| Event::CallFinished(call(id)));
                 self.steps.push_back(Step::Reply { at: *at, id: *id, reply: reply.clone() });
             }
             Record::Timer { .. } => self.steps.push_back(Step::Timer),
             _ => {}
         }
-        true
+        self.calls.apply(record)
     }
 
+    fn announce(&mut self, record: &Record) {
+        let ledger = self.guest.ledger();
+        if ledger.events.is_some()
+            && let Some(event) = self.calls.event(record)
+        {
+            ledger.emit(|| event);
+        }
+    }
+
+    /// If the store fails, so does the run, whatever else became of it: the store still holds a
+    /// journal with no end, and another resume may be going on with that.
     async fn flush(&mut self) -> bool {
         let Some(recorder) = &mut self.recorder else { return true };
         let Err(error) = recorder.flush().await else { return true };
-        self.failure = Some(Stop { error, at: None });
+        (self.recorder, self.failure) = (None, Some(Stop { error, at: None }));
         false
     }
 }

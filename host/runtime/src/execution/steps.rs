@@ -82,12 +82,18 @@ impl Execution<'_> {
 
     /// The run was cancelled, or its deadline has come.
     pub(super) fn stop_waiting(&mut self) {
-        if self.cancel.is_cancelled() {
-            self.fail(RunError::cancelled());
-        } else if self.value.is_some() {
+        if self.value.is_some() && !self.cancel.is_cancelled() {
             self.has_leftovers = true;
         } else {
-            self.fail(RunError::over(Limit::TimeoutMs, &self.start.limits, None));
+            self.fail(self.interruption());
+        }
+    }
+
+    pub(super) fn interruption(&self) -> RunError {
+        if self.cancel.is_cancelled() {
+            RunError::cancelled()
+        } else {
+            RunError::over(Limit::TimeoutMs, &self.start.limits, None)
         }
     }
 }

@@ -9,6 +9,7 @@ use tokio::time::Instant;
 use super::{Execution, Halt};
 use crate::Limit;
 use crate::journal::Record;
+use crate::wasm::Timer;
 
 impl Execution<'_> {
     pub(super) fn must_stop(&self) -> bool {
@@ -17,60 +18,60 @@ impl Execution<'_> {
 
     /// Waits for a reply or a timer and records it, unless the run is over.
     pub(super) async fn wait(&mut self) -> Option<Halt> {
-        let is_live = self.is_live();
-        let is_paused = is_live && self.clock.is_frozen();
-        let timer = self.next_timer.filter(|_| is_live && !is_paused);
-        let has_queue = is_live && !is_paused && !self.queue.is_empty();
+        let is_paused = self.is_live() && self.clock.is_frozen();
+        let is_moving = self.is_live() && !is_paused;
+        let timer = self.next_timer.filter(|_| is_moving);
+        let has_queue = is_moving && !self.queue.is_empty();
         if self.flight.is_empty() && timer.is_none() && !has_queue {
             return Some(if is_paused { Halt::Paused } else { Halt::Ended });
         }
         if self.must_stop() {
             self.take_answers();
-            self.steps.clear();
             if is_paused && !self.cancel.is_cancelled() {
                 return Some(Halt::Paused);
             }
             self.stop_waiting();
             return Some(Halt::Ended);
         }
-
-        let is_leftover = self.value.is_some() && self.flight.is_empty();
-        if let Some(timer) = timer {
-            // With nothing else to wait for, the clock runs forward. A timer that was set after
-            // the deadline is part of a chain that may never end.
-            let runs_forward = is_leftover && !has_queue;
-            if runs_forward && timer.set_at > self.start.limits[Limit::TimeoutMs] {
-                self.has_leftovers = true;
-                return Some(Halt::Ended);
-            }
-            if runs_forward || timer.due <= self.now {
-                self.commit(Record::Timer { at: self.now.max(timer.due) });
-                return None;
-            }
-        }
-
-        let timer_due = timer.and_then(|timer| self.clock.when(timer.due));
-        let queue_due = (has_queue && self.is_ahead_of_time()).then(|| self.clock.when(self.now));
-        match queue_due {
-            Some(None) if is_leftover => {
-                self.has_leftovers = true;
-                return Some(Halt::Ended);
-            }
-            // Its time came between the last dispatch and now.
-            None if has_queue && self.flight.is_empty() => return None,
-            _ => {}
-        }
-        let wake = [timer_due, queue_due.flatten()].into_iter().flatten().min();
-        // A reply wins a tie with a timer, so that a stalled host fakes no timeout in the script.
-        if self.sleep(wake.unwrap_or(self.clock.deadline())).await {
-            self.take_answers();
-        } else if let Some(timer) = timer.filter(|timer| timer.due <= self.clock.reading())
-            && timer_due.is_some()
-            && !self.cancel.is_cancelled()
-        {
-            self.commit(Record::Timer { at: self.now.max(timer.due) });
+        if self.value.is_some() && self.flight.is_empty() {
+            self.run_forward(timer).await;
+        } else {
+            self.race(timer).await;
         }
         None
+    }
+
+    /// A reply wins a tie with a timer, so that a stalled host fakes no timeout in the script.
+    async fn race(&mut self, timer: Option<Timer>) {
+        if timer.is_some_and(|timer| timer.due <= self.now) {
+            return self.fire_timer();
+        }
+        let due = timer.and_then(|timer| self.clock.when(timer.due));
+        if self.sleep(due.unwrap_or(self.clock.deadline())).await {
+            self.take_answers();
+        } else if due.is_some() && !self.cancel.is_cancelled() {
+            self.fire_timer();
+        }
+    }
+
+    /// The script has returned and no call is in flight, so its timers need not wait. Only a call
+    /// that one of them makes waits for its real time.
+    async fn run_forward(&mut self, timer: Option<Timer>) {
+        match timer.filter(|timer| self.queue.is_empty() || timer.due <= self.now) {
+            // A timer that was set after the deadline is part of a chain that may never end.
+            Some(timer) if timer.set_at > self.start.limits[Limit::TimeoutMs] => {
+                self.has_leftovers = true;
+            }
+            Some(_) => self.fire_timer(),
+            None => match self.clock.when(self.now) {
+                Some(due) => _ = self.sleep(due).await,
+                None => self.has_leftovers = true,
+            },
+        }
+    }
+
+    fn fire_timer(&mut self) {
+        self.commit(Record::Timer { at: self.clock.reading() });
     }
 
     /// Returns true if a tool answered, and false on reaching `until` or on a cancel.

@@ -1,7 +1,9 @@
 use std::fs::{File, OpenOptions, TryLockError};
-use std::io::{Read, Write};
-use std::path::Path;
+use std::io::{self, ErrorKind, Read, Write};
+use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, PoisonError};
+
+use tempfile::TempPath;
 
 use super::{Journal, JournalError, JournalStore, without_torn_end};
 use crate::BoxError;
@@ -16,24 +18,27 @@ struct Tail {
     lines: usize,
     /// The length of the whole records, if a crash left something else at the end.
     repair_at: Option<u64>,
+    /// Where a new file is until it holds a record, and where it then goes.
+    draft: Option<(TempPath, PathBuf)>,
 }
 
 impl JournalFile {
-    /// Makes a file that only its owner can read.
+    /// Makes a file that only its owner can read. It appears at `path` with its first record in
+    /// it, so there is never an empty journal.
     ///
     /// # Errors
     /// If the file exists, as a journal is never overwritten, or cannot be made.
     pub fn create(path: impl AsRef<Path>) -> Result<Self, JournalError> {
-        let mut options = OpenOptions::new();
-        #[cfg(unix)]
-        std::os::unix::fs::OpenOptionsExt::mode(&mut options, 0o600);
-        let file = lock(options.append(true).create_new(true).open(&path)?)?;
-        // Until its folder is synced, a power cut can lose the file whole.
-        #[cfg(unix)]
-        if let Some(folder) = std::path::absolute(path)?.parent() {
-            File::open(folder)?.sync_all()?;
-        }
-        Ok(Self(Arc::new(Mutex::new(Tail { file, lines: 0, repair_at: None }))))
+        let path = std::path::absolute(path)?;
+        let Some(folder) = path.parent().filter(|_| path.symlink_metadata().is_err()) else {
+            let message = "it exists, and a journal is never overwritten";
+            return Err(io::Error::new(ErrorKind::AlreadyExists, message).into());
+        };
+        let (file, draft) =
+            tempfile::Builder::new().prefix(".fuelcell").tempfile_in(folder)?.into_parts();
+        let tail =
+            Tail { file: lock(file)?, lines: 0, repair_at: None, draft: Some((draft, path)) };
+        Ok(Self(Arc::new(Mutex::new(tail))))
     }
 
     /// Opens a journal to go on with it.
@@ -47,7 +52,7 @@ impl JournalFile {
         let journal = parse(&bytes)?;
         let repair_at = (!bytes.ends_with(b"\n"))
             .then(|| without_torn_end(&bytes).trim_ascii_end().len() as u64);
-        let tail = Tail { file, lines: journal.records().len(), repair_at };
+        let tail = Tail { file, lines: journal.records().len(), repair_at, draft: None };
         Ok((Self(Arc::new(Mutex::new(tail))), journal))
     }
 
@@ -78,14 +83,22 @@ impl Tail {
         if index != self.lines {
             return Err(format!("the file has {} records, not {index}", self.lines).into());
         }
+        // Counted first, so that no second try can follow a write that failed half way.
+        self.lines += lines.len();
         let mut text = lines.join("\n") + "\n";
         if let Some(len) = self.repair_at.take() {
             self.file.set_len(len)?;
             text.insert(0, '\n');
         }
         self.file.write_all(text.as_bytes())?;
-        self.lines += lines.len();
-        Ok(self.file.sync_data()?)
+        self.file.sync_data()?;
+        if let Some((draft, path)) = self.draft.take() {
+            draft.persist_noclobber(&path)?;
+            // Until its folder is synced, a power cut can lose the file whole.
+            #[cfg(unix)]
+            File::open(path.parent().expect("`create` checked that"))?.sync_all()?;
+        }
+        Ok(())
     }
 }
 

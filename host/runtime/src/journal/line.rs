@@ -1,8 +1,8 @@
-//! A record as one line of JSON, with a checksum that also fixes its place in the journal.
+//! A record as one line of JSON, with a checksum that also ties it to its run and its place.
 
 use serde::Deserialize;
 use serde_json::value::RawValue;
-use xxhash_rust::xxh3::xxh3_64_with_seed;
+use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
 
 use super::JournalError;
 use super::record::{FORMAT_VERSION, Record};
@@ -14,18 +14,20 @@ struct Line<'a> {
     record: &'a RawValue,
 }
 
-fn checksum(record: &str, index: usize) -> String {
-    format!("{:016x}", xxh3_64_with_seed(record.as_bytes(), index as u64))
+/// The start record holds the run's id, and so is not seeded by it.
+fn checksum(record: &str, index: usize, run_id: &str) -> String {
+    let seed = if index == 0 { 0 } else { xxh3_64(run_id.as_bytes()).wrapping_add(index as u64) };
+    format!("{:016x}", xxh3_64_with_seed(record.as_bytes(), seed))
 }
 
-pub(super) fn write(record: &Record, index: usize) -> String {
+pub(super) fn write(record: &Record, index: usize, run_id: &str) -> String {
     let json = serde_json::to_string(record).expect("a record has a JSON form");
     // Only a tool's own spacing can hold these, as JSON escapes them inside strings.
     let json = json.replace(['\n', '\r'], " ");
-    format!(r#"{{"sum":"{}","record":{json}}}"#, checksum(&json, index))
+    format!(r#"{{"sum":"{}","record":{json}}}"#, checksum(&json, index, run_id))
 }
 
-pub(super) fn read(line: &str, index: usize) -> Result<Record, JournalError> {
+pub(super) fn read(line: &str, index: usize, run_id: &str) -> Result<Record, JournalError> {
     let damaged = |reason: String| JournalError::Damaged { record: index + 1, reason };
     if index == 0
         && let Some(version) = version(line).filter(|&version| version > FORMAT_VERSION.into())
@@ -34,7 +36,7 @@ pub(super) fn read(line: &str, index: usize) -> Result<Record, JournalError> {
     }
     let Line { sum, record } =
         serde_json::from_str(line).map_err(|error| damaged(error.to_string()))?;
-    if sum != checksum(record.get(), index) {
+    if sum != checksum(record.get(), index, run_id) {
         return Err(damaged("it was changed, or is out of place".into()));
     }
     serde_json::from_str(record.get()).map_err(|error| damaged(error.to_string()))

@@ -9,12 +9,18 @@ mod timeline;
 use std::fmt;
 use std::str::FromStr;
 use std::sync::Arc;
+use std::time::Duration;
 
 pub use file::JournalFile;
 pub(crate) use record::{End, FORMAT_VERSION, Record, Reply, Start, Verdict};
+use serde::de::IgnoredAny;
 use serde::{Deserialize, Serialize};
 pub use store::JournalStore;
 pub(crate) use store::{DynStore, Recorder};
+
+use crate::{Level, Limit};
+
+const BOM: &str = "\u{feff}";
 
 /// All that a run was given and did, in order.
 ///
@@ -61,28 +67,36 @@ impl Journal {
     pub fn from_lines(
         lines: impl IntoIterator<Item = impl AsRef<str>>,
     ) -> Result<Self, JournalError> {
-        let mut records = Vec::new();
+        let mut journal = Self(Vec::new());
         for (index, text) in lines.into_iter().enumerate() {
-            let record = line::read(text.as_ref(), index)?;
-            let is_in_place = matches!(record, Record::Start(_)) == (index == 0)
-                && !matches!(records.last(), Some(Record::End(_)));
-            if !is_in_place {
-                return Err(JournalError::Damaged {
-                    record: index + 1,
-                    reason: "it is out of place".into(),
-                });
+            let run_id = if index == 0 { "" } else { journal.run_id() };
+            let record = line::read(text.as_ref(), index, run_id)?;
+            let damaged =
+                |reason: &str| JournalError::Damaged { record: index + 1, reason: reason.into() };
+            if matches!(record, Record::Start(_)) != (index == 0) || journal.end().is_some() {
+                return Err(damaged("it is out of place"));
             }
-            records.push(record);
+            // Callers put the id in file names and keys.
+            let is_id =
+                |id: &str| id.len() == 32 && id.bytes().all(|byte| byte.is_ascii_hexdigit());
+            if matches!(&record, Record::Start(start) if !is_id(&start.run_id)) {
+                return Err(damaged("its run id is not 32 hex digits"));
+            }
+            journal.0.push(record);
         }
-        if records.is_empty() { Err(JournalError::Empty) } else { Ok(Self(records)) }
+        if journal.0.is_empty() { Err(JournalError::Empty) } else { Ok(journal) }
     }
 
     /// One line of JSON for each record.
     pub fn lines(&self) -> impl ExactSizeIterator<Item = String> {
-        self.0.iter().enumerate().map(|(index, record)| line::write(record, index))
+        self.lines_from(0)
     }
 
-    /// Hex digits that are unique to the run. Each call's [key](crate::Call::key) starts with them.
+    fn lines_from(&self, first: usize) -> impl ExactSizeIterator<Item = String> {
+        (first..self.0.len()).map(|index| line::write(&self.0[index], index, self.run_id()))
+    }
+
+    /// 32 hex digits that are unique to the run. Each call's [key](crate::Call::key) starts with them.
     pub fn run_id(&self) -> &str {
         &self.start().run_id
     }
@@ -90,6 +104,23 @@ impl Journal {
     /// The script as it was sent.
     pub fn script(&self) -> &str {
         &self.start().script
+    }
+
+    /// The level that the run started with, and keeps.
+    pub fn level(&self) -> Level {
+        self.start().level
+    }
+
+    /// The value of `limit` that the run started with, and keeps.
+    pub fn limit(&self, limit: Limit) -> u64 {
+        self.start().limits[limit]
+    }
+
+    /// The seed of the script's random numbers: the one that was [given](crate::Run::seed), or one
+    /// that the OS drew.
+    pub fn seed(&self) -> u128 {
+        let (low, high) = self.start().seed;
+        u128::from(high) << 64 | u128::from(low)
     }
 
     pub(crate) fn start(&self) -> &Arc<Start> {
@@ -109,12 +140,25 @@ impl Journal {
     pub(crate) fn records(&self) -> &[Record] {
         &self.0
     }
+
+    /// The clock's last reading, and the time spent by then. After a crash the readings are all
+    /// that is known of the time since the last pause.
+    pub(crate) fn last_times(&self) -> (u64, Duration) {
+        let reading = self.0.iter().map(Record::at).max().unwrap_or(0);
+        let spent_ms = self.0.iter().rev().find_map(|record| match record {
+            Record::Pause { at, spent_ms } => Some(spent_ms.saturating_add(reading - at)),
+            _ => None,
+        });
+        (reading, Duration::from_millis(spent_ms.unwrap_or(reading)))
+    }
 }
 
-/// The text without a last record that a crash left half written.
+/// The text without a last record that a crash left half written. A whole record is never dropped,
+/// whatever stands around it: it may be all that says that a call began.
 fn without_torn_end(bytes: &[u8]) -> &[u8] {
     let last_line = bytes.iter().rposition(|&byte| byte == b'\n').map_or(0, |newline| newline + 1);
-    let is_whole = serde_json::from_slice::<serde::de::IgnoredAny>(&bytes[last_line..]).is_ok();
+    let line = bytes[last_line..].strip_prefix(BOM.as_bytes()).unwrap_or(&bytes[last_line..]);
+    let is_whole = IgnoredAny::deserialize(&mut serde_json::Deserializer::from_slice(line)).is_ok();
     if is_whole { bytes } else { &bytes[..last_line] }
 }
 
@@ -123,7 +167,7 @@ impl FromStr for Journal {
     type Err = JournalError;
 
     fn from_str(text: &str) -> Result<Self, JournalError> {
-        let text = text.trim_start_matches('\u{feff}');
+        let text = text.trim_start_matches(BOM);
         let whole = &text[..without_torn_end(text.as_bytes()).len()];
         Self::from_lines(whole.lines().filter(|line| !line.trim().is_empty()))
     }

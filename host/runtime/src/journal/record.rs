@@ -1,4 +1,7 @@
 //! The records of a journal. Their JSON is a stored format: see `docs/journal.md`.
+//!
+//! That includes the JSON of the types in them. A field that is added to one needs a default, and a
+//! new record, limit, level or error code needs a new [`FORMAT_VERSION`].
 
 use std::sync::Arc;
 
@@ -7,11 +10,15 @@ use serde::{Deserialize, Serialize};
 
 use crate::limits::Limits;
 use crate::policy::NameRules;
-use crate::{Json, PendingReason, RunError, Stats};
+use crate::{ConsoleLine, Json, Level, PendingReason, Report, RunError, Stats};
 
 pub(crate) const FORMAT_VERSION: u32 = 1;
 
-/// `at` is the run's clock, in milliseconds since its start.
+/// A tool's message is for a reader, and is not counted as a value.
+const MAX_MESSAGE_BYTES: usize = 16 << 10;
+
+/// `at` is the run's clock, in milliseconds since its start. Leftover timers can put the script's
+/// own clock ahead of it.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case", rename_all_fields = "camelCase", deny_unknown_fields)]
 pub(crate) enum Record {
@@ -70,6 +77,7 @@ pub(crate) struct Start {
     pub warnings: Vec<Issue>,
     pub prelude: Option<Arc<str>>,
     pub globals: Option<Json>,
+    pub level: Level,
     pub limits: Limits,
     pub policy: NameRules,
     pub guest: std::borrow::Cow<'static, str>,
@@ -92,7 +100,8 @@ pub(crate) struct End {
     pub verdict: Verdict,
     /// The host stopped the script, which a replay cannot work out for itself.
     pub cut_short: bool,
-    pub console_lines: usize,
+    /// Kept only if the run was cut short. Otherwise a replay prints it again.
+    pub console: Vec<ConsoleLine>,
     pub warnings: Vec<Issue>,
     pub stats: Stats,
 }
@@ -104,7 +113,35 @@ pub(crate) enum Verdict {
     Error(Box<RunError>),
 }
 
+impl Reply {
+    pub fn error(message: &str) -> Self {
+        Self::Error(message[..message.floor_char_boundary(MAX_MESSAGE_BYTES)].into())
+    }
+}
+
+impl End {
+    /// Puts the verdict and the cost in the report of a replay.
+    pub fn complete(&self, report: Report) -> Report {
+        let (value, error) = match &self.verdict {
+            Verdict::Value(value) => (Some(value.clone()), None),
+            Verdict::Error(error) => (None, Some((**error).clone())),
+        };
+        let (warnings, stats) = (self.warnings.clone(), self.stats);
+        Report { success: value.is_some(), value, error, warnings, stats, ..report }
+    }
+}
+
 impl Record {
+    pub fn end(at: u64, report: &Report, cut_short: bool) -> Self {
+        let verdict = match &report.error {
+            Some(error) => Verdict::Error(error.clone().into()),
+            None => Verdict::Value(report.value.clone().expect("an ended run has a verdict")),
+        };
+        let console = if cut_short { report.console.clone() } else { Vec::new() };
+        let (warnings, stats) = (report.warnings.clone(), report.stats);
+        Self::End(Arc::new(End { at, verdict, cut_short, console, warnings, stats }))
+    }
+
     pub fn at(&self) -> u64 {
         match self {
             Self::Start(_) => 0,

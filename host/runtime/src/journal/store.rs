@@ -1,10 +1,11 @@
+use std::sync::Arc;
 use std::time::Duration;
 
 use futures_util::FutureExt;
 use futures_util::future::BoxFuture;
 
-use super::{Journal, Record, line};
-use crate::{BoxError, RunError};
+use super::{Journal, Record, Start};
+use crate::{BoxError, Report, RunError};
 
 /// Where a run writes its journal ahead of acting on it. [`JournalFile`](crate::JournalFile) is one.
 ///
@@ -38,40 +39,51 @@ const APPEND_TIMEOUT: Duration = Duration::from_secs(30);
 
 /// A journal in the making.
 pub(crate) struct Recorder {
-    records: Vec<Record>,
+    journal: Journal,
     store: Option<Box<dyn DynStore>>,
     stored: usize,
 }
 
 impl Recorder {
-    /// `store` already holds `earlier`.
-    pub fn new(earlier: Option<Journal>, store: Option<Box<dyn DynStore>>) -> Self {
-        let records = earlier.map(|journal| journal.0).unwrap_or_default();
-        Self { stored: records.len(), records, store }
+    pub fn begin(start: Arc<Start>, store: Option<Box<dyn DynStore>>) -> Self {
+        Self { journal: Journal(vec![Record::Start(start)]), store, stored: 0 }
+    }
+
+    /// `store` already holds `journal`.
+    pub fn resume(journal: Journal, store: Option<Box<dyn DynStore>>) -> Self {
+        Self { stored: journal.0.len(), journal, store }
     }
 
     pub fn push(&mut self, record: Record) {
-        self.records.push(record);
+        self.journal.0.push(record);
     }
 
-    /// After a failure the store is left alone, so that it keeps a journal that can be resumed.
     pub async fn flush(&mut self) -> Result<(), Box<RunError>> {
-        let Some(store) = self.store.as_mut().filter(|_| self.stored < self.records.len()) else {
+        let Some(store) = self.store.as_mut().filter(|_| self.stored < self.journal.0.len()) else {
             return Ok(());
         };
-        let fresh = self.records.iter().enumerate().skip(self.stored);
-        let lines = fresh.map(|(index, record)| line::write(record, index)).collect();
+        let lines = self.journal.lines_from(self.stored).collect();
         let appended = tokio::time::timeout(APPEND_TIMEOUT, store.append(self.stored, lines)).await;
         if let Err(error) = appended.unwrap_or_else(|elapsed| Err(elapsed.into())) {
-            self.store = None;
             let message = "the journal could not be written, or another resume got there first";
             return Err(RunError::internal(message, &error).into());
         }
-        self.stored = self.records.len();
+        self.stored = self.journal.0.len();
         Ok(())
     }
 
-    pub fn into_journal(self) -> Journal {
-        Journal(self.records)
+    /// Writes the last record, and puts the journal in `report`.
+    pub async fn close(mut self, last: Record, report: Report) -> Report {
+        self.push(last);
+        match self.flush().await {
+            Ok(()) => Report { journal: Some(self.journal), ..report },
+            Err(error) => Report {
+                success: false,
+                value: None,
+                error: Some(*error),
+                pending: Vec::new(),
+                ..report
+            },
+        }
     }
 }
