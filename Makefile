@@ -1,0 +1,43 @@
+.PHONY: help build fmt lint test interop ci guest package bench
+RELEASE := $(or $(CARGO_TARGET_DIR),$(CURDIR)/target)/release/fuelcell
+DEBUG := $(or $(CARGO_TARGET_DIR),$(CURDIR)/target)/debug/fuelcell
+
+help: ## List the targets
+	@sed -n 's/^\([a-z]*\):.*## /\1\t/p' Makefile | expand -t 10
+
+build: ## Build target/release/fuelcell
+	cargo build --release
+
+fmt: ## Format the Rust
+	git ls-files -z '*.rs' | xargs -0 rustfmt --edition 2024
+
+lint: ## Check formatting, lints and types, in every language
+	guest/toolchain.sh clippy --workspace --release -- -D warnings
+	cargo clippy --workspace --all-targets -- -D warnings
+	git ls-files -z '*.rs' | xargs -0 rustfmt --edition 2024 --check
+	RUSTDOCFLAGS=-Dwarnings cargo doc --workspace --no-deps
+	.ci/lint-scripts
+
+test: ## Run the tests that need only Rust
+	cargo test
+
+interop: ## Test the MCP server, the service example and the Python and Node hosts
+	cargo test --workspace --test service
+	cargo build --bin fuelcell
+	tests/mcp/run $(DEBUG)
+	examples/hosts/check $(DEBUG)
+
+ci: lint test interop ## All that CI checks
+
+guest: ## Rebuild the embedded guest, installing its toolchain first
+	guest/build.sh
+
+package: ## Install and use the packaged crates outside the checkout
+	tests/package/check
+
+bench: build ## Run every benchmark
+	tests/bench/run --fuelcell $(RELEASE)
+	tests/bench/run --fuelcell $(RELEASE) --workloads tests/bench/unseen
+	tests/bench/run startup $(RELEASE)
+	tests/bench/run guard
+	cargo bench --bench interfaces --bench resume --bench mcp
