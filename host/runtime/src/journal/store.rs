@@ -9,8 +9,12 @@ use crate::{BoxError, Report, RunError};
 
 /// Where a run writes its journal ahead of acting on it. [`JournalFile`](crate::JournalFile) is one.
 ///
-/// In a database, a table with the primary key `(run, index)` and one transaction for each
-/// `append` is all that it takes. Read it back with [`Journal::from_lines`].
+/// In a database, use a table with the primary key `(run, index)` and one transaction for each
+/// `append`. Read it back with [`Journal::from_lines`].
+///
+/// Hold a lock or a lease on the run from before you read its journal until the store is dropped.
+/// A live run's journal looks like a crashed one's, so a second resume would find the call in
+/// flight in doubt, and an approval that was sent twice would make that call twice.
 pub trait JournalStore: Send + 'static {
     /// Stores `lines` durably, the first as line number `index`, counted from 0.
     ///
