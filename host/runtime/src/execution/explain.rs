@@ -6,7 +6,6 @@ use crate::wasm::{Cause, Failure, Stop};
 use crate::{ErrorCode, RunError};
 
 const MAX_EXPRESSION_CHARS: usize = 80;
-const STACK_OVERFLOW: &str = "Maximum call stack size exceeded";
 
 pub(super) fn failure(Failure { cause, name, message, at }: Failure) -> Stop {
     let code = match cause {
@@ -52,39 +51,47 @@ fn on_one_line(expression: &str) -> String {
 }
 
 fn help(error: &RunError) -> Option<&'static str> {
-    let says = |text| error.message.contains(text);
-    let is_type_error = error.name == "TypeError";
-    Some(match error.code {
-        ErrorCode::ToolError => "fix the call, or catch its error with try/catch",
-        ErrorCode::ScriptError | ErrorCode::InvalidValue if says("is a promise, which") => {
-            "add `await`, or `await Promise.all(…)` for a list of promises"
-        }
-        ErrorCode::ScriptError | ErrorCode::InvalidValue if says("is an iterator, which") => {
-            "turn it into an array with [...iterator]"
-        }
-        ErrorCode::InvalidValue => {
-            "return plain data: objects, arrays, strings, numbers and booleans"
-        }
-        ErrorCode::ScriptError
-            if is_type_error && error.message.to_lowercase().contains("bigint") =>
-        {
+    const ADVICE: [(&str, &[&str], &str); 8] = [
+        (
+            "",
+            &["is a promise, which"],
+            "add `await`, or `await Promise.all(…)` for a list of promises",
+        ),
+        ("", &["is an iterator, which"], "turn it into an array with [...iterator]"),
+        (
+            "TypeError",
+            &["BigInt", "bigint"],
             "a tool's integer beyond 2^53 arrives as a BigInt: keep it as an id, or convert it with \
-             String(id) or Number(id) before you mix it with numbers"
+             String(id) or Number(id) before you mix it with numbers",
+        ),
+        (
+            "RangeError",
+            &["Maximum call stack size"],
+            "look for recursion that never ends, or use a loop: the stack holds a few thousand calls",
+        ),
+        ("EvalError", &[""], "write the code directly, or use JSON.parse if the text holds data"),
+        (
+            "TypeError",
+            &["of undefined", "of null", "undefined or null"],
+            "log the value to see its shape, or use `?.` and `??` if it may be missing",
+        ),
+        (
+            "TypeError",
+            &["is not a function", "not iterable"],
+            "check the spelling, and log the value: it may be an object that holds what you want",
+        ),
+        ("TypeError", &["is read-only"], "declare it with `let`, or change a copy of it"),
+    ];
+    let advice = ADVICE.iter().find(|(name, phrases, _)| {
+        error.name.contains(name) && phrases.iter().any(|phrase| error.message.contains(phrase))
+    });
+    let advice = advice.map(|(.., advice)| *advice);
+    match error.code {
+        ErrorCode::ScriptError => advice,
+        ErrorCode::InvalidValue => {
+            advice.or(Some("return plain data: objects, arrays, strings, numbers and booleans"))
         }
-        ErrorCode::ScriptError if says(STACK_OVERFLOW) => {
-            "look for recursion that never ends, or use a loop: the stack holds about 3,000 calls"
-        }
-        ErrorCode::ScriptError if error.name == "EvalError" => {
-            "write the code directly, or use JSON.parse if the text holds data"
-        }
-        ErrorCode::ScriptError if is_type_error && (says("of undefined") || says("of null")) => {
-            "log the value to see its shape, or use `?.` if it may be missing"
-        }
-        ErrorCode::ScriptError
-            if is_type_error && (says("is not a function") || says("not iterable")) =>
-        {
-            "check the spelling, and log the value: it may be an object that holds what you want"
-        }
-        _ => return None,
-    })
+        ErrorCode::ToolError => Some("fix the call, or catch its error with try/catch"),
+        _ => None,
+    }
 }
