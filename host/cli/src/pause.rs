@@ -42,7 +42,7 @@ pub fn announce(pending: &[Pending], journal: &Path, tool_flags: &[String]) {
         }
         PendingReason::Deferred | PendingReason::InDoubt => (
             format!("--answer {id}=JSON"),
-            format!("--fail {id}=MESSAGE, or --approve {id} to make the call again"),
+            format!("--fail {id}=MESSAGE, or --approve {id} to make the call"),
         ),
     };
     let journal = path_word(journal);

@@ -151,7 +151,7 @@ pub struct Pending {
 pub enum PendingReason {
     /// The policy wants an approval before it starts.
     Ask,
-    /// The tool left its answer to whoever resumes the run.
+    /// The tool left its answer to whoever resumes the run, or the run was resumed with no tools.
     Deferred,
     /// It started, and the process stopped before it had a result.
     InDoubt,

@@ -17,7 +17,8 @@ use crate::{Status, terminal};
     after_help = "Example:\n  fuelcell resume team.journal --tools examples/tools.json --approve 1"
 )]
 pub struct Resume {
-    journal: PathBuf,
+    #[arg(value_name = "JOURNAL")]
+    path: PathBuf,
     /// Let a pending call start, or start again if it is in doubt (repeatable)
     #[arg(long, value_name = "ID")]
     approve: Vec<u32>,
@@ -44,7 +45,8 @@ pub struct Resume {
                         Example:\n  fuelcell replay team.journal"
 )]
 pub struct Replay {
-    journal: PathBuf,
+    #[arg(value_name = "JOURNAL")]
+    path: PathBuf,
     #[command(flatten)]
     flags: RunFlags,
 }
@@ -57,8 +59,8 @@ impl Resume {
         ensure!(ids.windows(2).all(|pair| pair[0] != pair[1]), "give each call one answer");
 
         let (file, journal) =
-            JournalFile::open(&self.journal).with_context(|| cannot_open(&self.journal))?;
-        check_flags(&self.flags, &journal)?;
+            JournalFile::open(&self.path).with_context(|| cannot_open(&self.path))?;
+        check_flags(&self.flags, &self.path, &journal)?;
         let script = script(&journal);
         let begin = |sandbox: &Sandbox| {
             let mut run = sandbox.resume(journal);
@@ -68,15 +70,14 @@ impl Resume {
             run = self.fail.iter().fold(run, |run, (id, message)| run.fail(*id, message));
             self.answer.into_iter().fold(run, |run, (id, result)| run.answer(id, result))
         };
-        block_on(self.flags.attend(&script, Some((file, self.journal)), begin))
+        block_on(self.flags.attend(&script, Some((file, self.path)), begin))
     }
 }
 
 impl Replay {
     pub fn execute(self) -> Result<Status> {
-        let journal =
-            JournalFile::read(&self.journal).with_context(|| cannot_open(&self.journal))?;
-        check_flags(&self.flags, &journal)?;
+        let journal = JournalFile::read(&self.path).with_context(|| cannot_open(&self.path))?;
+        check_flags(&self.flags, &self.path, &journal)?;
         let (script, format) = (script(&journal), self.flags.format);
         let sandbox = self.flags.sandbox.builder()?.build()?;
         if format.is_text() {
@@ -90,12 +91,14 @@ impl Replay {
 }
 
 /// A flag may repeat what the journal says. One that differs would have no effect, and is refused.
-fn check_flags(flags: &RunFlags, journal: &Journal) -> Result<()> {
+fn check_flags(flags: &RunFlags, path: &Path, journal: &Journal) -> Result<()> {
     fn check<T: PartialEq + Display>(flag: &str, given: Option<T>, kept: T) -> Result<()> {
         let agrees = given.is_none_or(|given| given == kept);
         ensure!(agrees, "--{flag} cannot change: the run keeps {kept}, which it started with");
         Ok(())
     }
+    let real = |path: &Path| path.canonicalize().as_deref().unwrap_or(path).display().to_string();
+    check("journal", flags.journal.as_deref().map(real), real(path))?;
     check("level", flags.sandbox.level, journal.level())?;
     check("seed", flags.seed.map(u128::from), journal.seed())?;
     flags.sandbox.limits.0.iter().try_for_each(|&(limit, value)| {

@@ -17,9 +17,6 @@ use crate::{Status, pause, terminal};
 pub struct Run {
     #[command(flatten)]
     script: ScriptArg,
-    /// Record the run in a new file, for `resume` and `replay`
-    #[arg(long, value_name = "FILE")]
-    journal: Option<PathBuf>,
     #[command(flatten)]
     flags: RunFlags,
 }
@@ -30,6 +27,9 @@ pub struct RunFlags {
     /// Fix the script's random numbers
     #[arg(long)]
     pub seed: Option<u64>,
+    /// The file of the run's journal: `run` makes it, for `resume` and `replay`
+    #[arg(long, value_name = "FILE")]
+    pub journal: Option<PathBuf>,
     #[command(flatten)]
     pub format: Format,
     #[command(flatten)]
@@ -46,7 +46,7 @@ impl Run {
                 .with_context(|| format!("cannot make the journal {}", path.display()))?;
             anyhow::Ok((file, path))
         };
-        let journal = self.journal.map(create).transpose()?;
+        let journal = self.flags.journal.clone().map(create).transpose()?;
         let begin = |sandbox: &Sandbox| {
             self.flags.seed.into_iter().fold(sandbox.run(&*script.text), fuelcell::Run::seed)
         };

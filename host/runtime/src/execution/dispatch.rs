@@ -58,17 +58,17 @@ impl Execution<'_> {
         let rules = [&settings.rules, &self.start.policy];
         let decision = policy::decide(rules, settings.hook.as_ref(), &call, history);
         let outcome_before = later[0].outcome;
-        let tool = match decision {
-            Decision::Deny(ref message) => Err(Reply::Denied(message.as_str().into())),
-            _ => self.tool_for(&call).map_err(|message| Reply::error(&message)),
-        };
-        match tool {
-            // Nobody should be asked to approve a call that cannot work.
-            Err(reply) => self.reply(id, reply),
-            Ok(_) if decision == Decision::Ask && self.calls.stage(id) != Some(Stage::Approved) => {
-                self.hold(id, PendingReason::Ask);
+        let must_ask = decision == Decision::Ask && self.calls.stage(id) != Some(Stage::Approved);
+        match (decision, self.tool_for(&call)) {
+            (Decision::Deny(message), _) => self.reply(id, Reply::Denied(message.into())),
+            // A run that is resumed without its tools keeps the call for a resumer that has them.
+            _ if self.start.has_tools && !self.screening.tools.is_given() => {
+                self.hold(id, if must_ask { PendingReason::Ask } else { PendingReason::Deferred });
             }
-            Ok(tool) => {
+            // Nobody should be asked to approve a call that cannot work.
+            (_, Err(message)) => self.reply(id, Reply::error(&message)),
+            _ if must_ask => self.hold(id, PendingReason::Ask),
+            (_, Ok(tool)) => {
                 self.commit(Record::Begin { at: self.clock.reading(), id });
                 return Some(Departure { tool, call, outcome_before });
             }

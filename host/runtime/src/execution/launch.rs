@@ -55,6 +55,7 @@ async fn run(sandbox: &Sandbox, script: Arc<str>, mut options: Options) -> Repor
         level,
         limits,
         policy: settings.rules.clone(),
+        has_tools: screening.tools.is_given(),
         guest: guest_hash().into(),
         seed: options.seed.map_or((seed_low, seed_high), |seed| (seed, 0)),
         start_time: SystemTime::UNIX_EPOCH.elapsed().map_or(0, millis),

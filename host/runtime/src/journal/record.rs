@@ -80,6 +80,7 @@ pub(crate) struct Start {
     pub level: Level,
     pub limits: Limits,
     pub policy: NameRules,
+    pub has_tools: bool,
     pub guest: std::borrow::Cow<'static, str>,
     pub seed: (u64, u64),
     pub start_time: u64,

@@ -1,4 +1,5 @@
 use super::{Journal, Record, Reply, Verdict};
+use crate::Json;
 
 const MAX_VALUE_CHARS: usize = 120;
 
@@ -10,13 +11,13 @@ impl Journal {
             let what = match record {
                 Record::Start(start) => format!("start    run {}", start.run_id),
                 Record::Call { id, tool, args, .. } => {
-                    format!("call     #{id} {tool} {}", brief(args.text()))
+                    format!("call     #{id} {tool} {}", brief_json(args))
                 }
                 Record::Begin { id, .. } => format!("begin    #{id}"),
                 Record::Hold { id, reason, .. } => format!("hold     #{id} ({reason})"),
                 Record::Approve { id, .. } => format!("approve  #{id}"),
                 Record::Reply { id, reply, .. } => match reply {
-                    Reply::Ok(value) => format!("ok       #{id} {}", brief(value.text())),
+                    Reply::Ok(value) => format!("ok       #{id} {}", brief_json(value)),
                     Reply::Error(message) => format!("error    #{id} {}", brief(message)),
                     Reply::Denied(message) => format!("denied   #{id} {}", brief(message)),
                 },
@@ -24,13 +25,24 @@ impl Journal {
                 Record::Pause { .. } => "pause".into(),
                 Record::Resume { .. } => "resume".into(),
                 Record::End(end) => match &end.verdict {
-                    Verdict::Value(value) => format!("return   {}", brief(value.text())),
+                    Verdict::Value(value) => format!("return   {}", brief_json(value)),
                     Verdict::Error(error) => format!("fail     {}", brief(&error.to_string())),
                 },
             };
             format!("{:>6} ms  {}", record.at(), what.replace(['\n', '\r'], " "))
         })
     }
+}
+
+/// Without a tool's own spacing, which would take the place of what there is to read.
+fn brief_json(json: &Json) -> String {
+    let (mut is_quoted, mut is_escaped) = (false, false);
+    let compact = json.text().chars().filter(|&c| {
+        is_quoted ^= c == '"' && !is_escaped;
+        is_escaped = c == '\\' && !is_escaped;
+        is_quoted || !c.is_ascii_whitespace()
+    });
+    brief(&compact.collect::<String>())
 }
 
 fn brief(text: &str) -> String {

@@ -90,6 +90,10 @@ impl Layers {
         self.0.iter().flatten()
     }
 
+    pub fn is_given(&self) -> bool {
+        self.sets().next().is_some()
+    }
+
     pub fn find(&self, name: &str) -> Option<&Tool> {
         let named = self.sets().find_map(|set| set.named.get(name));
         named.or_else(|| self.sets().find_map(|set| set.fallback.as_ref()))
@@ -97,7 +101,7 @@ impl Layers {
 
     /// Every name that can be called, unless that is not known.
     pub fn names(&self) -> Option<impl Iterator<Item = &str>> {
-        let is_known = self.sets().count() > 0 && self.sets().all(|set| set.fallback.is_none());
+        let is_known = self.is_given() && self.sets().all(|set| set.fallback.is_none());
         is_known.then(|| self.sets().flat_map(Tools::iter).map(Tool::name))
     }
 }

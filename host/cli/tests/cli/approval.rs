@@ -1,0 +1,127 @@
+//! Approving calls at a terminal, and with `resume`.
+
+use std::io::{Read, Write};
+
+use expect_test::expect;
+
+use crate::{BINARY, Desk};
+
+const SCRIPT: &str = r"const sent = await Promise.allSettled(['Alice', 'Bob\n\x1b[2J\u202e'].map(to => callTool('mail', { to })));
+sent.map(it => it.value ?? it.reason.message)";
+const RUN: [&str; 7] = ["run", "-e", SCRIPT, "--tools", "tools.json", "--ask", "mail"];
+const IN_A_TERMINAL: &str =
+    "import os, pty, sys; sys.exit(os.waitstatus_to_exitcode(pty.spawn(sys.argv[1:])))";
+
+fn desk() -> Desk {
+    Desk::new().with("tools.json", r#"{"mail": [{"result": "sent"}]}"#)
+}
+
+impl Desk {
+    fn transcript(&self, output: &str, status: i32) -> String {
+        let text = output.replace('\r', "").replace(self.0.path().to_str().unwrap(), ".");
+        format!("{text}exit {status}\n")
+    }
+
+    fn fuelcell(&self, args: &[&str]) -> String {
+        let output = self.run(args, "");
+        self.transcript(&(output.stderr + &output.stdout), output.status)
+    }
+
+    /// Types each of `answers` at the next question. `None` if there is no Python to make a terminal.
+    fn converse(&self, args: &[&str], answers: &[&str]) -> Option<String> {
+        let mut python = self.command("python3");
+        python.args(["-c", IN_A_TERMINAL, BINARY]).args(args);
+        let Ok(mut child) = python.spawn() else {
+            assert!(std::env::var_os("CI").is_none(), "this test needs python3");
+            return None;
+        };
+        let (mut keys, mut answers, mut screen) = (child.stdin.take()?, answers.iter(), Vec::new());
+        for byte in std::io::BufReader::new(child.stdout.take()?).bytes() {
+            screen.push(byte.unwrap());
+            if screen.ends_with(b"[y/N] ") {
+                keys.write_all(answers.next().expect("no more questions").as_bytes()).unwrap();
+            }
+        }
+        Some(
+            self.transcript(
+                &String::from_utf8(screen).unwrap(),
+                child.wait().unwrap().code().unwrap(),
+            ),
+        )
+    }
+}
+
+#[test]
+fn a_terminal_is_asked_about_each_call() {
+    let Some(screen) = desk().converse(&RUN, &["y\n", "\n"]) else { return };
+    expect![[r#"
+        Allow mail {"to":"Alice"}? [y/N] y
+        Allow mail {"to":"Bob\n\u001b[2J\u202e"}? [y/N] 
+        ["sent","the call was denied"]
+        exit 0
+    "#]]
+    .assert_eq(&screen);
+}
+
+#[test]
+fn a_question_that_gets_no_answer_leaves_the_run_paused() {
+    for ctrl_c_or_d in ["\x03", "\x04"] {
+        let desk = desk();
+        let run = [&RUN[..], &["--journal", "j"]].concat();
+        let Some(screen) = desk.converse(&run, &[ctrl_c_or_d]) else { return };
+        assert!(screen.contains("\npaused at call 0") && screen.ends_with("exit 3\n"), "{screen}");
+        let screen = desk.converse(&["resume", "j", "--tools", "tools.json"], &["no\n", "YES\n"]);
+        assert!(screen.unwrap().ends_with("[\"the call was denied\",\"sent\"]\nexit 0\n"));
+    }
+}
+
+#[test]
+fn json_output_is_never_interrupted_by_a_question() {
+    let Some(screen) = desk().converse(&[&RUN[..], &["--json"]].concat(), &[]) else { return };
+    assert!(
+        screen.contains(r#"{"success":false,"pending":[{"id":0,"#) && screen.ends_with("exit 3\n")
+    );
+}
+
+#[test]
+fn a_pause_with_no_journal_is_saved_and_its_command_goes_on() {
+    let desk = desk();
+    let paused = desk.fuelcell(&RUN);
+    let command = paused.lines().find_map(|line| line.strip_prefix("to go on: fuelcell ")).unwrap();
+    assert!(command.starts_with("resume ./fuelcell/"), "{command}");
+    let args: Vec<_> = command.split(' ').chain(["--fail", "1=no such address"]).collect();
+    assert_eq!(desk.fuelcell(&args), "[\"sent\",\"no such address\"]\nexit 0\n");
+}
+
+#[test]
+fn resume_takes_the_flags_of_run_and_refuses_other_values() {
+    let desk = desk();
+    let flags = ["--journal", "j", "--level", "secure", "--seed", "7", "--timeout-ms", "1e18"];
+    assert!(desk.fuelcell(&[&RUN[..], &flags].concat()).ends_with("exit 3\n"));
+    let refusals = [
+        &["--level", "strict"][..],
+        &["--seed", "8"],
+        &["--max-tool-calls", "100"],
+        &["--journal", "k"],
+        &["--approve", "0", "--deny", "0"],
+    ]
+    .map(|other| desk.fuelcell(&[&["resume", "j"], other].concat()));
+    expect![[r#"
+        error: --level cannot change: the run keeps secure, which it started with
+        exit 2
+        error: --seed cannot change: the run keeps 7, which it started with
+        exit 2
+        error: --max-tool-calls cannot change: the run keeps 50, which it started with
+        exit 2
+        error: --journal cannot change: the run keeps ./j, which it started with
+        exit 2
+        error: give each call one answer
+        exit 2
+    "#]]
+    .assert_eq(&refusals.concat());
+
+    let same = [&RUN[3..], &flags, &["--max-tool-calls", "50"]].concat();
+    let resumed = desk.fuelcell(&[&["resume", "j", "--approve-all"], &same[..]].concat());
+    assert_eq!(resumed, "[\"sent\",\"sent\"]\nexit 0\n");
+    assert!(desk.fuelcell(&[&["replay", "j"], &same[..]].concat()).ends_with(&resumed));
+}

@@ -1,0 +1,9 @@
+//! Pausing, crash recovery and replay.
+
+mod damage;
+mod endings;
+mod fixtures;
+mod pausing;
+mod property;
+mod stores;
+mod world;
