@@ -46,36 +46,36 @@ async fn finished() {
         "#]],
     );
     expect![[r#"
-             0 ms  start    run 8617522c2de2664425f749e6d98be6a9
-             0 ms  call     #0 work {"label":"slow","ms":40}
-             0 ms  call     #1 work {"label":"fast"}
-             0 ms  begin    #0
-             0 ms  begin    #1
-             0 ms  ok       #1 "fast"
-            42 ms  ok       #0 "slow"
-            81 ms  timer
-            81 ms  call     #2 work {"label":"flaky","fails":true}
-            81 ms  begin    #2
-            81 ms  error    #2 flaky failed
-            81 ms  call     #3 send {"label":"mail","saw":[0.8039713589649458,"4e2b8663-b317-4f2c-a08e-5924d54a57cb",11,231,97]}
-            81 ms  call     #4 send {"label":"spam"}
-            81 ms  call     #5 later {}
-            81 ms  hold     #3 (ask)
-            81 ms  hold     #4 (ask)
-            81 ms  begin    #5
-            81 ms  hold     #5 (deferred)
-            81 ms  pause
-            81 ms  resume
-            81 ms  approve  #3
-            81 ms  denied   #4 the call was denied
-            81 ms  ok       #5 "given"
-            81 ms  begin    #3
-            81 ms  ok       #3 "mail"
-            81 ms  call     #6 work {"label":"last"}
-            81 ms  begin    #6
-            81 ms  ok       #6 "last"
-            81 ms  return   {"won":"fast","failure":"flaky failed","settled":["mail","the call was denied","given"],"last":"last","drawn":[0.8247476… (180 bytes)
-    "#]].assert_eq(&finished.timeline().map(|line| line + "\n").collect::<String>());
+        0 ms  start    run 8617522c2de2664425f749e6d98be6a9
+        0 ms  call     #0 work {"label":"slow","ms":40}
+        0 ms  call     #1 work {"label":"fast"}
+        0 ms  begin    #0
+        0 ms  begin    #1
+        0 ms  ok       #1 "fast"
+        42 ms  ok       #0 "slow"
+        81 ms  timer
+        81 ms  call     #2 work {"label":"flaky","fails":true}
+        81 ms  begin    #2
+        81 ms  error    #2 flaky failed
+        81 ms  call     #3 send {"label":"mail","saw":[0.8039713589649458,"4e2b8663-b317-4f2c-a08e-5924d54a57cb",11,231,97]}
+        81 ms  call     #4 send {"label":"spam"}
+        81 ms  call     #5 later {}
+        81 ms  hold     #3 (ask)
+        81 ms  hold     #4 (ask)
+        81 ms  begin    #5
+        81 ms  hold     #5 (deferred)
+        81 ms  pause
+        81 ms  resume
+        81 ms  approve  #3
+        81 ms  denied   #4 the call was denied
+        81 ms  ok       #5 "given"
+        81 ms  begin    #3
+        81 ms  ok       #3 "mail"
+        81 ms  call     #6 work {"label":"last"}
+        81 ms  begin    #6
+        81 ms  ok       #6 "last"
+        81 ms  return   {"won":"fast","failure":"flaky failed","settled":["mail","the call was denied","given"],"last":"last","drawn":[0.8247476… (180 bytes)
+    "#]].assert_eq(&finished.timeline().map(|line| format!("{}\n", line.trim_start())).collect::<String>());
 }
 
 /// Both are the run of `finished`, at an earlier point.
