@@ -33,8 +33,10 @@ thread_local! {
 
 pub fn new_tool_error(message: &str, called_at: Option<Position>) -> Result<Value<'static>> {
     let error = Exception::from_message(context(), "")?.into_object();
-    error.remove("message")?;
-    error.prop("message", Property::from(message).writable().configurable())?;
+    for (key, text) in [("message", message), ("stack", &format!("Error: {message}"))] {
+        error.remove(key)?;
+        error.prop(key, Property::from(text).writable().configurable())?;
+    }
     TOOL_ERRORS.with_borrow_mut(|errors| errors.push((error.clone().into_value(), called_at)));
     Ok(error.into_value())
 }
@@ -72,33 +74,49 @@ pub fn new(cause: Cause, name: Option<String>, message: String) -> Failure {
 
 fn describe(thrown: &Value<'static>) -> Failure {
     let text = |key| text_property(thrown.as_object()?, key);
+    let stack = text("stack").unwrap_or_default();
     let (name, message) = match (text("name"), text("message")) {
-        (Some(name), Some(message)) => (Some(name), Some(message)),
+        (Some(name), Some(message)) => (Some(name), Some(blame_argument(message, &stack))),
         _ => (None, or_ignore(thrown.as_string().map_or_else(|| inspect(thrown), well_formed))),
     };
+    let message = message.unwrap_or_else(|| "a value that cannot be shown".into());
     let call = TOOL_ERRORS.with_borrow(|errors| {
         errors.iter().find(|(error, _)| error.as_raw() == thrown.as_raw()).map(|(_, at)| *at)
     });
-    let cause = if call.is_some() { Cause::Tool } else { Cause::Script };
-    let at = call
-        .unwrap_or_else(|| engine::thrown_at(thrown).or_else(|| created_at(thrown.as_object()?)));
-    Failure {
-        at,
-        ..new(cause, name, message.unwrap_or_else(|| "a value that cannot be shown".into()))
+    let (cause, at) = match call {
+        Some(called_at) => (Cause::Tool, called_at),
+        None => {
+            let created_at = || created_at(thrown.as_object()?, &stack);
+            (Cause::Script, engine::thrown_at(thrown).or_else(created_at))
+        }
+    };
+    Failure { at, ..new(cause, name, message) }
+}
+
+/// The frames that end a stack, innermost first. Each reads `name (script:1:2)` or
+/// `name (native)`, or `script:1:2` for a syntax error.
+fn frames(stack: &str) -> impl Iterator<Item = &str> {
+    let frames: Vec<_> = stack.lines().rev().map_while(|line| line.strip_prefix("    at ")).collect();
+    frames.into_iter().rev()
+}
+
+/// The engine has the same words for `list.mop(f)` and for `list.map(5)`.
+fn blame_argument(message: String, stack: &str) -> String {
+    match frames(stack).next().and_then(|frame| frame.strip_suffix(" (native)")) {
+        Some(built_in) if message.starts_with("not a ") => format!("`{built_in}` was given a value that is {message}"),
+        _ => message,
     }
 }
 
-/// The first frame of an error's stack that is in the script and not in the error's constructors.
-fn created_at(error: &Object<'static>) -> Option<Position> {
-    let stack = text_property(error, "stack")?;
+/// The first frame that is in the script and not in the error's own constructors.
+fn created_at(error: &Object<'static>, stack: &str) -> Option<Position> {
     let constructors: Vec<String> = std::iter::successors(Some(error.clone()), prototype)
         .take(MAX_SUBCLASSES)
         .filter_map(|object| text_property(&or_ignore(object.get("constructor"))?, "name"))
         .collect();
     let file = [SCRIPT_FILE.to_str().ok()?, ":"].concat();
-    // A frame reads `at name (script:1:2)`, or `at script:1:2` for a syntax error.
-    stack.lines().find_map(|frame| {
-        let (function, place) = frame.trim().strip_prefix("at ")?.rsplit_once(&file)?;
+    frames(stack).find_map(|frame| {
+        let (function, place) = frame.rsplit_once(&file)?;
         if constructors.iter().any(|name| Some(name.as_str()) == function.strip_suffix(" (")) {
             return None;
         }

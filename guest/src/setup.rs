@@ -5,8 +5,8 @@ use std::cell::Cell;
 use fuelcell_codec::context;
 use fuelcell_globals::Platform;
 use javy::quickjs::function::IntoJsFunc;
-use javy::quickjs::object::Property;
-use javy::quickjs::{Ctx, Function, Object, Result};
+use javy::quickjs::object::{Accessor, Property};
+use javy::quickjs::{Ctx, Exception, Function, Object, Result};
 
 use crate::wit::{self, Level, Limit};
 use crate::{calls, clock, engine, halt, random, timers, values};
@@ -34,6 +34,7 @@ pub fn install() -> Result<()> {
     let parallel = engine::eval(include_str!("parallel.js").into(), c"fuelcell:parallel")?;
     globals.prop("parallel", Property::from(parallel).writable().configurable())?;
     timers::install()?;
+    refuse_last_match(&globals.get("RegExp")?)?;
     fuelcell_globals::install(
         &ctx,
         Platform {
@@ -46,6 +47,17 @@ pub fn install() -> Result<()> {
     fuelcell_intl::install(&ctx)?;
     values::install();
     ctx.run_gc();
+    Ok(())
+}
+
+/// The engine does not keep the last match, and `RegExp.$1` would be `undefined` in silence.
+fn refuse_last_match(regexp: &Object<'static>) -> Result<()> {
+    const MESSAGE: &str = "RegExp.$1 and its kin are not available: use the result of exec or match";
+    let refuse = || Err::<(), _>(Exception::throw_type(&context(), MESSAGE));
+    let groups = (1..=9).map(|group| format!("${group}"));
+    for name in groups.chain(["lastMatch", "leftContext", "rightContext"].map(String::from)) {
+        regexp.prop(name, Accessor::new_get(refuse).configurable())?;
+    }
     Ok(())
 }
 

@@ -55,7 +55,7 @@ fn offset_of(text: &str, line: u32, column: u32) -> Option<usize> {
     Some(start + (column.saturating_sub(1) as usize).min(length))
 }
 
-fn describe(script: &Script, offset: u32) -> Location {
+fn describe<'a>(script: &Script<'a>, offset: u32) -> Location {
     let nodes = script.semantic.nodes();
     let holds = |span: Span| span.start <= offset && offset < span.end;
     // Parents come before their children, so the last node that holds the offset is the innermost.
@@ -70,10 +70,11 @@ fn describe(script: &Script, offset: u32) -> Location {
             span = kind.span();
         }
         callee = callee.or(callee_of(kind).map(GetSpan::span));
-        let method = callee_of(kind).map(AstKind::from_expression);
-        let used = [Some(kind), method]
-            .into_iter()
-            .flatten()
+        // In `a.b.c()` the promise may be any link of the chain, as each gives `undefined`.
+        let inner = |kind: &AstKind<'a>| {
+            callee_of(*kind).or_else(|| syntax::value_used_by(*kind)).map(AstKind::from_expression)
+        };
+        let used = std::iter::successors(Some(kind), inner)
             .filter_map(syntax::value_used_by)
             .find(|value| script.is_promise(value));
         unawaited = unawaited.or(used.map(GetSpan::span));

@@ -9,3 +9,6 @@ mod guard {}
 
 #[doc = include_str!("../../../docs/library.md")]
 mod library {}
+
+#[doc = include_str!("../../../docs/journal.md")]
+mod journal {}

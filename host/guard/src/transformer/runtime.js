@@ -13,6 +13,7 @@
  *   can catch an exception, though it can then enter no loop.
  * @param {string} [host.prefix]
  */
+// oxlint-disable-next-line no-unused-vars -- The engine that loads this file calls it.
 function installRuntime(global, { callTool, console, maxIterations, abort, prefix = '__safe_' }) {
   let iterations = 0;
 

@@ -30,6 +30,8 @@ const SCRIPTS: &[&str] = &[
     "const users = await callTool('echo', []);\nconst names = {\n  first: users[0]['name'],\n};",
     "const user = callTool('echo', {});\nif (user.address.city) return 1;",
     "const page = await callTool('echo', {});\nconst all = [...page.rows];",
+    "const format = {};\nreturn [1].map(format.row);",
+    "/(\\d+)/.test('a1');\nreturn RegExp.$1;",
     "const total = 0;\ntotal += 1;",
     "console.log(late);\nconst late = 1;",
     "const a = 1;\nreturn JSON.parse('{oops');",
