@@ -34,6 +34,25 @@ impl Json {
         self.0.get()
     }
 
+    /// The text on one line, with escapes for the characters that could hide or reorder what a
+    /// person reads.
+    pub fn visible(&self) -> String {
+        let mut shown = String::with_capacity(self.text().len());
+        for c in self.text().chars() {
+            match c {
+                // In JSON these occur only between tokens.
+                '\n' | '\r' | '\t' => shown.push(' '),
+                c if is_invisible(c) => {
+                    shown.extend(
+                        c.encode_utf16(&mut [0; 2]).iter().map(|unit| format!("\\u{unit:04x}")),
+                    );
+                }
+                c => shown.push(c),
+            }
+        }
+        shown
+    }
+
     /// Deserialises the text.
     ///
     /// # Errors
@@ -41,6 +60,13 @@ impl Json {
     pub fn to<'a, T: Deserialize<'a>>(&'a self) -> serde_json::Result<T> {
         serde_json::from_str(self.text())
     }
+}
+
+/// Controls, line separators, zero-width and direction marks, and tag characters.
+pub(crate) fn is_invisible(c: char) -> bool {
+    c.is_control()
+        || matches!(c, '\u{ad}' | '\u{61c}' | '\u{200b}'..='\u{200f}' | '\u{2028}'..='\u{202e}')
+        || matches!(c, '\u{2060}'..='\u{206f}' | '\u{feff}' | '\u{e0000}'..='\u{e007f}')
 }
 
 impl From<Box<RawValue>> for Json {

@@ -47,6 +47,7 @@
 //! tenant's [`Tools`], and always ends in a [`Report`]. A run that needs a person's approval pauses
 //! into a [`Journal`], from which any process can [resume](Sandbox::resume) it.
 
+mod catalogue;
 mod error;
 mod execution;
 mod journal;
@@ -60,6 +61,7 @@ mod telemetry;
 mod tools;
 mod wasm;
 
+pub use catalogue::Catalogue;
 pub use error::{BuildError, ErrorCode, RunError};
 pub use fuelcell_guard as guard;
 pub use journal::{Journal, JournalError, JournalFile, JournalStore};

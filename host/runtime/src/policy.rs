@@ -4,7 +4,7 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 use wildmatch::WildMatch;
 
-use crate::{Call, CallRecord};
+use crate::{Call, CallRecord, Tool};
 
 /// What the policy says of a call.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -26,6 +26,9 @@ pub(crate) struct NameRules {
     pub allow: Vec<Glob>,
     pub block: Vec<Glob>,
     pub ask: Vec<Glob>,
+    /// If present, a destructive tool that matches none of these needs an approval.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub trust: Option<Vec<Glob>>,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -33,6 +36,11 @@ pub(crate) struct NameRules {
 pub(crate) struct Glob(WildMatch);
 
 impl NameRules {
+    pub fn distrusts(&self, tool: &Tool) -> bool {
+        let is_trusted = self.trust.as_ref().is_none_or(|trust| any_match(trust, tool.name()));
+        tool.is_destructive() && !is_trusted
+    }
+
     pub fn permits(&self, tool: &str) -> bool {
         (self.allow.is_empty() || any_match(&self.allow, tool)) && !any_match(&self.block, tool)
     }

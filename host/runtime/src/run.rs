@@ -15,6 +15,7 @@ use tracing::field::Empty;
 
 use crate::journal::{DynStore, Reply};
 use crate::limits::{Overrides, millis};
+use crate::policy::Glob;
 use crate::{Event, Journal, JournalStore, Json, Level, Limit, Report, RunError, Sandbox, Tools};
 
 /// One run, not yet started. Await it on a Tokio runtime that has timers on, or call
@@ -66,6 +67,7 @@ pub(crate) struct Options {
     pub seed: Option<u64>,
     pub cancel: CancellationToken,
     pub events: Option<mpsc::UnboundedSender<Event>>,
+    pub trust: Option<Vec<Glob>>,
     pub record: bool,
     pub store: Option<Box<dyn DynStore>>,
     pub rulings: BTreeMap<u32, Ruling>,
@@ -141,6 +143,14 @@ impl Run {
         let (sender, receiver) = mpsc::unbounded_channel();
         self.options.events = Some(sender);
         Events(receiver)
+    }
+
+    /// Pauses for an approval before each call to a [destructive](crate::Tool::destructive) tool,
+    /// unless it matches one of the `trusted` globs. The journal keeps this rule, so it holds
+    /// wherever the run is resumed.
+    pub fn consent(self, trusted: impl IntoIterator<Item = impl Into<String>>) -> Self {
+        let trusted = trusted.into_iter().map(|glob| Glob::from(glob.into()));
+        self.with(|run| run.trust = Some(trusted.collect()))
     }
 
     /// Keeps a journal in memory, for [`Report::journal`].

@@ -58,8 +58,11 @@ impl Execution<'_> {
         let rules = [&settings.rules, &self.start.policy];
         let decision = policy::decide(rules, settings.hook.as_ref(), &call, history);
         let outcome_before = later[0].outcome;
-        let must_ask = decision == Decision::Ask && self.calls.stage(id) != Some(Stage::Approved);
-        match (decision, self.tool_for(&call)) {
+        let tool = self.tool_for(&call);
+        let is_distrusted = tool.as_ref().is_ok_and(|tool| self.start.policy.distrusts(tool));
+        let must_ask = (decision == Decision::Ask || is_distrusted)
+            && self.calls.stage(id) != Some(Stage::Approved);
+        match (decision, tool) {
             (Decision::Deny(message), _) => self.reply(id, Reply::Denied(message.into())),
             // A run that is resumed without its tools keeps the call for a resumer that has them.
             _ if self.start.has_tools && !self.screening.tools.is_given() => {

@@ -12,6 +12,7 @@ use super::steps::Step;
 use super::{Execution, conclude, replay, resume};
 use crate::journal::{FORMAT_VERSION, Recorder, Start};
 use crate::limits::{Limits, millis};
+use crate::policy::NameRules;
 use crate::run::{Options, Subject};
 use crate::sandbox::Screening;
 use crate::tools::{Layers, RunContext};
@@ -54,13 +55,14 @@ async fn run(sandbox: &Sandbox, script: Arc<str>, mut options: Options) -> Repor
         globals: settings.globals.clone(),
         level,
         limits,
-        policy: settings.rules.clone(),
+        policy: NameRules { trust: options.trust.take(), ..settings.rules.clone() },
         has_tools: screening.tools.is_given(),
         guest: guest_hash().into(),
         seed: options.seed.map_or((seed_low, seed_high), |seed| (seed, 0)),
         start_time: SystemTime::UNIX_EPOCH.elapsed().map_or(0, millis),
     });
-    let may_pause = settings.hook.is_some() || !settings.rules.ask.is_empty();
+    let may_pause =
+        settings.hook.is_some() || !settings.rules.ask.is_empty() || start.policy.trust.is_some();
     let recorder = (options.record || may_pause)
         .then(|| Recorder::begin(Arc::clone(&start), options.store.take()));
 

@@ -14,7 +14,9 @@ use crate::policy::{Hook, NameRules};
 use crate::telemetry::Metrics;
 use crate::tools::Layers;
 use crate::wasm::Machine;
-use crate::{BuildError, Call, CallRecord, Decision, Handler, Json, Level, Limit, RunError, Tools};
+use crate::{
+    BuildError, Call, CallRecord, Catalogue, Decision, Handler, Json, Level, Limit, RunError, Tools,
+};
 
 /// Configures a [`Sandbox`]. Nothing is granted unasked, and every limit has a default.
 #[must_use]
@@ -197,6 +199,11 @@ impl SandboxBuilder {
             max_code_length: settings.limits(None, &Overrides::new())[Limit::CodeLength] as usize,
         };
         Ok(screening.prepare(&settings))
+    }
+
+    /// The tools that scripts could call, without starting the wasm engine.
+    pub fn catalogue(&self) -> Catalogue {
+        Catalogue::permitted(self.tools.iter(), &self.rules)
     }
 
     fn settings(self) -> Result<Settings, BuildError> {

@@ -5,6 +5,8 @@ use crate::Json;
 /// The JSON Schema of a tool's arguments.
 pub(super) struct InputSchema {
     pub json: Value,
+    #[cfg_attr(not(feature = "schema"), expect(dead_code))]
+    is_lenient: bool,
     /// Compiled at the first call, as most tools of a large catalogue are never called.
     #[cfg(feature = "schema")]
     validator: std::sync::OnceLock<Result<jsonschema::Validator, String>>,
@@ -14,9 +16,14 @@ impl InputSchema {
     pub fn new(json: Value) -> Self {
         Self {
             json,
+            is_lenient: false,
             #[cfg(feature = "schema")]
             validator: std::sync::OnceLock::new(),
         }
+    }
+
+    pub fn lenient(self) -> Self {
+        Self { is_lenient: true, ..self }
     }
 
     #[cfg(not(feature = "schema"))]
@@ -24,7 +31,7 @@ impl InputSchema {
         Ok(())
     }
 
-    /// The error names each wrong field. A schema that does not compile lets nothing through.
+    /// The error names each wrong field. A strict schema that does not compile lets nothing through.
     #[cfg(feature = "schema")]
     pub fn check(&self, args: &Json) -> Result<(), String> {
         use jsonschema::paths::LocationSegment;
@@ -32,22 +39,34 @@ impl InputSchema {
         const MAX_PROBLEMS: usize = 5;
 
         let validator = self.validator.get_or_init(|| {
-            let compiled = jsonschema::options().with_retriever(NoRemote).build(&self.json);
+            let mut options = jsonschema::options().with_retriever(NoRemote);
+            if self.is_lenient {
+                options = options.should_validate_formats(false);
+            }
+            let compiled = options.build(&self.json);
             compiled.map_err(|error| format!("the tool's own schema is faulty: {error}"))
         });
-        let validator = validator.as_ref().map_err(String::clone)?;
-        let value: Value = args.to().map_err(|error| error.to_string())?;
-        if validator.is_valid(&value) || args.text() == "{}" && validator.is_valid(&Value::Null) {
+        if self.is_lenient && validator.is_err() {
             return Ok(());
         }
-        let problems = validator.iter_errors(&value).take(MAX_PROBLEMS).map(|error| {
+        let validator = validator.as_ref().map_err(String::clone)?;
+        let value: Value = args.to().map_err(|error| error.to_string())?;
+        let may_be_nothing = args.text() == "{}" && !self.is_lenient;
+        if validator.is_valid(&value) || may_be_nothing && validator.is_valid(&Value::Null) {
+            return Ok(());
+        }
+        // Schemas that come from OpenAPI or Python often leave out that a field may be null.
+        let errors = validator.iter_errors(&value);
+        let errors = errors.filter(|error| !(self.is_lenient && error.instance().is_null()));
+        let problems = errors.take(MAX_PROBLEMS).map(|error| {
             let steps = error.instance_path().iter().map(|step| match step {
                 LocationSegment::Property(name) => format!(".{name}"),
                 LocationSegment::Index(index) => format!("[{index}]"),
             });
             format!("args{}: {}", steps.collect::<String>(), error.masked())
         });
-        Err(problems.collect::<Vec<_>>().join("; "))
+        let problems: Vec<String> = problems.collect();
+        if problems.is_empty() { Ok(()) } else { Err(problems.join("; ")) }
     }
 }
 

@@ -47,6 +47,7 @@ struct Parts {
     input_schema: Option<Arc<InputSchema>>,
     output_schema: Option<Value>,
     is_idempotent: bool,
+    is_destructive: bool,
     handler: Arc<RawHandler>,
 }
 
@@ -89,6 +90,7 @@ impl Tool {
             input_schema: None,
             output_schema: None,
             is_idempotent: false,
+            is_destructive: false,
             handler: Arc::new(move |call| handler(call).boxed()),
         }))
     }
@@ -111,6 +113,14 @@ impl Tool {
         self.change(|tool| tool.input_schema = Some(Arc::new(InputSchema::new(schema))))
     }
 
+    /// As [`with_input_schema`](Self::with_input_schema), for a tool that checks its arguments
+    /// itself and whose schema may be sloppy. Formats are not checked, `null` passes for any field,
+    /// and a schema that does not compile lets everything through.
+    #[must_use]
+    pub fn with_lenient_input_schema(self, schema: Value) -> Self {
+        self.change(|tool| tool.input_schema = Some(Arc::new(InputSchema::new(schema).lenient())))
+    }
+
     /// Gives the JSON Schema of the result, for a catalogue.
     #[must_use]
     pub fn with_output_schema(self, schema: Value) -> Self {
@@ -122,6 +132,18 @@ impl Tool {
     #[must_use]
     pub fn idempotent(self) -> Self {
         self.change(|tool| tool.is_idempotent = true)
+    }
+
+    /// Declares that a call may destroy something, so a run that
+    /// [needs consent](crate::Run::consent) pauses before it.
+    #[must_use]
+    pub fn destructive(self) -> Self {
+        self.change(|tool| tool.is_destructive = true)
+    }
+
+    /// Whether it was declared [`destructive`](Self::destructive).
+    pub fn is_destructive(&self) -> bool {
+        self.0.is_destructive
     }
 
     /// The name that scripts call.
