@@ -1,1 +1,38 @@
-//! MCP.
+//! Gives [`fuelcell`] scripts the tools of MCP servers, and serves scripts over MCP.
+//!
+//! [`Servers`] starts what a [`Config`] lists and offers it as [`fuelcell::Tools`]. [`Server`] puts
+//! two tools in front of them, `search_tools` and `run_script`.
+//!
+//! ```no_run
+//! use fuelcell::Sandbox;
+//! use fuelcell_mcp::{Config, Server, Servers};
+//!
+//! # #[tokio::main(flavor = "current_thread")]
+//! # async fn main() -> Result<(), fuelcell::BoxError> {
+//! let sandbox = Sandbox::builder().build()?;
+//! let servers = Servers::start(Config::read("mcp.json")?);
+//!
+//! // Run a script with their tools…
+//! let script = "await callTool('files:list_directory', { path: '.' })";
+//! let report = sandbox.run(script).tools(servers.tools().await).await;
+//! println!("{:?}", report.value);
+//!
+//! // …or let an MCP client do so.
+//! Server::new(sandbox, servers.clone()).trust("files:*").serve_stdio().await?;
+//! servers.close().await;
+//! # Ok(())
+//! # }
+//! ```
+
+mod client;
+mod config;
+mod server;
+
+pub use client::{Failure, Servers};
+pub use config::{Config, ConfigError};
+pub use rmcp;
+pub use server::{DEFAULT_BUDGET, MIN_BUDGET, Server};
+
+fn identity() -> rmcp::model::Implementation {
+    rmcp::model::Implementation::new("fuelcell", env!("CARGO_PKG_VERSION"))
+}

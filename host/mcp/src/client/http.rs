@@ -1,0 +1,61 @@
+//! A server that is reached over streamable HTTP.
+
+use std::collections::BTreeMap;
+
+use reqwest::header::{HeaderName, HeaderValue};
+use reqwest::redirect::{Attempt, Policy};
+use reqwest::{Client, StatusCode, Url};
+use rmcp::transport::StreamableHttpClientTransport;
+use rmcp::transport::streamable_http_client::StreamableHttpClientTransportConfig;
+
+const MAX_REDIRECTS: usize = 5;
+
+pub(super) fn transport(
+    url: &str,
+    headers: &BTreeMap<String, String>,
+) -> Result<StreamableHttpClientTransport<Client>, String> {
+    let parsed = Url::parse(url).map_err(|error| format!("its `url` is faulty: {error}"))?;
+    // It fails only if the program has chosen a provider already.
+    #[allow(
+        deprecated,
+        reason = "the provider with post-quantum key exchange needs a large C build"
+    )]
+    let _ = rustls::crypto::ring::default_provider().install_default();
+    let mut client = Client::builder().redirect(Policy::custom(within_origin));
+    if matches!(parsed.host_str(), Some("localhost" | "127.0.0.1" | "[::1]")) {
+        // Here a new connection is cheaper than the delayed ACK that a reused one can wait for.
+        client = client.no_proxy().pool_max_idle_per_host(0);
+    }
+    let client = match parsed.scheme() {
+        "https" => client,
+        // Spares loading the system's certificates, which a container may lack.
+        "http" => client.tls_certs_only([]),
+        other => return Err(format!("the transport {other:?} is not supported")),
+    };
+    let client = client.build().map_err(|error| format!("no HTTP client can be built: {error}"))?;
+
+    let headers = headers.iter().map(|(name, value)| {
+        let header = HeaderName::try_from(name).ok().zip(HeaderValue::try_from(value).ok());
+        let (name, mut value) = header.ok_or(format!("its header {name:?} is faulty"))?;
+        value.set_sensitive(true);
+        Ok((name, value))
+    });
+    let config = StreamableHttpClientTransportConfig::with_uri(url)
+        .custom_headers(headers.collect::<Result<_, String>>()?)
+        // rmcp would send the call again in the new session.
+        .reinit_on_expired_session(false);
+    Ok(StreamableHttpClientTransport::with_client(client, config))
+}
+
+/// The headers must not reach another origin, and a POST must stay one.
+fn within_origin(attempt: Attempt) -> reqwest::redirect::Action {
+    let keeps_method =
+        matches!(attempt.status(), StatusCode::TEMPORARY_REDIRECT | StatusCode::PERMANENT_REDIRECT);
+    let visited = attempt.previous();
+    let is_home = visited.iter().all(|url| url.origin() == attempt.url().origin());
+    if keeps_method && is_home && visited.len() <= MAX_REDIRECTS {
+        attempt.follow()
+    } else {
+        attempt.stop()
+    }
+}

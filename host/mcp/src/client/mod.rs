@@ -1,0 +1,109 @@
+//! MCP servers as tools for scripts.
+
+#[cfg(feature = "http")]
+mod http;
+mod link;
+mod process;
+mod upstream;
+mod values;
+
+use std::fmt;
+use std::sync::{Arc, Mutex};
+
+use fuelcell::Tools;
+use futures_util::future::join_all;
+use upstream::Upstream;
+
+use crate::Config;
+
+/// Running MCP servers. Clones are cheap and share them.
+///
+/// Child processes end with [`close`](Self::close), when the last clone and its tools are dropped,
+/// or when this process dies.
+#[derive(Clone, Default)]
+pub struct Servers(Arc<Shared>);
+
+#[derive(Default)]
+struct Shared {
+    upstreams: Vec<Arc<Upstream>>,
+    /// The entries that cannot be started at all.
+    refused: Vec<Failure>,
+    listing: Mutex<Listing>,
+}
+
+/// The tools of all servers at one moment.
+#[derive(Clone, Default)]
+pub(crate) struct Listing {
+    /// Grows whenever a server's list is read again.
+    pub version: u64,
+    pub tools: Tools,
+}
+
+/// A server that offers no tools for now.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("the MCP server `{server}` is not available: {reason}")]
+#[non_exhaustive]
+pub struct Failure {
+    /// Its name in the configuration.
+    pub server: String,
+    /// What went wrong, without credentials.
+    pub reason: String,
+}
+
+impl Servers {
+    /// Starts the servers side by side, and does not wait for them. Each one that fails is logged
+    /// as a warning through `tracing`.
+    ///
+    /// # Panics
+    /// Outside a Tokio runtime.
+    pub fn start(config: Config) -> Self {
+        let mut shared = Shared::default();
+        for (server, definition) in config.servers {
+            match definition {
+                Ok(definition) => shared.upstreams.push(Upstream::start(server, definition)),
+                Err(reason) => shared.refused.push(Failure { server, reason }),
+            }
+        }
+        shared.refused.iter().for_each(|failure| tracing::warn!("{failure}"));
+        Self(Arc::new(shared))
+    }
+
+    /// The current tools, named `server:tool`. Ask before each run: it costs next to nothing unless
+    /// a list has changed. It waits for a server that is starting, up to 15 seconds from its start.
+    pub async fn tools(&self) -> Tools {
+        self.listing().await.tools
+    }
+
+    pub(crate) async fn listing(&self) -> Listing {
+        let upstreams = &self.0.upstreams;
+        join_all(upstreams.iter().map(Upstream::refresh)).await;
+        let mut listing = self.0.listing.lock().expect("nothing panics under this lock");
+        let version = upstreams.iter().map(|upstream| upstream.version()).sum();
+        if listing.version != version {
+            let tools = upstreams.iter().flat_map(Upstream::tools);
+            *listing = Listing { version, tools: tools.collect() };
+        }
+        listing.clone()
+    }
+
+    /// The servers whose tools are missing from [`tools`](Self::tools).
+    pub fn failures(&self) -> Vec<Failure> {
+        let down = self.0.upstreams.iter().filter_map(|upstream| upstream.failure());
+        self.0.refused.iter().cloned().chain(down).collect()
+    }
+
+    pub(crate) fn names(&self) -> impl Iterator<Item = &str> {
+        self.0.upstreams.iter().map(|upstream| upstream.name())
+    }
+
+    /// Stops every server, and gives each a moment to finish. Later calls fail.
+    pub async fn close(&self) {
+        join_all(self.0.upstreams.iter().map(|upstream| upstream.close())).await;
+    }
+}
+
+impl fmt::Debug for Servers {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_set().entries(self.names()).finish()
+    }
+}

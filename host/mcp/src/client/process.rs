@@ -1,0 +1,108 @@
+//! A server that is a child process.
+
+use std::collections::VecDeque;
+use std::process::Stdio;
+use std::{env, io};
+
+use rmcp::transport::TokioChildProcess;
+use tokio::io::{AsyncBufReadExt, AsyncReadExt, AsyncWriteExt, BufReader};
+use tokio::process::{Child, ChildStderr, Command};
+use tokio::task::JoinHandle;
+
+use crate::config::{Program, Secrets};
+
+/// What a child gets of our environment: enough to find programs and a home, and no credential.
+#[rustfmt::skip]
+const INHERITED: &[&str] = if cfg!(windows) {
+    &["APPDATA", "COMSPEC", "HOMEDRIVE", "HOMEPATH", "LOCALAPPDATA", "PATH", "PATHEXT",
+      "PROGRAMFILES", "SYSTEMDRIVE", "SYSTEMROOT", "TEMP", "USERNAME", "USERPROFILE"]
+} else {
+    &["HOME", "LANG", "LOGNAME", "PATH", "SHELL", "TERM", "TMPDIR", "USER"]
+};
+/// Room for the largest value of any level, sent both as structured content and as text.
+const MAX_MESSAGE_BYTES: usize = 128 << 20;
+const MAX_LOG_LINE_BYTES: u64 = 64 << 10;
+const LAST_LINES: usize = 12;
+const LAST_LINE_CHARS: usize = 200;
+
+pub(super) struct Spawned {
+    pub transport: TokioChildProcess,
+    pub group: Option<Group>,
+    /// The end of its stderr, to append to a message.
+    pub last_words: JoinHandle<String>,
+}
+
+pub(super) fn spawn(server: &str, program: &Program, secrets: &Secrets) -> io::Result<Spawned> {
+    let mut command = Command::new(&program.command);
+    let inherited = INHERITED.iter().filter_map(|name| Some((name, env::var_os(name)?)));
+    command.args(&program.args).env_clear().envs(inherited).envs(&program.env).kill_on_drop(true);
+    if let Some(cwd) = &program.cwd {
+        command.current_dir(cwd);
+    }
+    let group = Group::around(&mut command);
+    let (transport, stderr) = TokioChildProcess::builder(command)
+        .process_tree_cleanup(group.is_none())
+        .max_line_length(MAX_MESSAGE_BYTES)
+        .stderr(Stdio::piped())
+        .spawn()?;
+    let log = relay(server.into(), stderr.expect("it is piped"), secrets.clone());
+    Ok(Spawned { transport, group, last_words: tokio::spawn(log) })
+}
+
+/// Logs the server's stderr, which it does not inherit because servers print their settings.
+async fn relay(server: String, stderr: ChildStderr, secrets: Secrets) -> String {
+    let (mut stderr, mut bytes) = (BufReader::new(stderr), Vec::new());
+    let mut last = VecDeque::new();
+    while let Ok(1..) = (&mut stderr).take(MAX_LOG_LINE_BYTES).read_until(b'\n', &mut bytes).await {
+        let line = secrets.mask_diagnostic(String::from_utf8_lossy(&bytes).into_owned());
+        let line = line.trim().replace(char::is_control, " ");
+        bytes.clear();
+        if !line.is_empty() {
+            tracing::info!(server, "{line}");
+            last.push_back(format!(
+                "\n  {}",
+                line.chars().take(LAST_LINE_CHARS).collect::<String>()
+            ));
+            last.drain(..last.len().saturating_sub(LAST_LINES));
+        }
+    }
+    last.into_iter().collect()
+}
+
+/// A process group, led by a shell that kills it when its input closes.
+///
+/// The kernel closes that pipe however we die. A parent-death signal would reach only the direct
+/// child, which is often a launcher such as `npx`, and only on Linux.
+pub(super) struct Group(Child);
+
+impl Group {
+    /// `None` where there is no shell. rmcp then stops the child's tree, if we live to ask.
+    #[cfg(unix)]
+    fn around(command: &mut Command) -> Option<Self> {
+        const WATCH: &str = "trap '' HUP TERM; read _ && kill -TERM 0 && read _; kill -KILL 0";
+        let mut shell = Command::new("/bin/sh");
+        shell.args(["-c", WATCH]).env_clear().process_group(0);
+        shell.stdin(Stdio::piped()).stdout(Stdio::null()).stderr(Stdio::null());
+        let leader = shell.spawn().ok()?;
+        command.process_group(leader.id()?.try_into().ok()?);
+        Some(Self(leader))
+    }
+
+    #[cfg(not(unix))]
+    fn around(_: &mut Command) -> Option<Self> {
+        None
+    }
+
+    /// Sends the group SIGTERM.
+    pub async fn terminate(&mut self) {
+        if let Some(input) = &mut self.0.stdin {
+            _ = input.write_all(b"\n").await;
+        }
+    }
+
+    /// As dropping it, but waits until the signal is sent.
+    pub async fn kill(mut self) {
+        // `wait` closes the shell's input first.
+        _ = self.0.wait().await;
+    }
+}

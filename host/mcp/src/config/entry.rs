@@ -1,0 +1,89 @@
+//! One server's entry. Errors name the key and never quote its value, which may be a credential.
+
+use std::collections::BTreeMap;
+use std::path::Path;
+
+use serde_json::Value;
+
+use super::variables::expand;
+use super::{Definition, Endpoint, Program, Secrets};
+
+pub(super) fn define(entry: &Value) -> Result<Definition, String> {
+    let mut reader = Reader { entry, secrets: Secrets::default() };
+    let transport = entry["type"].as_str().or(entry["transport"].as_str());
+    let implied =
+        if entry["command"].is_null() && !entry["url"].is_null() { "http" } else { "stdio" };
+    let endpoint = match transport.unwrap_or(implied) {
+        "stdio" => Endpoint::Process(Program {
+            command: reader.text("command")?.ok_or("it has neither `command` nor `url`")?,
+            args: reader.list("args")?,
+            env: reader.map("env")?,
+            cwd: reader.text("cwd")?.map(Into::into),
+        }),
+        #[cfg(feature = "http")]
+        "http" | "streamable-http" | "streamable_http" | "streamableHttp" => {
+            let url = reader.text("url")?.ok_or("it has no `url`")?;
+            let headers = reader.map("headers")?;
+            // Some services put the key in the path, which error pages repeat.
+            let path = url.split(['/', '?']).skip(3);
+            path.chain(headers.values().map(String::as_str))
+                .for_each(|it| reader.secrets.suspect(it));
+            Endpoint::Http { url, headers }
+        }
+        other => return Err(format!("the transport {other:?} is not supported")),
+    };
+    let disabled_tools = reader.list("disabledTools")?;
+    Ok(Definition { endpoint, disabled_tools, secrets: reader.secrets })
+}
+
+/// Expands the values that it reads, and notes the credentials among them.
+struct Reader<'a> {
+    entry: &'a Value,
+    secrets: Secrets,
+}
+
+impl Reader<'_> {
+    fn text(&mut self, key: &str) -> Result<Option<String>, String> {
+        let value = &self.entry[key];
+        (!value.is_null()).then(|| self.scalar(key, key, value)).transpose()
+    }
+
+    fn list(&mut self, key: &str) -> Result<Vec<String>, String> {
+        let items = match &self.entry[key] {
+            Value::Null => return Ok(Vec::new()),
+            items => items.as_array().ok_or(format!("`{key}` is not a list"))?,
+        };
+        // A value is named by the flag before it, as in `--token abc`.
+        let flags = items.iter().map(|item| item.as_str().filter(|text| text.starts_with('-')));
+        let named = [None].into_iter().chain(flags).zip(items);
+        named.map(|(flag, item)| self.scalar(key, flag.unwrap_or(""), item)).collect()
+    }
+
+    fn map(&mut self, key: &str) -> Result<BTreeMap<String, String>, String> {
+        let pairs = match &self.entry[key] {
+            Value::Null => return Ok(BTreeMap::new()),
+            pairs => pairs.as_object().ok_or(format!("`{key}` is not an object"))?,
+        };
+        pairs
+            .iter()
+            .map(|(name, value)| Ok((name.clone(), self.scalar(key, name, value)?)))
+            .collect()
+    }
+
+    fn scalar(&mut self, key: &str, name: &str, value: &Value) -> Result<String, String> {
+        let text = match value {
+            Value::String(text) => expand(text, |variable| {
+                let value = std::env::var(variable).ok()?;
+                self.secrets.note(variable, &value);
+                if !Path::new(&value).is_absolute() {
+                    self.secrets.suspect(&value);
+                }
+                Some(value)
+            })?,
+            Value::Number(_) | Value::Bool(_) => value.to_string(),
+            _ => return Err(format!("`{key}` has a value that is not text")),
+        };
+        self.secrets.note(name, &text);
+        Ok(text)
+    }
+}

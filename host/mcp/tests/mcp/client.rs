@@ -1,0 +1,120 @@
+use fuelcell::Limit;
+use fuelcell_mcp::Servers;
+use serde_json::json;
+
+use crate::mock::{Mock, SANDBOX, soon};
+
+/// The value, or `! ` and the error's message.
+async fn run(servers: &Servers, script: &str) -> String {
+    let report = SANDBOX.run(script).tools(servers.tools().await).await;
+    report.value.map_or_else(|| format!("! {}", report.error.unwrap().message), |it| it.to_string())
+}
+
+#[tokio::test]
+async fn results_become_plain_values() {
+    let servers = Mock::default().start();
+    let helpers = "const text = text => ({ type: 'text', text });
+        const image = { type: 'image', data: 'AAAA', mimeType: 'image/png' };";
+    for (reply, expected) in [
+        ("content: []", "value === null"),
+        ("content: [text('42')]", "value === '42'"),
+        ("content: [text('[1] and more')]", "value === '[1] and more'"),
+        ("content: [text('a'), text('b')]", "value === 'a\\nb'"),
+        (r#"content: [text(' {"b": 1,\n"a": 2}\n')]"#, "Object.keys(value).join() === 'b,a'"),
+        ("content: [text('[1]'), text('{}')]", "JSON.stringify(value) === '[[1],{}]'"),
+        ("content: [text('[12345678901234567890123]')]", "value[0] === 12345678901234567890123n"),
+        (
+            "content: [text('other')], structuredContent: { id: 2n ** 63n }",
+            "value.id === 2n ** 63n",
+        ),
+        (
+            "content: [text('[100000000000000000001]')], structuredContent: [1e20]",
+            "value[0] === 10n ** 20n + 1n",
+        ),
+        ("content: [text('a'), image]", "value[0].text === 'a' && value[1].data === 'AAAA'"),
+        (
+            "content: [image], structuredContent: { a: 1 }",
+            "value.a === 1 && value._content[0].data === 'AAAA'",
+        ),
+        ("content: [image], structuredContent: { image }", "Object.keys(value).join() === 'image'"),
+        ("content: [text('no luck')], isError: true", "value.message === 'no luck'"),
+    ] {
+        let script = format!(
+            "{helpers} const value = await callTool('mock:reply', {{ {reply} }}).catch(error => error);
+             return {expected} || value"
+        );
+        assert_eq!(run(&servers, &script).await, "true", "{reply}");
+    }
+}
+
+#[tokio::test]
+async fn arguments_that_would_lose_digits_are_refused() {
+    let servers = Mock::default().start();
+    let echo = async |n| {
+        run(&servers, &format!("Number((await callTool('mock:echo', {{ n: {n} }})).n) > 0")).await
+    };
+    for exact in ["2n ** 64n - 1n", "1e20", "1.5e300"] {
+        assert_eq!(echo(exact).await, "true", "{exact}");
+    }
+    assert!(echo("2n ** 64n + 1n").await.contains("send it as a string"));
+}
+
+#[tokio::test]
+async fn a_sloppy_schema_leaves_its_tool_callable() {
+    let draft_7 = "http://json-schema.org/draft-07/schema#";
+    for (schema, args) in [
+        (json!({ "properties": { "a": { "type": "int", "required": true } } }), r#"{"a":1}"#),
+        (json!({ "properties": { "a": { "$ref": "#/missing" } } }), r#"{"a":1}"#),
+        (json!({ "properties": { "a": { "type": "string", "nullable": true } } }), r#"{"a":null}"#),
+        (
+            json!({ "$schema": draft_7, "properties": { "a": { "format": "date-time" } } }),
+            r#"{"a":"today"}"#,
+        ),
+    ] {
+        let servers = Mock { schema: Some(schema), ..Mock::default() }.start();
+        assert_eq!(run(&servers, &format!("await callTool('mock:echo', {args})")).await, args);
+    }
+    let servers = Mock { schema: Some(json!({ "required": ["a"] })), ..Mock::default() }.start();
+    assert!(run(&servers, "await callTool('mock:echo')").await.starts_with("! wrong arguments"));
+}
+
+#[tokio::test]
+async fn every_page_of_a_long_list_is_read() {
+    let tools = Mock { spare_tools: 100, ..Mock::default() }.start().tools().await;
+    assert_eq!(tools.iter().filter(|tool| tool.name().starts_with("mock:Spare.")).count(), 100);
+}
+
+#[tokio::test]
+async fn a_changed_list_is_read_again() {
+    for is_modern in [false, true] {
+        let servers = Mock { is_modern, ..Mock::default() }.start();
+        assert!(run(&servers, "await callTool('mock:new')").await.starts_with('!'));
+        assert_eq!(run(&servers, "await callTool('mock:grow')").await, "{}");
+        soon(async {
+            while run(&servers, "await callTool('mock:new')").await != "{}" {
+                tokio::task::yield_now().await;
+            }
+        })
+        .await;
+    }
+}
+
+#[tokio::test]
+async fn a_deadline_cancels_the_request() {
+    let mock = Mock::default();
+    let servers = mock.start();
+    let run = SANDBOX.run("await callTool('mock:hang')").limit(Limit::CallTimeoutMs, 200);
+    assert!(run.tools(servers.tools().await).await.error.unwrap().message.contains("no answer"));
+    soon(mock.cancelled.cancelled()).await;
+}
+
+#[tokio::test]
+async fn a_failed_server_is_named_and_the_others_go_on() {
+    let servers = Servers::start(Mock::default().config().in_process("dead", drop));
+    assert_eq!(run(&servers, "await callTool('mock:echo')").await, "{}");
+    let failed: Vec<_> = servers.failures().into_iter().map(|failure| failure.server).collect();
+    assert_eq!(failed, ["dead"]);
+
+    servers.close().await;
+    assert!(run(&servers, "await callTool('mock:echo')").await.ends_with("it was closed"));
+}

@@ -1,0 +1,33 @@
+use expect_test::expect;
+use fuelcell_mcp::{Config, ConfigError, Servers};
+
+#[tokio::test]
+async fn a_faulty_entry_is_named_and_not_quoted() {
+    let config = Config::parse(
+        r#"{"theme": "dark", "mcpServers": {
+            "empty": {},
+            "events": {"type": "sse", "url": "http://127.0.0.1/secret"},
+            "flat": {"command": "x", "env": "TOKEN=secret"},
+            "nested": {"command": "x", "args": [["secret"]]},
+            "off": {"disabled": true},
+            "unset": {"command": "${FUELCELL_NO_SUCH_VARIABLE}"}
+        }}"#,
+    );
+    let failures = Servers::start(config.unwrap()).failures();
+    let lines: Vec<String> = failures.iter().map(|failure| format!("{failure}\n")).collect();
+    expect![[r#"
+        the MCP server `empty` is not available: it has neither `command` nor `url`
+        the MCP server `events` is not available: the transport "sse" is not supported
+        the MCP server `flat` is not available: `env` is not an object
+        the MCP server `nested` is not available: `args` has a value that is not text
+        the MCP server `unset` is not available: the variable "FUELCELL_NO_SUCH_VARIABLE" is not set
+    "#]]
+    .assert_eq(&lines.concat());
+}
+
+#[test]
+fn a_file_without_servers_is_refused() {
+    assert!(matches!(Config::parse("{"), Err(ConfigError::Syntax(_))));
+    assert!(matches!(Config::parse("[]"), Err(ConfigError::NoServers)));
+    assert!(Config::parse("\u{feff}{\"mcpServers\": {}}\r\n").is_ok());
+}

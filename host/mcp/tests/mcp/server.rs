@@ -1,0 +1,147 @@
+use expect_test::{Expect, expect};
+use fuelcell::{Report, Tool, Tools};
+use fuelcell_mcp::{MIN_BUDGET, Server, Servers};
+use rmcp::model::*;
+use rmcp::service::{ClientLifecycleMode, ClientServiceExt, RunningService};
+use rmcp::{RoleClient, ServiceExt};
+use serde_json::{Value, json};
+
+use crate::mock::{Mock, SANDBOX, builder, soon};
+
+type Client = RunningService<RoleClient, ClientConfig>;
+
+/// A client that can ask speaks protocol 2026-07-28.
+async fn connect(server: Server, can_ask: bool) -> Client {
+    let (ours, theirs) = tokio::io::duplex(1 << 16);
+    tokio::spawn(async { server.serve(theirs).await.unwrap().waiting().await });
+    let mut config = ClientConfig::default().with_protocol_version(ProtocolVersion::V_2025_06_18);
+    let mut mode = ClientLifecycleMode::Initialize;
+    if can_ask {
+        config.capabilities.elicitation = Some(Default::default());
+        mode = ClientLifecycleMode::Discover { preferred_versions: vec![ProtocolVersion::LATEST] };
+    }
+    config.serve_with_lifecycle(ours, mode).await.unwrap()
+}
+
+fn script(code: &str) -> CallToolRequestParams {
+    CallToolRequestParams::new("run_script").with_arguments(object(json!({ "code": code })))
+}
+
+fn search(query: &str) -> CallToolRequestParams {
+    CallToolRequestParams::new("search_tools").with_arguments(object(json!({ "query": query })))
+}
+
+async fn text(client: &Client, request: CallToolRequestParams) -> String {
+    client.call_tool(request).await.unwrap().content[0].as_text().unwrap().text.clone()
+}
+
+async fn check(code: &str, expected: Expect) {
+    let client = connect(Server::new(SANDBOX.clone(), Mock::default().start()), false).await;
+    expected.assert_eq(&text(&client, script(code)).await);
+}
+
+#[tokio::test]
+async fn a_success_is_its_value_and_console() {
+    check(
+        "console.warn('low'); await callTool('mock:echo'); ({ b: 2n ** 70n, a: 1 })",
+        expect![[r#"{"value":{"b":1180591620717411303424,"a":1},"console":["warn: low"]}"#]],
+    )
+    .await;
+}
+
+#[tokio::test]
+async fn a_failure_lists_the_calls_that_took_effect() {
+    check("await callTool('mock:echo', { a: 1 });\nthrow new RangeError('too far')", expect![[r#"{"error":{"code":"SCRIPT_ERROR","name":"RangeError","message":"too far","line":2,"column":11,"excerpt":"throw new RangeError('too far')"},"calls":[{"tool":"mock:echo","args":{"a":1},"outcome":"ok"}]}"#]]).await;
+}
+
+#[tokio::test]
+async fn a_refusal_lists_each_finding_once() {
+    check("await callTool('mock:ecko');\neval('1')", expect![[r#"{"error":{"code":"VALIDATION_ERROR","name":"Error","message":"there is no tool named \"mock:ecko\"","line":1,"column":16,"excerpt":"await callTool('mock:ecko');","help":"did you mean `mock:echo`?","issues":[{"code":"NO_CODE_GENERATION","severity":"error","message":"`eval` is not available: scripts cannot make code from text","help":"write the code directly, or use `JSON.parse(text)` if the text holds data","line":2,"column":1}]}}"#]]).await;
+}
+
+#[tokio::test]
+async fn with_nobody_to_ask_a_destructive_call_is_denied() {
+    check("await callTool('mock:erase')", expect![[r#"{"error":{"code":"TOOL_ERROR","name":"Error","message":"the call was denied","line":1,"column":7,"excerpt":"await callTool('mock:erase')","help":"fix the call, or catch its error with try/catch"},"approval":"mock:erase was denied: it needs the person's approval, which this client cannot ask for. To let a tool run unasked, the person can start fuelcell with --trust mock:erase, and with no --ask that matches it."}"#]]).await;
+}
+
+#[tokio::test]
+async fn only_well_formed_images_are_attached() {
+    let code =
+        "['AAAA', 'not base64'].map(data => ({ type: 'image', data, mimeType: 'image/png' }))";
+    check(code, expect![[r#"{"value":[{"type":"image","data":"(attached image 1)","mimeType":"image/png"},{"type":"image","data":"not base64","mimeType":"image/png"}]}"#]]).await;
+}
+
+#[tokio::test]
+async fn every_result_keeps_to_the_budget() {
+    let servers = Mock { spare_tools: 100, ..Mock::default() }.start();
+    let client = connect(Server::new(SANDBOX.clone(), servers).budget(0), false).await;
+    for code in
+        ["'é'.repeat(1e5)", "console.log('a'.repeat(1e5)); throw new Error('b'.repeat(1e5))"]
+    {
+        let text = text(&client, script(code)).await;
+        assert!(text.chars().count() <= MIN_BUDGET, "{text}");
+        assert!(serde_json::from_str::<Value>(&text).unwrap()["cut"].is_string());
+    }
+    for query in ["", "spare", "nothing like it"] {
+        let text = text(&client, search(query)).await;
+        assert!(text.chars().count() <= MIN_BUDGET && text.contains("left out"), "{text}");
+    }
+}
+
+#[tokio::test]
+async fn search_has_rust_tools_and_no_blocked_ones() {
+    let own =
+        Tool::described("math:double", "Doubles a number", |n: f64| async move { Ok(2.0 * n) });
+    let sandbox = builder().tools(Tools::new().with(own)).allow("m*:*o*").block("*:grow").build();
+    let client = connect(Server::new(sandbox.unwrap(), Mock::default().start()), false).await;
+    expect![[r#"
+        /** Doubles a number */
+        declare function callTool(name: "math:double", args: number): Promise<number>;
+        /** A tool */
+        declare function callTool(name: "mock:echo", args?: { [key: string]: unknown }): Promise<unknown>;
+    "#]].assert_eq(&text(&client, search("")).await);
+}
+
+#[tokio::test]
+async fn cancelling_a_run_cancels_its_calls() {
+    let mock = Mock::default();
+    let sandbox = builder().timeout(std::time::Duration::MAX).build().unwrap();
+    let client = connect(Server::new(sandbox, mock.start()), false).await;
+    let run = client.call_tool(script("await callTool('mock:hang')"));
+    assert!(mock.hanging.run_until_cancelled(run).await.is_none());
+    soon(mock.cancelled.cancelled()).await;
+}
+
+#[tokio::test]
+async fn an_answer_counts_once_and_only_with_its_ticket() {
+    let mock = Mock::default();
+    let client = connect(Server::new(SANDBOX.clone(), mock.start()), true).await;
+    let answers = [("0".into(), json!({ "action": "accept" }))].into();
+    let request = script("await callTool('mock:erase')").with_input_responses(answers);
+    let Ok(CallToolResponse::InputRequired(asked)) = client.call_tool_once(request.clone()).await
+    else {
+        panic!("the person was not asked")
+    };
+    assert_eq!(mock.erased(), 0);
+
+    let retry = request.with_request_state(asked.request_state.unwrap());
+    assert_eq!(text(&client, retry.clone()).await, r#"{"value":{}}"#);
+    assert!(client.call_tool_once(retry).await.is_err());
+    assert_eq!(mock.erased(), 1);
+}
+
+#[tokio::test]
+async fn a_run_that_is_handed_over_goes_on_asking() {
+    let mock = Mock::default();
+    let servers: Servers = mock.start();
+    let (sender, mut kept) = tokio::sync::mpsc::unbounded_channel();
+    let server = Server::new(SANDBOX.clone(), servers.clone()).on_pause(move |paused: Report| {
+        std::future::ready(sender.send(paused).map_err(Into::into))
+    });
+    let code = "await callTool('mock:erase'); await callTool('mock:erase')";
+    expect![[r#"{"approval":"The run is paused, and awaits the person's approval of mock:erase. Do not run it again. To let a tool run unasked, the person can start fuelcell with --trust mock:erase, and with no --ask that matches it."}"#]].assert_eq(&text(&connect(server, false).await, script(code)).await);
+
+    let stored = kept.recv().await.unwrap().journal.unwrap().to_string();
+    let resumed = SANDBOX.resume(stored.parse().unwrap()).tools(servers.tools().await).approve(0);
+    assert_eq!((resumed.await.pending[0].id, mock.erased()), (1, 1));
+}
