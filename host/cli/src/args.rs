@@ -7,7 +7,7 @@ use clap::{Arg, ArgMatches, Args, CommandFactory, FromArgMatches, Parser, Subcom
 use fuelcell::guard::TextRule;
 use fuelcell::{Level, Limit, Sandbox, SandboxBuilder};
 
-use crate::commands::{batch, check, guest, journal, run, transform};
+use crate::commands::{batch, check, guest, journal, mcp, run, tools, transform};
 use crate::{Status, input, terminal};
 
 /// Runs untrusted, model-written JavaScript that calls tools.
@@ -30,6 +30,8 @@ enum Command {
     Batch(batch::Batch),
     Check(check::Check),
     Transform(transform::Transform),
+    Tools(tools::Tools),
+    Mcp(mcp::Mcp),
     Resume(journal::Resume),
     Replay(journal::Replay),
     Guest(guest::Guest),
@@ -48,6 +50,8 @@ impl Cli {
             Command::Batch(command) => command.execute(),
             Command::Check(command) => command.execute(),
             Command::Transform(command) => command.execute(),
+            Command::Tools(command) => command.execute(),
+            Command::Mcp(command) => command.execute(),
             Command::Resume(command) => command.execute(),
             Command::Replay(command) => command.execute(),
             Command::Guest(command) => command.execute(),

@@ -9,6 +9,7 @@ mod input;
 mod output;
 mod pause;
 pub mod request;
+mod servers;
 pub mod terminal;
 mod toolbox;
 

@@ -6,6 +6,8 @@ use std::io::{self, IsTerminal, Write};
 
 use anyhow::{Context, Result};
 use serde::Serialize;
+use tracing_subscriber::filter::{LevelFilter, Targets};
+use tracing_subscriber::prelude::*;
 
 /// Spells out each character that a terminal would obey, in the form that JSON uses.
 pub fn inert(text: &str) -> Cow<'_, str> {
@@ -46,9 +48,17 @@ pub fn is_interactive() -> bool {
 
 pub fn start_logging() -> Result<()> {
     if let Ok(level) = std::env::var("FUELCELL_LOG") {
-        let level: tracing_subscriber::filter::LevelFilter =
-            level.parse().context("FUELCELL_LOG")?;
-        tracing_subscriber::fmt().with_max_level(level).with_writer(io::stderr).init();
+        let level: LevelFilter = level.parse().context("FUELCELL_LOG")?;
+        // rmcp logs URLs and whole messages, credentials included.
+        let filter = Targets::new().with_default(level).with_target("rmcp", LevelFilter::OFF);
+        let log = tracing_subscriber::fmt().with_max_level(level).with_writer(io::stderr);
+        log.finish().with(filter).init();
     }
     Ok(())
+}
+
+/// Shows which MCP servers fail, unless a log has been started.
+pub fn log_mcp_warnings() {
+    let log = tracing_subscriber::fmt().without_time().with_target(false).with_writer(io::stderr);
+    _ = log.finish().with(Targets::new().with_target("fuelcell_mcp", LevelFilter::WARN)).try_init();
 }

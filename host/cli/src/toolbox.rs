@@ -5,9 +5,11 @@ use std::path::PathBuf;
 use anyhow::Result;
 use clap::Args;
 use fuelcell::{Run, Tools};
+use fuelcell_mcp::Servers;
 
 use crate::canned::CannedTools;
 use crate::input;
+use crate::servers::McpFlags;
 
 #[derive(Args)]
 #[command(next_help_heading = "Tools")]
@@ -15,37 +17,58 @@ pub struct ToolFlags {
     /// Canned replies, as {"name": [{"args"?, "result" or "error", "delayMs"?}]}
     #[arg(long, value_name = "FILE")]
     tools: Option<PathBuf>,
+    #[command(flatten)]
+    pub mcp: McpFlags,
 }
 
 /// The tools of one command.
 pub struct Toolbox {
-    canned: Option<Tools>,
+    pub canned: Option<Tools>,
+    pub servers: Option<Servers>,
 }
 
 impl ToolFlags {
     pub fn load(&self) -> Result<Toolbox> {
         let canned: Option<CannedTools> =
             self.tools.as_deref().map(input::read_json).transpose()?;
-        Ok(Toolbox { canned: canned.map(Tools::from) })
+        Ok(Toolbox { canned: canned.map(Tools::from), servers: self.mcp.start()? })
+    }
+
+    /// The tools, for a command that calls none.
+    pub async fn list(&self) -> Result<Option<Tools>> {
+        let toolbox = self.load()?;
+        let tools = toolbox.tools(None).await;
+        toolbox.close().await;
+        Ok(tools)
     }
 
     /// The same flags, for a command that is printed.
     pub fn words(&self) -> Vec<String> {
-        self.tools
-            .iter()
-            .flat_map(|path| ["--tools".into(), crate::pause::path_word(path)])
-            .collect()
+        let files = [("--tools", &self.tools), ("--mcp", &self.mcp.file)];
+        let given = files.into_iter().filter_map(|(flag, path)| Some((flag, path.as_ref()?)));
+        given.flat_map(|(flag, path)| [flag.into(), crate::pause::path_word(path)]).collect()
     }
 }
 
 impl Toolbox {
     /// `None` if no flag names any, in which case tool names are not checked ahead of a run.
     /// `canned` takes the place of the flag's replies.
-    pub fn tools(&self, canned: Option<Tools>) -> Option<Tools> {
-        canned.or_else(|| self.canned.clone())
+    async fn tools(&self, canned: Option<Tools>) -> Option<Tools> {
+        let canned = canned.or_else(|| self.canned.clone());
+        let Some(servers) = &self.servers else { return canned };
+        Some(canned.into_iter().fold(servers.tools().await, Tools::merge))
     }
 
-    pub fn equip(&self, run: Run, canned: Option<Tools>) -> Run {
-        self.tools(canned).into_iter().fold(run, Run::tools)
+    /// Waits for servers that are starting, unless the run is cancelled.
+    pub async fn equip(&self, run: Run, canned: Option<Tools>) -> Run {
+        let tools = run.cancel_token().run_until_cancelled(self.tools(canned)).await;
+        tools.flatten().into_iter().fold(run, Run::tools)
+    }
+
+    /// Lets the servers end in good order. Without this they are killed.
+    pub async fn close(&self) {
+        if let Some(servers) = &self.servers {
+            servers.close().await;
+        }
     }
 }

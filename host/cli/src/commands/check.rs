@@ -4,6 +4,7 @@ use fuelcell::SandboxBuilder;
 use fuelcell::guard::Issue;
 use serde::Serialize;
 
+use super::block_on;
 use crate::args::SandboxFlags;
 use crate::input::ScriptArg;
 use crate::toolbox::ToolFlags;
@@ -33,7 +34,7 @@ struct Findings {
 impl Check {
     pub fn execute(self) -> Result<Status> {
         let script = self.script.load()?;
-        let tools = self.tools.load()?.tools(None);
+        let tools = block_on(self.tools.list())?;
         let builder = tools.into_iter().fold(self.sandbox.builder()?, SandboxBuilder::tools);
         let findings = match builder.check(&script.text)? {
             Ok(prepared) => Findings { valid: true, issues: prepared.warnings },

@@ -4,16 +4,16 @@ pub mod batch;
 pub mod check;
 pub mod guest;
 pub mod journal;
+pub mod mcp;
 pub mod run;
+pub mod tools;
 pub mod transform;
 
 use anyhow::Result;
 use fuelcell::CancellationToken;
 
-use crate::Status;
-
 /// Runs a command on this thread, and does not wait for a read of standard input that it leaves.
-fn block_on(command: impl Future<Output = Result<Status>>) -> Result<Status> {
+fn block_on<T>(command: impl Future<Output = Result<T>>) -> Result<T> {
     let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
     let status = runtime.block_on(command);
     runtime.shutdown_background();

@@ -68,8 +68,9 @@ impl RunFlags {
         let cancel = cancel_on_ctrl_c();
         let mut run = begin(&sandbox);
         let report = loop {
-            run = file.iter().cloned().fold(toolbox.equip(run, None), fuelcell::Run::journal);
-            let report = self.format.follow(run.cancel_on(cancel.clone())).await?;
+            run = toolbox.equip(run.cancel_on(cancel.clone()), None).await;
+            run = file.iter().cloned().fold(run, fuelcell::Run::journal);
+            let report = self.format.follow(run).await?;
             match self.ask(&sandbox, &report, &cancel).await? {
                 Some(resumed) => run = resumed,
                 None => break report,
@@ -82,7 +83,9 @@ impl RunFlags {
             };
             pause::announce(&report.pending, &path, &self.tools.words());
         }
-        self.format.show(&report, script)
+        let status = self.format.show(&report, script);
+        toolbox.close().await;
+        status
     }
 
     /// The run with the person's answers. `None` if there is nothing to ask or nobody answers.

@@ -97,6 +97,7 @@ impl Batch {
                 let _idle = jobs.busy.write().await;
                 jobs.reports.finish()?;
             }
+            jobs.toolbox.close().await;
             status
         })
     }
@@ -123,7 +124,7 @@ impl Jobs {
 
     async fn run(&self, request: Request) -> Result<Report> {
         let mut run = self.sandbox.run(request.code).cancel_on(self.cancel.clone());
-        run = self.toolbox.equip(run, request.tools.map(Tools::from));
+        run = self.toolbox.equip(run, request.tools.map(Tools::from)).await;
         run = request.level.into_iter().fold(run, Run::level);
         run = request.seed.or(self.command.seed).into_iter().fold(run, Run::seed);
         for (limit, amount) in request.limits.unwrap_or_default() {
