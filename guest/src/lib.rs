@@ -1,5 +1,7 @@
 //! The guest: QuickJS as a state machine behind the interface in `wit/`.
 
+#[expect(unsafe_code, reason = "stands in for libc")]
+mod bytes;
 mod calls;
 mod clock;
 #[expect(unsafe_code, reason = "the engine's C interface")]
