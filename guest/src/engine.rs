@@ -2,6 +2,7 @@
 
 use std::cell::Cell;
 use std::ffi::{CStr, c_void};
+use std::mem::ManuallyDrop;
 
 use fuelcell_codec::context;
 use javy::quickjs::qjs::{self, JSAtom, JSContext, JSValue};
@@ -23,6 +24,7 @@ struct LoopCounter {
 unsafe extern "C" {
     static mut js_loop_counter: LoopCounter;
     static mut js_on_plain_throw: Option<extern "C" fn(JSValue)>;
+    static mut js_may_abandon_locals: Option<extern "C" fn(JSValue) -> bool>;
     fn JS_GetPosition(ctx: *mut JSContext, file: JSAtom, line: &mut u32, column: &mut u32) -> bool;
     fn __wasm_call_ctors();
 }
@@ -31,6 +33,8 @@ thread_local! {
     /// Kept apart from the codec's copy, as `position` must not allocate or count references.
     static SCRIPT: Cell<Option<(*mut JSContext, JSAtom)>> = const { Cell::new(None) };
     static MAX_ITERATIONS: Cell<i64> = const { Cell::new(0) };
+    /// The script's own function, and the run's cap on memory.
+    static MAIN: Cell<Option<(JSValue, usize)>> = const { Cell::new(None) };
     static LAST_PLAIN_THROW: Cell<Option<(JSValue, Position)>> = const { Cell::new(None) };
 }
 
@@ -43,9 +47,10 @@ extern "C" fn initialize() {
     // SAFETY: The runtime is leaked, and wasm has one thread.
     runtime.context().with(|ctx| unsafe { fuelcell_codec::adopt(&ctx) });
     SCRIPT.set(Some((raw_context(), atom(SCRIPT_FILE.to_bytes()))));
-    // SAFETY: Wasm has one thread, and both functions have the type that the engine calls.
+    // SAFETY: Wasm has one thread, and the functions have the types that the engine calls.
     unsafe {
         js_on_plain_throw = Some(note_plain_throw);
+        js_may_abandon_locals = Some(may_abandon_locals);
         let runtime = qjs::JS_GetRuntime(raw_context());
         qjs::JS_SetHostPromiseRejectionTracker(runtime, Some(note_rejection), std::ptr::null_mut());
     }
@@ -103,6 +108,18 @@ pub fn count_loops(prefix: &str, max_iterations: u64) {
     let [tick, for_of] = ["tick", "forOf"].map(|name| atom([prefix, name].concat().as_bytes()));
     // SAFETY: Wasm has one thread.
     unsafe { js_loop_counter = LoopCounter { left, tick, for_of, exhausted: Some(exhausted) } };
+}
+
+/// Spares `main` the work of freeing its locals when it ends. The memory is about to be discarded.
+pub fn abandon_locals_of(main: &Value<'_>, max_memory_bytes: usize) {
+    // The reference is kept for good, so that no other function can get its address.
+    MAIN.set(Some((ManuallyDrop::new(main.clone()).as_raw(), max_memory_bytes)));
+}
+
+/// Timers and calls may outlast the script, so most of the memory must be left for them.
+extern "C" fn may_abandon_locals(function: JSValue) -> bool {
+    let used = std::arch::wasm32::memory_size(0) << 16;
+    MAIN.get().is_some_and(|(main, cap)| main == function && used <= cap / 4)
 }
 
 /// How many loop bodies have been entered.

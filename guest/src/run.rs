@@ -37,7 +37,10 @@ impl Guest for Run {
             engine::count_loops(prefix, script.max_iterations);
         }
         match compile(&script.body, script.prefix.as_deref()) {
-            Ok(main) => step(call(&main, has_prelude)),
+            Ok(main) => {
+                engine::abandon_locals_of(&main, script.max_memory_bytes as usize);
+                step(call(&main, has_prelude))
+            }
             Err(_) => fail(Cause::Syntax),
         }
     }
