@@ -1,6 +1,7 @@
 //! Turns JSON text into engine values and back: the only way that values cross the boundary.
 
 mod exotic;
+mod layouts;
 #[expect(unsafe_code, reason = "copies ASCII without checking it twice")]
 mod quote;
 #[expect(unsafe_code, reason = "the engine's C interface")]

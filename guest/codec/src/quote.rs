@@ -3,7 +3,7 @@
 use std::fmt::Write as _;
 
 use crate::raw::Text;
-use crate::scan::skip_plain;
+use crate::scan::{is_plain, skip_plain};
 
 /// A lone surrogate becomes U+FFFD.
 #[inline]
@@ -19,13 +19,22 @@ pub fn quote(text: Text<'_>, out: &mut String) {
             push_escaped(special.into(), out);
             bytes = rest;
         },
-        Text::Utf16(units) => {
-            for char in char::decode_utf16(units.iter().copied()) {
-                push_escaped(char.unwrap_or(char::REPLACEMENT_CHARACTER), out);
-            }
-        }
+        Text::Utf16(units) => push_utf16(units, out),
     }
     out.push('"');
+}
+
+fn push_utf16(mut units: &[u16], out: &mut String) {
+    loop {
+        let (plain, rest) =
+            units.split_at(units.iter().take_while(|&&unit| is_plain(unit)).count());
+        // SAFETY: Plain units are ASCII.
+        unsafe { out.as_mut_vec() }.extend(plain.iter().map(|&unit| unit as u8));
+        let Some(char) = char::decode_utf16(rest.iter().copied()).next() else { break };
+        let char = char.unwrap_or(char::REPLACEMENT_CHARACTER);
+        push_escaped(char, out);
+        units = &rest[char.len_utf16()..];
+    }
 }
 
 #[inline]

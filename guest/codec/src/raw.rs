@@ -15,7 +15,7 @@ use std::slice;
 use rquickjs::qjs::{self, JSAtom, JSContext, JSValue};
 use rquickjs::{Ctx, Error, Result, Value};
 
-// Added by the `codec-access` patch.
+// Added by `patches/`.
 unsafe extern "C" {
     fn JS_DupShape(object: JSValue, count: i32) -> Option<NonNull<c_void>>;
     fn JS_NewObjectWithShape(
@@ -23,6 +23,9 @@ unsafe extern "C" {
         shape: NonNull<c_void>,
         values: *const JSValue,
     ) -> JSValue;
+    fn JS_FreeShape(ctx: *mut JSContext, shape: NonNull<c_void>);
+    fn JS_IsRecord(ctx: *mut JSContext, object: JSValue) -> bool;
+    fn JS_GetSlots(object: JSValue, values: &mut *const JSValue) -> NonNull<c_void>;
     fn JS_NewStringLatin1(ctx: *mut JSContext, bytes: *const u8, len: i32) -> JSValue;
     fn JS_GetStringData(string: JSValue, len: &mut u32, is_wide: &mut bool) -> *const c_void;
 }
@@ -119,8 +122,12 @@ impl Raw {
         Self::own(unsafe { JS_NewStringLatin1(ctx(), bytes.as_ptr(), bytes.len() as i32) })
     }
 
-    /// Surrogates may be encoded one by one, as three bytes each.
-    pub fn utf8(bytes: &[u8]) -> Result<Self> {
+    pub fn utf16(units: &[u16]) -> Result<Self> {
+        // SAFETY: The engine copies `units`.
+        Self::own(unsafe { qjs::JS_NewStringUTF16(ctx(), units.as_ptr(), units.len() as _) })
+    }
+
+    fn utf8(bytes: &[u8]) -> Result<Self> {
         // SAFETY: The engine copies `bytes`.
         Self::own(unsafe { qjs::JS_NewStringLen(ctx(), bytes.as_ptr().cast(), bytes.len() as _) })
     }
@@ -335,5 +342,57 @@ impl Shape {
             stack.set_len(from);
             object
         })
+    }
+}
+
+/// The shape of an object whose properties are all ordinary entries. While this reference lives,
+/// an object whose keys change gets another shape.
+pub struct RecordShape {
+    shape: NonNull<c_void>,
+    len: usize,
+}
+
+impl RecordShape {
+    /// `len` is the number of the object's keys.
+    pub fn of(object: &Raw, len: usize) -> Option<Self> {
+        assert!(matches!(object.kind(), Kind::Object));
+        // SAFETY: It is an object.
+        unsafe { JS_IsRecord(ctx(), object.0).then(|| JS_DupShape(object.0, len as i32)) }?
+            .map(|shape| Self { shape, len })
+    }
+
+    /// The same for objects that share a shape.
+    #[inline]
+    pub fn id_of(object: &Raw) -> usize {
+        Self::slots(object).0.addr().get()
+    }
+
+    #[inline]
+    pub fn fits(&self, object: &Raw) -> bool {
+        Self::slots(object).0 == self.shape
+    }
+
+    /// The value of the key at `index`, if the object still has this shape.
+    #[inline]
+    pub fn value(&self, object: &Raw, index: usize) -> Option<Raw> {
+        let (shape, values) = Self::slots(object);
+        // SAFETY: An object of this shape has `len` values, and `Raw` is a transparent wrapper.
+        (shape == self.shape && index < self.len)
+            .then(|| unsafe { (*values.add(index).cast::<Raw>()).clone() })
+    }
+
+    #[inline]
+    fn slots(object: &Raw) -> (NonNull<c_void>, *const JSValue) {
+        assert!(matches!(object.kind(), Kind::Object));
+        let mut values = ptr::null();
+        // SAFETY: It is an object.
+        (unsafe { JS_GetSlots(object.0, &mut values) }, values)
+    }
+}
+
+impl Drop for RecordShape {
+    fn drop(&mut self) {
+        // SAFETY: This gives up our one reference.
+        unsafe { JS_FreeShape(ctx(), self.shape) }
     }
 }

@@ -4,7 +4,7 @@ use rquickjs::{Function, Value};
 
 use crate::MAX_DEPTH;
 use crate::raw::{Key, Raw, context};
-use crate::scan::{LANES, plain_prefix, skip_plain, window};
+use crate::scan::{LANES, plain_prefix, skip_plain, truncated, window};
 use crate::shapes::{NodeId, ROOT, Shapes};
 
 /// Reads like `JSON.parse`, except that an integer which a double would round becomes a BigInt.
@@ -30,6 +30,10 @@ impl From<rquickjs::Error> for ReadError {
 type Result<T> = std::result::Result<T, ReadError>;
 
 const MAX_SAFE_INTEGER: u64 = (1 << 53) - 1;
+const POWERS_OF_TEN: [f64; 20] = [
+    1e0, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8, 1e9, 1e10, 1e11, 1e12, 1e13, 1e14, 1e15, 1e16,
+    1e17, 1e18, 1e19,
+];
 /// Statuses, tags and other short strings repeat, and equal ones can share one value. Each slot
 /// holds the last string that hashed to it.
 const SHORT_STRING_SLOTS: usize = 512;
@@ -49,7 +53,8 @@ impl Reader {
             text,
             stack: Vec::with_capacity(16),
             short_strings: (0..slots).map(|_| (u128::MAX, Raw::NULL)).collect(),
-            scratch: Vec::new(),
+            narrow: Vec::new(),
+            wide: Vec::new(),
         };
         let end = parser.value(0, ROOT, 0)?;
         match parser.stack.pop() {
@@ -65,7 +70,9 @@ struct Parser<'a> {
     text: &'a str,
     stack: Vec<Raw>,
     short_strings: Vec<(u128, Raw)>,
-    scratch: Vec<u8>,
+    /// Room for the string that is being decoded.
+    narrow: Vec<u8>,
+    wide: Vec<u16>,
 }
 
 impl Parser<'_> {
@@ -152,7 +159,6 @@ impl Parser<'_> {
         // Keys that the trie has no room for. Their values lie on the stack above the path's.
         let mut overflow = Vec::new();
         let end = self.list(at, b'}', |parser, at| {
-            let (_, at) = parser.token(at);
             let text = parser.text.as_bytes();
             let known = if overflow.is_empty() {
                 parser.reader.shapes.follow(owner, path, text, at)
@@ -164,7 +170,7 @@ impl Parser<'_> {
                 Some((next, len)) => (next, at + len),
                 None => parser.new_key(at, path, &mut overflow)?,
             };
-            parser.value(parser.expect(end, b':')?, path, depth)
+            parser.value(end, path, depth)
         })?;
         let object = if overflow.is_empty() {
             self.reader.shapes.build(path, &mut self.stack)?
@@ -183,6 +189,7 @@ impl Parser<'_> {
         overflow: &mut Vec<Key>,
     ) -> Result<(NodeId, usize)> {
         let (name, end) = self.string(self.expect(at, b'"')?)?;
+        let end = self.expect(end, b':')?;
         let mut key = Key::new(&name)?;
         if overflow.is_empty() {
             match self.reader.shapes.extend(path, &self.text.as_bytes()[at..end], key) {
@@ -217,7 +224,7 @@ impl Parser<'_> {
             return Ok((Raw::latin1(&bytes[start..end])?, end + 1));
         }
         // Plain bytes are never zero, so the padding gives each string its own number.
-        let packed = u128::from_le_bytes(head) & ((1 << (8 * len)) - 1);
+        let packed = u128::from_le_bytes(truncated(head, len));
         let hash = (packed as u64 ^ (packed >> 64) as u64).wrapping_mul(0x9e37_79b9_7f4a_7c15);
         let index = (hash >> 48) as usize & (self.short_strings.len() - 1);
         let slot = &mut self.short_strings[index];
@@ -227,42 +234,53 @@ impl Parser<'_> {
         Ok((slot.1.clone(), end + 1))
     }
 
-    /// Reads a string with escapes or non-ASCII text, which is plain up to `at`.
+    /// Reads a string with escapes or non-ASCII text, which is plain up to `at`. It takes a byte
+    /// for each character if all are Latin-1.
     #[inline(never)]
-    fn escaped_string(&mut self, start: usize, mut at: usize) -> Result<(Raw, usize)> {
+    fn escaped_string(&mut self, mut start: usize, mut at: usize) -> Result<(Raw, usize)> {
         let bytes = self.text.as_bytes();
-        let (mut copied, mut is_ascii) = (start, true);
-        self.scratch.clear();
-        loop {
-            match self.byte(at) {
-                b'"' => break,
-                b'\\' => {
-                    self.scratch.extend_from_slice(&bytes[copied..at]);
-                    let unit;
-                    (unit, at) = self.escape(at + 1)?;
-                    is_ascii &= unit < 0x80;
-                    push_code_unit(&mut self.scratch, unit);
-                    copied = at;
-                }
-                0x80.. => {
-                    is_ascii = false;
-                    while self.byte(at) >= 0x80 {
-                        at += 1;
-                    }
-                }
-                _ => return Err(ReadError::Malformed),
+        self.narrow.clear();
+        let mut code = loop {
+            self.narrow.extend_from_slice(&bytes[start..at]);
+            let Some((code, end)) = self.special(at)? else {
+                return Ok((Raw::latin1(&self.narrow)?, at + 1));
+            };
+            (start, at) = (end, skip_plain(bytes, end));
+            match u8::try_from(code) {
+                Ok(byte) => self.narrow.push(byte),
+                Err(_) => break code,
             }
-            at = skip_plain(bytes, at);
-        }
-        let content = if copied == start {
-            &bytes[start..at]
-        } else {
-            self.scratch.extend_from_slice(&bytes[copied..at]);
-            &self.scratch
         };
-        Ok((if is_ascii { Raw::latin1(content)? } else { Raw::utf8(content)? }, at + 1))
+        self.wide.clear();
+        self.wide.extend(self.narrow.iter().copied().map(u16::from));
+        loop {
+            match code.checked_sub(0x1_0000) {
+                None => self.wide.push(code as u16),
+                Some(rest) => {
+                    self.wide.extend([0xd800 | rest >> 10, 0xdc00 | rest & 0x3ff].map(|u| u as u16))
+                }
+            }
+            self.wide.extend(bytes[start..at].iter().copied().map(u16::from));
+            let Some(next) = self.special(at)? else {
+                return Ok((Raw::utf16(&self.wide)?, at + 1));
+            };
+            (code, start) = next;
+            at = skip_plain(bytes, start);
+        }
     }
 
+    /// The code of the character at `at`, which is not plain, and its end. None at the quote.
+    #[inline(always)]
+    fn special(&self, at: usize) -> Result<Option<(u32, usize)>> {
+        match self.byte(at) {
+            b'"' => Ok(None),
+            b'\\' => self.escape(at + 1).map(|(unit, end)| Some((unit.into(), end))),
+            0x80.. => Ok(self.text[at..].chars().next().map(|c| (c.into(), at + c.len_utf8()))),
+            _ => Err(ReadError::Malformed),
+        }
+    }
+
+    #[inline(always)]
     fn escape(&self, at: usize) -> Result<(u16, usize)> {
         let byte = match self.byte(at) {
             byte @ (b'"' | b'\\' | b'/') => byte,
@@ -282,10 +300,10 @@ impl Parser<'_> {
         Ok((byte.into(), at + 1))
     }
 
-    /// Reads one digit or more. The number wraps past 19 digits.
+    /// Appends one digit or more to `number`, which wraps past 19 digits.
     #[inline(always)]
-    fn digits(&self, start: usize) -> Result<(u64, usize)> {
-        let (mut number, mut at) = (0_u64, start);
+    fn digits(&self, mut number: u64, start: usize) -> Result<(u64, usize)> {
+        let mut at = start;
         while let digit @ 0..=9 = self.byte(at).wrapping_sub(b'0') {
             number = number.wrapping_mul(10).wrapping_add(digit.into());
             at += 1;
@@ -296,11 +314,11 @@ impl Parser<'_> {
     #[inline(always)]
     fn number(&mut self, start: usize) -> Result<(Raw, usize)> {
         let first = start + usize::from(self.byte(start) == b'-');
-        let (whole, end) = self.digits(first)?;
+        let (whole, end) = self.digits(0, first)?;
         if self.byte(first) == b'0' && end > first + 1 {
             Err(ReadError::Malformed)
         } else if matches!(self.byte(end), b'.' | b'e' | b'E') {
-            self.float(start, end)
+            self.float(start, whole, end)
         } else if first == start && end - first <= 9 {
             Ok((Raw::int(whole as i32), end))
         } else if end - first <= 19 && whole <= MAX_SAFE_INTEGER {
@@ -316,25 +334,20 @@ impl Parser<'_> {
     }
 
     #[inline(never)]
-    fn float(&self, start: usize, mut end: usize) -> Result<(Raw, usize)> {
-        if self.byte(end) == b'.' {
-            (_, end) = self.digits(end + 1)?;
+    fn float(&self, start: usize, mut digits: u64, point: usize) -> Result<(Raw, usize)> {
+        let mut end = point;
+        if self.byte(point) == b'.' {
+            (digits, end) = self.digits(digits, point + 1)?;
         }
         if matches!(self.byte(end), b'e' | b'E') {
             let sign = usize::from(matches!(self.byte(end + 1), b'+' | b'-'));
-            (_, end) = self.digits(end + 1 + sign)?;
+            (_, end) = self.digits(0, end + 1 + sign)?;
+        } else if end - start <= POWERS_OF_TEN.len() && digits <= MAX_SAFE_INTEGER {
+            // Both numbers are exact, so their quotient is rounded correctly.
+            let size = digits as i64 as f64 / POWERS_OF_TEN[end - point - 1];
+            return Ok((Raw::number(if self.byte(start) == b'-' { -size } else { size }), end));
         }
         let number = self.text[start..end].parse().map_err(|_| ReadError::Malformed)?;
         Ok((Raw::number(number), end))
-    }
-}
-
-/// Encodes as UTF-8 does, surrogates included, since an escape may name one.
-fn push_code_unit(out: &mut Vec<u8>, unit: u16) {
-    let tail = |shift: u16| 0x80 | (unit >> shift & 0x3f) as u8;
-    match unit {
-        ..0x80 => out.push(unit as u8),
-        0x80..0x800 => out.extend([0xc0 | (unit >> 6) as u8, tail(0)]),
-        _ => out.extend([0xe0 | (unit >> 12) as u8, tail(6), tail(0)]),
     }
 }

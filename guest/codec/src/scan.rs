@@ -37,14 +37,31 @@ pub fn common_prefix(a: [u8; LANES], b: [u8; LANES]) -> usize {
     lanes(a).simd_eq(lanes(b)).to_bitmask().trailing_ones() as usize
 }
 
+/// The window with its bytes from `len` on set to zero.
+#[inline(always)]
+pub fn truncated(window: [u8; LANES], len: usize) -> [u8; LANES] {
+    let indices = i8x16::from_array(std::array::from_fn(|index| index as i8));
+    let kept = lanes(window) & indices.simd_lt(i8x16::splat(len as i8));
+    kept.to_array().map(|byte| byte as u8)
+}
+
+#[inline(always)]
+pub fn is_plain(unit: u16) -> bool {
+    (0x20..0x80).contains(&unit) && unit != b'"'.into() && unit != b'\\'.into()
+}
+
 /// The index of the first byte from `from` on that is not plain, or the length.
 #[inline(always)]
 pub fn skip_plain(bytes: &[u8], mut from: usize) -> usize {
-    loop {
-        let plain = plain_prefix(window(bytes, from));
+    while let Some(&window) = bytes.get(from..).and_then(<[u8]>::first_chunk) {
+        let plain = plain_prefix(window);
         from += plain;
         if plain < LANES {
             return from;
         }
     }
+    while bytes.get(from).is_some_and(|&byte| is_plain(byte.into())) {
+        from += 1;
+    }
+    from
 }

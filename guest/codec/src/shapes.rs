@@ -18,7 +18,7 @@ pub type NodeId = u16;
 pub const ROOT: NodeId = 0;
 
 struct Node {
-    /// The key as the text spells it, quotes included.
+    /// The key as the text spells it, from the space before it to the colon.
     spelling: Box<[u8]>,
     head: [u8; LANES],
     key: Key,

@@ -8,12 +8,14 @@ use rquickjs::{Object, Value};
 
 use crate::MAX_DEPTH;
 use crate::exotic::{Class, Exotics};
+use crate::layouts::{Layout, Layouts};
 use crate::quote::quote;
 use crate::raw::{Key, Kind, Raw, Text};
 
 /// Writes like `JSON.stringify`, with a form for the built-in types that it turns into `{}`.
 pub struct Writer {
     exotics: Exotics,
+    layouts: Layouts,
     to_json: Key,
 }
 
@@ -51,7 +53,11 @@ type Result<T> = std::result::Result<T, Box<WriteError>>;
 impl Writer {
     /// Call this before any script runs, as it keeps original built-ins.
     pub fn new() -> rquickjs::Result<Self> {
-        Ok(Self { exotics: Exotics::new()?, to_json: Key::new(&Raw::latin1(b"toJSON")?)? })
+        Ok(Self {
+            exotics: Exotics::new()?,
+            layouts: Layouts::new(),
+            to_json: Key::new(&Raw::latin1(b"toJSON")?)?,
+        })
     }
 
     /// Writes one value as itself, and several as an array. Script code may run meanwhile.
@@ -186,8 +192,11 @@ impl Job<'_> {
             let entries = exotics.entries(value, class)?;
             check_map_keys(&entries)?;
             self.record(entries.into_iter().map(Ok))?;
+        } else if let Some(layout) = self.writer.layouts.find(value) {
+            self.laid_out(value, &layout)?;
         } else {
             let keys = value.own_keys()?;
+            self.writer.layouts.learn(value, &keys)?;
             // A tag marks a class such as URLSearchParams, whose content is private.
             if keys.is_empty() && tag(value)?.is_some() {
                 return Err(invalid(&describe(value)?));
@@ -210,6 +219,27 @@ impl Job<'_> {
             self.check_size(0)?;
         }
         self.out.push(']');
+        Ok(())
+    }
+
+    fn laid_out(&mut self, object: &Raw, layout: &Layout) -> Result<()> {
+        self.out.push('{');
+        let empty = self.out.len();
+        for (index, member) in layout.members.iter().enumerate() {
+            // A `toJSON` further in may have changed the object.
+            let value = layout.shape.value(object, index);
+            let value = value.map_or_else(|| object.get(&member.key), Ok)?;
+            let start = self.out.len();
+            if start > empty {
+                self.out.push(',');
+            }
+            self.out.push_str(&member.label);
+            if !self.value(&value, Slot::Name(&member.name))? {
+                self.out.truncate(start);
+            }
+            self.check_size(0)?;
+        }
+        self.out.push('}');
         Ok(())
     }
 
