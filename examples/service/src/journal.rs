@@ -15,12 +15,15 @@ pub struct RunKey {
     pub id: String,
 }
 
-/// The runs that are going on now, by tenant and id.
+/// The tenant's name and the run's id.
+type Names = (Arc<str>, String);
+
+/// The runs that are going on now.
 ///
 /// A live run's journal looks like a crashed one's. Were it resumed, its call in flight would be
 /// in doubt, and an approval that was sent twice would make that call twice.
 #[derive(Clone, Default)]
-pub struct LiveRuns(Arc<Mutex<HashSet<(Arc<str>, String)>>>);
+pub struct LiveRuns(Arc<Mutex<HashSet<Names>>>);
 
 /// The sole right to go on with a run and write its journal, until this is dropped.
 pub struct Claim {
@@ -45,7 +48,7 @@ impl RunKey {
         Ok((!lines.is_empty()).then(|| Journal::from_lines(lines)).transpose()?)
     }
 
-    fn names(&self) -> (Arc<str>, String) {
+    fn names(&self) -> Names {
         (Arc::clone(&self.tenant.name), self.id.clone())
     }
 }
@@ -57,7 +60,7 @@ impl LiveRuns {
         is_free.then(|| Claim { key, live: self.clone() })
     }
 
-    fn lock(&self) -> MutexGuard<'_, HashSet<(Arc<str>, String)>> {
+    fn lock(&self) -> MutexGuard<'_, HashSet<Names>> {
         self.0.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }
