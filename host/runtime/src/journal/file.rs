@@ -1,5 +1,5 @@
 use std::fs::{File, OpenOptions, TryLockError};
-use std::io::{self, ErrorKind, Read, Write};
+use std::io::{self, ErrorKind, Read, Seek, SeekFrom, Write};
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, PoisonError};
 
@@ -46,7 +46,8 @@ impl JournalFile {
     /// # Errors
     /// If another run has it open, or as [`read`](Self::read).
     pub fn open(path: impl AsRef<Path>) -> Result<(Self, Journal), JournalError> {
-        let mut file = lock(OpenOptions::new().read(true).append(true).open(path)?)?;
+        // Windows cannot shorten a file that is opened to append, as a repair must.
+        let mut file = lock(OpenOptions::new().read(true).write(true).open(path)?)?;
         let mut bytes = Vec::new();
         file.read_to_end(&mut bytes)?;
         let journal = parse(&bytes)?;
@@ -88,6 +89,7 @@ impl Tail {
         let mut text = lines.join("\n") + "\n";
         if let Some(len) = self.repair_at.take() {
             self.file.set_len(len)?;
+            self.file.seek(SeekFrom::Start(len))?;
             text.insert(0, '\n');
         }
         self.file.write_all(text.as_bytes())?;
