@@ -31,6 +31,8 @@ pub const DEFAULT_BUDGET: usize = 24_000;
 pub const MIN_BUDGET: usize = 500;
 
 type PauseHandler = dyn Fn(Report) -> BoxFuture<'static, Result<(), BoxError>> + Send + Sync;
+/// A catalogue, with the version of the listing that it was built from.
+type Indexed = (u64, Arc<Catalogue>);
 type Context = RequestContext<RoleServer>;
 
 /// Offers `search_tools` and `run_script`, over the tools of a sandbox and of some MCP servers.
@@ -44,8 +46,7 @@ pub struct Server {
     trusted: Vec<String>,
     budget: usize,
     on_pause: Option<Arc<PauseHandler>>,
-    /// With the version of the listing that it was built from.
-    catalogue: Arc<Mutex<Option<(u64, Arc<Catalogue>)>>>,
+    catalogue: Arc<Mutex<Option<Indexed>>>,
     waiting: Arc<consent::Waiting>,
 }
 

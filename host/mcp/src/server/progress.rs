@@ -2,6 +2,7 @@ use std::time::Duration;
 
 use fuelcell::{Event, Json, Report, Run};
 use rmcp::model::ProgressNotificationParam;
+use tokio::time::{Instant, timeout_at};
 
 use super::Context;
 
@@ -24,8 +25,9 @@ impl<'a> Progress<'a> {
         let Some(token) = self.context.meta.get_progress_token() else { return run.await };
         let mut events = run.events();
         let tell = async {
+            let mut told = Instant::now();
             loop {
-                let message = match tokio::time::timeout(HEARTBEAT, events.next()).await {
+                let message = match timeout_at(told + HEARTBEAT, events.next()).await {
                     Ok(Some(Event::CallStarted(call))) => {
                         format!("calling {}", Json::new(&*call.tool).expect("it is text").visible())
                     }
@@ -33,7 +35,7 @@ impl<'a> Progress<'a> {
                     Ok(None) => break,
                     Err(_) => "running".into(),
                 };
-                self.sent += 1;
+                (self.sent, told) = (self.sent + 1, Instant::now());
                 let progress = ProgressNotificationParam::new(token.clone(), self.sent.into());
                 _ = self.context.peer.notify_progress(progress.with_message(message)).await;
             }
