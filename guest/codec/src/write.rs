@@ -249,13 +249,25 @@ impl Job<'_> {
     ) -> Result<()> {
         self.out.push('{');
         let empty = self.out.len();
+        let mut mended_names = BTreeSet::new();
         for member in members {
             let (name, value) = member?;
             let start = self.out.len();
             if start > empty {
                 self.out.push(',');
             }
-            name.with_text(|text| quote(text, &mut self.out))?;
+            let is_wide = name.with_text(|text| {
+                let is_wide = matches!(text, Text::Utf16(_));
+                quote(text, &mut self.out);
+                is_wide
+            })?;
+            // Keys that differ only in their lone surrogates would be written alike.
+            if is_wide
+                && self.out[start..].contains(char::REPLACEMENT_CHARACTER)
+                && let Some(name) = mended_names.replace(lossy(&name)?)
+            {
+                return Err(invalid(&format!("an object with two keys that both read {name:?}")));
+            }
             self.out.push(':');
             if !self.value(&value, Slot::Name(&name))? {
                 self.out.truncate(start);
