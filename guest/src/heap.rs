@@ -19,6 +19,8 @@ const SLAB: usize = 4096;
 /// Leaves room for libc's own header, so that slabs lie back to back.
 const SLAB_PAYLOAD: usize = SLAB - 8;
 const FIRST_BLOCK: usize = 24;
+/// A block that grows past this size is worth growing where it lies.
+const MIN_IN_PLACE: usize = 256 << 10;
 const WASM_PAGE: usize = 64 << 10;
 /// Heap that the snapshot includes, so that a small run never has to grow its memory.
 const SNAPSHOT_SLACK: usize = 512 << 10;
@@ -124,6 +126,11 @@ unsafe extern "C" fn heap_realloc(block: *mut u8, size: usize) -> *mut u8 {
     unsafe {
         let old_size = heap_usable_size(block);
         if slab_of(block).is_none() {
+            if size > old_size.max(MIN_IN_PLACE) {
+                // libc grows a block in place only into room that it already has. Moving it would
+                // need both copies at once, and leave a hole that the next growth cannot use.
+                free(std::hint::black_box(malloc(size - old_size)));
+            }
             IN_USE -= old_size;
             return take(realloc(block, size));
         }
