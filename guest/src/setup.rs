@@ -11,16 +11,17 @@ use javy::quickjs::{Ctx, Exception, Function, Object, Result};
 use crate::wit::{self, Level, Limit};
 use crate::{calls, clock, engine, halt, random, timers, values};
 
-/// The linker gives the stack 1 MiB. The rest is for native code that runs past the last check.
-const SCRIPT_STACK_BYTES: usize = 960 << 10;
+/// The end of the stack is kept for native code that runs past the last check.
+const STACK_RESERVE_BYTES: usize = 64 << 10;
 
 thread_local! {
     pub static MAX_CONSOLE_BYTES: Cell<usize> = const { Cell::new(0) };
 }
 
 pub fn runtime() -> javy::Runtime {
+    let stack_bytes: usize = env!("STACK_BYTES").parse().expect("build.rs gives a number");
     let mut config = javy::Config::default();
-    config.weak_ref(true).max_stack_size(SCRIPT_STACK_BYTES);
+    config.weak_ref(true).max_stack_size(stack_bytes - STACK_RESERVE_BYTES);
     javy::Runtime::new(config).expect("the engine starts")
 }
 
