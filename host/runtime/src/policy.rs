@@ -63,7 +63,7 @@ pub(crate) fn decide(
     }
     let hooked = hook.map_or(Decision::Allow, |hook| {
         catch_unwind(AssertUnwindSafe(|| hook(call, history))).unwrap_or_else(|_| {
-            tracing::error!(tool, "the policy hook panicked");
+            tracing::error!(id = call.id(), "the policy hook panicked");
             Decision::Deny("the call was denied".into())
         })
     });
