@@ -48,7 +48,7 @@ pub enum Limit {
     ConsoleOutputBytes,
     /// The JSON of one call's arguments, one result, or the returned value: 16 MiB.
     ValueBytes,
-    /// All of those together: 64 MiB.
+    /// All of those together, and 64 bytes for each timer that fires: 64 MiB.
     TotalValueBytes,
     /// The script's text, in bytes: 100 KiB.
     CodeLength,

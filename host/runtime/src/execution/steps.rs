@@ -127,7 +127,10 @@ async fn enter(
         Step::Reply { at, id, reply: Reply::Error(message) | Reply::Denied(message) } => {
             guest.settle(id, Err(&message), at).await
         }
-        Step::Timer => guest.fire_timer().await,
+        Step::Timer => {
+            guest.ledger().charge_timer()?;
+            guest.fire_timer().await
+        }
         Step::Finish => guest.finish().await,
     }
 }

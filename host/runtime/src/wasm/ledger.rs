@@ -11,6 +11,7 @@ use crate::limits::Limits;
 use crate::{ConsoleLevel, ConsoleLine, ErrorCode, Event, Json, Limit, RunError};
 
 const MAX_TOOL_NAME_BYTES: usize = 1024;
+const TIMER_BYTES: u64 = 64;
 const MAX_TABLE_ELEMENTS: usize = 20_000;
 
 pub(crate) struct Ledger {
@@ -78,6 +79,15 @@ impl Ledger {
         self.check(Limit::ValueBytes, json.len() as u64)?;
         self.value_bytes += json.len() as u64;
         self.check(Limit::TotalValueBytes, self.value_bytes)
+    }
+
+    /// A journal keeps a record of each timer that fires, and no other limit bounds their number.
+    pub fn charge_timer(&mut self) -> Result<(), Stop> {
+        self.value_bytes += TIMER_BYTES;
+        self.check(Limit::TotalValueBytes, self.value_bytes).map_err(|stop| {
+            let help = format!("fire fewer timers: each counts as {TIMER_BYTES} bytes");
+            stop.error.help(help).into()
+        })
     }
 
     /// Takes in a value from the guest.
