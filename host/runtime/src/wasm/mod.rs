@@ -30,3 +30,6 @@ mod bindings {
         ownership: Borrowing { duplicate_if_necessary: false },
     });
 }
+
+#[cfg(test)]
+mod tests;
