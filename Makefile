@@ -31,8 +31,10 @@ ci: lint test interop ## All that CI checks
 
 guest: ## Rebuild the embedded guest, installing its toolchain first
 	guest/build.sh
+	guest/notices.py >host/runtime/guest/NOTICES.txt
 
 package: ## Install and use the packaged crates outside the checkout
+	cargo check -p fuelcell -p fuelcell-mcp --no-default-features
 	tests/package/check
 
 bench: build ## Run every benchmark
@@ -41,3 +43,4 @@ bench: build ## Run every benchmark
 	tests/bench/run startup $(RELEASE)
 	tests/bench/run guard
 	cargo bench --bench interfaces --bench resume --bench mcp
+	examples/service/load

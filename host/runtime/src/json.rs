@@ -17,8 +17,10 @@ use serde_json::value::RawValue;
 /// ```
 #[derive(Clone, Serialize, Deserialize)]
 #[serde(transparent)]
-#[expect(clippy::redundant_allocation, reason = "an `Arc<RawValue>` would copy the text")]
-pub struct Json(Arc<Box<RawValue>>);
+pub struct Json(
+    // An `Arc<RawValue>` would copy the text.
+    Arc<Box<RawValue>>,
+);
 
 impl Json {
     /// Serialises `value`.

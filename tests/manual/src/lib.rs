@@ -12,3 +12,6 @@ mod library {}
 
 #[doc = include_str!("../../../docs/journal.md")]
 mod journal {}
+
+#[doc = include_str!("../../../docs/mcp.md")]
+mod mcp {}
