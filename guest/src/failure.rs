@@ -96,14 +96,17 @@ fn describe(thrown: &Value<'static>) -> Failure {
 /// The frames that end a stack, innermost first. Each reads `name (script:1:2)` or
 /// `name (native)`, or `script:1:2` for a syntax error.
 fn frames(stack: &str) -> impl Iterator<Item = &str> {
-    let frames: Vec<_> = stack.lines().rev().map_while(|line| line.strip_prefix("    at ")).collect();
+    let frames: Vec<_> =
+        stack.lines().rev().map_while(|line| line.strip_prefix("    at ")).collect();
     frames.into_iter().rev()
 }
 
 /// The engine has the same words for `list.mop(f)` and for `list.map(5)`.
 fn blame_argument(message: String, stack: &str) -> String {
     match frames(stack).next().and_then(|frame| frame.strip_suffix(" (native)")) {
-        Some(built_in) if message.starts_with("not a ") => format!("`{built_in}` was given a value that is {message}"),
+        Some(built_in) if message.starts_with("not a ") => {
+            format!("`{built_in}` was given a value that is {message}")
+        }
         _ => message,
     }
 }

@@ -142,5 +142,10 @@ fn run_jobs() -> Result<Option<Outcome>> {
 }
 
 fn progress(outcome: Option<Outcome>) -> Progress {
-    Progress { outcome, next_timer: timers::next(), iterations: engine::iterations() }
+    Progress {
+        outcome,
+        next_timer: timers::next(),
+        dropped_interval: timers::dropped_interval(),
+        iterations: engine::iterations(),
+    }
 }

@@ -53,7 +53,8 @@ pub fn install() -> Result<()> {
 
 /// The engine does not keep the last match, and `RegExp.$1` would be `undefined` in silence.
 fn refuse_last_match(regexp: &Object<'static>) -> Result<()> {
-    const MESSAGE: &str = "RegExp.$1 and its kin are not available: use the result of exec or match";
+    const MESSAGE: &str =
+        "RegExp.$1 and its kin are not available: use the result of exec or match";
     let refuse = || Err::<(), _>(Exception::throw_type(&context(), MESSAGE));
     let groups = (1..=9).map(|group| format!("${group}"));
     for name in groups.chain(["lastMatch", "leftContext", "rightContext"].map(String::from)) {

@@ -50,6 +50,7 @@ struct Timers {
     turns: BTreeMap<u64, Turn>,
     serial: u64,
     script_returned: bool,
+    dropped_interval: bool,
 }
 
 thread_local! {
@@ -70,6 +71,8 @@ impl Timers {
             let turn = (due, kind, self.next_serial());
             self.turns.insert(timer.id, turn);
             self.queue.insert(turn, timer);
+        } else {
+            self.dropped_interval = true;
         }
     }
 
@@ -176,6 +179,12 @@ pub fn fire_next() -> Result<()> {
 pub fn drop_intervals() {
     TIMERS.with_borrow_mut(|timers| {
         timers.script_returned = true;
+        let is_needed_interval = |timer: &Timer| timer.is_needed && timer.repeat_ms.is_some();
+        timers.dropped_interval = timers.queue.values().any(is_needed_interval);
         timers.queue.retain(|_, timer| timer.outlives_script());
     });
+}
+
+pub fn dropped_interval() -> bool {
+    TIMERS.with_borrow(|timers| timers.dropped_interval)
 }

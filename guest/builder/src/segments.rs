@@ -7,22 +7,28 @@ use anyhow::{Result, bail};
 use wasm_encoder::{ConstExpr, DataCountSection, DataSection, Module, RawSection};
 use wasmparser::{Data, DataKind, Operator, Parser, Payload};
 
-/// The linker puts the stack first, and what start-up left on it is of no use.
-const STACK_BYTES: usize = 1 << 20;
-
 pub fn join(snapshot: &[u8]) -> Result<Vec<u8>> {
     let mut module = Module::new();
+    let mut stack_top = 0;
     for payload in Parser::new(0).parse_all(snapshot) {
-        match payload? {
+        let payload = payload?;
+        // The linker puts the stack first in memory, and its pointer first among the globals.
+        if let Payload::GlobalSection(globals) = &payload
+            && let Some(stack_pointer) = globals.clone().into_iter().next()
+        {
+            stack_top = address(&stack_pointer?.init_expr)?;
+        }
+        match payload {
             Payload::DataCountSection { .. } => {
                 module.section(&DataCountSection { count: 1 });
             }
             Payload::DataSection(segments) => {
-                let mut memory = vec![0; STACK_BYTES];
+                let mut memory = vec![0; stack_top];
                 for segment in segments {
                     write(&segment?, &mut memory)?;
                 }
-                let (start, image) = (STACK_BYTES as i32, memory.split_off(STACK_BYTES));
+                // What start-up left on the stack is of no use.
+                let (start, image) = (stack_top as i32, memory.split_off(stack_top));
                 module.section(DataSection::new().active(0, &ConstExpr::i32_const(start), image));
             }
             other => {
@@ -43,11 +49,16 @@ fn write(segment: &Data, memory: &mut Vec<u8>) -> Result<()> {
     let DataKind::Active { offset_expr, .. } = &segment.kind else {
         bail!("the guest has a passive data segment");
     };
-    let Operator::I32Const { value } = offset_expr.get_operators_reader().read()? else {
-        bail!("a data segment has no fixed address");
-    };
-    let range = value as usize..value as usize + segment.data.len();
+    let start = address(offset_expr)?;
+    let range = start..start + segment.data.len();
     memory.resize(memory.len().max(range.end), 0);
     memory[range].copy_from_slice(segment.data);
     Ok(())
+}
+
+fn address(expression: &wasmparser::ConstExpr) -> Result<usize> {
+    match expression.get_operators_reader().read()? {
+        Operator::I32Const { value } => Ok(value as usize),
+        other => bail!("{other:?} is no fixed address"),
+    }
 }

@@ -131,11 +131,13 @@ impl RunError {
 
     /// `used` is given where the run asked for a known amount.
     pub(crate) fn over(limit: Limit, limits: &Limits, used: Option<u64>) -> Self {
-        let asked = used.map(|used| format!(": it needed {used}")).unwrap_or_default();
+        let asked = used.map(|used| format!(": it needed at least {used}")).unwrap_or_default();
         let (cap, unit) = (limits[limit], limit.counts());
         let advice = match limit {
             Limit::TimeoutMs => "wait less, and overlap slow calls with Promise.all",
-            Limit::Fuel => "look for endless recursion or a regex that backtracks",
+            Limit::Fuel => {
+                "look for endless recursion, a regex that backtracks, or a loop that waits for the clock"
+            }
             Limit::MemoryBytes => "keep less data at once",
             Limit::Iterations => {
                 "look for a loop that never ends (the clock moves only while the script awaits)"

@@ -78,7 +78,15 @@ impl Execution<'_> {
         }
         let value = self.value.filter(|_| error.is_none() && halt == Halt::Ended);
         let mut warnings = self.start.warnings.clone();
-        warnings.extend((self.has_leftovers && value.is_some()).then(leftovers_warning));
+        let undone = [
+            (
+                self.has_leftovers,
+                "the deadline came before its leftover calls and timers were done",
+            ),
+            (self.dropped_interval, "an interval that was still running was dropped"),
+        ];
+        let undone = undone.into_iter().filter(|(happened, _)| *happened && value.is_some());
+        warnings.extend(undone.map(|(_, what)| unfinished_work(what)));
         let pending = if halt == Halt::Paused { self.calls.pending() } else { Vec::new() };
         let (success, calls) = (value.is_some(), self.calls.records);
         Report { success, value, error, pending, console, calls, warnings, stats, journal: None }
@@ -99,12 +107,12 @@ pub(super) async fn unstarted(
     }
 }
 
-fn leftovers_warning() -> Issue {
+fn unfinished_work(what: &str) -> Issue {
     Issue {
         code: "UNFINISHED_WORK".into(),
         severity: Severity::Warning,
-        message: "the script returned, and the deadline came before its leftover calls and timers were done".into(),
-        help: Some("await every call that matters, and clear timers that do not".into()),
+        message: format!("the script returned, and {what}"),
+        help: Some("await all work that matters, and clear timers that do not".into()),
         position: None,
     }
 }

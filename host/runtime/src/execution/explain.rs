@@ -51,7 +51,7 @@ fn on_one_line(expression: &str) -> String {
 }
 
 fn help(error: &RunError) -> Option<&'static str> {
-    const ADVICE: [(&str, &[&str], &str); 8] = [
+    const ADVICE: &[(&str, &[&str], &str)] = &[
         (
             "",
             &["is a promise, which"],
@@ -68,6 +68,16 @@ fn help(error: &RunError) -> Option<&'static str> {
             "RangeError",
             &["Maximum call stack size"],
             "look for recursion that never ends, or use a loop: the stack holds a few thousand calls",
+        ),
+        (
+            "SyntaxError",
+            &["unexpected token: 'object'"],
+            "the value is no JSON text: a tool's result arrives already parsed",
+        ),
+        (
+            "TypeError",
+            &["crypto.", "Intl.", "performance."],
+            "the sandbox does not provide that part of this global",
         ),
         ("EvalError", &[""], "write the code directly, or use JSON.parse if the text holds data"),
         (

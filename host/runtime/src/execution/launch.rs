@@ -151,6 +151,7 @@ impl<'a> Execution<'a> {
             is_replayed: false,
             is_interrupted: false,
             has_leftovers: false,
+            dropped_interval: false,
         })
     }
 

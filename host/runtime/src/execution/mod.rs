@@ -65,6 +65,7 @@ struct Execution<'a> {
     is_interrupted: bool,
     /// The script returned, and the deadline came before its leftover work was done.
     has_leftovers: bool,
+    dropped_interval: bool,
 }
 
 /// Why the loop stopped.

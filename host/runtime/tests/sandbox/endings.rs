@@ -14,7 +14,9 @@ fn check_within(timeout_ms: u64, script: &str, expected: &str) {
 
 #[test]
 fn each_disaster_has_its_own_error_and_the_next_run_works() {
-    let panics = || async { None::<Result<(), ToolError>>.expect("the secret is 42") };
+    async fn panics() -> Result<(), ToolError> {
+        panic!("the secret is 42")
+    }
     let sandbox = builder().tool("panic", panics).build().unwrap();
     for (script, limit, expected) in [
         ("while (true);", (Limit::Iterations, 100_000), "warning ENDLESS_LOOP | ITERATION_LIMIT"),
@@ -45,7 +47,11 @@ fn leftover_work_happens_after_the_value_is_taken() {
         "setTimeout(() => console.log(performance.now()), 3_600_000); return 1",
         "log 3600000 | return 1",
     );
-    check("setInterval(() => console.log('tick'), 1); return 1", "return 1");
+    check(
+        "setInterval(() => console.log('tick'), 1); return 1",
+        "warning UNFINISHED_WORK | return 1",
+    );
+    check("clearInterval(setInterval(() => {}, 1)); return 1", "return 1");
     check("setTimeout(() => console.log('tick'), 1).unref(); return 1", "return 1");
     check("setTimeout(() => { throw new Error('late') }, 1); return 1", "SCRIPT_ERROR");
 }
