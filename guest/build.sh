@@ -9,7 +9,9 @@ features=(--enable-simd --enable-bulk-memory --enable-nontrapping-float-to-int -
     --enable-reference-types --enable-multivalue ${NAMES:+--debuginfo})
 target/bin/wasm-merge "${features[@]}" -o target/linked.wasm \
     target/wasm32-wasip1/release/fuelcell_guest.wasm guest wasi-stubs.wat wasi_snapshot_preview1
-target/bin/wasm-opt "${features[@]}" -O2 -o target/optimised.wasm target/linked.wasm
+# Inlining every function that has one caller would undo the splits that help Cranelift.
+target/bin/wasm-opt "${features[@]}" -O2 --one-caller-inline-max-function-size=0 \
+    -o target/optimised.wasm target/linked.wasm
 
 # Building with the whole workspace's features reuses the wasmtime that the tests have built.
 cd ..

@@ -11,8 +11,15 @@ pub fn window(bytes: &[u8], from: usize) -> [u8; LANES] {
     fn padded(rest: &[u8]) -> [u8; LANES] {
         std::array::from_fn(|i| rest.get(i).copied().unwrap_or(0))
     }
-    let rest = bytes.get(from..).unwrap_or_default();
-    rest.first_chunk().copied().unwrap_or_else(|| padded(rest))
+    // Choosing between references, not between copies, keeps the usual case in a register.
+    let last;
+    *match bytes.get(from..).and_then(<[u8]>::first_chunk) {
+        Some(window) => window,
+        None => {
+            last = padded(bytes.get(from..).unwrap_or_default());
+            &last
+        }
+    }
 }
 
 #[inline(always)]
