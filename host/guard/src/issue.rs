@@ -83,6 +83,16 @@ pub enum ConfigError {
         /// What the regex compiler said.
         reason: String,
     },
+    /// A text rule's replacement names a group that its pattern lacks.
+    #[error(
+        "text rule `{rule}` has no group `{group}`; write `${{1}}x` for a group before a letter, and `$$` for a dollar sign"
+    )]
+    UnknownGroup {
+        /// The rule's name.
+        rule: String,
+        /// The name or number in the replacement.
+        group: String,
+    },
     /// The transformer's prefix cannot start an identifier.
     #[error(
         "the prefix {0:?} must be ASCII letters, digits, `_` or `$`, and not start with a digit"

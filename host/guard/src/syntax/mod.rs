@@ -1,19 +1,24 @@
 //! From text to a checked syntax tree of plain JavaScript.
 
+mod commonjs;
 mod depth;
+mod entry;
 mod errors;
 mod parse;
 mod promises;
+mod reshape;
 mod script;
 mod typescript;
 
-use std::cell::Cell;
+use std::{borrow::Cow, cell::Cell, ops::ControlFlow};
 
 use oxc::allocator::Allocator;
 
+pub(crate) use entry::{Entry, idle_functions, is_inert};
 pub(crate) use parse::{CLOSING, Language, OPENING, Reader};
-pub(crate) use promises::value_used_by;
+pub(crate) use promises::{operands_of, value_used_by};
 pub(crate) use script::Script;
+pub(crate) use typescript::is_generated;
 
 use crate::{
     Refusal,
@@ -36,23 +41,49 @@ pub(crate) enum Shapes {
 pub(crate) fn read<T>(
     source: &Source,
     shapes: Shapes,
-    then: impl FnOnce(&Script) -> Result<T, Refusal>,
+    mut then: impl FnOnce(&Script) -> Result<T, Refusal>,
+) -> Result<T, Refusal> {
+    if shapes == Shapes::Plain {
+        return read_once(source, shapes, |script| then(&script?))?;
+    }
+    let mut source = parenthesize_function(source).map_or(Cow::Borrowed(source), Cow::Owned);
+    let mut steps = reshape::STEPS.iter();
+    loop {
+        let outcome = read_once(&source, shapes, |script| {
+            match steps.find_map(|step| step(&source, script.as_ref().ok())) {
+                Some(edits) => ControlFlow::Continue((edits, then)),
+                None => ControlFlow::Break(script.and_then(|script| then(&script))),
+            }
+        });
+        match outcome? {
+            ControlFlow::Continue((edits, unused)) => {
+                source.to_mut().edit(edits);
+                then = unused;
+            }
+            ControlFlow::Break(result) => return result,
+        }
+    }
+}
+
+/// Fails by itself only if the text is not safe to parse.
+fn read_once<T>(
+    source: &Source,
+    shapes: Shapes,
+    then: impl FnOnce(Result<Script, Refusal>) -> T,
 ) -> Result<T, Refusal> {
     thread_local!(static IDLE_ARENA: Cell<Option<Allocator>> = const { Cell::new(None) });
 
-    let parenthesized = (shapes == Shapes::Any).then(|| parenthesize_function(source)).flatten();
-    let source = parenthesized.as_ref().unwrap_or(source);
     let nesting = Nesting::of(source)?;
     let mut allocator = IDLE_ARENA.take().unwrap_or_default();
     let result = stacker::maybe_grow(nesting.stack_bytes, nesting.stack_bytes, || {
         let reader = Reader { allocator: &allocator, source, shapes, tokens: nesting.tokens };
-        then(&reader.read(&nesting)?)
+        then(reader.read(&nesting))
     });
     if allocator.capacity() <= MAX_IDLE_ARENA_BYTES {
         allocator.reset();
         IDLE_ARENA.set(Some(allocator));
     }
-    result
+    Ok(result)
 }
 
 /// A script that is only `async function () {…}` parses once it is in parentheses.

@@ -40,6 +40,29 @@ pub(crate) fn value_used_by<'a>(kind: AstKind<'a>) -> Option<&'a Expression<'a>>
     }
 }
 
+/// The expressions that a node computes with or tests. A promise there is `NaN`, or always true.
+pub(crate) fn operands_of<'a>(kind: AstKind<'a>) -> [Option<&'a Expression<'a>>; 2] {
+    let only = match kind {
+        AstKind::BinaryExpression(it)
+            if it.operator.is_arithmetic() || it.operator.is_compare() =>
+        {
+            return [Some(&it.left), Some(&it.right)];
+        }
+        AstKind::AssignmentExpression(it) if it.operator.is_arithmetic() => Some(&it.right),
+        AstKind::UnaryExpression(it) if it.operator.is_not() || it.operator.is_arithmetic() => {
+            Some(&it.argument)
+        }
+        AstKind::LogicalExpression(it) => Some(&it.left),
+        AstKind::ConditionalExpression(it) => Some(&it.test),
+        AstKind::IfStatement(it) => Some(&it.test),
+        AstKind::WhileStatement(it) => Some(&it.test),
+        AstKind::DoWhileStatement(it) => Some(&it.test),
+        AstKind::ForStatement(it) => it.test.as_ref(),
+        _ => None,
+    };
+    [only, None]
+}
+
 impl<'a> Script<'a> {
     /// Whether an expression is a call that gives a promise, or a name that holds the result of one.
     pub fn is_promise(&self, expression: &Expression<'a>) -> bool {
@@ -50,17 +73,17 @@ impl<'a> Script<'a> {
         matches!(value, Some(Expression::CallExpression(call)) if self.is_async(&call.callee))
     }
 
-    fn is_async(&self, callee: &Expression<'a>) -> bool {
+    /// Whether an expression is evidently a function that gives a promise.
+    pub fn is_async(&self, callee: &Expression<'a>) -> bool {
         match callee.without_parentheses() {
+            Expression::ArrowFunctionExpression(arrow) => arrow.r#async,
+            Expression::FunctionExpression(function) => function.r#async && !function.generator,
             Expression::Identifier(ident) if self.is_global(ident) => {
                 matches!(ident.name.as_str(), "callTool" | "parallel")
             }
             Expression::Identifier(ident) => {
                 match (self.constant(ident), self.sole_declaration(ident)) {
-                    (Some(Expression::ArrowFunctionExpression(arrow)), _) => arrow.r#async,
-                    (Some(Expression::FunctionExpression(function)), _) => {
-                        function.r#async && !function.generator
-                    }
+                    (Some(value), _) => value.is_function() && self.is_async(value),
                     (_, Some(AstKind::Function(function))) => {
                         function.r#async && !function.generator
                     }

@@ -6,7 +6,7 @@ use oxc::{
     allocator::Allocator,
     ast::{
         AstKind,
-        ast::{Program, Statement},
+        ast::{Function, Program, Statement},
     },
     ast_visit::Visit,
     diagnostics::Diagnostics,
@@ -33,8 +33,13 @@ pub(super) fn strip<'a>(
     diagnostics
 }
 
+/// Whether oxc made a function for an enum or a namespace. Its parameters are nowhere in the text.
+pub(crate) fn is_generated(function: &Function) -> bool {
+    function.params.span.is_empty()
+}
+
 /// Whether a text that parses both ways is TypeScript. As JavaScript, `f<T>(x)` is two comparisons,
-/// which make sense only if `T` is a value.
+/// which make sense only if `T` is a value, and not a class or a function.
 pub(super) fn has_type_arguments(typed: &Program, as_javascript: &Script) -> bool {
     let mut found = TypeArguments::default();
     found.visit_program(typed);
@@ -53,9 +58,15 @@ pub(super) fn has_type_arguments(typed: &Program, as_javascript: &Script) -> boo
                 || (matches!(name, "Math" | "Number")
                     && nodes.parent_kind(node.id()).is_member_expression_kind());
             is_type_argument(ident.span.start)
-                && as_javascript.is_global(ident)
-                && !is_standard_value
-                && !assigned.contains(name)
+                && match as_javascript.symbol(ident) {
+                    None => !is_standard_value && !assigned.contains(name),
+                    Some(symbol) => {
+                        let flags = as_javascript.semantic.scoping().symbol_flags(symbol);
+                        let parent = nodes.parent_kind(node.id());
+                        (flags.is_class() || flags.is_function())
+                            && !matches!(parent, AstKind::StaticMemberExpression(_))
+                    }
+                }
         })
 }
 

@@ -114,20 +114,38 @@ impl TextRule {
     }
 
     fn compile(self) -> Result<(Self, Regex), ConfigError> {
-        match Regex::new(&self.pattern) {
-            Ok(regex) => Ok((self, regex)),
-            Err(error) => {
-                Err(ConfigError::BadPattern { rule: self.name.into(), reason: error.to_string() })
-            }
+        let rule = self.name.to_string();
+        let regex = match Regex::new(&self.pattern) {
+            Ok(regex) => regex,
+            Err(error) => return Err(ConfigError::BadPattern { rule, reason: error.to_string() }),
+        };
+        match self.replacement.as_ref().and_then(|replacement| missing_group(&regex, replacement)) {
+            Some(group) => Err(ConfigError::UnknownGroup { rule, group }),
+            None => Ok((self, regex)),
         }
     }
+}
+
+/// A group that a replacement names and the pattern lacks. `regex` would put nothing in its place.
+fn missing_group(regex: &Regex, replacement: &str) -> Option<String> {
+    static REFERENCE: LazyLock<Regex> = LazyLock::new(|| {
+        Regex::new(r"\$(?:\$|\{([^}]*)\}|([0-9A-Za-z_]+))").expect("a valid pattern")
+    });
+    let exists = |group: &str| match group.parse::<usize>() {
+        Ok(index) => index < regex.captures_len(),
+        Err(_) => regex.capture_names().any(|name| name == Some(group)),
+    };
+    (REFERENCE.captures_iter(replacement))
+        .filter_map(|it| Some(it.get(1).or(it.get(2))?.as_str()))
+        .find(|group| !exists(group))
+        .map(str::to_owned)
 }
 
 impl CodeTransformer {
     /// The [`BUILTIN_RULES`] if `builtins` is set, then the `custom` ones.
     ///
     /// # Errors
-    /// If a pattern does not compile.
+    /// If a pattern does not compile, or lacks a group that its replacement names.
     pub fn new(builtins: bool, custom: Vec<TextRule>) -> Result<Self, ConfigError> {
         static COMPILED: LazyLock<Vec<(TextRule, Regex)>> = LazyLock::new(|| {
             let compile = |rule: &TextRule| rule.clone().compile().expect("a built-in pattern");

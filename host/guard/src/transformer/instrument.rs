@@ -13,8 +13,12 @@ use oxc::{
     syntax::{identifier::is_identifier_part, operator::UnaryOperator},
 };
 
-use super::{TransformOptions, entry::Entry};
-use crate::{Environment, source::Edits, syntax::Script};
+use super::TransformOptions;
+use crate::{
+    Environment,
+    source::Edits,
+    syntax::{Entry, Script},
+};
 
 /// Adds the edits in source order, and gives the statement to put at the end, if one is needed.
 pub(super) fn add(
@@ -39,7 +43,7 @@ pub(super) fn add(
         instrument.visit_statement(statement);
         entry.close(statement, instrument.edits);
     }
-    entry.final_statement()
+    entry.final_statement(script)
 }
 
 /// Whether a global is used, and every use surely means what the runtime put there.

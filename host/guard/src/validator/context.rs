@@ -138,6 +138,18 @@ impl<'c, 'a> Context<'c, 'a> {
         }
     }
 
+    /// Help for a use of the global `process`, which depends on what it is used for.
+    pub(super) fn instead_of_process(&self, node: NodeId) -> String {
+        match self.accessed_key(self.parent(node)).as_ref().map(|(key, _)| key.as_ref()) {
+            Some("exit" | "exitCode") => "remove it; `throw` to fail, or `return` to finish".into(),
+            Some("env" | "argv") => {
+                "there is no environment or command line; write the value into the script".into()
+            }
+            Some("stdout" | "stderr") => "use `console.log`".into(),
+            _ => self.use_tools(),
+        }
+    }
+
     pub(super) fn into_issues(mut self) -> Vec<Issue> {
         self.findings
             .sort_by_key(|(severity, it)| (*severity, it.span.map_or(u32::MAX, |s| s.start)));

@@ -80,7 +80,7 @@ fn a_forgotten_await_is_named() {
 #[test]
 fn places_outside_the_script_have_no_location() {
     let guard = Guard::default();
-    assert_eq!(locate(&guard, "1", "return __ag_main"), None);
+    assert_eq!(locate(&guard, "function main() {}", "return main"), None);
     assert_eq!(guard.locate("1", &Environment::default(), 99, 1), None);
     assert_eq!(guard.locate("1", &Environment::default(), 0, 0), None);
 }

@@ -198,7 +198,8 @@ fn unknown_globals() {
 
 #[test]
 fn unknown_globals_without_the_standard_ones() {
-    let rule = UnknownGlobal { standard: false, allowed: vec!["Math".into()] };
+    let rule =
+        UnknownGlobal { standard: false, allowed: vec!["Math".into()], ..Default::default() };
     check(
         rule,
         &["Math.PI"],
@@ -219,11 +220,11 @@ fn disallowed_identifiers() {
         &pass,
         &fail,
         expect![[r#"
-        process.env
-          Error DISALLOWED_IDENTIFIER 1:1: `process` is not allowed here (use `await callTool(name, args)` to reach anything outside the script; the tools are users:list, mail:send)
-        const wait = setTimeout
-          Error DISALLOWED_IDENTIFIER 1:14: `setTimeout` is not allowed here (await each call instead of waiting for a time)
-    "#]],
+            process.env
+              Error DISALLOWED_IDENTIFIER 1:1: `process` is not allowed here (there is no environment or command line; write the value into the script)
+            const wait = setTimeout
+              Error DISALLOWED_IDENTIFIER 1:14: `setTimeout` is not allowed here (await each call instead of waiting for a time)
+        "#]],
     );
 }
 
@@ -526,6 +527,169 @@ fn missing_await() {
           Warning MISSING_AWAIT 1:41: this call gives a promise, not its value (await it first, as in `(await callTool(…)).items`)
         Promise.all(calls)[0]
           Warning MISSING_AWAIT 1:1: this call gives a promise, not its value (await it first, as in `(await callTool(…)).items`)
+    "#]],
+    );
+}
+
+#[test]
+fn generated_functions_and_indirect_recursion() {
+    let pass = [
+        "enum A { X } namespace N { export const a = 1 }",
+        "const o = { a: 1, f: () => o.a }",
+        "const o = { f: () => o.g(), g: () => 1 }",
+        "const timer = every(() => stop(timer))",
+    ];
+    let fail = [
+        "namespace N { export function f() {} }",
+        "const f = memo(n => f(n - 1))",
+        "const f = a ? n => f(n - 1) : null",
+        "const o = { f: n => o.f(n - 1) }",
+        "const o = { f: () => g() }, g = () => o.f()",
+    ];
+    check(
+        NoUserFunctions::default(),
+        &pass,
+        &fail,
+        expect![[r#"
+        namespace N { export function f() {} }
+          Error NO_USER_FUNCTIONS 1:31: user-defined functions are not allowed here (use plain objects and arrow functions, as in `const double = x => x * 2`)
+        const f = memo(n => f(n - 1))
+          Error NO_USER_FUNCTIONS 1:21: `f` refers to itself, and recursion is not allowed here (keep the pending work in an array, and go through it with `for…of`)
+        const f = a ? n => f(n - 1) : null
+          Error NO_USER_FUNCTIONS 1:20: `f` refers to itself, and recursion is not allowed here (keep the pending work in an array, and go through it with `for…of`)
+        const o = { f: n => o.f(n - 1) }
+          Error NO_USER_FUNCTIONS 1:21: `o.f` refers to itself, and recursion is not allowed here (keep the pending work in an array, and go through it with `for…of`)
+        const o = { f: () => g() }, g = () => o.f()
+          Error NO_USER_FUNCTIONS 1:39: `o.f` refers to itself, and recursion is not allowed here (keep the pending work in an array, and go through it with `for…of`)
+    "#]],
+    );
+}
+
+#[test]
+fn help_for_what_is_not_there() {
+    let pass = ["[1].map(_ => _)"];
+    let fail = [
+        "process.exit(1)",
+        "process.exitCode = 1",
+        "process.env.KEY",
+        "new Blob([])",
+        "_.groupBy(1)",
+        "axios.get('a')",
+        "await sleep(1)",
+    ];
+    check(
+        UnknownGlobal { suggest_timers: false, ..Default::default() },
+        &pass,
+        &fail,
+        expect![[r#"
+            process.exit(1)
+              Error UNKNOWN_GLOBAL 1:1: `process` is not defined (remove it; `throw` to fail, or `return` to finish)
+            process.exitCode = 1
+              Error UNKNOWN_GLOBAL 1:1: `process` is not defined (remove it; `throw` to fail, or `return` to finish)
+            process.env.KEY
+              Error UNKNOWN_GLOBAL 1:1: `process` is not defined (there is no environment or command line; write the value into the script)
+            new Blob([])
+              Error UNKNOWN_GLOBAL 1:5: `Blob` is not defined (it is not provided, and cannot be loaded; use plain JavaScript)
+            _.groupBy(1)
+              Error UNKNOWN_GLOBAL 1:1: `_` is not defined (it is not provided, and cannot be loaded; use plain JavaScript)
+            axios.get('a')
+              Error UNKNOWN_GLOBAL 1:1: `axios` is not defined (it is not provided; use `await callTool(name, args)` to reach anything outside the script; the tools are users:list, mail:send)
+            await sleep(1)
+              Error UNKNOWN_GLOBAL 1:7: `sleep` is not defined (remove it: a script cannot wait for a time here)
+        "#]],
+    );
+}
+
+#[test]
+fn promises_as_operands_and_tests() {
+    let pass = [
+        "const p = callTool('t'); tag`${p}`; p === q; p instanceof Promise; cached || p",
+        "if (await callTool('t')) rows.map(async row => row).filter(row => row)",
+    ];
+    let fail = [
+        "const p = callTool('t'); `a ${p}`",
+        "1 + callTool('t')",
+        "callTool('t') > 1",
+        "if (callTool('t'));",
+        "const ok = async () => 1; !ok()",
+        "rows.filter(async row => row)",
+        "async function ok() {} rows.some(ok)",
+    ];
+    check(
+        MissingAwait,
+        &pass,
+        &fail,
+        expect![[r#"
+        const p = callTool('t'); `a ${p}`
+          Warning MISSING_AWAIT 1:31: `p` is a promise, not its value (put `await` before the call that gives it)
+        1 + callTool('t')
+          Warning MISSING_AWAIT 1:5: this call gives a promise, not its value (await it first, as in `(await callTool(…)).items`)
+        callTool('t') > 1
+          Warning MISSING_AWAIT 1:1: this call gives a promise, not its value (await it first, as in `(await callTool(…)).items`)
+        if (callTool('t'));
+          Warning MISSING_AWAIT 1:5: this call gives a promise, not its value (await it first, as in `(await callTool(…)).items`)
+        const ok = async () => 1; !ok()
+          Warning MISSING_AWAIT 1:28: this call gives a promise, not its value (await it first, as in `(await callTool(…)).items`)
+        rows.filter(async row => row)
+          Warning MISSING_AWAIT 1:13: `filter` does not await its callback, so every item passes (get the answers first, as in `const keep = await Promise.all(items.map(test))`)
+        async function ok() {} rows.some(ok)
+          Warning MISSING_AWAIT 1:34: `some` does not await its callback, so every item passes (get the answers first, as in `const keep = await Promise.all(items.map(test))`)
+    "#]],
+    );
+}
+
+#[test]
+fn uncalled_functions() {
+    let pass = [
+        "function a() {} function main() {}",
+        "function a() {} function b() { a() }",
+        "function a() {} function b() {} const c = await d",
+        "function a() {} export default function b() {}",
+    ];
+    let fail = ["function a() {} const b = () => 1"];
+    check(
+        UnreachableCode,
+        &pass,
+        &fail,
+        expect![[r#"
+        function a() {} const b = () => 1
+          Warning UNCALLED_FUNCTIONS 1:23: nothing runs: the script calls neither `a` nor `b` (call one at the end, as in `return await b()`)
+    "#]],
+    );
+}
+
+#[test]
+fn unsupported_syntax() {
+    let pass =
+        ["/(?:a)(?<a>b)(?<b>c)[[a]--]/i; /(?<a>b)/", "/[\\p{L}a-z]/v", "class A { accessor = 1 }"];
+    let fail = [
+        "/(?i:a)b/",
+        "/(?<y>a)|(?<y>b)/",
+        "/[\\p{L}--a]/v",
+        "/[[a]b]/v",
+        "/[\\q{ab}]/v",
+        "/\\p{RGI_Emoji}/v",
+        "class A { accessor x = 1 }",
+    ];
+    check(
+        UnsupportedSyntax,
+        &pass,
+        &fail,
+        expect![[r#"
+        /(?i:a)b/
+          Error UNSUPPORTED_SYNTAX 1:1: an inline modifier in a regex is not supported (put the flag on the whole regex, or spell out both cases, as in `[aA]`)
+        /(?<y>a)|(?<y>b)/
+          Error UNSUPPORTED_SYNTAX 1:1: a repeated group name in a regex is not supported (give each group a name of its own)
+        /[\\p{L}--a]/v
+          Error UNSUPPORTED_SYNTAX 1:1: a set operation or nested class in a regex is not supported (use a flat class, after a lookahead if need be, as in `(?![a-z])\p{L}`)
+        /[[a]b]/v
+          Error UNSUPPORTED_SYNTAX 1:1: a set operation or nested class in a regex is not supported (use a flat class, after a lookahead if need be, as in `(?![a-z])\p{L}`)
+        /[\\q{ab}]/v
+          Error UNSUPPORTED_SYNTAX 1:1: `\q` in a regex is not supported (use alternatives, as in `(?:ab|cd)`)
+        /\\p{RGI_Emoji}/v
+          Error UNSUPPORTED_SYNTAX 1:1: a property of strings in a regex is not supported (use a property of characters, such as `\p{Extended_Pictographic}`)
+        class A { accessor x = 1 }
+          Error UNSUPPORTED_SYNTAX 1:11: `accessor` is not supported (use a plain field)
     "#]],
     );
 }

@@ -326,3 +326,306 @@ fn without_the_transformer_a_script_is_plain_javascript() {
     }
     assert_eq!(Guard { validator: None, ..guard }.prepare("(((", &env).unwrap().body, "(((");
 }
+
+#[test]
+fn untidy_fences_come_off() {
+    for script in [
+        "```js\nreturn 1\n``` Hope that helps!",
+        "```js\nreturn 1```\nThat is it.",
+        "Here it is: ```js\nreturn 1\n```",
+        "Here's how: ```js\nreturn 1\n``` It's short.",
+        "Sure! ```javascript\r\nreturn 1\r\n```",
+        "- ```js\n  return 1\n  ```",
+        "```js return 1 ```",
+        "Run ```js return 1``` now.",
+        "```return 1```",
+        "```js return 1\n```",
+        "```js\nreturn 1\n```\nOutput:\n```\n1\n```",
+        "Given:\n```\na\n```\n```\nb\n```\n```ts\nreturn 1\n```",
+        "```tool_code\nreturn 1\n```",
+        "```{.javascript}\nreturn 1\n```",
+        "```js showLineNumbers title=\"a b.js\"\nreturn 1\n```",
+        "```js {1, 3}\nreturn 1\n```",
+        "```js:src/a.js\nreturn 1\n```",
+        "``` js\nreturn 1\n```",
+        "Reads src/*.js and\n```js\nreturn 1\n```\nthen lib/**/*.ts",
+        "I use a ```js block, not ```js f()```:\n```js\nreturn 1\n```",
+        "It ends with ```\n```js\nreturn 1\n```",
+        "Install:\n```bash\necho it's `x\n```\n```js\nreturn 1\n```",
+        "return 1```",
+    ] {
+        assert_eq!(body(script).trim(), "return 1", "{script:?}");
+    }
+}
+
+#[test]
+fn backticks_in_a_script_are_no_fence() {
+    for script in [
+        "return '```js return 1 ```'",
+        "return text.replace(/```js\\n|```/g, '')",
+        "return 1 // ```js f() ```",
+        "return `\\`\\`\\`js\n${a}\n\\`\\`\\``",
+        "Math.a = b++ / 2 / '```js f()```'.length; return 1",
+        "A in b /*\n```js\nf()\n```\n*/; return 1",
+        "A\nb /*\n```js\nf()\n```\n*/; return 1",
+    ] {
+        assert_eq!(body(script), script);
+    }
+}
+
+#[test]
+fn fences_with_code_on_their_lines() {
+    check(
+        &[
+            "```js const a = 1;\nreturn a;\n```",
+            "```const a = 1\nreturn a\n```",
+            "```js\nreturn '```'```\nDone.",
+            "```js a``` or ```js b```",
+            "```\na\n```\n```\nb\n```",
+            "```code\na\n```\n```text\nb\n```",
+            "const s = ```js\nf()\n```",
+        ],
+        expect![[r#"
+            "```js const a = 1;\nreturn a;\n```"
+               const a = 1;
+              return a;
+            "```const a = 1\nreturn a\n```"
+              const a = 1
+              return a
+            "```js\nreturn '```'```\nDone."
+              return '```'
+            "```js a``` or ```js b```"
+              Error AMBIGUOUS_FENCES 1:15: there are several code fences, so it is ambiguous which one to run (send one block of code)
+            "```\na\n```\n```\nb\n```"
+              Error AMBIGUOUS_FENCES 4:1: there are several code fences, so it is ambiguous which one to run (send one block of code)
+            "```code\na\n```\n```text\nb\n```"
+              Error NO_CODE_FENCE 1:1: no fenced block holds JavaScript or TypeScript (send the script in a ```js block)
+            "const s = ```js\nf()\n```"
+              const s = ```js
+              f()
+              ```
+        "#]],
+    );
+}
+
+#[test]
+fn a_class_or_function_is_a_type_argument() {
+    check(
+        &[
+            "class User {} new Set<User>([new User()])",
+            "function Row() {} Promise.all<Row>([a])",
+            "new Promise<Error>(f); g<Uint8Array>(a)",
+            "class A {} a < A.max > (c)",
+        ],
+        expect![[r#"
+            "class User {} new Set<User>([new User()])"
+              class User {}
+              return new Set([new User()]);
+            "function Row() {} Promise.all<Row>([a])"
+              function Row() {}
+              return Promise.all([a]);
+            "new Promise<Error>(f); g<Uint8Array>(a)"
+              new Promise(f);
+              return g(a);
+            "class A {} a < A.max > (c)"
+              class A {} return a < A.max > (c)
+        "#]],
+    );
+}
+
+#[test]
+fn the_one_idle_function_is_called() {
+    check(
+        &[
+            "const LIMIT = 5; export async function handler() {}",
+            "function helper() {} async function getUsers() { helper() }",
+            "enum A { X } async function run() {}",
+            "namespace N { export const a = 1 } function run() {}",
+            "const api = { list: () => callTool('t') }; const run = () => api.list()",
+            "function a() {} function run() {} export { run as default }",
+            "const a = 1; export { a as default }",
+        ],
+        expect![[r#"
+            "const LIMIT = 5; export async function handler() {}"
+              const LIMIT = 5; async function handler() {}
+              return handler();
+            "function helper() {} async function getUsers() { helper() }"
+              function helper() {} async function getUsers() { helper() }
+              return getUsers();
+            "enum A { X } async function run() {}"
+              var A = function(A) {
+                A[A['X'] = 0] = 'X';
+                return A;
+              }(A || {});
+              async function run() {}
+              return run();
+            "namespace N { export const a = 1 } function run() {}"
+              let N;
+              (function(_N) {
+                const a = _N.a = 1;
+              })(N || (N = {}));
+              function run() {}
+              return run();
+            "const api = { list: () => callTool('t') }; const run = () => api.list()"
+              const api = { list: () => callTool('t') }; const run = () => api.list()
+              return run();
+            "function a() {} function run() {} export { run as default }"
+              function a() {} function run() {} ;
+              return run();
+            "const a = 1; export { a as default }"
+              const a = 1; ;
+              return typeof a === 'function' ? a() : a;
+        "#]],
+    );
+}
+
+#[test]
+fn a_script_that_acts_keeps_its_spare_function() {
+    for script in [
+        "const a = await b; function spare() {}",
+        "const a = callTool('t'); function spare() {}",
+        "const a = ids.map(id => callTool('t', id)); function spare() {}",
+        "async function run() {} const a = run(); function spare() {}",
+        "if (a) b(); function spare() {}",
+        "function spare() {} return 1",
+    ] {
+        assert_eq!(body(script), script);
+    }
+}
+
+#[test]
+fn commonjs_entry_points() {
+    check(
+        &[
+            "module.exports = async function () { return 5 }",
+            "function a() {} function run() {}\nmodule.exports = run",
+            "function a() {} function main() {}\nmodule.exports = { a, main };",
+            "function a() {} function run() { a() }\nmodule.exports = { a, run };",
+            "function run() {}\nif (typeof module !== 'undefined' && module.exports) { module.exports = { run } }",
+            "function run() {}\nif (require.main === module) { run() }\nmodule.exports = run",
+            "const run = (): number => 1\nif (module === require.main) run(); else module.exports = run",
+        ],
+        expect![[r#"
+            "module.exports = async function () { return 5 }"
+              ;const __ag_default = (async function () { return 5 });;
+              return typeof __ag_default === 'function' ? __ag_default() : __ag_default;
+            "function a() {} function run() {}\nmodule.exports = run"
+              function a() {} function run() {}
+              ;const __ag_default = run;;
+              return run();
+            "function a() {} function main() {}\nmodule.exports = { a, main };"
+              function a() {} function main() {}
+              ;const __ag_default = main;;
+              return main();
+            "function a() {} function run() { a() }\nmodule.exports = { a, run };"
+              function a() {} function run() { a() }
+              ;
+              return run();
+            "function run() {}\nif (typeof module !== 'undefined' && module.exports) { module.exports = { run } }"
+              function run() {}
+              ;const __ag_default = run;;
+              return run();
+            "function run() {}\nif (require.main === module) { run() }\nmodule.exports = run"
+              function run() {}
+              ;return run();
+              ;const __ag_default = run;;
+            "const run = (): number => 1\nif (module === require.main) run(); else module.exports = run"
+              const run = () => 1;
+              return run();
+              ;
+        "#]],
+    );
+}
+
+#[test]
+fn other_uses_of_module_stay() {
+    for script in [
+        "const module = {}; module.exports = () => 1; return module",
+        "if (typeof module === 'undefined') module.exports = f",
+        "if (require.main !== module) f()",
+        "module.exports = { a: 1 }; return 1",
+    ] {
+        assert_eq!(body(script), script);
+    }
+}
+
+#[test]
+fn a_final_object_is_the_value() {
+    check(
+        &[
+            "const u = f()\n{ count: u.length }",
+            "{ u, n }",
+            "{ a: 1, b: `${c}`, ...d }; // note",
+            "const a: number = 1;\n{ a, b: { a } }",
+            "if (a)\n{ a: 1, b: 2 }",
+            "{ a: 1, b: }",
+        ],
+        expect![[r#"
+            "const u = f()\n{ count: u.length }"
+              const u = f()
+              return { count: u.length }
+            "{ u, n }"
+              return { u, n }
+            "{ a: 1, b: `${c}`, ...d }; // note"
+              return { a: 1, b: `${c}`, ...d }; // note
+            "const a: number = 1;\n{ a, b: { a } }"
+              const a = 1;
+              return {
+                a,
+                b: { a }
+              };
+            "if (a)\n{ a: 1, b: 2 }"
+              Error SYNTAX_ERROR 2:10: Expected a semicolon or an implicit semicolon after a statement, but found none (Try inserting a semicolon here)
+            "{ a: 1, b: }"
+              Error SYNTAX_ERROR 1:10: Expected a semicolon or an implicit semicolon after a statement, but found none (Try inserting a semicolon here)
+        "#]],
+    );
+}
+
+#[test]
+fn a_final_block_stays_a_block() {
+    for script in [
+        "{}",
+        "{ f() }",
+        "{ a = 1 }",
+        "{ a; }",
+        "{ if (a) {} }",
+        "{ a: { break a } }",
+        "if (a) { b }",
+        "{ a } let b",
+    ] {
+        assert_eq!(body(script), script);
+    }
+}
+
+#[test]
+fn an_entry_function_gets_call_tool() {
+    check(
+        &[
+            "async function main({ callTool, input }) { callTool('t') }",
+            "async (callTool) => callTool('t')",
+            "export default async ({ callTool }: Context) => callTool('t')",
+            "module.exports = ({ callTool } = {}) => callTool('t')",
+            "function main(callTool) {} main(mock)",
+            "function main(callTool = mock) {}",
+        ],
+        expect![[r#"
+            "async function main({ callTool, input }) { callTool('t') }"
+              async function main({ _callTool, input } = {}) { callTool('t') }
+              return main();
+            "async (callTool) => callTool('t')"
+              return (async (_callTool) => callTool('t'))()
+            "export default async ({ callTool }: Context) => callTool('t')"
+              const __ag_default = async ({ _callTool } = {}) => callTool('t');;
+              return typeof __ag_default === 'function' ? __ag_default() : __ag_default;
+            "module.exports = ({ callTool } = {}) => callTool('t')"
+              ;const __ag_default = (({ _callTool } = {}) => callTool('t'));;
+              return typeof __ag_default === 'function' ? __ag_default() : __ag_default;
+            "function main(callTool) {} main(mock)"
+              function main(callTool) {} return main(mock)
+            "function main(callTool = mock) {}"
+              function main(callTool = mock) {}
+              return main();
+        "#]],
+    );
+}

@@ -127,3 +127,17 @@ fn in_a_run_rules_see_the_code_and_not_the_prose() {
         RefusalKind::SourceLimit
     );
 }
+
+#[test]
+fn a_replacement_names_only_groups_that_exist() {
+    let build = |replacement| {
+        CodeTransformer::new(false, vec![TextRule::replacing("r", "(a)(?<b>b)", replacement)])
+    };
+    for replacement in ["${1}_x", "$0 $2 $b ${b}", "$$1_x", "$ $(", "${"] {
+        assert!(build(replacement).is_ok(), "{replacement}");
+    }
+    for (replacement, missing) in [("$1_x", "1_x"), ("$3", "3"), ("$$${c}", "c")] {
+        let error = build(replacement).unwrap_err();
+        assert!(matches!(error, ConfigError::UnknownGroup { group, .. } if group == missing));
+    }
+}

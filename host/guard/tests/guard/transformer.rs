@@ -81,7 +81,7 @@ fn only_the_runtimes_own_globals_are_renamed() {
         "var a = { console: __safe_console, callTool: __safe_callTool }"
     );
     for script in [
-        "const console = 1; var a = console, f = callTool => callTool()",
+        "const console = 1; var a = console, f = [callTool => callTool()]",
         "console = quiet; var a = console",
         "({ callTool } = mock); var a = callTool",
         "globalThis[name] = quiet; var a = console",

@@ -30,6 +30,7 @@ impl Rule for DisallowedIdentifier {
                 "setTimeout" | "setInterval" => {
                     "await each call instead of waiting for a time".to_owned()
                 }
+                "process" => cx.instead_of_process(node.id()),
                 _ => cx.use_tools(),
             };
             let message = format!("`{name}` is not allowed here");

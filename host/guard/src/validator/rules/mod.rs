@@ -16,6 +16,7 @@ mod reserved_prefix;
 mod tool_names;
 mod unknown_global;
 mod unreachable_code;
+mod unsupported_syntax;
 
 pub use disallowed_identifier::DisallowedIdentifier;
 pub use endless_loop::EndlessLoop;
@@ -32,3 +33,4 @@ pub use reserved_prefix::ReservedPrefix;
 pub use tool_names::ToolNames;
 pub use unknown_global::UnknownGlobal;
 pub use unreachable_code::UnreachableCode;
+pub use unsupported_syntax::UnsupportedSyntax;

@@ -5,13 +5,13 @@ use std::collections::BTreeMap;
 use oxc::{
     ast::{
         AstKind,
-        ast::{AssignmentTarget, Expression},
+        ast::{AssignmentTarget, Expression, IdentifierReference, PropertyKey},
     },
-    semantic::{AstNode, SymbolId},
+    semantic::{AstNode, NodeId, SymbolId},
     span::{GetSpan, Span},
 };
 
-use crate::{Context, Finding, Rule};
+use crate::{Context, Finding, Rule, syntax::is_generated};
 
 const CODE: &str = "NO_USER_FUNCTIONS";
 
@@ -39,6 +39,7 @@ impl Rule for NoUserFunctions {
             AstKind::Class(class) => {
                 ("classes", class.id.as_ref().map_or(class.span, |id| id.span))
             }
+            AstKind::Function(function) if is_generated(function) => return,
             AstKind::Function(function) => match cx.semantic().nodes().parent_kind(node.id()) {
                 AstKind::MethodDefinition(_) => return,
                 AstKind::ObjectProperty(it) if it.method || it.kind.is_accessor() => {
@@ -60,8 +61,9 @@ impl Rule for NoUserFunctions {
     }
 
     fn check_script(&self, cx: &mut Context) {
-        for (symbol, span) in cycles(references_between_arrows(cx)) {
+        for ((symbol, property), span) in cycles(references_between_arrows(cx)) {
             let name = cx.semantic().scoping().symbol_name(symbol);
+            let name = property.map_or(name.to_owned(), |property| format!("{name}.{property}"));
             let message = format!("`{name}` refers to itself, and recursion is not allowed here");
             let help = "keep the pending work in an array, and go through it with `for…of`";
             cx.report(Finding::new(CODE, message).at(span).help(help));
@@ -69,43 +71,77 @@ impl Rule for NoUserFunctions {
     }
 }
 
-type Graph = BTreeMap<SymbolId, Vec<(SymbolId, Span)>>;
+/// A variable, or a property of the object literal in it.
+type Name<'a> = (SymbolId, Option<&'a str>);
+type Graph<'a> = BTreeMap<Name<'a>, Vec<(Name<'a>, Span)>>;
 
 /// For each name given to an arrow, the names used inside it. An inner named arrow counts as used.
-fn references_between_arrows(cx: &Context) -> Graph {
+fn references_between_arrows<'a>(cx: &Context<'_, 'a>) -> Graph<'a> {
     let mut graph = Graph::new();
-    let mut enclosing: Vec<(SymbolId, Span)> = Vec::new();
+    let mut enclosing: Vec<(Name, Span)> = Vec::new();
     for node in cx.semantic().nodes().iter() {
-        let (symbol, value) = match node.kind() {
-            AstKind::VariableDeclarator(it) => {
-                (it.id.get_binding_identifier().map(|id| id.symbol_id()), it.init.as_ref())
-            }
-            AstKind::AssignmentExpression(it) => match &it.left {
-                AssignmentTarget::AssignmentTargetIdentifier(ident) => {
-                    (cx.script.symbol(ident), Some(&it.right))
-                }
-                _ => continue,
-            },
-            AstKind::IdentifierReference(ident) => (cx.script.symbol(ident), None),
-            _ => continue,
+        let name = match node.kind() {
+            AstKind::IdentifierReference(ident) => name_used(ident, cx),
+            kind if kind.is_function_like() => name_given(node.id(), cx),
+            _ => None,
         };
-        let arrow = value.map(Expression::without_parentheses).filter(|it| it.is_function());
-        let Some(symbol) = symbol else { continue };
-        if arrow.is_none() && !matches!(node.kind(), AstKind::IdentifierReference(_)) {
-            continue;
-        }
+        let Some(name) = name else { continue };
         while enclosing.pop_if(|(_, span)| span.end <= node.span().start).is_some() {}
-        let user = enclosing.iter().rfind(|(_, span)| span.start <= node.span().start);
-        if let Some((user, _)) = user {
-            graph.entry(*user).or_default().push((symbol, node.span()));
+        if let Some((user, _)) = enclosing.last() {
+            graph.entry(*user).or_default().push((name, node.span()));
         }
-        enclosing.extend(arrow.map(|arrow| (symbol, arrow.span())));
+        if node.kind().is_function_like() {
+            enclosing.push((name, node.span()));
+        }
     }
     graph
 }
 
+/// The name of a function: `f = …`, `const f = memo(…)` or `const o = { f: … }`.
+fn name_given<'a>(function: NodeId, cx: &Context<'_, 'a>) -> Option<Name<'a>> {
+    let declared = |kind| match kind {
+        AstKind::VariableDeclarator(it) => Some(it.id.get_binding_identifier()?.symbol_id()),
+        _ => None,
+    };
+    match cx.parent(function) {
+        AstKind::AssignmentExpression(it) => match &it.left {
+            AssignmentTarget::AssignmentTargetIdentifier(it) => Some((cx.script.symbol(it)?, None)),
+            _ => None,
+        },
+        AstKind::ObjectProperty(it) => {
+            let PropertyKey::StaticIdentifier(key) = &it.key else { return None };
+            let object = cx.semantic().nodes().parent_id(it.node_id.get());
+            Some((declared(cx.parent(object))?, Some(key.name.as_str())))
+        }
+        wrapper @ (AstKind::CallExpression(_) | AstKind::ConditionalExpression(_)) => {
+            Some((declared(cx.parent(wrapper.node_id()))?, None))
+        }
+        parent => Some((declared(parent)?, None)),
+    }
+}
+
+fn name_used<'a>(ident: &IdentifierReference, cx: &Context<'_, 'a>) -> Option<Name<'a>> {
+    let symbol = cx.script.symbol(ident)?;
+    let AstKind::VariableDeclarator(declarator) = cx.semantic().symbol_declaration(symbol).kind()
+    else {
+        return Some((symbol, None));
+    };
+    let value = declarator.init.as_ref().map(Expression::without_parentheses);
+    match (value, cx.parent(ident.node_id.get())) {
+        (Some(Expression::ObjectExpression(_)), AstKind::StaticMemberExpression(member)) => {
+            Some((symbol, Some(member.property.name.as_str())))
+        }
+        // What a call gives, as in `rows = list.map(…)`, is known to be a function only if called.
+        (Some(Expression::CallExpression(_)), parent) => {
+            matches!(parent, AstKind::CallExpression(call) if call.callee.span() == ident.span)
+                .then_some((symbol, None))
+        }
+        _ => Some((symbol, None)),
+    }
+}
+
 /// The references that close a cycle. The search keeps its own stack, since chains can be long.
-fn cycles(mut unvisited: Graph) -> Vec<(SymbolId, Span)> {
+fn cycles(mut unvisited: Graph<'_>) -> Vec<(Name<'_>, Span)> {
     let mut closing = Vec::new();
     let mut on_path = Graph::new();
     while let Some((root, references)) = unvisited.pop_first() {

@@ -20,7 +20,6 @@ const OUTSIDE: &[&str] = &[
     "XMLHttpRequest",
     "__dirname",
     "__filename",
-    "axios",
     "child_process",
     "document",
     "fetch",
@@ -30,8 +29,16 @@ const OUTSIDE: &[&str] = &[
     "localStorage",
     "navigator",
     "os",
-    "process",
     "sessionStorage",
+];
+
+/// Libraries and platform classes that scripts expect to find.
+#[rustfmt::skip]
+const ABSENT: &[&str] = &[
+    "$", "Blob", "CustomEvent", "DOMParser", "Decimal", "Event", "EventEmitter", "EventTarget", "File",
+    "FileReader", "FormData", "Papa", "ReadableStream", "Temporal", "TransformStream",
+    "WebAssembly", "Worker", "WritableStream", "_", "cheerio", "dateFns", "dayjs", "lodash", "luxon",
+    "moment",
 ];
 
 /// Each name is compared with every unknown one.
@@ -45,11 +52,13 @@ pub struct UnknownGlobal {
     pub standard: bool,
     /// More provided names, beside those of the [`Environment`](crate::Environment).
     pub allowed: Vec<String>,
+    /// Whether help may suggest `setTimeout`. It may by default.
+    pub suggest_timers: bool,
 }
 
 impl Default for UnknownGlobal {
     fn default() -> Self {
-        Self { standard: true, allowed: Vec::new() }
+        Self { standard: true, allowed: Vec::new(), suggest_timers: true }
     }
 }
 
@@ -107,8 +116,13 @@ impl UnknownGlobal {
 
         match name {
             _ if OUTSIDE.contains(&name) => cx.use_tools(),
+            "process" => cx.instead_of_process(node),
+            "axios" | "Headers" | "Response" => format!("it is not provided; {}", cx.use_tools()),
             "module" | "exports" => "give the script's result with `return`".to_owned(),
             "window" | "global" | "self" => "use globals by their plain names".to_owned(),
+            "sleep" | "delay" if !self.suggest_timers => {
+                "remove it: a script cannot wait for a time here".to_owned()
+            }
             "sleep" | "delay" => {
                 "to wait, use `await new Promise(done => setTimeout(done, ms))`".to_owned()
             }
@@ -122,6 +136,9 @@ impl UnknownGlobal {
             _ => match env.tools.unwrap_or_default().iter().find(is_tool).filter(|_| is_called) {
                 Some(tool) => {
                     format!("tools are called by name, as in `await callTool({tool:?}, args)`")
+                }
+                None if ABSENT.contains(&name) => {
+                    "it is not provided, and cannot be loaded; use plain JavaScript".to_owned()
                 }
                 None => did_you_mean(name, candidates).unwrap_or_else(|| match name {
                     "tools" | "api" | "mcp" => cx.use_tools(),

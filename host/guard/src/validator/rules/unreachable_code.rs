@@ -6,10 +6,14 @@ use oxc::{
     span::GetSpan,
 };
 
-use crate::{Context, Finding, Rule, Severity};
+use crate::{
+    Context, Finding, Rule, Severity,
+    syntax::{Entry, idle_functions},
+};
 
 /// `unreachable-code`: finds a statement after `return`, `throw`, `break` or `continue`, or after an
-/// `if` whose branches all leave. A warning by default.
+/// `if` whose branches all leave, and a script that declares several functions and runs nothing. A
+/// warning by default.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct UnreachableCode;
 
@@ -20,6 +24,19 @@ impl Rule for UnreachableCode {
 
     fn severity(&self) -> Severity {
         Severity::Warning
+    }
+
+    fn check_script(&self, cx: &mut Context) {
+        if let [first, .., last] = idle_functions(cx.script)[..]
+            && matches!(Entry::of(cx.script), Entry::Body)
+        {
+            let scoping = cx.semantic().scoping();
+            let (name, other) = (scoping.symbol_name(last), scoping.symbol_name(first));
+            let message = format!("nothing runs: the script calls neither `{other}` nor `{name}`");
+            let help = format!("call one at the end, as in `return await {name}()`");
+            let finding = Finding::new("UNCALLED_FUNCTIONS", message).help(help);
+            cx.report(finding.at(scoping.symbol_span(last)));
+        }
     }
 
     fn check_node<'a>(&self, node: &AstNode<'a>, cx: &mut Context<'_, 'a>) {

@@ -1,0 +1,123 @@
+//! Rare shapes, edited into common ones and read again, so that later stages need not know them.
+
+use std::ops::Range;
+
+use oxc::{
+    ast::{
+        AstKind,
+        ast::{BindingPattern, Expression, FormalParameters, Statement},
+    },
+    span::{GetSpan, Span},
+};
+
+use super::{Entry, OPENING, Script, Shapes, commonjs, read_once};
+use crate::source::{Edits, Kind, Lexer, Source};
+
+/// Gives the edits for one shape, or none. There is no script if the text did not parse.
+type Step = fn(&Source, Option<&Script>) -> Option<Edits>;
+
+/// Each is tried once, in this order.
+pub(super) const STEPS: [Step; 3] = [
+    return_final_object,
+    |_, script| Some(commonjs::edits(script?)).filter(|edits| !edits.is_empty()),
+    |_, script| unshadow_call_tool(script?),
+];
+
+pub(super) fn in_source(span: Span) -> Range<usize> {
+    span.start as usize - OPENING.len()..span.end as usize - OPENING.len()
+}
+
+/// A final `{ a: 1 }` is a block to the parser, and `{ a: 1, b: 2 }` an error. Both mean an object.
+fn return_final_object(source: &Source, script: Option<&Script>) -> Option<Edits> {
+    let start = match script.map(last_statement) {
+        None => final_braces(source.text())?,
+        // `{ if (a) {} }` would parse as an object too, with a method.
+        Some(Some(Statement::BlockStatement(block))) => match &block.body[..] {
+            [Statement::LabeledStatement(_) | Statement::ExpressionStatement(_)] => {
+                in_source(block.span).start
+            }
+            _ => return None,
+        },
+        Some(_) => return None,
+    };
+    let mut edits = Edits::default();
+    edits.insert(start, &["return "]);
+    let mut edited = source.clone();
+    edited.edit(edits.clone());
+    let returns =
+        |script: Script| matches!(last_statement(&script), Some(Statement::ReturnStatement(_)));
+    read_once(&edited, Shapes::Any, |script| script.is_ok_and(returns)).ok()?.then_some(edits)
+}
+
+fn last_statement<'a>(script: &Script<'a>) -> Option<&'a Statement<'a>> {
+    script.program.body.iter().rfind(|it| !matches!(it, Statement::EmptyStatement(_)))
+}
+
+/// Where the pair of braces that ends a text opens.
+fn final_braces(text: &str) -> Option<usize> {
+    let (mut depth, mut start) = (0_usize, None);
+    for token in Lexer::new(text).filter(|it| it.kind != Kind::Comment && it.text != ";") {
+        if depth == 0 {
+            start = (token.text == "{").then(|| token.end - 1);
+        }
+        match token.kind {
+            Kind::Open => depth += 1,
+            Kind::Close => depth = depth.checked_sub(1)?,
+            _ => {}
+        }
+    }
+    start
+}
+
+/// An entry function that expects to be given `callTool` gets the global, by having its parameter
+/// renamed. Passing it as an argument would hide the calls from the rules on tool names.
+fn unshadow_call_tool(script: &Script) -> Option<Edits> {
+    script.semantic.scoping().symbol_names().find(|&name| name == "callTool")?;
+    let first = entry_parameters(script)?.items.first()?;
+    let mut edits = Edits::default();
+    match &first.pattern {
+        BindingPattern::BindingIdentifier(it)
+            if it.name == "callTool" && first.initializer.is_none() =>
+        {
+            edits.insert(in_source(it.span).start, &["_"]);
+        }
+        BindingPattern::ObjectPattern(pattern) => {
+            if first.initializer.as_ref().is_some_and(
+                |it| !matches!(&**it, Expression::ObjectExpression(it) if it.properties.is_empty()),
+            ) {
+                return None;
+            }
+            for property in pattern.properties.iter().filter(|it| it.shorthand) {
+                if let BindingPattern::BindingIdentifier(it) = &property.value
+                    && matches!(it.name.as_str(), "callTool" | "console" | "parallel")
+                {
+                    edits.insert(in_source(it.span).start, &["_"]);
+                }
+            }
+            if !edits.is_empty() && first.initializer.is_none() {
+                edits.insert(in_source(first.span).end, &[" = {}"]);
+            }
+        }
+        _ => {}
+    }
+    (!edits.is_empty()).then_some(edits)
+}
+
+fn entry_parameters<'a>(script: &Script<'a>) -> Option<&'a FormalParameters<'a>> {
+    let span = match Entry::of(script) {
+        Entry::Literal(span) => span,
+        Entry::Function(symbol) => script.semantic.symbol_declaration(symbol).span(),
+        Entry::Export(None) => script.program.body.iter().find_map(|it| match it {
+            Statement::ExportDefaultDeclaration(it) => {
+                let value = it.declaration.as_expression();
+                value.is_none_or(|it| it.without_parentheses().is_function()).then_some(it.span)
+            }
+            _ => None,
+        })?,
+        _ => return None,
+    };
+    script.semantic.nodes().iter().find_map(|node| match node.kind() {
+        AstKind::FormalParameters(it) if span.contains_inclusive(it.span) => Some(it),
+        _ => None,
+    })
+}
