@@ -64,7 +64,8 @@ for (const ending of ['closed input', 'SIGINT', 'SIGTERM', 'SIGKILL']) {
     const { content } = await request('tools/call', { name: 'run_script', arguments: { code: PID } });
     const pid = JSON.parse(content[0].text).value;
     assert.ok(isRunning(pid));
-    ending === 'closed input' ? child.stdin.end() : child.kill(ending);
+    if (ending === 'closed input') child.stdin.end();
+    else child.kill(ending);
     await once(child, 'exit');
     await until(() => !isRunning(pid));
   });
