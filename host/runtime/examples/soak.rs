@@ -66,7 +66,6 @@ async fn main() -> Result<(), fuelcell::BoxError> {
         .block("blocked")
         .max_concurrent_runs(MAX_CONCURRENT_RUNS)
         .limit(Limit::MemoryBytes, MEMORY_CAP)
-        .limit(Limit::Fuel, 12_000_000)
         .limit(Limit::Iterations, 5_000)
         .limit(Limit::ToolCalls, 10)
         .limit(Limit::ConsoleCalls, 10)
@@ -124,7 +123,8 @@ async fn one_run(sandbox: &Sandbox, n: u64) -> Option<Duration> {
         }
         2..100 => {
             let (script, code) = HOSTILE[rng.usize(..HOSTILE.len())];
-            expect(sandbox.run(numbered(script)).await, code);
+            let fuel = if code == ErrorCode::FuelLimit { 3_000_000 } else { u64::MAX };
+            expect(sandbox.run(numbered(script)).limit(Limit::Fuel, fuel).await, code);
         }
         100..110 => {
             let (mut events, cancel) = (endless.events(), endless.cancel_token());
