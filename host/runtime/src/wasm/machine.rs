@@ -12,8 +12,8 @@ use super::bindings::{Guest, GuestPre};
 use super::{GUEST_COMPONENT, Ledger, code, guest_hash};
 
 /// The engine's own guard watches its 1.5 MiB stack in wasm memory. The machine's stack must
-/// outlast that one, and holds up to several times as many bytes for each frame.
-const WASM_STACK_BYTES: usize = 12 << 20;
+/// outlast that one. Plain recursion fills about 10 MiB of it on x86-64, and frames vary by machine.
+const WASM_STACK_BYTES: usize = 20 << 20;
 const HOST_FRAMES_BYTES: usize = 256 << 10;
 /// Pages that a slot keeps between runs. Restoring a page is far cheaper than faulting it in again.
 const KEEP_RESIDENT_BYTES: usize = 16 << 20;
