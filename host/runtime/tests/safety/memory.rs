@@ -8,7 +8,8 @@ use crate::{code, outcome, unguarded};
 const FILLERS: [(&str, &str); 4] = [
     ("buffers", "new Uint8Array(1 << 18)"),
     ("strings", "'x'.repeat(1 << 18)"),
-    ("arrays", "block.slice()"),
+    // An array that grows item by item keeps up to half its size spare, and this one has none.
+    ("arrays", "block.toReversed()"),
     // An object takes 48 bytes, and 8 for each property.
     ("small objects", "small(4096)"),
 ];
