@@ -46,7 +46,7 @@ impl NameRules {
     }
 }
 
-fn any_match(globs: &[Glob], tool: &str) -> bool {
+pub(crate) fn any_match(globs: &[Glob], tool: &str) -> bool {
     globs.iter().any(|glob| glob.0.matches(tool))
 }
 

@@ -68,6 +68,7 @@ pub(crate) struct Options {
     pub cancel: CancellationToken,
     pub events: Option<mpsc::UnboundedSender<Event>>,
     pub trust: Option<Vec<Glob>>,
+    pub also_trusted: Vec<Glob>,
     pub record: bool,
     pub store: Option<Box<dyn DynStore>>,
     pub rulings: BTreeMap<u32, Ruling>,
@@ -151,6 +152,12 @@ impl Run {
     pub fn consent(self, trusted: impl IntoIterator<Item = impl Into<String>>) -> Self {
         let trusted = trusted.into_iter().map(|glob| Glob::from(glob.into()));
         self.with(|run| run.trust = Some(trusted.collect()))
+    }
+
+    /// Exempts more tools from the [`consent`](Self::consent) of a resumed run, also in the calls
+    /// that are pending. The journal does not keep this, and an ask list still applies.
+    pub fn trust(self, glob: impl Into<String>) -> Self {
+        self.with(|run| run.also_trusted.push(Glob::from(glob.into())))
     }
 
     /// Keeps a journal in memory, for [`Report::journal`].

@@ -18,6 +18,8 @@ pub(super) enum Stage {
 pub(super) struct Calls {
     pub records: Vec<CallRecord>,
     stages: Vec<Stage>,
+    /// The messages of the calls that were denied or left in doubt.
+    rejections: Vec<(u32, Arc<str>)>,
 }
 
 impl Calls {
@@ -44,6 +46,9 @@ impl Calls {
             Record::Reply { id, reply, .. } => match reply {
                 Reply::Ok(_) => (id, Stage::Done, Some(CallOutcome::Ok)),
                 Reply::Error(_) => (id, Stage::Done, Some(CallOutcome::Error)),
+                Reply::Unknown(_) => (id, Stage::Done, Some(CallOutcome::Unknown)),
+                // A denial does not undo what an earlier try may have done.
+                Reply::Denied(_) if self.is_in_doubt(*id) => (id, Stage::Done, None),
                 Reply::Denied(_) => (id, Stage::Done, Some(CallOutcome::Denied)),
             },
             _ => return true,
@@ -54,7 +59,23 @@ impl Calls {
         let call = &mut self.records[*id as usize];
         call.outcome = outcome.unwrap_or(call.outcome);
         self.stages[*id as usize] = stage;
+        if let Record::Reply { reply: Reply::Denied(message) | Reply::Unknown(message), .. } =
+            record
+        {
+            self.rejections.push((*id, Arc::clone(message)));
+        }
         true
+    }
+
+    fn is_in_doubt(&self, id: u32) -> bool {
+        self.stage(id).is_some_and(|stage| stage != Stage::Held(PendingReason::Deferred))
+            && self.records[id as usize].outcome == CallOutcome::Unknown
+    }
+
+    /// The outcome of the last call that was denied or left in doubt with this message.
+    pub fn rejected_with(&self, message: &str) -> Option<CallOutcome> {
+        let (id, _) = self.rejections.iter().rfind(|(_, said)| **said == *message)?;
+        Some(self.records[*id as usize].outcome)
     }
 
     /// What `record`, which has just been applied, shows to a listener.

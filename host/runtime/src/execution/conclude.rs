@@ -74,7 +74,8 @@ impl Execution<'_> {
                 };
                 location = self.screening.offload(self.sandbox, locate).await;
             }
-            error = Some(explain::in_script(*failure, location, &self.start.script));
+            let failure = explain::of_call(*failure, &self.calls);
+            error = Some(explain::in_script(failure, location, &self.start.script));
         }
         let value = self.value.filter(|_| error.is_none() && halt == Halt::Ended);
         let mut warnings = self.start.warnings.clone();

@@ -59,13 +59,14 @@ impl Execution<'_> {
         let decision = policy::decide(rules, settings.hook.as_ref(), &call, history);
         let outcome_before = later[0].outcome;
         let tool = self.tool_for(&call);
-        let is_distrusted = tool.as_ref().is_ok_and(|tool| self.start.policy.distrusts(tool));
+        let is_distrusted = tool.as_ref().is_ok_and(|tool| self.start.policy.distrusts(tool))
+            && !policy::any_match(&self.trusted, call.tool());
         let must_ask = (decision == Decision::Ask || is_distrusted)
             && self.calls.stage(id) != Some(Stage::Approved);
         match (decision, tool) {
             (Decision::Deny(message), _) => self.reply(id, Reply::Denied(message.into())),
-            // A run that is resumed without its tools keeps the call for a resumer that has them.
-            _ if self.start.has_tools && !self.screening.tools.is_given() => {
+            // The call is kept for a resumer that has its tool.
+            (_, Err(_)) if self.may_have_lost(call.tool()) => {
                 self.hold(id, if must_ask { PendingReason::Ask } else { PendingReason::Deferred });
             }
             // Nobody should be asked to approve a call that cannot work.
@@ -77,6 +78,15 @@ impl Execution<'_> {
             }
         }
         None
+    }
+
+    /// Whether `tool` is missing now, and may have been there when the run started.
+    fn may_have_lost(&self, tool: &str) -> bool {
+        let tools = &self.screening.tools;
+        self.is_replayed
+            && self.start.has_tools
+            && tools.find(tool).is_none()
+            && self.start.tools_digest.is_none_or(|digest| tools.digest() != Some(digest))
     }
 
     fn tool_for(&self, call: &Call) -> Result<Tool, String> {
@@ -106,6 +116,7 @@ impl Execution<'_> {
             match answer {
                 Ok(value) => self.reply(id, Reply::Ok(value)),
                 Err(Fault::Shown(message)) => self.reply(id, Reply::error(&message)),
+                Err(Fault::Unknown(message)) => self.reply(id, Reply::unknown(&message)),
                 Err(Fault::Hidden(_)) => self.reply(id, Reply::error("tool failed")),
                 Err(Fault::Deferred) if self.recorder.is_some() => {
                     self.hold(id, PendingReason::Deferred)

@@ -2,8 +2,9 @@
 
 use fuelcell_guard::Location;
 
+use super::calls::Calls;
 use crate::wasm::{Cause, Failure, Stop};
-use crate::{ErrorCode, RunError};
+use crate::{CallOutcome, ErrorCode, RunError};
 
 const MAX_EXPRESSION_CHARS: usize = 80;
 
@@ -23,6 +24,17 @@ pub(super) fn failure(Failure { cause, name, message, at }: Failure) -> Stop {
     };
     let error = RunError::new(code, message);
     Stop { error: Box::new(RunError { name: name.unwrap_or(error.name), ..error }), at }
+}
+
+/// A call that was denied, or may have taken effect, must not be mended and made again.
+pub(super) fn of_call(error: RunError, calls: &Calls) -> RunError {
+    match calls.rejected_with(&error.message).filter(|_| error.code == ErrorCode::ToolError) {
+        Some(CallOutcome::Denied) => {
+            error.help("do not try it again, or another way: go on without it, or tell the person")
+        }
+        Some(_) => error.help("find out whether the call took effect before you make it again"),
+        None => error,
+    }
 }
 
 /// Adds the position, and help where the message or the source shows the cause. The engine's

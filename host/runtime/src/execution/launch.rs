@@ -44,6 +44,9 @@ async fn run(sandbox: &Sandbox, script: Arc<str>, mut options: Options) -> Repor
         return RunError::internal("the system gave no random seed", &error).into();
     }
     let [id_low, id_high, seed_low, seed_high] = random.map(u64::from_le_bytes);
+    let may_pause =
+        settings.hook.is_some() || !settings.rules.ask.is_empty() || options.trust.is_some();
+    let is_recorded = options.record || may_pause;
     let start = Arc::new(Start {
         version: FORMAT_VERSION,
         run_id: format!("{id_high:016x}{id_low:016x}").into(),
@@ -57,14 +60,12 @@ async fn run(sandbox: &Sandbox, script: Arc<str>, mut options: Options) -> Repor
         limits,
         policy: NameRules { trust: options.trust.take(), ..settings.rules.clone() },
         has_tools: screening.tools.is_given(),
+        tools_digest: is_recorded.then(|| screening.tools.digest()).flatten(),
         guest: guest_hash().into(),
         seed: options.seed.map_or((seed_low, seed_high), |seed| (seed, 0)),
         start_time: SystemTime::UNIX_EPOCH.elapsed().map_or(0, millis),
     });
-    let may_pause =
-        settings.hook.is_some() || !settings.rules.ask.is_empty() || start.policy.trust.is_some();
-    let recorder = (options.record || may_pause)
-        .then(|| Recorder::begin(Arc::clone(&start), options.store.take()));
+    let recorder = is_recorded.then(|| Recorder::begin(Arc::clone(&start), options.store.take()));
 
     let admitted = match refusal {
         Some(refusal) => Err(refusal),
@@ -135,6 +136,7 @@ impl<'a> Execution<'a> {
             _ended: context.ended.clone().drop_guard(),
             context: Arc::new(context),
             cancel: options.cancel.clone(),
+            trusted: std::mem::take(&mut options.also_trusted),
             recorder: None,
             clock,
             guest,

@@ -27,6 +27,7 @@ use self::clock::Clock;
 use self::flight::Flight;
 use self::steps::Step;
 use crate::journal::{Record, Recorder, Start};
+use crate::policy::Glob;
 use crate::sandbox::Screening;
 use crate::tools::RunContext;
 use crate::wasm::{Instance, Stop, Timer};
@@ -40,6 +41,8 @@ struct Execution<'a> {
     /// Tells the work that tools have spawned when the run is over.
     _ended: DropGuard,
     cancel: CancellationToken,
+    /// Exempt from consent in this process, beside those that the journal names.
+    trusted: Vec<Glob>,
     recorder: Option<Recorder>,
     clock: Clock,
     guest: Instance,

@@ -1,13 +1,13 @@
 //! Hands a replayed run back to the run loop, with the resumer's answers.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use super::Execution;
 use super::calls::Stage;
 use super::replay::{reproduce, with_journal};
 use crate::journal::{Record, Recorder, Reply};
 use crate::run::{Options, Ruling};
-use crate::{CallOutcome, Journal, PendingReason, Report, RunError, Sandbox, Tool};
+use crate::{Journal, PendingReason, Report, RunError, Sandbox, Tool, policy};
 
 /// A resume that cannot go on writes nothing.
 pub(super) async fn resume(sandbox: &Sandbox, journal: Journal, mut options: Options) -> Report {
@@ -16,7 +16,8 @@ pub(super) async fn resume(sandbox: &Sandbox, journal: Journal, mut options: Opt
     let rulings = std::mem::take(&mut options.rulings);
     if journal.end().is_some() {
         let report = reproduce(sandbox, &journal, &mut options).await;
-        return with_journal(report.and_then(|report| repeat(report, &rulings)), journal);
+        let report = report.and_then(|report| repeat(report, &journal, &rulings));
+        return with_journal(report, journal);
     }
     let restored = Execution::restore(sandbox, &journal, &mut options).await;
     let checked = restored.and_then(|run| {
@@ -36,11 +37,19 @@ pub(super) async fn resume(sandbox: &Sandbox, journal: Journal, mut options: Opt
 
 /// A run that has ended gives its report again, but never to someone who would take it for the
 /// result of another answer than the one that it got.
-fn repeat(report: Report, rulings: &BTreeMap<u32, Ruling>) -> Result<Report, Box<RunError>> {
+fn repeat(
+    report: Report,
+    journal: &Journal,
+    rulings: &BTreeMap<u32, Ruling>,
+) -> Result<Report, Box<RunError>> {
+    let denied = journal.records().iter().filter_map(|record| match record {
+        Record::Reply { id, reply: Reply::Denied(_), .. } => Some(*id),
+        _ => None,
+    });
+    let denied: BTreeSet<u32> = denied.collect();
     let is_too_late = |(id, ruling): &(&u32, &Ruling)| {
-        let outcome = report.calls.get(**id as usize).map(|call| call.outcome);
         let is_denial = matches!(ruling, Ruling::Reply(Reply::Denied(_)));
-        outcome.is_none_or(|outcome| (outcome == CallOutcome::Denied) != is_denial)
+        **id as usize >= report.calls.len() || denied.contains(id) != is_denial
     };
     match rulings.iter().find(is_too_late) {
         Some((id, _)) => {
@@ -82,6 +91,12 @@ impl Execution<'_> {
         Ok(rulings)
     }
 
+    fn is_newly_trusted(&self, id: u32) -> bool {
+        let name = &self.calls.records[id as usize].tool;
+        policy::any_match(&self.trusted, name)
+            && self.screening.tools.find(name).is_some_and(|it| self.start.policy.distrusts(it))
+    }
+
     /// Records the rulings, and queues the calls that may start.
     fn take_over(&mut self, mut rulings: BTreeMap<u32, Ruling>) {
         self.commit(Record::Resume { at: self.clock.reading() });
@@ -95,6 +110,10 @@ impl Execution<'_> {
                 (Some(Ruling::Reply(reply)), _) => self.reply(id, reply),
                 (None, Stage::Requested | Stage::Approved) => self.queue.push_back(id),
                 (None, Stage::Running) => self.hold(id, PendingReason::InDoubt),
+                // It is not approved: the policy judges it again.
+                (None, Stage::Held(PendingReason::Ask)) if self.is_newly_trusted(id) => {
+                    self.queue.push_back(id);
+                }
                 (None, Stage::Held(_)) => self.freeze(),
                 (None, Stage::Done) => {}
             }

@@ -124,9 +124,11 @@ async fn enter(
             guest.ledger().charge_value(value.text())?;
             guest.settle(id, Ok(value.text()), at).await
         }
-        Step::Reply { at, id, reply: Reply::Error(message) | Reply::Denied(message) } => {
-            guest.settle(id, Err(&message), at).await
-        }
+        Step::Reply {
+            at,
+            id,
+            reply: Reply::Error(message) | Reply::Denied(message) | Reply::Unknown(message),
+        } => guest.settle(id, Err(&message), at).await,
         Step::Timer => {
             guest.ledger().charge_timer()?;
             guest.fire_timer().await

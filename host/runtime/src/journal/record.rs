@@ -81,6 +81,9 @@ pub(crate) struct Start {
     pub limits: Limits,
     pub policy: NameRules,
     pub has_tools: bool,
+    /// Tells a resumer whether it has the same tools. Absent if their names were not known.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub tools_digest: Option<u64>,
     pub guest: std::borrow::Cow<'static, str>,
     pub seed: (u64, u64),
     pub start_time: u64,
@@ -92,6 +95,8 @@ pub(crate) enum Reply {
     Ok(Json),
     Error(Arc<str>),
     Denied(Arc<str>),
+    /// The call rejects, and may have taken effect.
+    Unknown(Arc<str>),
 }
 
 #[derive(Debug, Serialize, Deserialize)]
@@ -116,8 +121,16 @@ pub(crate) enum Verdict {
 
 impl Reply {
     pub fn error(message: &str) -> Self {
-        Self::Error(message[..message.floor_char_boundary(MAX_MESSAGE_BYTES)].into())
+        Self::Error(clip(message))
     }
+
+    pub fn unknown(message: &str) -> Self {
+        Self::Unknown(clip(message))
+    }
+}
+
+fn clip(message: &str) -> Arc<str> {
+    message[..message.floor_char_boundary(MAX_MESSAGE_BYTES)].into()
 }
 
 impl End {

@@ -19,6 +19,7 @@ impl Journal {
                 Record::Reply { id, reply, .. } => match reply {
                     Reply::Ok(value) => format!("ok       #{id} {}", brief_json(value)),
                     Reply::Error(message) => format!("error    #{id} {}", brief(message)),
+                    Reply::Unknown(message) => format!("unknown  #{id} {}", brief(message)),
                     Reply::Denied(message) => format!("denied   #{id} {}", brief(message)),
                 },
                 Record::Timer { .. } => "timer".into(),

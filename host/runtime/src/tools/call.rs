@@ -81,6 +81,7 @@ pub struct ToolError(pub(crate) Fault);
 pub(crate) enum Fault {
     Shown(String),
     Hidden(BoxError),
+    Unknown(String),
     Deferred,
 }
 
@@ -88,6 +89,13 @@ impl ToolError {
     /// A failure whose message the script may read.
     pub fn new(message: impl Into<String>) -> Self {
         Self(Fault::Shown(message.into()))
+    }
+
+    /// As [`new`](Self::new), for a call that may have taken effect all the same, as when a
+    /// connection breaks after the request was sent. Its outcome is
+    /// [`Unknown`](crate::CallOutcome::Unknown).
+    pub fn unknown(message: impl Into<String>) -> Self {
+        Self(Fault::Unknown(message.into()))
     }
 
     /// No failure: the run pauses, and whoever resumes it supplies the answer. The run must be

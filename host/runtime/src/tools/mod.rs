@@ -12,6 +12,7 @@ pub use call::{Call, ToolError};
 pub(crate) use call::{Fault, RunContext};
 pub use handler::Handler;
 pub use tool::Tool;
+use xxhash_rust::xxh3::xxh3_64;
 
 use crate::Json;
 
@@ -97,6 +98,11 @@ impl Layers {
     pub fn find(&self, name: &str) -> Option<&Tool> {
         let named = self.sets().find_map(|set| set.named.get(name));
         named.or_else(|| self.sets().find_map(|set| set.fallback.as_ref()))
+    }
+
+    /// Stands for the [`names`](Self::names), in any order.
+    pub fn digest(&self) -> Option<u64> {
+        Some(self.names()?.map(|name| xxh3_64(name.as_bytes())).fold(0, u64::wrapping_add))
     }
 
     /// Every name that can be called, unless that is not known.

@@ -183,7 +183,7 @@ impl Tool {
             None => work.await,
             Some(timeout) => tokio::time::timeout(timeout, work).await.map_err(|_| {
                 let (name, ms) = (self.name(), timeout.as_millis());
-                Fault::Shown(format!(
+                Fault::Unknown(format!(
                     "`{name}` gave no answer in {ms} ms, and may have taken effect"
                 ))
             })?,

@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use fuelcell::PendingReason::{Ask, Deferred, InDoubt};
-use fuelcell::{CallOutcome, ErrorCode, Event, Limit, Sandbox};
+use fuelcell::{CallOutcome, ErrorCode, Event, Limit, Sandbox, Tool, Tools};
 
 use crate::world::{World, as_json, code, cut_after, journal, json, pending, value};
 
@@ -192,4 +192,44 @@ async fn an_ended_run_repeats_its_report_unless_the_answer_differs() {
     assert_eq!(as_json(&sandbox.resume(journal(&report)).approve(0).await), as_json(&report));
     let too_late = sandbox.resume(journal(&report)).deny(0).await;
     assert_eq!((code(&too_late), world.effects().len()), (Some(ErrorCode::InvalidRequest), 1));
+}
+
+#[tokio::test]
+async fn a_resume_that_lacks_one_tool_loses_no_call_to_it() {
+    let tool = |name| Tool::new(name, || async { Ok(1) });
+    let sandbox = Sandbox::builder().ask("a").build().unwrap();
+    let (some, all) = (Tools::from_iter([tool("a")]), Tools::from_iter([tool("a"), tool("b")]));
+    let script = "await callTool('a'); await callTool('b'); await callTool('c'.repeat(2))";
+    let paused = sandbox.run(script).tools(all.clone()).await;
+    let paused = sandbox.resume(journal(&paused)).tools(some).approve(0).await;
+    assert_eq!(pending(&paused), [(1, Deferred)]);
+
+    // With the same tools as at the start, a name that is missing never existed.
+    let report = sandbox.resume(journal(&paused)).tools(all).approve(1).await;
+    assert_eq!(report.error.unwrap().message, "there is no tool named `cc`");
+}
+
+#[tokio::test]
+async fn a_call_that_may_have_taken_effect_stays_unknown() {
+    let sandbox = World::default().sandbox();
+    let run = sandbox.run("await callTool('work', { ms: 9e6 })").limit(Limit::CallTimeoutMs, 5);
+    let late = run.record().await;
+    let replayed = sandbox.replay(journal(&late)).await;
+    let denied = sandbox.resume(cut_after(&journal(&late), "begin")).deny(0).await;
+    let denied_again = sandbox.resume(journal(&denied)).deny(0).await;
+    for report in [late, replayed, denied, denied_again] {
+        assert_eq!(report.calls[0].outcome, CallOutcome::Unknown);
+        assert!(report.error.unwrap().help.unwrap().contains("whether the call took effect"));
+    }
+}
+
+#[tokio::test]
+async fn a_resumer_can_trust_a_tool_unless_it_is_on_the_ask_list() {
+    let tools = ["a", "b"].map(|name| Tool::new(name, || async { Ok(1) }).destructive());
+    let sandbox = Sandbox::builder().tools(Tools::from_iter(tools)).ask("b").build().unwrap();
+    let script = "await Promise.all([callTool('a').then(() => callTool('a')), callTool('b')])";
+    let paused = sandbox.run(script).consent(["none"]).await;
+    assert_eq!(pending(&paused), [(0, Ask), (1, Ask)]);
+    let paused = sandbox.resume(journal(&paused)).trust("*").await;
+    assert_eq!((pending(&paused), paused.calls[2].outcome), (vec![(1, Ask)], CallOutcome::Ok));
 }
