@@ -46,8 +46,12 @@ pub fn announce(pending: &[Pending], journal: &Path, tool_flags: &[String]) {
         ),
     };
     let journal = path_word(journal);
+    // Servers start in the current folder, so from another one the call would land elsewhere.
+    let has_servers = tool_flags.iter().any(|word| word == "--mcp");
+    let folder = std::env::current_dir().ok().filter(|_| has_servers);
+    let cd = folder.map(|folder| format!("cd {} && ", path_word(&folder))).unwrap_or_default();
     terminal::note(format_args!(
-        "to go on: fuelcell resume {journal}{flags} {likely}\n(or {others})"
+        "to go on: {cd}fuelcell resume {journal}{flags} {likely}\n(or {others})"
     ));
 }
 

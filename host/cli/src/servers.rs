@@ -13,7 +13,7 @@ pub struct McpFlags {
     /// MCP servers, as {"mcpServers": {…}}; their tools are named server:tool
     #[arg(id = "mcp", long = "mcp", value_name = "FILE")]
     pub file: Option<PathBuf>,
-    /// Let `fuelcell mcp` call matching tools without consent; other commands need none (repeatable)
+    /// Let `fuelcell mcp`, or a resume of its run, call matching tools without consent (repeatable)
     #[arg(long, value_name = "GLOB")]
     pub trust: Vec<String>,
 }

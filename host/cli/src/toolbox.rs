@@ -9,6 +9,7 @@ use fuelcell_mcp::Servers;
 
 use crate::canned::CannedTools;
 use crate::input;
+use crate::pause::{path_word, shell_word};
 use crate::servers::McpFlags;
 
 #[derive(Args)]
@@ -25,13 +26,18 @@ pub struct ToolFlags {
 pub struct Toolbox {
     pub canned: Option<Tools>,
     pub servers: Option<Servers>,
+    trusted: Vec<String>,
 }
 
 impl ToolFlags {
     pub fn load(&self) -> Result<Toolbox> {
         let canned: Option<CannedTools> =
             self.tools.as_deref().map(input::read_json).transpose()?;
-        Ok(Toolbox { canned: canned.map(Tools::from), servers: self.mcp.start()? })
+        Ok(Toolbox {
+            canned: canned.map(Tools::from),
+            servers: self.mcp.start()?,
+            trusted: self.mcp.trust.clone(),
+        })
     }
 
     /// The tools, for a command that calls none.
@@ -46,7 +52,8 @@ impl ToolFlags {
     pub fn words(&self) -> Vec<String> {
         let files = [("--tools", &self.tools), ("--mcp", &self.mcp.file)];
         let given = files.into_iter().filter_map(|(flag, path)| Some((flag, path.as_ref()?)));
-        given.flat_map(|(flag, path)| [flag.into(), crate::pause::path_word(path)]).collect()
+        let trusted = self.mcp.trust.iter().flat_map(|glob| ["--trust".into(), shell_word(glob)]);
+        given.flat_map(|(flag, path)| [flag.into(), path_word(path)]).chain(trusted).collect()
     }
 }
 
@@ -62,6 +69,7 @@ impl Toolbox {
     /// Waits for servers that are starting, unless the run is cancelled.
     pub async fn equip(&self, run: Run, canned: Option<Tools>) -> Run {
         let tools = run.cancel_token().run_until_cancelled(self.tools(canned)).await;
+        let run = self.trusted.iter().fold(run, Run::trust);
         tools.flatten().into_iter().fold(run, Run::tools)
     }
 
