@@ -68,7 +68,7 @@ test('where the client cannot ask, the run pauses for the person to resume', asy
   assert.doesNotMatch(text, /resume|journal|--approve/);
   assert.deepEqual(readdirSync(root), []);
 
-  const [, command] = await until(() => session.stderr.match(/fuelcell (resume .*) --approve 0/));
+  const [, command] = await until(() => session.stderr.match(/to go on: cd \S+ && fuelcell (resume .*) --approve 0/));
   assert.equal(cli(...command.split(' '), '--approve', '0').status, 3);
   assert.deepEqual(readdirSync(root), ['a']);
   assert.equal(cli(...command.split(' '), '--approve', '1').status, 0);

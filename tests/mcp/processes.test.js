@@ -39,7 +39,7 @@ test('servers that cannot start are named, and the others go on', async t => {
     assert.match(warnings.join('\n'), reason);
     await until(() => reason.test(session.stderr));
   }
-  assert.match(session.stderr, /bad token \[redacted\]/);
+  assert.match(session.stderr, /bad token \[redacted by fuelcell\]/);
 });
 
 test('a file may list fuelcell itself', async t => {

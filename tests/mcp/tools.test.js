@@ -51,7 +51,7 @@ test('the official servers over stdio', async t => {
 
   await t.test('get their own environment, and keep their credentials', async () => {
     const env = await value(`await callTool('demo:get-env')`);
-    assert.deepEqual([env.REGION, env.API_KEY, env.KEY, env.WHERE], ['north', '[redacted]', undefined, undefined]);
+    assert.deepEqual([env.REGION, env.API_KEY, env.KEY, env.WHERE], ['north', '[redacted by fuelcell]', undefined, undefined]);
     assert.ok(env.PATH);
   });
 

@@ -27,6 +27,7 @@
 mod client;
 mod config;
 mod server;
+mod tokens;
 
 pub use client::{Failure, Servers};
 pub use config::{Config, ConfigError};

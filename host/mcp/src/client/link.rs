@@ -5,6 +5,7 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
+use fuelcell::ToolError;
 use rmcp::model::{
     self, CallToolRequestParams, CallToolResponse, CallToolResult, ClientConfig, ProtocolVersion,
     SubscriptionFilter,
@@ -17,11 +18,11 @@ use rmcp::{ClientHandler, Peer, RoleClient, ServiceError};
 use tokio::sync::Mutex;
 use tokio::time::timeout;
 
+use super::pages;
+use super::pipes::{Pipes, UNREADABLE};
 use super::process::{self, Group};
-use crate::config::{Definition, Endpoint};
+use crate::config::{Definition, Endpoint, Secrets};
 
-/// Ends a list whose cursors go round in a circle.
-const MAX_PAGES: usize = 10_000;
 /// How long a server has to end when its input closes, and again when it is told to.
 const GRACE: Duration = Duration::from_millis(500);
 const PIPE_BYTES: usize = 64 << 10;
@@ -86,7 +87,7 @@ impl Link {
     pub async fn is_alive(&self) -> bool {
         if self.is_suspect.load(Ordering::Relaxed) {
             // Protocol 2026-07-28 has no `ping`.
-            if self.peer.list_tools(None).await.is_err() {
+            if pages::page(&self.peer, None).await.is_err() {
                 return false;
             }
             self.is_suspect.store(false, Ordering::Relaxed);
@@ -96,8 +97,8 @@ impl Link {
 
     pub async fn list(&self) -> Result<Vec<model::Tool>, String> {
         let has_tools = self.peer.peer_info().is_some_and(|it| it.capabilities.tools.is_some());
-        match self.peer.list_all_tools_with_max_pages(MAX_PAGES).await {
-            Ok(list) => Ok(list.items),
+        match pages::all(&self.peer).await {
+            Ok(tools) => Ok(tools),
             Err(ServiceError::McpError(_)) if !has_tools => Ok(Vec::new()),
             Err(error) => {
                 self.is_suspect.store(true, Ordering::Relaxed);
@@ -106,23 +107,38 @@ impl Link {
         }
     }
 
-    pub async fn call(&self, request: CallToolRequestParams) -> Result<CallToolResult, String> {
-        let server = &self.server;
-        let response = self.peer.call_tool_once(request).await.map_err(|error| {
-            self.is_suspect.store(true, Ordering::Relaxed);
-            let reason = match error {
-                ServiceError::McpError(error) => return error.message.into_owned(),
-                ServiceError::TransportClosed => "it stopped".into(),
-                error => describe(&error),
-            };
-            format!("the MCP server `{server}` gave no result, and the call may have taken effect: {reason}")
-        })?;
-        match response {
-            CallToolResponse::Complete(result) => Ok(result),
-            _ => Err(format!(
-                "the MCP server `{server}` answered with a question or a task, which a script cannot follow up"
-            )),
-        }
+    pub async fn call(
+        &self,
+        request: CallToolRequestParams,
+        secrets: &Secrets,
+    ) -> Result<CallToolResult, ToolError> {
+        let reason = match self.peer.call_tool_once(request).await {
+            Ok(CallToolResponse::Complete(result)) => return Ok(result),
+            Ok(CallToolResponse::InputRequired(_)) => {
+                return Err(ToolError::new(format!(
+                    "the MCP server `{}` answered with a question, which a script cannot follow up",
+                    self.server
+                )));
+            }
+            Ok(_) => "it started a task, which a script cannot follow up".into(),
+            Err(error) => {
+                self.is_suspect.store(true, Ordering::Relaxed);
+                match error {
+                    ServiceError::McpError(error) if error.code == UNREADABLE => {
+                        error.message.into()
+                    }
+                    ServiceError::McpError(error) => {
+                        return Err(ToolError::new(secrets.mask_diagnostic(error.message.into())));
+                    }
+                    ServiceError::TransportClosed => "it stopped".into(),
+                    error => secrets.mask_diagnostic(describe(&error)),
+                }
+            }
+        };
+        Err(ToolError::unknown(format!(
+            "the MCP server `{}` gave no result, and the call may have taken effect: {reason}",
+            self.server
+        )))
     }
 
     pub async fn close(&self) {
@@ -174,7 +190,8 @@ async fn connect(
         Endpoint::InProcess(serve) => {
             let (ours, theirs) = tokio::io::duplex(PIPE_BYTES);
             serve(theirs);
-            Ok((listener.serve_with_lifecycle(ours, mode).await?, None))
+            let (reader, writer) = tokio::io::split(ours);
+            Ok((listener.serve_with_lifecycle(Pipes::new(reader, writer, None), mode).await?, None))
         }
     }
 }

@@ -3,6 +3,8 @@
 #[cfg(feature = "http")]
 mod http;
 mod link;
+mod pages;
+mod pipes;
 mod process;
 mod upstream;
 mod values;

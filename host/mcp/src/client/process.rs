@@ -2,13 +2,17 @@
 
 use std::collections::VecDeque;
 use std::process::Stdio;
+use std::time::Duration;
 use std::{env, io};
 
-use rmcp::transport::TokioChildProcess;
+use rmcp::transport::child_process::process_wrap::tokio::{
+    self as wrap, ChildWrapper, CommandWrap,
+};
 use tokio::io::{AsyncBufReadExt, AsyncReadExt, AsyncWriteExt, BufReader};
-use tokio::process::{Child, ChildStderr, Command};
+use tokio::process::{Child, ChildStderr, ChildStdin, ChildStdout, Command};
 use tokio::task::JoinHandle;
 
+use super::pipes::Pipes;
 use crate::config::{Program, Secrets};
 
 /// What a child gets of our environment: enough to find programs and a home, and no credential.
@@ -19,14 +23,14 @@ const INHERITED: &[&str] = if cfg!(windows) {
 } else {
     &["HOME", "LANG", "LOGNAME", "PATH", "SHELL", "TERM", "TMPDIR", "USER"]
 };
-/// Room for the largest value of any level, sent both as structured content and as text.
-const MAX_MESSAGE_BYTES: usize = 128 << 20;
+/// How long a child may outlive its connection.
+const LINGER: Duration = Duration::from_secs(3);
 const MAX_LOG_LINE_BYTES: u64 = 64 << 10;
 const LAST_LINES: usize = 12;
 const LAST_LINE_CHARS: usize = 200;
 
 pub(super) struct Spawned {
-    pub transport: TokioChildProcess,
+    pub transport: Pipes<ChildStdout, ChildStdin>,
     pub group: Option<Group>,
     /// The end of its stderr, to append to a message.
     pub last_words: JoinHandle<String>,
@@ -40,13 +44,35 @@ pub(super) fn spawn(server: &str, program: &Program, secrets: &Secrets) -> io::R
         command.current_dir(cwd);
     }
     let group = Group::around(&mut command);
-    let (transport, stderr) = TokioChildProcess::builder(command)
-        .process_tree_cleanup(group.is_none())
-        .max_line_length(MAX_MESSAGE_BYTES)
-        .stderr(Stdio::piped())
-        .spawn()?;
-    let log = relay(server.into(), stderr.expect("it is piped"), secrets.clone());
+    command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
+    let mut command = CommandWrap::from(command);
+    if group.is_none() {
+        #[cfg(unix)]
+        command.wrap(wrap::ProcessGroup::leader());
+        #[cfg(windows)]
+        command.wrap(wrap::JobObject);
+    }
+    let mut child = command.spawn()?;
+    let pipes = child.stdout().take().zip(child.stdin().take()).zip(child.stderr().take());
+    let ((stdout, stdin), stderr) = pipes.expect("they are piped");
+    let transport = Pipes::new(stdout, stdin, Some(Process(child)));
+    let log = relay(server.into(), stderr, secrets.clone());
     Ok(Spawned { transport, group, last_words: tokio::spawn(log) })
+}
+
+/// Dropping it kills the child.
+pub(super) struct Process(Box<dyn ChildWrapper>);
+
+impl Process {
+    pub async fn end(mut self) {
+        _ = tokio::time::timeout(LINGER, self.0.wait()).await;
+    }
+}
+
+impl Drop for Process {
+    fn drop(&mut self) {
+        _ = self.0.start_kill();
+    }
 }
 
 /// Logs the server's stderr, which it does not inherit because servers print their settings.
@@ -76,7 +102,7 @@ async fn relay(server: String, stderr: ChildStderr, secrets: Secrets) -> String 
 pub(super) struct Group(Child);
 
 impl Group {
-    /// `None` where there is no shell. rmcp then stops the child's tree, if we live to ask.
+    /// `None` where there is no shell. We then kill the child's tree, if we live to do so.
     #[cfg(unix)]
     fn around(command: &mut Command) -> Option<Self> {
         const WATCH: &str = "trap '' HUP TERM; read _ && kill -TERM 0 && read _; kill -KILL 0";

@@ -163,9 +163,9 @@ impl Upstream {
     fn tool(self: &Arc<Self>, listed: &model::Tool) -> Tool {
         let secrets = &self.definition.secrets;
         let schema = |schema: &model::JsonObject| {
-            let mut schema = Value::Object(schema.clone());
-            secrets.mask_within(&mut schema);
-            schema
+            let schema = Value::Object(schema.clone());
+            let masked = secrets.mask_json(&schema.to_string());
+            masked.map_or(schema, |masked| serde_json::from_str(&masked).unwrap_or_default())
         };
         let (this, name) = (Arc::clone(self), listed.name.clone());
         let mut tool = Tool::raw(&format!("{}:{name}", self.name), move |call| {
@@ -193,15 +193,10 @@ impl Upstream {
         call: Call,
     ) -> Result<Json, ToolError> {
         let secrets = &self.definition.secrets;
-        let result = async {
-            let request = request.with_arguments(values::arguments(call.args())?);
-            let link = self.link().await.map_err(|reason| self.failed(&reason).to_string())?;
-            values::plain(
-                link.call(request).await.map_err(|it| secrets.mask_diagnostic(it))?,
-                secrets,
-            )
-        };
-        result.await.map_err(|message| ToolError::new(secrets.mask(message)))
+        let arguments = values::arguments(call.args()).map_err(ToolError::new)?;
+        let link = self.link().await.map_err(|it| ToolError::new(self.failed(&it).to_string()))?;
+        let result = link.call(request.with_arguments(arguments), secrets).await?;
+        values::plain(result, secrets).map_err(ToolError::new)
     }
 
     /// The live connection, which is opened if there is none.

@@ -4,15 +4,20 @@ use fuelcell::Json;
 use rmcp::model::{CallToolResult, ContentBlock, JsonObject};
 use serde_json::{Value, json};
 
-use crate::config::Secrets;
+use crate::config::{MASK, Secrets};
+use crate::tokens::{container, tokens};
 
 pub(super) fn arguments(args: &Json) -> Result<JsonObject, String> {
+    if args.text().contains(MASK) {
+        return Err(format!(
+            "the arguments hold {MASK}, which stands for a credential in an earlier result, and would overwrite it: leave that part out"
+        ));
+    }
     let args_value: Value = args.to().map_err(|error| error.to_string())?;
-    let is_rounded = |number: f64| {
-        let spellings = [number.to_string(), format!("{number:e}").replace('e', "e+")];
-        !spellings.iter().any(|spelling| args.text().contains(spelling))
-    };
-    if any_within(&args_value, &|value| huge_number(value).is_some_and(is_rounded)) {
+    let is_integer =
+        |token: &str| token.trim_start_matches('-').bytes().all(|it| it.is_ascii_digit());
+    let is_too_long = |token: &str| token.parse::<i64>().is_err() && token.parse::<u64>().is_err();
+    if tokens(args.text()).any(|token| is_integer(token) && is_too_long(token)) {
         return Err("an integer beyond 64 bits would lose digits: send it as a string".into());
     }
     match args_value {
@@ -25,29 +30,37 @@ pub(super) fn arguments(args: &Json) -> Result<JsonObject, String> {
 pub(super) fn plain(result: CallToolResult, secrets: &Secrets) -> Result<Json, String> {
     let CallToolResult { content, structured_content, is_error, .. } = result;
     let texts = content.iter().filter_map(ContentBlock::as_text);
-    let texts: Vec<String> = texts.map(|block| secrets.mask(block.text.clone())).collect();
+    let texts: Vec<&str> = texts.map(|block| &*block.text).collect();
     let structured = structured_content.filter(|value| !value.is_null());
     if is_error == Some(true) {
         let said = (!texts.is_empty()).then(|| texts.join("\n"));
-        return Err(said.or(structured.map(|it| it.to_string())).unwrap_or("tool failed".into()));
+        let said = said.or(structured.map(|it| it.to_string()));
+        return Err(said.map_or("tool failed".into(), |said| secrets.mask(said)));
     }
-    let mut value = match structured {
-        None if texts.len() == content.len() => return Ok(from_texts(&texts)),
-        None => json!(content),
-        Some(structured) => with_blocks(structured, &content),
+    let value = match structured {
+        None if texts.len() == content.len() => from_texts(&texts),
+        None => to_json(&json!(content)),
+        Some(structured) => {
+            let value = with_blocks(structured, &content);
+            exact_twin(&value, &texts).unwrap_or_else(|| to_json(&value))
+        }
     };
-    secrets.mask_within(&mut value);
-    // rmcp has rounded such a number, and the text that servers send alongside still has its digits.
-    if any_within(&value, &|value| huge_number(value).is_some())
-        && let Some(twin) = texts.first().and_then(|text| container(text))
-        && twin.to::<Value>().is_ok_and(|twin| twin == value)
-    {
-        return Ok(twin);
-    }
-    Ok(to_json(&value))
+    let masked = secrets.mask_json(value.text());
+    masked.map_or(Ok(value), |it| it.try_into().map_err(|_| "its result holds a credential".into()))
 }
 
-fn from_texts(texts: &[String]) -> Json {
+/// The same value from the text that servers send alongside, which has the digits that rmcp rounded.
+fn exact_twin(value: &Value, texts: &[&str]) -> Option<Json> {
+    if !may_be_rounded(value) {
+        return None;
+    }
+    // Python servers wrap what is no object, in the structured content alone.
+    let forms = texts.iter().flat_map(|&text| [text.into(), format!(r#"{{"result":{text}}}"#)]);
+    let mut twins = forms.filter_map(|form: String| container(&form));
+    twins.find(|twin| twin.to::<Value>().is_ok_and(|twin| twin == *value))
+}
+
+fn from_texts(texts: &[&str]) -> Json {
     match texts.iter().map(|text| container(text)).collect::<Option<Vec<Json>>>().as_deref() {
         Some([]) => to_json(&()),
         Some([only]) => only.clone(),
@@ -55,12 +68,6 @@ fn from_texts(texts: &[String]) -> Json {
         Some(items) => to_json(&items),
         None => to_json(&texts.join("\n")),
     }
-}
-
-/// Other JSON stays text: a file that holds `42` or `null` is no number.
-fn container(text: &str) -> Option<Json> {
-    let text = text.trim_start_matches('\u{feff}').trim_start();
-    text.starts_with(['{', '[']).then(|| text.parse().ok())?
 }
 
 /// Adds the blocks that are not text, unless the structured content has them already.
@@ -78,9 +85,9 @@ fn with_blocks(structured: Value, content: &[ContentBlock]) -> Value {
     }
 }
 
-/// A number too large for the integers of a [`Value`].
-fn huge_number(value: &Value) -> Option<f64> {
-    value.as_f64().filter(|number| value.is_f64() && number.abs() >= i64::MAX as f64)
+/// Whether it has a number too large for the integers of a [`Value`].
+pub(super) fn may_be_rounded(value: &Value) -> bool {
+    any_within(value, &|it| it.is_f64() && it.as_f64().is_some_and(|n| n.abs() >= i64::MAX as f64))
 }
 
 fn any_within(value: &Value, test: &impl Fn(&Value) -> bool) -> bool {

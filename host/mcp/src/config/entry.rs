@@ -18,7 +18,7 @@ pub(super) fn define(entry: &Value) -> Result<Definition, String> {
             command: reader.text("command")?.ok_or("it has neither `command` nor `url`")?,
             args: reader.list("args")?,
             env: reader.map("env")?,
-            cwd: reader.text("cwd")?.map(Into::into),
+            cwd: reader.text("cwd")?.filter(|cwd| !cwd.is_empty()).map(Into::into),
         }),
         #[cfg(feature = "http")]
         "http" | "streamable-http" | "streamable_http" | "streamableHttp" => {
@@ -55,8 +55,12 @@ impl Reader<'_> {
         };
         // A value is named by the flag before it, as in `--token abc`.
         let flags = items.iter().map(|item| item.as_str().filter(|text| text.starts_with('-')));
-        let named = [None].into_iter().chain(flags).zip(items);
-        named.map(|(flag, item)| self.scalar(key, flag.unwrap_or(""), item)).collect()
+        let flags = flags.map(|flag| flag.filter(|flag| !flag.contains('=')));
+        let named = [None].into_iter().chain(flags).zip(items).map(|(flag, item)| {
+            let is_flag = item.as_str().is_some_and(|text| text.starts_with("--"));
+            self.scalar(key, flag.filter(|_| !is_flag).unwrap_or(""), item)
+        });
+        named.collect()
     }
 
     fn map(&mut self, key: &str) -> Result<BTreeMap<String, String>, String> {
@@ -66,14 +70,23 @@ impl Reader<'_> {
         };
         pairs
             .iter()
+            .filter(|(_, value)| !value.is_null())
             .map(|(name, value)| Ok((name.clone(), self.scalar(key, name, value)?)))
             .collect()
+    }
+
+    /// A variable of the entry's `env`. It may refer to ours, and not to another of its own.
+    fn own(&self, variable: &str) -> Option<String> {
+        match &self.entry["env"][variable] {
+            Value::String(text) => expand(text, |name| std::env::var(name).ok()).ok(),
+            value => (value.is_number() || value.is_boolean()).then(|| value.to_string()),
+        }
     }
 
     fn scalar(&mut self, key: &str, name: &str, value: &Value) -> Result<String, String> {
         let text = match value {
             Value::String(text) => expand(text, |variable| {
-                let value = std::env::var(variable).ok()?;
+                let value = std::env::var(variable).ok().or_else(|| self.own(variable))?;
                 self.secrets.note(variable, &value);
                 if !Path::new(&value).is_absolute() {
                     self.secrets.suspect(&value);
@@ -86,4 +99,20 @@ impl Reader<'_> {
         self.secrets.note(name, &text);
         Ok(text)
     }
+}
+
+#[test]
+fn an_entry_may_use_its_own_env_and_leave_values_empty() {
+    let entry = serde_json::json!({
+        "command": "x",
+        "args": ["--auth", "--read-only", "${FUELCELL_OWN}"],
+        "env": { "FUELCELL_OWN": "own", "UNSET": null },
+        "cwd": "",
+    });
+    let Ok(Definition { endpoint: Endpoint::Process(program), secrets, .. }) = define(&entry)
+    else {
+        panic!("it was refused")
+    };
+    assert_eq!((&*program.args[2], program.env.len(), program.cwd), ("own", 1, None));
+    assert_eq!(secrets.mask("--read-only".into()), "--read-only");
 }

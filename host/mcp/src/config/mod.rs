@@ -1,5 +1,6 @@
 //! The `mcpServers` file that MCP clients share.
 
+mod credentials;
 mod entry;
 mod secrets;
 mod variables;
@@ -10,7 +11,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::{env, fmt, fs};
 
-pub(crate) use secrets::Secrets;
+pub(crate) use secrets::{MASK, Secrets};
 use serde_json::Value;
 use tokio::io::DuplexStream;
 
@@ -79,15 +80,18 @@ impl Config {
         Ok(config)
     }
 
-    /// Reads `{"mcpServers": {…}}`, with `${VAR}` taken from this process's environment.
+    /// Reads `{"mcpServers": {…}}`, with `${VAR}` taken from this process's environment, or else from
+    /// the entry's own `env`. Comments and trailing commas are allowed.
     ///
     /// If this process was itself started from the same text, it lists no servers.
     ///
     /// # Errors
     /// See [`ConfigError`].
     pub fn parse(text: &str) -> Result<Self, ConfigError> {
-        let file: Value = serde_json::from_str(text.trim_start_matches('\u{feff}'))
-            .map_err(ConfigError::Syntax)?;
+        let mut text = text.trim_start_matches('\u{feff}').to_owned();
+        json_strip_comments::strip(&mut text)
+            .map_err(|error| ConfigError::Syntax(serde_json::Error::io(error)))?;
+        let file: Value = serde_json::from_str(&text).map_err(ConfigError::Syntax)?;
         // VS Code calls the list `servers`.
         let entries = file["mcpServers"].as_object().or(file["servers"].as_object());
         let entries = entries.ok_or(ConfigError::NoServers)?;

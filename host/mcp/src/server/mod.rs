@@ -2,6 +2,7 @@
 
 mod consent;
 mod images;
+mod input;
 mod outcome;
 mod progress;
 mod run;
@@ -12,7 +13,7 @@ mod structure;
 use std::fmt;
 use std::sync::{Arc, Mutex};
 
-use fuelcell::{BoxError, Catalogue, Report, Sandbox};
+use fuelcell::{BoxError, CancellationToken, Catalogue, Report, Sandbox};
 use futures_util::FutureExt;
 use futures_util::future::BoxFuture;
 use rmcp::model::{
@@ -22,7 +23,9 @@ use rmcp::model::{
 use rmcp::service::{RequestContext, ServerInitializeError};
 use rmcp::{ErrorData, RoleServer, ServerHandler, ServiceExt};
 use serde_json::json;
+use tokio::io::{AsyncRead, AsyncWrite};
 
+use self::input::Input;
 use crate::Servers;
 
 /// The characters in one result, unless [`Server::budget`] says otherwise.
@@ -48,6 +51,7 @@ pub struct Server {
     on_pause: Option<Arc<PauseHandler>>,
     catalogue: Arc<Mutex<Option<Indexed>>>,
     waiting: Arc<consent::Waiting>,
+    input_ended: CancellationToken,
 }
 
 impl Server {
@@ -62,6 +66,7 @@ impl Server {
             on_pause: None,
             catalogue: Arc::default(),
             waiting: Arc::default(),
+            input_ended: CancellationToken::new(),
         }
     }
 
@@ -88,12 +93,27 @@ impl Server {
         Self { on_pause: Some(Arc::new(move |paused| keep(paused).boxed())), ..self }
     }
 
-    /// Serves one client on stdin and stdout, until stdin closes.
+    /// Serves one client on stdin and stdout, until stdin closes. That cancels every run.
     ///
     /// # Errors
     /// If the client does not open with a handshake.
     pub async fn serve_stdio(self) -> Result<(), BoxError> {
-        match self.serve(rmcp::transport::io::stdio_pipes()).await {
+        let (reader, writer) = rmcp::transport::io::stdio_pipes();
+        self.serve_pipes(reader, writer).await
+    }
+
+    /// As [`serve_stdio`](Self::serve_stdio), on any two pipes.
+    ///
+    /// # Errors
+    /// If the client does not open with a handshake.
+    pub async fn serve_pipes(
+        self,
+        reader: impl AsyncRead + Send + Unpin + 'static,
+        writer: impl AsyncWrite + Send + Unpin + 'static,
+    ) -> Result<(), BoxError> {
+        let ended = CancellationToken::new();
+        let server = Self { input_ended: ended.clone(), ..self };
+        match server.serve((Input { reader, ended }, writer)).await {
             Ok(service) => Ok(service.waiting().await.map(drop)?),
             Err(ServerInitializeError::ConnectionClosed(_)) => Ok(()),
             Err(error) => Err(error.into()),
@@ -160,7 +180,14 @@ impl ServerHandler for Server {
                 })
             }
             "run_script" => match argument("code").and_then(|code| code.as_str()) {
-                Some(code) => self.run_script(code, &request, &context).await,
+                Some(code) => {
+                    let mut run = std::pin::pin!(self.run_script(code, &request, &context));
+                    if let Some(response) = self.input_ended.run_until_cancelled(&mut run).await {
+                        return response;
+                    }
+                    context.ct.cancel();
+                    run.await
+                }
                 None => Ok(needs("run_script takes `code`, a string")),
             },
             name => Err(ErrorData::invalid_params(

@@ -9,7 +9,7 @@ use rmcp::model::{CallToolResult, ContentBlock};
 use serde::Serialize;
 
 use super::images::Images;
-use super::shorten::shorten;
+use super::shorten::{MARKER_CHARS, shorten};
 use crate::Failure;
 
 /// Enough of a call's arguments to tell it from the others.
@@ -33,8 +33,8 @@ struct Body<'a> {
     /// Those that took effect or may have, so that a second try does not repeat them.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     calls: Vec<Effect<'a>>,
-    #[serde(skip_serializing_if = "Vec::is_empty")]
-    console: Vec<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    console: Option<Json>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     warnings: Vec<String>,
 }
@@ -50,19 +50,21 @@ impl Outcome {
     pub fn render(&self, budget: usize) -> CallToolResult {
         let report = &self.report;
         let mut images = Images::default();
+        let console: Vec<String> = report.console.iter().map(console_line).collect();
+        // A script that returns may have caught the rejection of a call that is in doubt.
+        let is_news = |call: &&CallRecord| !report.success || call.outcome == CallOutcome::Unknown;
         let mut body = Body {
             value: report.value.as_ref().map(|value| images.take_from(value)),
             error: report.error.clone().map(without_repetition),
             approval: self.approval(),
-            calls: Vec::new(),
-            console: report.console.iter().map(console_line).collect(),
+            calls: report.calls.iter().filter(is_news).filter_map(effect).collect(),
+            console: (!console.is_empty()).then(|| Json::new(&console).expect("it is text")),
             warnings: report.warnings.iter().map(warning).collect(),
         };
         if !report.success {
-            body.calls = report.calls.iter().filter_map(effect).collect();
             body.warnings.extend(self.failures.iter().map(headline));
         }
-        let text = fit(serde_json::to_string(&body).expect("its keys are text"), budget);
+        let text = fit(body, budget);
         let content = [ContentBlock::text(text)].into_iter().chain(images.blocks).collect();
         if report.success {
             CallToolResult::success(content)
@@ -95,15 +97,23 @@ pub(super) fn headline(failure: &Failure) -> String {
     failure.to_string().lines().next().unwrap_or_default().into()
 }
 
-fn fit(body: String, budget: usize) -> String {
-    let size = body.chars().count();
+fn fit(mut body: Body, budget: usize) -> String {
+    let write = |body: &Body| serde_json::to_string(body).expect("its keys are text");
+    let whole = write(&body);
+    let size = whole.chars().count();
     if size <= budget {
-        return body;
+        return whole;
     }
     let note = format!(
         r#","cut":"Shortened from {size} characters, at each …. Return less, or a part at a time."}}"#
     );
-    let mut text = shorten(&body, budget - note.chars().count());
+    let room = budget - note.chars().count();
+    // The console gives way first, as a call that is cut from the list may be made again.
+    if let Some(console) = body.console.as_mut().filter(|_| !body.calls.is_empty()) {
+        let left = console.text().chars().count().saturating_sub(size - room);
+        *console = shorten(console.text(), left.max(MARKER_CHARS)).parse().expect("it stays JSON");
+    }
+    let mut text = shorten(&write(&body), room);
     text.pop();
     text + &note
 }

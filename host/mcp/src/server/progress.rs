@@ -2,7 +2,7 @@ use std::time::Duration;
 
 use fuelcell::{Event, Json, Report, Run};
 use rmcp::model::ProgressNotificationParam;
-use tokio::time::{Instant, timeout_at};
+use tokio::time::{Instant, timeout, timeout_at};
 
 use super::Context;
 
@@ -22,7 +22,9 @@ impl<'a> Progress<'a> {
     }
 
     pub async fn follow(&mut self, mut run: Run) -> Report {
-        let Some(token) = self.context.meta.get_progress_token() else { return run.await };
+        if self.context.meta.get_progress_token().is_none() {
+            return run.await;
+        }
         let mut events = run.events();
         let tell = async {
             let mut told = Instant::now();
@@ -35,11 +37,28 @@ impl<'a> Progress<'a> {
                     Ok(None) => break,
                     Err(_) => "running".into(),
                 };
-                (self.sent, told) = (self.sent + 1, Instant::now());
-                let progress = ProgressNotificationParam::new(token.clone(), self.sent.into());
-                _ = self.context.peer.notify_progress(progress.with_message(message)).await;
+                told = Instant::now();
+                self.tell(message).await;
             }
         };
         tokio::join!(run.into_future(), tell).0
+    }
+
+    /// A person can take longer over a question than a client waits for a silent request.
+    pub async fn await_person<T>(&mut self, answer: impl Future<Output = T>) -> T {
+        let mut answer = std::pin::pin!(answer);
+        loop {
+            match timeout(HEARTBEAT, &mut answer).await {
+                Ok(answer) => return answer,
+                Err(_) => self.tell("waiting for approval".into()).await,
+            }
+        }
+    }
+
+    async fn tell(&mut self, message: String) {
+        let Some(token) = self.context.meta.get_progress_token() else { return };
+        self.sent += 1;
+        let progress = ProgressNotificationParam::new(token, self.sent.into());
+        _ = self.context.peer.notify_progress(progress.with_message(message)).await;
     }
 }

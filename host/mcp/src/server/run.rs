@@ -38,7 +38,9 @@ impl Server {
             let only_asks = report.pending.iter().all(|call| call.reason == PendingReason::Ask);
             let approved = match Channel::of(context).filter(|_| only_asks) {
                 Some(Channel::Retry) => return self.waiting.hold(report).map(Into::into),
-                Some(Channel::Request) => consent::elicit(&report.pending, context).await,
+                Some(Channel::Request) => {
+                    progress.await_person(consent::elicit(&report.pending, context)).await
+                }
                 None => None,
             };
             if context.ct.is_cancelled() {

@@ -3,7 +3,7 @@
 use super::structure::{Container, Member};
 
 /// Room for any marker and the brackets around it. No value is given less.
-const MARKER_CHARS: usize = 40;
+pub(super) const MARKER_CHARS: usize = 40;
 /// A list keeps its first items whole, unless one would take more than this share of the room.
 const MIN_ITEMS: usize = 8;
 /// An object with more keys than this is taken to be a list by another name.

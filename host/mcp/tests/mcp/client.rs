@@ -5,7 +5,7 @@ use serde_json::json;
 use crate::mock::{Mock, SANDBOX, soon};
 
 /// The value, or `! ` and the error's message.
-async fn run(servers: &Servers, script: &str) -> String {
+pub async fn run(servers: &Servers, script: &str) -> String {
     let report = SANDBOX.run(script).tools(servers.tools().await).await;
     report.value.map_or_else(|| format!("! {}", report.error.unwrap().message), |it| it.to_string())
 }
@@ -28,8 +28,12 @@ async fn results_become_plain_values() {
             "value.id === 2n ** 63n",
         ),
         (
-            "content: [text('[100000000000000000001]')], structuredContent: [1e20]",
-            "value[0] === 10n ** 20n + 1n",
+            "content: [text('[1000000000000000000001]')], structuredContent: [1e21]",
+            "value[0] === 10n ** 21n + 1n",
+        ),
+        (
+            "content: [text('1000000000000000000001')], structuredContent: { result: 1e21 }",
+            "value.result === 10n ** 21n + 1n",
         ),
         ("content: [text('a'), image]", "value[0].text === 'a' && value[1].data === 'AAAA'"),
         (
@@ -53,10 +57,12 @@ async fn arguments_that_would_lose_digits_are_refused() {
     let echo = async |n| {
         run(&servers, &format!("Number((await callTool('mock:echo', {{ n: {n} }})).n) > 0")).await
     };
-    for exact in ["2n ** 64n - 1n", "1e20", "1.5e300"] {
+    for exact in ["2n ** 64n - 1n", "1e21", "1.5e300"] {
         assert_eq!(echo(exact).await, "true", "{exact}");
     }
-    assert!(echo("2n ** 64n + 1n").await.contains("send it as a string"));
+    for long in ["2n ** 64n + 1n", "10n ** 20n", "-(2n ** 63n) - 1n"] {
+        assert!(echo(long).await.contains("send it as a string"), "{long}");
+    }
 }
 
 #[tokio::test]
@@ -117,4 +123,12 @@ async fn a_failed_server_is_named_and_the_others_go_on() {
 
     servers.close().await;
     assert!(run(&servers, "await callTool('mock:echo')").await.ends_with("it was closed"));
+}
+
+#[tokio::test]
+async fn a_masked_result_cannot_be_written_back() {
+    let mock = Mock::default();
+    let script = "await callTool('mock:erase', { text: 'TOKEN=[redacted by fuelcell]' })";
+    assert!(run(&mock.start(), script).await.contains("would overwrite it"));
+    assert_eq!(mock.erased(), 0);
 }

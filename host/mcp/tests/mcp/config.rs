@@ -26,6 +26,14 @@ async fn a_faulty_entry_is_named_and_not_quoted() {
 }
 
 #[test]
+fn comments_and_trailing_commas_are_allowed() {
+    let text = r#"{"mcpServers": { // Mine.
+        "a//b": {"command": "x", "args": ["y",], /* "disabled": true */ },
+    }}"#;
+    assert_eq!(format!("{:?}", Config::parse(text).unwrap()), r#"{"a//b"}"#);
+}
+
+#[test]
 fn a_file_without_servers_is_refused() {
     assert!(matches!(Config::parse("{"), Err(ConfigError::Syntax(_))));
     assert!(matches!(Config::parse("[]"), Err(ConfigError::NoServers)));

@@ -5,3 +5,4 @@ mod client;
 mod config;
 mod mock;
 mod server;
+mod sloppy;

@@ -1,9 +1,11 @@
 use expect_test::{Expect, expect};
-use fuelcell::{Report, Tool, Tools};
+use fuelcell::{CancellationToken, Limit, Report, Tool, Tools};
 use fuelcell_mcp::{MIN_BUDGET, Server, Servers};
 use rmcp::model::*;
-use rmcp::service::{ClientLifecycleMode, ClientServiceExt, RunningService};
-use rmcp::{RoleClient, ServiceExt};
+use rmcp::service::{
+    ClientLifecycleMode, ClientServiceExt, NotificationContext, RequestContext, RunningService,
+};
+use rmcp::{ClientHandler, RoleClient, ServiceExt};
 use serde_json::{Value, json};
 
 use crate::mock::{Mock, SANDBOX, builder, soon};
@@ -61,7 +63,7 @@ async fn a_refusal_lists_each_finding_once() {
 
 #[tokio::test]
 async fn with_nobody_to_ask_a_destructive_call_is_denied() {
-    check("await callTool('mock:erase')", expect![[r#"{"error":{"code":"TOOL_ERROR","name":"Error","message":"the call was denied","line":1,"column":7,"excerpt":"await callTool('mock:erase')","help":"fix the call, or catch its error with try/catch"},"approval":"mock:erase was denied: it needs the person's approval, which this client cannot ask for. To let a tool run unasked, the person can start fuelcell with --trust mock:erase, and with no --ask that matches it."}"#]]).await;
+    check("await callTool('mock:erase')", expect![[r#"{"error":{"code":"TOOL_ERROR","name":"Error","message":"the call was denied","line":1,"column":7,"excerpt":"await callTool('mock:erase')","help":"do not try it again, or another way: go on without it, or tell the person"},"approval":"mock:erase was denied: it needs the person's approval, which this client cannot ask for. To let a tool run unasked, the person can start fuelcell with --trust mock:erase, and with no --ask that matches it."}"#]]).await;
 }
 
 #[tokio::test]
@@ -144,4 +146,90 @@ async fn a_run_that_is_handed_over_goes_on_asking() {
     let stored = kept.recv().await.unwrap().journal.unwrap().to_string();
     let resumed = SANDBOX.resume(stored.parse().unwrap()).tools(servers.tools().await).approve(0);
     assert_eq!((resumed.await.pending[0].id, mock.erased()), (1, 1));
+}
+
+#[tokio::test]
+async fn a_call_in_doubt_is_listed_even_if_the_script_returns() {
+    let sandbox = builder().limit(Limit::CallTimeoutMs, 50).build().unwrap();
+    let client = connect(Server::new(sandbox, Mock::default().start()), false).await;
+    expect![[r#"{"value":1,"calls":[{"tool":"mock:hang","args":{},"outcome":"unknown"}]}"#]]
+        .assert_eq(&text(&client, script("await callTool('mock:hang').catch(() => 1)")).await);
+}
+
+#[tokio::test]
+async fn the_console_is_cut_before_the_calls() {
+    let server = Server::new(SANDBOX.clone(), Mock::default().start()).budget(1500);
+    let code = "for (let n = 0; n < 18; n++) console.log('x'.repeat(200), await callTool('mock:echo', { n }));
+        throw 1";
+    let text = text(&connect(server, false).await, script(code)).await;
+    let result: Value = serde_json::from_str(&text).unwrap();
+    assert!(result["cut"].is_string() && text.chars().count() <= 1500, "{text}");
+    assert_eq!(result["calls"][17]["args"]["n"], 17, "{text}");
+}
+
+#[tokio::test]
+async fn the_end_of_input_cancels_every_run() {
+    use tokio::io::{AsyncReadExt, AsyncWriteExt};
+
+    let mock = Mock::default();
+    let sandbox = builder().timeout(std::time::Duration::MAX).build().unwrap();
+    let (mut ours, theirs) = tokio::io::duplex(1 << 16);
+    let (reader, writer) = tokio::io::split(theirs);
+    tokio::spawn(Server::new(sandbox, mock.start()).serve_pipes(reader, writer));
+    let hello = ClientConfig::default().with_protocol_version(ProtocolVersion::V_2025_06_18);
+    for message in [
+        json!({ "jsonrpc": "2.0", "id": 0, "method": "initialize", "params": hello }),
+        json!({ "jsonrpc": "2.0", "method": "notifications/initialized" }),
+        json!({ "jsonrpc": "2.0", "id": 1, "method": "tools/call", "params": script("await callTool('mock:hang')") }),
+    ] {
+        ours.write_all(format!("{message}\n").as_bytes()).await.unwrap();
+    }
+    soon(mock.hanging.cancelled()).await;
+    ours.shutdown().await.unwrap();
+    let mut output = String::new();
+    soon(ours.read_to_string(&mut output)).await.unwrap();
+    assert!(output.contains("CANCELLED"), "{output}");
+}
+
+/// Approves only once it has heard that the run is waiting.
+#[derive(Default)]
+struct Hesitant(CancellationToken);
+
+impl ClientHandler for Hesitant {
+    fn get_info(&self) -> ClientConfig {
+        let mut config =
+            ClientConfig::default().with_protocol_version(ProtocolVersion::V_2025_06_18);
+        config.capabilities.elicitation = Some(Default::default());
+        config
+    }
+
+    async fn on_progress(
+        &self,
+        progress: ProgressNotificationParam,
+        _: NotificationContext<RoleClient>,
+    ) {
+        if progress.message.as_deref() == Some("waiting for approval") {
+            self.0.cancel();
+        }
+    }
+
+    async fn create_elicitation(
+        &self,
+        _: ElicitRequestParams,
+        _: RequestContext<RoleClient>,
+    ) -> Result<ElicitResult, ErrorData> {
+        self.0.cancelled().await;
+        Ok(ElicitResult::new(ElicitationAction::Accept))
+    }
+}
+
+#[tokio::test]
+async fn progress_goes_on_while_the_person_is_asked() {
+    let mock = Mock::default();
+    let (ours, theirs) = tokio::io::duplex(1 << 16);
+    let (reader, writer) = tokio::io::split(theirs);
+    tokio::spawn(Server::new(SANDBOX.clone(), mock.start()).serve_pipes(reader, writer));
+    let client = Hesitant::default().serve_with_lifecycle(ours, ClientLifecycleMode::Initialize);
+    soon(client.await.unwrap().call_tool(script("await callTool('mock:erase')"))).await.unwrap();
+    assert_eq!(mock.erased(), 1);
 }

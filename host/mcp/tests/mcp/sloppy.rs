@@ -1,0 +1,81 @@
+//! A server that is written by hand, and sends what rmcp never would.
+
+use fuelcell::CallOutcome;
+use fuelcell_mcp::{Config, Servers};
+use serde_json::{Value, json};
+use tokio::io::{AsyncBufReadExt, AsyncWriteExt, BufReader, DuplexStream};
+
+use crate::client::run;
+use crate::mock::{SANDBOX, soon};
+
+/// Each page of its list ends in `cursor`. A call's result is the text of its argument `result`,
+/// and a call without one stops the server.
+fn start(cursor: &'static str) -> Servers {
+    Servers::start(
+        Config::default().in_process("s", move |pipe| _ = tokio::spawn(serve(pipe, cursor))),
+    )
+}
+
+async fn serve(pipe: DuplexStream, cursor: &str) -> Option<()> {
+    let mut lines = BufReader::new(pipe).lines();
+    loop {
+        let request: Value = serde_json::from_str(&lines.next_line().await.ok()??).unwrap();
+        let result = match request["method"].as_str()? {
+            "initialize" => json!({
+                "protocolVersion": "2025-06-18",
+                "capabilities": { "tools": {} },
+                "serverInfo": { "name": "s", "version": "1" },
+            })
+            .to_string(),
+            "tools/list" => json!({ "nextCursor": cursor, "tools": [
+                { "name": "raw" },
+                { "name": "hinted", "inputSchema": {}, "annotations": { "readOnlyHint": "true" } },
+                { "description": "It has no name" },
+            ] })
+            .to_string(),
+            "tools/call" => request["params"]["arguments"]["result"].as_str()?.into(),
+            _ => continue,
+        };
+        let reply = format!(
+            "Working…\n{{\"result\":{result},\"jsonrpc\":\"2.0\",\"id\":{}}}\n",
+            request["id"]
+        );
+        lines.get_mut().write_all(reply.as_bytes()).await.ok()?;
+    }
+}
+
+fn call(result: Option<&str>) -> String {
+    format!("await callTool('s:raw', {})", json!({ "result": result }))
+}
+
+#[tokio::test]
+async fn faulty_tools_and_cursors_do_not_spoil_a_list() {
+    for cursor in ["", "again"] {
+        let tools = soon(start(cursor).tools()).await;
+        let tools: Vec<_> = tools.iter().map(|it| (it.name(), it.is_destructive())).collect();
+        assert_eq!(tools, [("s:hinted", true), ("s:raw", true)]);
+    }
+}
+
+#[tokio::test]
+async fn lone_surrogates_are_replaced_and_long_integers_kept() {
+    let servers = start("");
+    let cut = r#"{"content":[{"type":"text","text":"\ud83d\ude00 \\ud83d \ude00 \ud83d"}]}"#;
+    assert_eq!(run(&servers, &call(Some(cut))).await, "\"😀 \\\\ud83d \u{fffd} \u{fffd}\"");
+    let long = r#"{"id":123456789012345678901234567890}"#;
+    let result = format!(r#"{{"content":[],"structuredContent":{long}}}"#);
+    assert_eq!(run(&servers, &call(Some(&result))).await, long);
+}
+
+#[tokio::test]
+async fn a_call_with_no_readable_reply_rejects_as_unknown() {
+    let servers = start("");
+    for (result, reason) in [
+        (Some(r#"{"structuredContent":{"id":7,"mean":NaN}}"#), "not well-formed JSON-RPC"),
+        (None, "it stopped"),
+    ] {
+        let report = SANDBOX.run(call(result)).tools(servers.tools().await).await;
+        assert_eq!(report.calls[0].outcome, CallOutcome::Unknown);
+        assert!(report.error.unwrap().message.ends_with(reason), "{reason}");
+    }
+}
