@@ -71,6 +71,6 @@ test('where the client cannot ask, the run pauses for the person to resume', asy
   const [, command] = await until(() => session.stderr.match(/to go on: cd \S+ && fuelcell (resume .*) --approve 0/));
   assert.equal(cli(...command.split(' '), '--approve', '0').status, 3);
   assert.deepEqual(readdirSync(root), ['a']);
-  assert.equal(cli(...command.split(' '), '--approve', '1').status, 0);
+  assert.equal(cli(...command.split(' '), '--trust', 'files:*').status, 0);
   assert.deepEqual(readdirSync(root), ['a', 'b']);
 });

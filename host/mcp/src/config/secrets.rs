@@ -149,7 +149,7 @@ mod tests {
                 "{name} {value}"
             );
         }
-        let token = "sk_4eC39HqLyjWDarjtT1";
+        let token = "sk_0example1example2";
         for (name, value) in [
             ("STRIPE_KEY", "$"),
             ("SECRET_KEY_BASE", "$"),
