@@ -45,7 +45,7 @@ export CFLAGS_wasm32_wasip1="--target=wasm32-wasi --sysroot=/usr -mnontrapping-f
     -fno-jump-tables -Xclang -disable-lifetime-markers"
 export BINDGEN_EXTRA_CLANG_ARGS_wasm32_wasip1="--target=wasm32-wasi -isystem /usr/include/wasm32-wasi"
 # No bulk memory: `memory.copy` is a call to the host. src/bytes.rs does its work.
-flags=(-Ctarget-cpu=mvp -Ctarget-feature=+simd128,+sign-ext,+nontrapping-fptoint -Cjump-tables=no)
+flags=(-Ctarget-cpu=mvp "-Ctarget-feature=+simd128,+sign-ext,+nontrapping-fptoint" -Cjump-tables=no)
 flags+=(-Clink-self-contained=no -L/usr/lib/wasm32-wasi)
 # Panic messages would otherwise carry the paths of the machine that built the guest.
 flags+=("--remap-path-prefix=$tools=" "--remap-path-prefix=$PWD=guest")

@@ -261,16 +261,15 @@ extern "C" fn sbrk(more: usize) -> usize {
 /// The host restores each page that a run writes, so a run's blocks should lie close together.
 /// This gives up the holes that start-up left all over the heap, and opens a fresh slab per size.
 pub fn prepare_snapshot() {
-    // SAFETY: A slab with no free block is in no list, and the loops keep it so.
+    // SAFETY: A slab with no free block is in no list, and the loop keeps it so.
     unsafe {
-        for class in 1..=MAX_SMALL / STEP {
-            while let Some(slab) = CLASSES[class].as_mut() {
-                slab.free = null_mut();
-                unlink(slab);
-            }
+        while let Some(slab) = { CLASSES }.into_iter().find(|slab| !slab.is_null()) {
+            (*slab).free = null_mut();
+            unlink(slab);
         }
         let end = sbrk(0);
         let slack = malloc(SNAPSHOT_SLACK);
+        // libc hands out its own holes first, so this fills them.
         while malloc(MAX_SMALL).addr() < slack.addr().min(end) {}
         free(slack);
     }
