@@ -1,4 +1,4 @@
-// Canned replies for six workloads that were written after tuning, as `tool name -> result`.
+// Canned replies for workloads that played no part in tuning, as `tool name -> result`.
 
 export function cannedResults(seed = 11) {
   const next = bound => (seed = (seed * 48271) % 2147483647) % bound;
