@@ -2,6 +2,7 @@
 
 mod endings;
 mod errors;
+mod fuel;
 mod guest;
 mod library;
 mod limits;
