@@ -1,6 +1,6 @@
 //! Sizes the stack that lies in wasm memory.
 
-/// The default of 1 MiB is too small for 2,000 frames of an async function.
+/// The default of 1 MiB is too small for 2,000 levels of nested callbacks.
 const STACK_BYTES: usize = 1536 << 10;
 
 fn main() {

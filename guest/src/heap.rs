@@ -42,9 +42,11 @@ static mut CLASSES: [*mut Slab; MAX_SMALL / STEP + 1] = [null_mut(); _];
 /// Bytes taken from libc, and the figure at which to collect.
 static mut IN_USE: usize = 0;
 static mut COLLECT_AT: usize = usize::MAX;
-/// The end of libc's heap, and the most that the memory may grow to.
+/// The end of libc's heap.
 static mut BREAK: usize = 0;
-static mut CAP: usize = usize::MAX;
+/// The most that the memory may grow to. Zero until a run starts,
+/// so that the snapshot ends where its memory does.
+static mut CAP: usize = 0;
 #[unsafe(export_name = "heap_wants_collection")]
 static mut WANTS_COLLECTION: bool = false;
 

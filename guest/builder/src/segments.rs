@@ -1,4 +1,4 @@
-//! Joins the snapshot's data segments into one.
+//! Joins the snapshot's data segments.
 //!
 //! Wizer writes a segment for each run of bytes that are not zero, and wasmtime visits every
 //! segment each time it makes an instance, which would be a tenth of the time of an empty run.
@@ -20,7 +20,7 @@ pub fn join(snapshot: &[u8]) -> Result<Vec<u8>> {
         }
         match payload {
             Payload::DataCountSection { .. } => {
-                module.section(&DataCountSection { count: 1 });
+                module.section(&DataCountSection { count: 2 });
             }
             Payload::DataSection(segments) => {
                 let mut memory = vec![0; stack_top];
@@ -29,7 +29,11 @@ pub fn join(snapshot: &[u8]) -> Result<Vec<u8>> {
                 }
                 // What start-up left on the stack is of no use.
                 let (start, image) = (stack_top as i32, memory.split_off(stack_top));
-                module.section(DataSection::new().active(0, &ConstExpr::i32_const(start), image));
+                let mut data = DataSection::new();
+                // With a byte at the very bottom, wasmtime maps the stack and the rest as one.
+                // Linux allows a process only so many mappings, and each waiting run holds its own.
+                data.active(0, &ConstExpr::i32_const(1), [1]);
+                module.section(data.active(0, &ConstExpr::i32_const(start), image));
             }
             other => {
                 if let Some((id, range)) = other.as_section() {

@@ -23,7 +23,7 @@ pub(crate) struct Instance {
     store: Store<Ledger>,
     guest: Guest,
     /// Dropped after the store, which gives the slot back.
-    _slot: Option<OwnedSemaphorePermit>,
+    _slot: OwnedSemaphorePermit,
     machine: Arc<Machine>,
 }
 
@@ -32,9 +32,15 @@ impl Instance {
     pub async fn new(machine: &Arc<Machine>, limits: Limits) -> Result<Self, Stop> {
         loop {
             let pooled = machine.pool.as_ref().and_then(|(guest, slots)| {
-                Some((guest, Some(Arc::clone(slots).try_acquire_owned().ok()?)))
+                Some((guest, Arc::clone(slots).try_acquire_owned().ok()?))
             });
-            let (guest, slot) = pooled.unwrap_or((&machine.on_demand, None));
+            let (guest, slot) = match pooled {
+                Some(pooled) => pooled,
+                None => {
+                    let (guest, slots) = &machine.on_demand;
+                    (guest, Arc::clone(slots).acquire_owned().await.expect("it is never closed"))
+                }
+            };
             let mut store = Store::new(guest.engine(), Ledger::new(limits));
             store.limiter(|ledger| ledger);
             let transfer = limits[Limit::ValueBytes].max(limits[Limit::ConsoleOutputBytes]);

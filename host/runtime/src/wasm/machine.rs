@@ -24,7 +24,7 @@ const COMPACT_RESERVATION_BYTES: u64 = 16 << 20;
 pub(crate) struct Machine {
     /// Slots whose memory stays mapped between runs, and the permits to use them.
     pub(super) pool: Option<(GuestPre<Ledger>, Arc<Semaphore>)>,
-    pub(super) on_demand: GuestPre<Ledger>,
+    pub(super) on_demand: (GuestPre<Ledger>, Arc<Semaphore>),
     pub(super) live_instances: AtomicUsize,
 }
 
@@ -56,11 +56,26 @@ impl Machine {
             GuestPre::new(linker.instantiate_pre(&component)?)
         });
         Ok(Self {
-            on_demand: guests.next().expect("there is an engine")?,
+            on_demand: (
+                guests.next().expect("there is an engine")?,
+                Arc::new(Semaphore::new(max_on_demand())),
+            ),
             pool: guests.next().transpose()?.map(|guest| (guest, Arc::new(Semaphore::new(slots)))),
             live_instances: AtomicUsize::new(0),
         })
     }
+}
+
+/// A process that runs out of memory mappings cannot even free memory, and wasmtime then panics.
+fn max_on_demand() -> usize {
+    // A memory is two guards, its snapshot and its growth, and a stack has a guard too.
+    const PER_INSTANCE: usize = 6;
+    const FOR_THE_REST: usize = 4096;
+    let limit = std::fs::read_to_string("/proc/sys/vm/max_map_count").ok();
+    let limit = limit.and_then(|text| text.trim().parse::<usize>().ok());
+    limit.map_or(Semaphore::MAX_PERMITS, |limit| {
+        (limit.saturating_sub(FOR_THE_REST) / PER_INSTANCE).max(1)
+    })
 }
 
 fn config() -> Config {
