@@ -106,6 +106,7 @@ async fn waiting() {
     for (n, run) in (0..).zip(runs) {
         assert_eq!(run.await.unwrap().parse(), Ok::<u32, _>(n));
     }
+    tokio::time::sleep(std::time::Duration::from_secs(1)).await;
     let after = memory();
 
     println!("\n{RUNS} runs were waiting after {start_up:.2?}");

@@ -1,7 +1,6 @@
 //! One fresh instance of the guest.
 
 use std::sync::Arc;
-use std::sync::atomic::Ordering;
 use std::time::Duration;
 
 use tokio::sync::OwnedSemaphorePermit;
@@ -49,11 +48,11 @@ impl Instance {
             store.fuel_async_yield_interval(Some(FUEL_PER_SLICE)).expect("fuel is on");
             match guest.instantiate_async(&mut store).await {
                 Ok(guest) => {
-                    machine.live_instances.fetch_add(1, Ordering::Relaxed);
+                    machine.census.enter();
                     return Ok(Self { store, guest, _slot: slot, machine: Arc::clone(machine) });
                 }
                 Err(error) => {
-                    let is_crowded = machine.live_instances.load(Ordering::Relaxed) > 0;
+                    let is_crowded = !machine.census.is_empty();
                     if store.data().stop.is_some() || error.is::<Trap>() || !is_crowded {
                         return Err(explain(&error, store.data_mut()));
                     }
@@ -107,7 +106,7 @@ impl Instance {
 
 impl Drop for Instance {
     fn drop(&mut self) {
-        self.machine.live_instances.fetch_sub(1, Ordering::Relaxed);
+        self.machine.census.leave();
     }
 }
 

@@ -1,7 +1,6 @@
 //! The engines and the compiled guest, which all sandboxes of a process share.
 
 use std::path::Path;
-use std::sync::atomic::AtomicUsize;
 use std::sync::{Arc, Mutex, PoisonError};
 
 use tokio::sync::Semaphore;
@@ -9,6 +8,7 @@ use wasmtime::component::{HasSelf, Linker};
 use wasmtime::{Config, Enabled, Engine, PoolingAllocationConfig, Result};
 
 use super::bindings::{Guest, GuestPre};
+use super::census::Census;
 use super::{GUEST_COMPONENT, Ledger, code, guest_hash};
 
 /// The engine's own guard watches its 1.5 MiB stack in wasm memory. The machine's stack must
@@ -25,7 +25,7 @@ pub(crate) struct Machine {
     /// Slots whose memory stays mapped between runs, and the permits to use them.
     pub(super) pool: Option<(GuestPre<Ledger>, Arc<Semaphore>)>,
     pub(super) on_demand: (GuestPre<Ledger>, Arc<Semaphore>),
-    pub(super) live_instances: AtomicUsize,
+    pub(super) census: Census,
 }
 
 impl Machine {
@@ -61,7 +61,7 @@ impl Machine {
                 Arc::new(Semaphore::new(max_on_demand())),
             ),
             pool: guests.next().transpose()?.map(|guest| (guest, Arc::new(Semaphore::new(slots)))),
-            live_instances: AtomicUsize::new(0),
+            census: Census::default(),
         })
     }
 }

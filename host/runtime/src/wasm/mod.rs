@@ -1,5 +1,7 @@
 //! Everything that knows of wasmtime.
 
+#[allow(unsafe_code, reason = "calls glibc, where that is the allocator")]
+mod census;
 #[expect(unsafe_code, reason = "loads compiled machine code")]
 mod code;
 mod instance;
