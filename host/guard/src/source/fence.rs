@@ -44,7 +44,8 @@ enum Claim {
 /// The edits that leave only the fenced code. There are none if the text is not Markdown.
 pub(super) fn unfence(source: &Source) -> Result<Edits, Refusal> {
     let text = source.text();
-    if !text.contains("```") && !text.contains("~~~") {
+    let mut marks = memchr::memchr2_iter(b'`', b'~', text.as_bytes());
+    if !marks.any(|at| text[at..].starts_with("```") || text[at..].starts_with("~~~")) {
         return Ok(Edits::default());
     }
     let fences = Fence::all(text);
@@ -115,17 +116,16 @@ pub(super) fn unfence(source: &Source) -> Result<Edits, Refusal> {
 /// Whether a text starts as a sentence does and no script can: `Reads src`, or `Sure, it's`. What
 /// look like strings and comments after that are not.
 fn opens_with_prose(text: &str) -> bool {
-    let is_operator = |word| matches!(word, "as" | "in" | "instanceof" | "satisfies");
+    let is_operator = |word: &[u8]| matches!(word, b"as" | b"in" | b"instanceof" | b"satisfies");
     text.trim_start().starts_with(char::is_uppercase)
         && Lexer::new(text)
             .take_while(|it| {
-                matches!(it.text, "," | "." | "!")
-                    || it.text.starts_with('\'')
+                matches!(it.text, b"," | b"." | b"!" | [b'\'', ..])
                     || (it.kind == Kind::Word && !is_operator(it.text))
             })
             .enumerate()
             .take_while(|(index, it)| *index == 0 || !it.on_new_line)
-            .any(|(_, it)| it.follows_operand && it.kind != Kind::Punctuation)
+            .any(|(_, it)| it.follows_operand() && it.kind != Kind::Punctuation)
 }
 
 /// As in CommonMark, the fence's indentation is no part of the code, nor of its templates.
@@ -153,7 +153,7 @@ fn outside_code<'a>(
         let at = fences[index].start - start;
         while tokens.next_if(|token| token.end <= at).is_some() {}
         tokens.peek().is_none_or(|token| {
-            let token_start = token.end - token.text.len();
+            let token_start = token.range().start;
             match fences[index].indent {
                 Some(_) => token.kind == Kind::Unclosed || at <= token_start || token.end < at + 3,
                 // Within a line, backticks are most often in a string, so there must be no doubt.

@@ -4,6 +4,8 @@
 //! not guess, since a wrong guess would let a script hide code in what looks like a string. It goes
 //! *blind* until it can be sure again: it sees no strings or comments, and closes no brackets.
 
+use std::ops::Range;
+
 use oxc::syntax::{identifier::is_identifier_part, line_terminator::is_line_terminator};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -24,16 +26,48 @@ pub(crate) enum Kind {
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Token<'t> {
     pub kind: Kind,
-    pub text: &'t str,
+    pub text: &'t [u8],
     pub end: usize,
     pub on_new_line: bool,
-    /// Whether it surely continues an expression, so that a `(` is a call.
-    pub follows_operand: bool,
-    /// Whether it is a word that can only follow the line before if a semicolon is inserted.
-    pub starts_statement: bool,
+    /// Whether it surely comes after a whole expression, on the same line or not.
+    after_operand: bool,
+    /// Whether it is a word, number or string with a backslash in it.
+    pub has_escape: bool,
     /// Whether it may be part of a string, regex or comment.
     pub blind: bool,
 }
+
+impl Token<'_> {
+    pub fn range(&self) -> Range<usize> {
+        self.end - self.text.len()..self.end
+    }
+
+    /// Whether it surely continues an expression, so that a `(` is a call.
+    pub fn follows_operand(&self) -> bool {
+        self.after_operand && !self.on_new_line
+    }
+
+    /// Whether a word can only follow the line before if a semicolon is inserted.
+    pub fn starts_statement(&self) -> bool {
+        self.on_new_line
+            && self.after_operand
+            && !(self.blind || self.has_escape)
+            && !matches!(
+                self.text,
+                b"as" | b"extends" | b"implements" | b"in" | b"instanceof" | b"is" | b"satisfies"
+            )
+    }
+}
+
+/// The ASCII bytes that a word may hold, escapes aside.
+static IN_WORD: [bool; 256] = {
+    let (mut table, mut byte) = ([false; 256], 0_u8);
+    while byte < 128 {
+        table[byte as usize] = byte.is_ascii_alphanumeric() || matches!(byte, b'_' | b'$');
+        byte += 1;
+    }
+    table
+};
 
 /// What the last token says about the next.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -61,6 +95,7 @@ pub(crate) struct Lexer<'t> {
     brackets: Vec<Bracket>,
     substitutions: usize,
     resumes_template: bool,
+    has_escape: bool,
     blind_until: usize,
     /// Set once a keyword or a bracket may have been misread.
     distrusts_operands: bool,
@@ -69,38 +104,27 @@ pub(crate) struct Lexer<'t> {
 impl<'t> Iterator for Lexer<'t> {
     type Item = Token<'t>;
 
+    // Inlined, the choice of a token's kind merges with the caller's match on it.
+    #[inline(always)]
     fn next(&mut self) -> Option<Token<'t>> {
-        if !self.resumes_template {
-            self.skip_space();
-        }
+        let first = if self.resumes_template { self.peek()? } else { self.skip_space()? };
         let start = self.at;
-        let first = *self.text.as_bytes().get(start)?;
-        let follows_operand =
-            self.after == After::Operand && !self.on_new_line && !self.distrusts_operands;
-        let (kind, after) = self.read(first, follows_operand);
-        let (text, blind) = (&self.text[start..self.at], start < self.blind_until);
-        let on_new_line = self.on_new_line;
-        let starts_statement = on_new_line
-            && self.after == After::Operand
-            && kind == Kind::Word
-            && !self.distrusts_operands
-            && !blind
-            && !matches!(
-                text,
-                "as" | "extends" | "implements" | "in" | "instanceof" | "is" | "satisfies"
-            );
-        if kind != Kind::Comment {
-            (self.after, self.on_new_line) = (if blind { After::Unsure } else { after }, false);
-        }
-        Some(Token {
+        let after_operand = self.after == After::Operand && !self.distrusts_operands;
+        let (kind, after) = self.read(first, after_operand && !self.on_new_line);
+        let token = Token {
             kind,
-            text,
+            text: &self.text.as_bytes()[start..self.at],
             end: self.at,
-            on_new_line,
-            follows_operand,
-            starts_statement,
-            blind,
-        })
+            on_new_line: self.on_new_line,
+            after_operand,
+            has_escape: std::mem::take(&mut self.has_escape),
+            blind: start < self.blind_until,
+        };
+        if kind != Kind::Comment {
+            self.after = if token.blind { After::Unsure } else { after };
+            self.on_new_line = false;
+        }
+        Some(token)
     }
 }
 
@@ -114,11 +138,13 @@ impl<'t> Lexer<'t> {
             brackets: Vec::new(),
             substitutions: 0,
             resumes_template: false,
+            has_escape: false,
             blind_until: 0,
             distrusts_operands: false,
         }
     }
 
+    #[inline(always)]
     fn read(&mut self, first: u8, follows_operand: bool) -> (Kind, After) {
         if std::mem::take(&mut self.resumes_template) {
             return self.template();
@@ -139,21 +165,26 @@ impl<'t> Lexer<'t> {
         }
     }
 
-    fn skip_space(&mut self) {
-        while let Some(&byte) = self.text.as_bytes().get(self.at) {
-            let c = match byte {
-                b'!'..=b'~' => return,
-                0x80.. => self.rest().chars().next().unwrap_or_default(),
-                _ => byte as char,
-            };
-            if byte >= 0x80 && is_identifier_part(c) {
-                return;
+    /// Gives the first byte of the next token.
+    #[inline(always)]
+    fn skip_space(&mut self) -> Option<u8> {
+        loop {
+            match self.peek()? {
+                byte @ b'!'..=b'~' => return Some(byte),
+                b' ' => self.at += 1,
+                byte => {
+                    let c = self.rest().chars().next()?;
+                    if !byte.is_ascii() && is_identifier_part(c) {
+                        return Some(byte);
+                    }
+                    self.on_new_line |= is_line_terminator(c);
+                    self.at += c.len_utf8();
+                }
             }
-            self.on_new_line |= is_line_terminator(c);
-            self.at += c.len_utf8();
         }
     }
 
+    #[inline(always)]
     fn word(&mut self) -> (Kind, After) {
         let start = self.at;
         self.skip_word();
@@ -172,13 +203,17 @@ impl<'t> Lexer<'t> {
         (Kind::Word, after)
     }
 
+    #[inline(always)]
     fn skip_word(&mut self) {
-        while let Some(&byte) = self.text.as_bytes().get(self.at) {
-            match byte {
-                b'a'..=b'z' | b'A'..=b'Z' | b'0'..=b'9' | b'_' | b'$' => self.at += 1,
+        loop {
+            self.skip_until(|byte| !IN_WORD[usize::from(byte)]);
+            match self.peek() {
                 // An escape may spell a keyword.
-                b'\\' => (self.at, self.distrusts_operands) = (self.at + 1, true),
-                0x80.. => match self.rest().chars().next() {
+                Some(b'\\') => {
+                    (self.has_escape, self.distrusts_operands) = (true, true);
+                    self.at += 1;
+                }
+                Some(0x80..) => match self.rest().chars().next() {
                     Some(c) if is_identifier_part(c) => self.at += c.len_utf8(),
                     _ => return,
                 },
@@ -190,7 +225,7 @@ impl<'t> Lexer<'t> {
     fn number(&mut self) -> (Kind, After) {
         self.skip_word();
         // In `1. in x` the dot is part of the number, and in `01. in` it is not.
-        if let [b'.', next, ..] = self.rest().as_bytes() {
+        if let [b'.', next, ..] = self.rest_bytes() {
             self.distrusts_operands |= !next.is_ascii_digit();
             self.at += 1;
             if next.eq_ignore_ascii_case(&b'e') {
@@ -203,6 +238,7 @@ impl<'t> Lexer<'t> {
         (Kind::Literal, After::Operand)
     }
 
+    #[inline(always)]
     fn open(&mut self, bracket: u8) -> (Kind, After) {
         self.at += 1;
         self.brackets.push(Bracket::Plain(match bracket {
@@ -213,6 +249,7 @@ impl<'t> Lexer<'t> {
         (Kind::Open, After::Operator)
     }
 
+    #[inline(always)]
     fn close(&mut self) -> (Kind, After) {
         self.at += 1;
         match self.brackets.pop() {
@@ -226,24 +263,26 @@ impl<'t> Lexer<'t> {
     }
 
     fn string(&mut self, quote: u8) -> (Kind, After) {
-        let bytes = self.text.as_bytes();
         self.at += 1;
-        while let Some(&byte) = bytes.get(self.at).filter(|byte| !matches!(byte, b'\n' | b'\r')) {
-            self.at += 1;
-            if byte == quote {
-                break;
-            } else if byte == b'\\' && self.at < bytes.len() {
-                self.at += if bytes[self.at..].starts_with(b"\r\n") { 2 } else { 1 };
+        loop {
+            self.skip_until(|byte| byte == quote || matches!(byte, b'\\' | b'\n' | b'\r'));
+            match self.rest_bytes() {
+                [b'\\', b'\r', b'\n', ..] => self.at += 3,
+                [b'\\', _, ..] => (self.at, self.has_escape) = (self.at + 2, true),
+                rest => {
+                    self.at += usize::from(!matches!(rest, [] | [b'\n' | b'\r', ..]));
+                    return (Kind::Literal, After::Operand);
+                }
             }
         }
-        (Kind::Literal, After::Operand)
     }
 
     fn template(&mut self) -> (Kind, After) {
         loop {
-            match self.text.as_bytes()[self.at..] {
+            self.skip_until(|byte| matches!(byte, b'\\' | b'`' | b'$'));
+            match self.rest_bytes() {
                 [] => return (Kind::Unclosed, After::Unsure),
-                [b'\\', _, ..] => self.at += 2,
+                [b'\\', _, ..] => (self.at, self.has_escape) = (self.at + 2, true),
                 [b'`', ..] => {
                     self.at += 1;
                     return (Kind::Literal, After::Operand);
@@ -289,10 +328,14 @@ impl<'t> Lexer<'t> {
         self.punctuation()
     }
 
+    #[inline(always)]
     fn punctuation(&mut self) -> (Kind, After) {
-        let rest = &self.text.as_bytes()[self.at..];
-        let is_html_comment =
-            rest.starts_with(b"<!--") || (self.on_new_line && rest.starts_with(b"-->"));
+        let rest = self.rest_bytes();
+        let is_html_comment = match rest {
+            [b'<', b'!', b'-', b'-', ..] => true,
+            [b'-', b'-', b'>', ..] => self.on_new_line,
+            _ => false,
+        };
         if is_html_comment && self.at >= self.blind_until {
             self.go_blind();
         }
@@ -326,12 +369,29 @@ impl<'t> Lexer<'t> {
         self.distrusts_operands |= line.contains(['(', ')', '[', ']', '{', '}']);
     }
 
+    #[inline(always)]
+    fn skip_until(&mut self, stops: impl Fn(u8) -> bool) {
+        let rest = self.rest_bytes();
+        self.at += rest.iter().position(|&byte| stops(byte)).unwrap_or(rest.len());
+    }
+
+    fn peek(&self) -> Option<u8> {
+        self.text.as_bytes().get(self.at).copied()
+    }
+
+    fn rest_bytes(&self) -> &'t [u8] {
+        &self.text.as_bytes()[self.at..]
+    }
+
     fn rest(&self) -> &'t str {
         &self.text[self.at..]
     }
 
     fn rest_of_line(&self) -> &'t str {
-        self.rest().split(is_line_terminator).next().unwrap_or_default()
+        let rest = self.rest();
+        // U+2028 and U+2029 start with this third byte.
+        let mut breaks = memchr::memchr3_iter(b'\n', b'\r', 0xE2, rest.as_bytes());
+        &rest[..breaks.find(|&at| rest[at..].starts_with(is_line_terminator)).unwrap_or(rest.len())]
     }
 }
 

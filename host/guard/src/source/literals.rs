@@ -1,6 +1,6 @@
 //! What the inside of a single token can cost the parser.
 
-use super::lexer::{Kind, Token};
+use super::lexer::Token;
 
 /// How deep the groups and classes of a regex literal nest. Classes only do with the `v` flag.
 pub(super) fn depth_of_regex(literal: &str) -> usize {
@@ -30,24 +30,34 @@ fn regex_flags(literal: &str) -> &str {
     literal.rsplit('/').next().unwrap_or_default()
 }
 
-/// How many errors oxc's lexer may record in a token and still carry on.
-pub(super) fn faults(token: Token, before: &str) -> usize {
-    match token.kind {
-        Kind::Regex => {
-            let flags = regex_flags(token.text);
-            flags.len() - "dgimsuvy".chars().filter(|&flag| flags.contains(flag)).count()
-        }
-        // These may be the flags of a regex.
-        Kind::Word if token.blind && before.ends_with('/') => token.text.len(),
-        Kind::Literal if token.text.starts_with(|c: char| c.is_ascii_digit()) => {
-            usize::from(is_unfinished_decimal(token.text))
-        }
-        Kind::Word | Kind::Literal if token.text.as_bytes().contains(&b'\\') => {
-            let in_word = token.kind == Kind::Word;
-            let escapes = token.text.split('\\').skip(1);
-            escapes.filter(|escape| in_word || is_bad_escape(escape)).count()
-        }
-        _ => 0,
+/// How many errors oxc's lexer may record in the flags of a regex and still carry on.
+pub(super) fn faults_in_regex(literal: &str) -> usize {
+    let flags = regex_flags(literal);
+    flags.len() - "dgimsuvy".chars().filter(|&flag| flags.contains(flag)).count()
+}
+
+/// The same for a word. `text` is that of the whole script.
+#[inline]
+pub(super) fn faults_in_word(token: Token, text: &str) -> usize {
+    // These may be the flags of a regex.
+    if token.blind && text[..token.range().start].ends_with('/') {
+        token.text.len()
+    } else if token.has_escape {
+        text[token.range()].matches('\\').count()
+    } else {
+        0
+    }
+}
+
+/// The same for a number or a string.
+pub(super) fn faults_in_literal(token: Token, text: &str) -> usize {
+    let literal = &text[token.range()];
+    if literal.starts_with(|c: char| c.is_ascii_digit()) {
+        usize::from(is_unfinished_decimal(literal))
+    } else if token.has_escape {
+        literal.split('\\').skip(1).filter(|escape| is_bad_escape(escape)).count()
+    } else {
+        0
     }
 }
 

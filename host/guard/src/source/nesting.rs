@@ -66,67 +66,129 @@ struct Level {
     return_types: usize,
 }
 
+/// The reading of one text.
+#[derive(Default)]
+struct Scan<'t> {
+    text: &'t str,
+    nesting: Nesting,
+    level: Level,
+    outer: Vec<Level>,
+    /// The tokens read again so far, as JavaScript and as TypeScript.
+    rereads: usize,
+    typescript_rereads: usize,
+    /// The errors that oxc's lexer may have recorded so far.
+    faults: usize,
+    /// The token before, if that was surely code.
+    previous: &'t [u8],
+}
+
+/// The text is not safe to parse.
+struct TooDeep;
+
 impl Nesting {
     pub fn of(source: &Source) -> Result<Self, Refusal> {
-        let text = source.text();
-        let budget = SPARE_REREADS + text.len();
-        let mut nesting = Self::default();
-        let (mut level, mut outer) = (Level::default(), Vec::<Level>::new());
-        let (mut rereads, mut typescript_rereads, mut faults) = (0_usize, 0_usize, 0);
-        let mut previous = "";
+        let mut scan = Scan { text: source.text(), ..Scan::default() };
+        for token in Lexer::new(source.text()) {
+            scan.take(token).map_err(|TooDeep| too_deep(source.position(token.range())))?;
+        }
+        let later_passes = scan.nesting.tokens.min(MAX_DEPTH) * STACK_PER_LEVEL;
+        let stack_bytes = BASE_STACK + scan.nesting.stack_bytes.max(later_passes);
+        Ok(Self { stack_bytes, ..scan.nesting })
+    }
+}
 
-        for token in Lexer::new(text) {
-            let range = token.end - token.text.len()..token.end;
+// All of this is inlined into one loop, so that tokens and counts stay in registers.
+impl<'t> Scan<'t> {
+    #[inline(always)]
+    fn take(&mut self, token: Token<'t>) -> Result<(), TooDeep> {
+        if self.level.is_reread() {
             let size = 1 + token.text.len() / 16;
-            rereads = rereads.saturating_add(level.rereads * size);
-            typescript_rereads =
-                typescript_rereads.saturating_add(level.typescript_weight().saturating_mul(size));
-            if token.kind == Kind::Comment {
-                continue;
-            }
+            let as_typescript = self.level.typescript_weight().saturating_mul(size);
+            self.typescript_rereads = self.typescript_rereads.saturating_add(as_typescript);
+            self.reread(self.level.rereads * size, token)?;
+        }
+        if token.kind == Kind::Comment {
+            return Ok(());
+        }
+        match self.previous {
             // An `else` or a `while` carries on the statement that a semicolon seemed to end.
-            if previous == ";" && !token.blind && !matches!(token.text, "else" | "while") {
-                level.run = 0;
+            b";" if !token.blind && !matches!(token.text, b"else" | b"while") => self.level.run = 0,
+            b">" => self.nesting.may_have_type_arguments |= matches!(token.text, [b'(' | b'`', ..]),
+            _ => {}
+        }
+        self.nesting.tokens += 1;
+        self.level.run += usize::from(token.kind != Kind::Literal && token.text != b",");
+        match token.kind {
+            Kind::Word => {
+                self.level.see_word(token);
+                self.faults += literals::faults_in_word(token, self.text);
             }
-            level.run += usize::from(token.kind != Kind::Literal && token.text != ",");
-            nesting.tokens += 1;
-            nesting.may_have_type_arguments |=
-                previous == ">" && token.text.starts_with(['(', '`']);
+            Kind::Punctuation => {
+                self.level.see_punctuation(token, self.previous);
+                self.try_reading(token, b"<")?;
+                check_depth(self.level.operators / OPERATORS_PER_LEVEL)?;
+            }
+            Kind::Open => {
+                let inner = self.level.open(token);
+                check_depth(self.level.operators / OPERATORS_PER_LEVEL)?;
+                self.outer.push(std::mem::replace(&mut self.level, inner));
+                self.try_reading(token, b"(")?;
+                check_depth(self.outer.len())?;
+            }
+            Kind::Close => self.level = self.outer.pop().unwrap_or(self.level),
+            Kind::Regex => {
+                let literal = &self.text[token.range()];
+                let depth = literals::depth_of_regex(literal);
+                check_depth(depth)?;
+                self.use_stack(depth * STACK_PER_BRACKET)?;
+                self.reread(literals::cost_of_group_names(literal), token)?;
+                self.faults += literals::faults_in_regex(literal);
+            }
+            Kind::Literal => {
+                self.level.see(token);
+                self.faults += literals::faults_in_literal(token, self.text);
+            }
+            Kind::Comment | Kind::Unclosed => {}
+        }
+        self.previous = if token.blind { b"" } else { token.text };
+        self.use_stack(0)
+    }
 
-            let mut regex_depth = 0;
-            match token.kind {
-                Kind::Open => {
-                    let inner = level.open(token);
-                    outer.push(std::mem::replace(&mut level, inner));
-                }
-                Kind::Close => level = outer.pop().unwrap_or(level),
-                Kind::Regex => {
-                    regex_depth = literals::depth_of_regex(token.text);
-                    rereads = rereads.saturating_add(literals::cost_of_group_names(token.text));
-                }
-                _ => level.see(token, previous),
-            }
-            faults += literals::faults(token, &text[..range.start]);
-            // The parser copies the lexer's errors each time it tries a reading.
-            if matches!(token.text.as_bytes(), b"(" | b"<") {
-                rereads = rereads.saturating_add(faults);
-            }
-            previous = if token.blind { "" } else { token.text };
+    /// The parser copies the lexer's errors each time it tries a reading of `opening`.
+    #[inline(always)]
+    fn try_reading(&mut self, token: Token, opening: &[u8; 1]) -> Result<(), TooDeep> {
+        if self.faults > 0 && token.text == opening {
+            self.reread(self.faults, token)
+        } else {
+            Ok(())
+        }
+    }
 
-            let stack_bytes = level.stack_in_use() + regex_depth * STACK_PER_BRACKET;
-            nesting.stack_bytes = nesting.stack_bytes.max(stack_bytes);
-            let depth = outer.len().max(regex_depth).max(level.operators / OPERATORS_PER_LEVEL);
-            if depth > MAX_DEPTH || stack_bytes > MAX_STACK || rereads > budget {
-                return Err(too_deep(source.position(range)));
-            }
-            if typescript_rereads.saturating_add(rereads) > budget {
-                nesting.beyond_typescript.get_or_insert(range);
+    #[inline(always)]
+    fn reread(&mut self, tokens: usize, token: Token) -> Result<(), TooDeep> {
+        let budget = SPARE_REREADS + self.text.len();
+        self.rereads = self.rereads.saturating_add(tokens);
+        if self.typescript_rereads.saturating_add(self.rereads) > budget {
+            self.nesting.beyond_typescript.get_or_insert(token.range());
+        }
+        if self.rereads > budget { Err(TooDeep) } else { Ok(()) }
+    }
+
+    #[inline(always)]
+    fn use_stack(&mut self, extra_bytes: usize) -> Result<(), TooDeep> {
+        let bytes = self.level.stack_in_use() + extra_bytes;
+        if bytes > self.nesting.stack_bytes {
+            self.nesting.stack_bytes = bytes;
+            if bytes > MAX_STACK {
+                return Err(TooDeep);
             }
         }
-        let later_passes = nesting.tokens.min(MAX_DEPTH) * STACK_PER_LEVEL;
-        nesting.stack_bytes = BASE_STACK + nesting.stack_bytes.max(later_passes);
-        Ok(nesting)
+        Ok(())
     }
+}
+
+fn check_depth(depth: usize) -> Result<(), TooDeep> {
+    if depth > MAX_DEPTH { Err(TooDeep) } else { Ok(()) }
 }
 
 pub(crate) fn too_deep(position: Position) -> Refusal {
@@ -141,63 +203,91 @@ impl Level {
         self.stack_bytes + self.run * STACK_PER_TOKEN
     }
 
+    fn is_reread(&self) -> bool {
+        self.rereads | self.typescript_rereads | self.angles | self.return_types != 0
+    }
+
     fn typescript_weight(&self) -> usize {
         let readings = self.typescript_rereads.saturating_add(1);
         readings.saturating_mul(1 + self.angles + self.return_types) - 1
     }
 
+    #[inline(always)]
     fn open(&mut self, token: Token) -> Self {
-        let bracket = token.text.as_bytes()[0];
-        if bracket == b'[' && self.bracket == b'{' && !token.follows_operand {
+        let bracket = if let [bracket] = *token.text { bracket } else { b'$' };
+        if bracket == b'[' && self.bracket == b'{' && !token.follows_operand() {
             self.enter_parameter_expression();
         }
         self.operators = if bracket == b'{' { 0 } else { self.operators + 1 };
         Self {
-            bracket: if token.text.len() == 1 { bracket } else { b'$' },
+            bracket,
             stack_bytes: self.stack_in_use() + STACK_PER_BRACKET,
             rereads: self.rereads,
             typescript_rereads: self.typescript_weight(),
-            may_be_parameters: match token.text {
-                "(" => !token.follows_operand,
+            may_be_parameters: match bracket {
+                b'(' => !token.follows_operand(),
                 _ => self.may_be_parameters,
             },
             ..Self::default()
         }
     }
 
-    fn see(&mut self, token: Token, previous: &str) {
-        let sees = !token.blind;
-        if token.starts_statement || (sees && token.text == ";") {
-            (self.angles, self.questions, self.return_types) = (0, 0, 0);
+    #[inline(always)]
+    fn see(&mut self, token: Token) {
+        if token.on_new_line || token.blind {
+            self.operators = 0;
         }
-        match token.text.as_bytes() {
+    }
+
+    #[inline(always)]
+    fn see_word(&mut self, token: Token) {
+        self.see(token);
+        if token.starts_statement() {
+            self.settle();
+        }
+        match token.text {
+            b"case" => (self.questions, self.operators) = (self.questions + 1, 0),
+            b"infer" => self.double_typescript_weight(),
+            _ => {}
+        }
+    }
+
+    #[inline(always)]
+    fn see_punctuation(&mut self, token: Token, previous: &[u8]) {
+        self.see(token);
+        let sees = !token.blind;
+        match token.text {
             b"=" | b"@" => self.enter_parameter_expression(),
             b"<" => self.angles += 1,
-            b"?" | b"case" => self.questions += 1,
-            b"infer" => self.double_typescript_weight(),
-            b":" if sees && !matches!(previous, ")" | "") => {
+            b"?" => self.questions += 1,
+            b":" if sees && !matches!(previous, b")" | b"") => {
                 self.questions = self.questions.saturating_sub(1);
             }
             b":" if self.questions > 0 => self.return_types += 1,
             b">" if sees => self.angles = self.angles.saturating_sub(1),
             b"&&" | b"||" if sees => self.angles = 0,
-
-            b"," if sees && self.angles == 0 => {
-                (self.questions, self.return_types) = (0, 0);
-                // Between braces, a comma may be inside a statement that is itself nested.
-                if matches!(self.bracket, b'(' | b'[') {
-                    self.run = 0;
+            b";" if sees => {
+                self.operators = 0;
+                self.settle();
+            }
+            b"," if sees => {
+                self.operators = 0;
+                if self.angles == 0 {
+                    self.settle();
+                    // Between braces, a comma may be inside a statement that is itself nested.
+                    if matches!(self.bracket, b'(' | b'[') {
+                        self.run = 0;
+                    }
                 }
             }
             _ => {}
         }
-        if token.on_new_line
-            || token.blind
-            || matches!(token.text.as_bytes(), b"," | b";" | b"case")
-        {
-            self.operators = 0;
-        }
-        self.operators += usize::from(token.kind == Kind::Punctuation);
+        self.operators += 1;
+    }
+
+    /// Nothing before this point can be tried as type arguments or a return type.
+    fn settle(&mut self) {
+        (self.angles, self.questions, self.return_types) = (0, 0, 0);
     }
 
     /// Only a default value, a computed key or a decorator lets parameters hold an expression.

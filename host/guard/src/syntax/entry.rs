@@ -48,7 +48,12 @@ impl Entry {
                 Self::Literal(it.expression.span())
             }
             Some(Statement::ExpressionStatement(it)) => Self::Value(it.span),
-            _ => Self::Body,
+            Some(_) => Self::Body,
+            // A script that is only a string parses as a directive, and is a value all the same.
+            None => match script.program.directives.last() {
+                Some(last) if !last.is_use_strict() => Self::Value(last.span),
+                _ => Self::Body,
+            },
         }
     }
 }
@@ -128,7 +133,7 @@ fn default_export(script: &Script) -> Option<Entry> {
 }
 
 /// Whether a statement does nothing when it runs.
-pub(crate) fn is_inert(statement: &Statement) -> bool {
+fn is_inert(statement: &Statement) -> bool {
     match statement {
         Statement::EmptyStatement(_) | Statement::ExportNamedDeclaration(_) => true,
         Statement::ExportDefaultDeclaration(it) => {

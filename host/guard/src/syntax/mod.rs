@@ -14,7 +14,7 @@ use std::{borrow::Cow, cell::Cell, ops::ControlFlow};
 
 use oxc::allocator::Allocator;
 
-pub(crate) use entry::{Entry, idle_functions, is_inert};
+pub(crate) use entry::{Entry, idle_functions};
 pub(crate) use parse::{CLOSING, Language, OPENING, Reader};
 pub(crate) use promises::{operands_of, value_used_by};
 pub(crate) use script::Script;
@@ -89,10 +89,10 @@ fn read_once<T>(
 /// A script that is only `async function () {…}` parses once it is in parentheses.
 fn parenthesize_function<'s>(source: &Source<'s>) -> Option<Source<'s>> {
     let code = Lexer::new(source.text()).filter(|token| token.kind != Kind::Comment);
-    let mut tokens = code.skip_while(|token| token.text == "async").peekable();
-    tokens.next_if(|token| token.text == "function")?;
-    tokens.next_if(|token| token.text == "(")?;
-    let last = tokens.filter(|token| token.text != ";").last()?;
+    let mut tokens = code.skip_while(|token| token.text == b"async").peekable();
+    tokens.next_if(|token| token.text == b"function")?;
+    tokens.next_if(|token| token.text == b"(")?;
+    let last = tokens.filter(|token| token.text != b";").last()?;
 
     let mut edits = Edits::default();
     edits.insert(0, &["("]);

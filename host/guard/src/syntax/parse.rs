@@ -144,7 +144,7 @@ impl<'a> Reader<'a> {
     fn semantic_builder(self) -> SemanticBuilder<'a> {
         // Sizes guessed from the tokens save the builder a pass to count them.
         let tokens = self.tokens as u32 + 8;
-        let stats = Stats::new(tokens * 3 / 2, tokens / 8, tokens / 8, tokens / 4);
+        let stats = Stats::new(tokens * 2, tokens / 8, tokens / 8, tokens / 4);
         SemanticBuilder::new().with_build_nodes(true).with_stats(stats)
     }
 

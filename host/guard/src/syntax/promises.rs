@@ -10,6 +10,7 @@ use super::Script;
 const PROMISE_MEMBERS: [&str; 4] = ["then", "catch", "finally", "constructor"];
 
 /// The expression that a node reads data from, in a way that makes no sense for a promise.
+#[inline]
 pub(crate) fn value_used_by<'a>(kind: AstKind<'a>) -> Option<&'a Expression<'a>> {
     match kind {
         AstKind::StaticMemberExpression(member) => {
@@ -41,6 +42,7 @@ pub(crate) fn value_used_by<'a>(kind: AstKind<'a>) -> Option<&'a Expression<'a>>
 }
 
 /// The expressions that a node computes with or tests. A promise there is `NaN`, or always true.
+#[inline]
 pub(crate) fn operands_of<'a>(kind: AstKind<'a>) -> [Option<&'a Expression<'a>>; 2] {
     let only = match kind {
         AstKind::BinaryExpression(it)

@@ -56,9 +56,9 @@ fn last_statement<'a>(script: &Script<'a>) -> Option<&'a Statement<'a>> {
 /// Where the pair of braces that ends a text opens.
 fn final_braces(text: &str) -> Option<usize> {
     let (mut depth, mut start) = (0_usize, None);
-    for token in Lexer::new(text).filter(|it| it.kind != Kind::Comment && it.text != ";") {
+    for token in Lexer::new(text).filter(|it| it.kind != Kind::Comment && it.text != b";") {
         if depth == 0 {
-            start = (token.text == "{").then(|| token.end - 1);
+            start = (token.text == b"{").then(|| token.end - 1);
         }
         match token.kind {
             Kind::Open => depth += 1,

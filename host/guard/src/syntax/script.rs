@@ -41,6 +41,18 @@ impl<'a> Script<'a> {
         self.symbol(ident).is_none()
     }
 
+    /// The places that refer to a global by its plain name.
+    pub fn uses_of_global<'s>(
+        &'s self,
+        name: &str,
+    ) -> impl Iterator<Item = &'a IdentifierReference<'a>> + use<'s, 'a> {
+        let (scoping, nodes) = (self.semantic.scoping(), self.semantic.nodes());
+        let uses = scoping.root_unresolved_references().get(name).into_iter().flatten();
+        uses.filter_map(|&id| {
+            nodes.kind(scoping.get_reference(id).node_id()).as_identifier_reference()
+        })
+    }
+
     /// Whether a `this` is outside every function and class, where it is the global object.
     pub fn is_global_this(&self, this: &ThisExpression) -> bool {
         let mut ancestors = self.semantic.nodes().ancestor_kinds(this.node_id.get());

@@ -4,12 +4,15 @@
 //! Only a tree that no longer matches its text, after types or a visitor, is printed first.
 
 mod entry;
+mod globals;
 mod indent;
-mod instrument;
+mod loops;
 mod print;
 mod visitor;
 
-use std::sync::Arc;
+use std::{ops::Range, sync::Arc};
+
+use oxc::span::Span;
 
 pub use visitor::Visitor;
 
@@ -200,12 +203,26 @@ impl Transformer {
         if wraps {
             indent::add(script, end, &mut edits);
         }
-        let call = instrument::add(script, &self.0, env, &mut edits);
-        if let Some(call) = call {
+        if self.0.transform_loops {
+            loops::count(script, self.prefix(), &mut edits);
+        }
+        let globals =
+            [("callTool", self.0.transform_call_tool), ("console", self.0.transform_console)];
+        for (name, is_on) in globals {
+            if is_on && !env.provides(name) {
+                globals::rename(script, name, self.prefix(), &mut edits);
+            }
+        }
+        // These come last, as a loop's closing brace goes ahead of a `return` at the same place.
+        if let Some(call) = entry::give_value(script, &mut edits) {
             edits.insert(end, &[if wraps { "\n  " } else { "\n" }, &call]);
         }
         edits.replace(end..text.len(), &[closing]);
         edits.sort();
         edits
     }
+}
+
+fn range(span: Span) -> Range<usize> {
+    span.start as usize..span.end as usize
 }

@@ -7,7 +7,7 @@ use oxc::{
         AstKind,
         ast::{Expression, IdentifierReference},
     },
-    semantic::{NodeId, Semantic},
+    semantic::{AstNode, NodeId, Semantic},
     span::Span,
 };
 
@@ -86,6 +86,11 @@ impl<'c, 'a> Context<'c, 'a> {
         self.counts[self.severity as usize] >= MAX_ISSUES
     }
 
+    /// Every node of the tree, parents first.
+    pub fn nodes(&self) -> impl Iterator<Item = &'c AstNode<'a>> + use<'c, 'a> {
+        self.semantic().nodes().iter()
+    }
+
     /// The tree, its scopes and its symbols.
     pub fn semantic(&self) -> &'c Semantic<'a> {
         &self.script.semantic
@@ -124,9 +129,7 @@ impl<'c, 'a> Context<'c, 'a> {
 
     /// Whether the script checks that a global exists, and so knows that it may not.
     pub(super) fn is_tested_with_typeof(&self, name: &str) -> bool {
-        let scoping = self.semantic().scoping();
-        let mut uses = scoping.root_unresolved_references().get(name).into_iter().flatten();
-        uses.any(|&id| self.is_typeof_operand(scoping.get_reference(id).node_id()))
+        self.script.uses_of_global(name).any(|ident| self.is_typeof_operand(ident.node_id.get()))
     }
 
     /// Help for a script that reaches for the outside world in some other way.

@@ -8,7 +8,6 @@ mod suggest;
 
 use std::{fmt, sync::Arc};
 
-use oxc::semantic::AstNode;
 use serde::Serialize;
 
 pub use context::{Context, Finding};
@@ -53,8 +52,7 @@ pub struct Validation {
 /// A check on scripts. It sees plain JavaScript: fences and types are already gone.
 ///
 /// ```
-/// use fuelcell_guard::oxc::{ast::AstKind, semantic::AstNode};
-/// use fuelcell_guard::{Context, Finding, Preset, Rule, Validator};
+/// use fuelcell_guard::{Context, Finding, Preset, Rule, Validator, oxc::ast::AstKind};
 ///
 /// struct NoDebugger;
 ///
@@ -63,9 +61,11 @@ pub struct Validation {
 ///         "no-debugger"
 ///     }
 ///
-///     fn check_node<'a>(&self, node: &AstNode<'a>, cx: &mut Context<'_, 'a>) {
-///         if let AstKind::DebuggerStatement(statement) = node.kind() {
-///             cx.report(Finding::new("NO_DEBUGGER", "no debugger is attached").at(statement.span));
+///     fn check(&self, cx: &mut Context) {
+///         for node in cx.nodes() {
+///             if let AstKind::DebuggerStatement(it) = node.kind() {
+///                 cx.report(Finding::new("NO_DEBUGGER", "no debugger is attached").at(it.span));
+///             }
 ///         }
 ///     }
 /// }
@@ -82,11 +82,8 @@ pub trait Rule: Send + Sync + 'static {
         Severity::Error
     }
 
-    /// Called for every node, parents first.
-    fn check_node<'a>(&self, _node: &AstNode<'a>, _cx: &mut Context<'_, 'a>) {}
-
-    /// Called once, after the nodes.
-    fn check_script(&self, _cx: &mut Context) {}
+    /// Reports what is wrong with one script.
+    fn check(&self, cx: &mut Context);
 }
 
 impl Validator {
@@ -100,11 +97,15 @@ impl Validator {
     }
 
     /// Adds a rule. It takes the place of any rule of the same name, which is how to configure one.
+    /// A new rule goes first, so that its finding is kept where another objects to the same span.
     #[must_use]
     pub fn with_rule(mut self, rule: impl Rule) -> Self {
-        let (rules, severity) = (Arc::make_mut(&mut self.rules), rule.severity());
-        rules.retain(|(other, _)| other.name() != rule.name());
-        rules.push((Arc::new(rule), severity));
+        let (place, severity) = (self.index_of(rule.name()), rule.severity());
+        let rules = Arc::make_mut(&mut self.rules);
+        match place {
+            Ok(index) => rules[index] = (Arc::new(rule), severity),
+            Err(_) => rules.insert(0, (Arc::new(rule), severity)),
+        }
         self
     }
 
@@ -158,15 +159,9 @@ impl Validator {
         prefix: Option<&str>,
     ) -> Vec<Issue> {
         let mut cx = Context::new(script, env, prefix);
-        for node in script.semantic.nodes().iter() {
-            for (rule, severity) in self.rules.iter() {
-                cx.severity = *severity;
-                rule.check_node(node, &mut cx);
-            }
-        }
         for (rule, severity) in self.rules.iter() {
             cx.severity = *severity;
-            rule.check_script(&mut cx);
+            rule.check(&mut cx);
         }
         cx.into_issues()
     }
@@ -187,6 +182,6 @@ impl fmt::Debug for Validator {
 pub(crate) fn reserved_names(script: &Script, prefix: &str) -> Vec<Issue> {
     let env = Environment::default();
     let mut cx = Context::new(script, &env, Some(prefix));
-    rules::ReservedPrefix::default().check_script(&mut cx);
+    rules::ReservedPrefix::default().check(&mut cx);
     cx.into_issues()
 }

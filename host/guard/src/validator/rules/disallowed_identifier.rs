@@ -1,7 +1,5 @@
 //! Some globals exist, and are not for these scripts.
 
-use oxc::{ast::AstKind, semantic::AstNode};
-
 use crate::{Context, Finding, Rule};
 
 /// `disallowed-identifier`: refuses the listed globals. A local or a property of the same name passes.
@@ -22,19 +20,19 @@ impl Rule for DisallowedIdentifier {
         "disallowed-identifier"
     }
 
-    fn check_node<'a>(&self, node: &AstNode<'a>, cx: &mut Context<'_, 'a>) {
-        let AstKind::IdentifierReference(ident) = node.kind() else { return };
-        let name = ident.name.as_str();
-        if cx.is_global(ident) && self.names.iter().any(|disallowed| disallowed == name) {
-            let help = match name {
-                "setTimeout" | "setInterval" => {
-                    "await each call instead of waiting for a time".to_owned()
-                }
-                "process" => cx.instead_of_process(node.id()),
-                _ => cx.use_tools(),
-            };
-            let message = format!("`{name}` is not allowed here");
-            cx.report(Finding::new("DISALLOWED_IDENTIFIER", message).at(ident.span).help(help));
+    fn check(&self, cx: &mut Context) {
+        for name in &self.names {
+            for ident in cx.script.uses_of_global(name) {
+                let help = match name.as_str() {
+                    "setTimeout" | "setInterval" => {
+                        "await each call instead of waiting for a time".to_owned()
+                    }
+                    "process" => cx.instead_of_process(ident.node_id.get()),
+                    _ => cx.use_tools(),
+                };
+                let message = format!("`{name}` is not allowed here");
+                cx.report(Finding::new("DISALLOWED_IDENTIFIER", message).at(ident.span).help(help));
+            }
         }
     }
 }

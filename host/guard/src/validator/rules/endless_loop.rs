@@ -2,7 +2,6 @@
 
 use oxc::{
     ast::{AstKind, ast::Expression},
-    semantic::AstNode,
     span::Span,
     syntax::operator::UnaryOperator,
 };
@@ -22,20 +21,22 @@ impl Rule for EndlessLoop {
         Severity::Warning
     }
 
-    fn check_node<'a>(&self, node: &AstNode<'a>, cx: &mut Context<'_, 'a>) {
-        let (test, keyword) = match node.kind() {
-            AstKind::ForStatement(it) => (it.test.as_ref(), Span::sized(it.span.start, 3)),
-            AstKind::WhileStatement(it) => (Some(&it.test), Span::sized(it.span.start, 5)),
-            AstKind::DoWhileStatement(it) => (Some(&it.test), Span::sized(it.span.start, 2)),
-            _ => return,
-        };
-        if test.is_none_or(|test| truth(test) == Some(true)) {
-            let finding = Finding::new("ENDLESS_LOOP", "this loop has no test that can end it");
-            cx.report(
-                finding
-                    .at(keyword)
-                    .help("give it a bound, such as `for (let i = 0; i < 100; i++)`"),
-            );
+    fn check(&self, cx: &mut Context) {
+        for node in cx.nodes() {
+            let (test, keyword) = match node.kind() {
+                AstKind::ForStatement(it) => (it.test.as_ref(), Span::sized(it.span.start, 3)),
+                AstKind::WhileStatement(it) => (Some(&it.test), Span::sized(it.span.start, 5)),
+                AstKind::DoWhileStatement(it) => (Some(&it.test), Span::sized(it.span.start, 2)),
+                _ => continue,
+            };
+            if test.is_none_or(|test| truth(test) == Some(true)) {
+                let finding = Finding::new("ENDLESS_LOOP", "this loop has no test that can end it");
+                cx.report(
+                    finding
+                        .at(keyword)
+                        .help("give it a bound, such as `for (let i = 0; i < 100; i++)`"),
+                );
+            }
         }
     }
 }

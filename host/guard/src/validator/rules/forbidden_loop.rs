@@ -2,7 +2,6 @@
 
 use oxc::{
     ast::AstKind,
-    semantic::AstNode,
     span::{GetSpan, Span},
 };
 
@@ -41,26 +40,28 @@ impl Rule for ForbiddenLoop {
         "forbidden-loop"
     }
 
-    fn check_node<'a>(&self, node: &AstNode<'a>, cx: &mut Context<'_, 'a>) {
-        let (kind, keyword, rest) = match node.kind() {
-            AstKind::ForStatement(_) => (LoopKind::For, "for", ""),
-            AstKind::ForInStatement(_) => (LoopKind::ForIn, "for", "…in"),
-            AstKind::ForOfStatement(_) => (LoopKind::ForOf, "for", "…of"),
-            AstKind::WhileStatement(_) => (LoopKind::While, "while", ""),
-            AstKind::DoWhileStatement(_) => (LoopKind::DoWhile, "do", "…while"),
-            _ => return,
-        };
-        if self.kinds.contains(&kind) {
-            let help = if !self.kinds.contains(&LoopKind::For) {
-                "use a loop with a bound, such as `for (let i = 0; i < 100 && more; i++)`"
-            } else if !self.kinds.contains(&LoopKind::ForOf) {
-                "use `for (const item of items)`"
-            } else {
-                "use array methods such as `map` and `filter`"
+    fn check(&self, cx: &mut Context) {
+        for node in cx.nodes() {
+            let (kind, keyword, rest) = match node.kind() {
+                AstKind::ForStatement(_) => (LoopKind::For, "for", ""),
+                AstKind::ForInStatement(_) => (LoopKind::ForIn, "for", "…in"),
+                AstKind::ForOfStatement(_) => (LoopKind::ForOf, "for", "…of"),
+                AstKind::WhileStatement(_) => (LoopKind::While, "while", ""),
+                AstKind::DoWhileStatement(_) => (LoopKind::DoWhile, "do", "…while"),
+                _ => continue,
             };
-            let message = format!("`{keyword}{rest}` loops are not allowed here");
-            let span = Span::sized(node.span().start, keyword.len() as u32);
-            cx.report(Finding::new("FORBIDDEN_LOOP", message).at(span).help(help));
+            if self.kinds.contains(&kind) {
+                let help = if !self.kinds.contains(&LoopKind::For) {
+                    "use a loop with a bound, such as `for (let i = 0; i < 100 && more; i++)`"
+                } else if !self.kinds.contains(&LoopKind::ForOf) {
+                    "use `for (const item of items)`"
+                } else {
+                    "use array methods such as `map` and `filter`"
+                };
+                let message = format!("`{keyword}{rest}` loops are not allowed here");
+                let span = Span::sized(node.span().start, keyword.len() as u32);
+                cx.report(Finding::new("FORBIDDEN_LOOP", message).at(span).help(help));
+            }
         }
     }
 }

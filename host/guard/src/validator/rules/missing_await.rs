@@ -5,7 +5,6 @@ use oxc::{
         AstKind,
         ast::{Argument, CallExpression, Expression},
     },
-    semantic::AstNode,
     span::GetSpan,
 };
 
@@ -28,19 +27,21 @@ impl Rule for MissingAwait {
         Severity::Warning
     }
 
-    fn check_node<'a>(&self, node: &AstNode<'a>, cx: &mut Context<'_, 'a>) {
-        let [left, right] = operands_of(node.kind());
-        for value in [value_used_by(node.kind()), left, right].into_iter().flatten() {
-            check_value(value, cx);
-        }
-        match node.kind() {
-            AstKind::TemplateLiteral(template)
-                if !matches!(cx.parent(node.id()), AstKind::TaggedTemplateExpression(_)) =>
-            {
-                template.expressions.iter().for_each(|value| check_value(value, cx));
+    fn check(&self, cx: &mut Context) {
+        for node in cx.nodes() {
+            let [left, right] = operands_of(node.kind());
+            for value in [value_used_by(node.kind()), left, right].into_iter().flatten() {
+                check_value(value, cx);
             }
-            AstKind::CallExpression(call) => check_predicate(call, cx),
-            _ => {}
+            match node.kind() {
+                AstKind::TemplateLiteral(template)
+                    if !matches!(cx.parent(node.id()), AstKind::TaggedTemplateExpression(_)) =>
+                {
+                    template.expressions.iter().for_each(|value| check_value(value, cx));
+                }
+                AstKind::CallExpression(call) => check_predicate(call, cx),
+                _ => {}
+            }
         }
     }
 }

@@ -14,12 +14,11 @@ impl Rule for NoBidiControls {
         "no-bidi-controls"
     }
 
-    fn check_script(&self, cx: &mut Context) {
+    fn check(&self, cx: &mut Context) {
         let text = cx.script.text();
-        if text.is_ascii() {
-            return;
-        }
-        for (offset, c) in text.char_indices() {
+        // In UTF-8 they all start with this byte.
+        for offset in memchr::memchr_iter(0xE2, text.as_bytes()) {
+            let c = text[offset..].chars().next().unwrap_or_default();
             if matches!(c, '\u{202A}'..='\u{202E}' | '\u{2066}'..='\u{2069}') && !cx.is_full() {
                 let code = c as u32;
                 let message =

@@ -5,7 +5,6 @@ use oxc::{
         AstKind,
         ast::{Argument, Expression},
     },
-    semantic::AstNode,
     span::{GetSpan, Span},
 };
 
@@ -21,20 +20,22 @@ impl Rule for NoCodeGeneration {
         "no-code-generation"
     }
 
-    fn check_node<'a>(&self, node: &AstNode<'a>, cx: &mut Context<'_, 'a>) {
-        match node.kind() {
-            // Any use counts, not only a call, because an alias can be called later.
-            AstKind::IdentifierReference(ident)
-                if ident.name == "eval"
-                    && cx.is_global(ident)
-                    && !cx.is_typeof_operand(node.id()) =>
-            {
-                report(cx, "`eval`", ident.span);
+    fn check(&self, cx: &mut Context) {
+        for node in cx.nodes() {
+            match node.kind() {
+                // Any use counts, not only a call, because an alias can be called later.
+                AstKind::IdentifierReference(ident)
+                    if ident.name == "eval"
+                        && cx.is_global(ident)
+                        && !cx.is_typeof_operand(node.id()) =>
+                {
+                    report(cx, "`eval`", ident.span);
+                }
+                AstKind::CallExpression(call) => check_call(&call.callee, &call.arguments, cx),
+                AstKind::NewExpression(new) => check_call(&new.callee, &new.arguments, cx),
+                AstKind::TaggedTemplateExpression(template) => check_call(&template.tag, &[], cx),
+                _ => {}
             }
-            AstKind::CallExpression(call) => check_call(&call.callee, &call.arguments, cx),
-            AstKind::NewExpression(new) => check_call(&new.callee, &new.arguments, cx),
-            AstKind::TaggedTemplateExpression(template) => check_call(&template.tag, &[], cx),
-            _ => {}
         }
     }
 }

@@ -1,6 +1,6 @@
 //! Through the global object a script could reach any global by a computed name.
 
-use oxc::{ast::AstKind, semantic::AstNode, span::GetSpan};
+use oxc::{ast::AstKind, span::GetSpan};
 
 use crate::{Context, Finding, Rule};
 
@@ -14,20 +14,22 @@ impl Rule for NoGlobalObject {
         "no-global-object"
     }
 
-    fn check_node<'a>(&self, node: &AstNode<'a>, cx: &mut Context<'_, 'a>) {
-        let is_global_object = match node.kind() {
-            AstKind::IdentifierReference(ident) => {
-                matches!(ident.name.as_str(), "globalThis" | "window" | "global" | "self")
-                    && cx.is_global(ident)
+    fn check(&self, cx: &mut Context) {
+        for node in cx.nodes() {
+            let is_global_object = match node.kind() {
+                AstKind::IdentifierReference(ident) => {
+                    matches!(ident.name.as_str(), "globalThis" | "window" | "global" | "self")
+                        && cx.is_global(ident)
+                }
+                AstKind::ThisExpression(this) => !cx.is_full() && cx.script.is_global_this(this),
+                _ => false,
+            };
+            if is_global_object {
+                let message =
+                    format!("the global object (`{}`) is not allowed here", cx.text(node.span()));
+                let help = "use globals by their plain names, and keep state in variables";
+                cx.report(Finding::new("NO_GLOBAL_OBJECT", message).at(node.span()).help(help));
             }
-            AstKind::ThisExpression(this) => !cx.is_full() && cx.script.is_global_this(this),
-            _ => false,
-        };
-        if is_global_object {
-            let message =
-                format!("the global object (`{}`) is not allowed here", cx.text(node.span()));
-            let help = "use globals by their plain names, and keep state in variables";
-            cx.report(Finding::new("NO_GLOBAL_OBJECT", message).at(node.span()).help(help));
         }
     }
 }

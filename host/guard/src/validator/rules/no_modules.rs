@@ -2,7 +2,6 @@
 
 use oxc::{
     ast::AstKind,
-    semantic::AstNode,
     span::{GetSpan, Span},
 };
 
@@ -17,23 +16,22 @@ impl Rule for NoModules {
         "no-modules"
     }
 
-    fn check_node<'a>(&self, node: &AstNode<'a>, cx: &mut Context<'_, 'a>) {
-        let what = match node.kind() {
-            AstKind::ImportDeclaration(_)
-            | AstKind::ImportExpression(_)
-            | AstKind::ImportMeta(_) => "import",
-            AstKind::ExportAllDeclaration(_) | AstKind::ExportFromDeclaration(_) => "export … from",
-            _ => return,
-        };
-        report(cx, what, node.span());
-    }
-
-    fn check_script(&self, cx: &mut Context) {
-        let (semantic, scoping) = (cx.semantic(), cx.semantic().scoping());
-        let Some(uses) = scoping.root_unresolved_references().get("require") else { return };
+    fn check(&self, cx: &mut Context) {
+        for node in cx.nodes() {
+            let what = match node.kind() {
+                AstKind::ImportDeclaration(_)
+                | AstKind::ImportExpression(_)
+                | AstKind::ImportMeta(_) => "import",
+                AstKind::ExportAllDeclaration(_) | AstKind::ExportFromDeclaration(_) => {
+                    "export … from"
+                }
+                _ => continue,
+            };
+            report(cx, what, node.span());
+        }
         if !cx.environment().provides("require") && !cx.is_tested_with_typeof("require") {
-            for &id in uses {
-                report(cx, "require", semantic.reference_span(scoping.get_reference(id)));
+            for ident in cx.script.uses_of_global("require") {
+                report(cx, "require", ident.span);
             }
         }
     }

@@ -1,6 +1,6 @@
 //! Prototypes and constructors are the usual first step out of a JavaScript sandbox.
 
-use oxc::{ast::AstKind, semantic::AstNode, span::GetSpan};
+use oxc::{ast::AstKind, span::GetSpan};
 
 use crate::{Context, Finding, Rule};
 
@@ -15,22 +15,26 @@ impl Rule for NoPrototypeAccess {
         "no-prototype-access"
     }
 
-    fn check_node<'a>(&self, node: &AstNode<'a>, cx: &mut Context<'_, 'a>) {
-        let key = match node.kind() {
-            AstKind::ObjectProperty(it)
-                if !it.computed && !it.shorthand && it.key.is_specific_static_name("__proto__") =>
+    fn check(&self, cx: &mut Context) {
+        for node in cx.nodes() {
+            let key = match node.kind() {
+                AstKind::ObjectProperty(it)
+                    if !it.computed
+                        && !it.shorthand
+                        && it.key.is_specific_static_name("__proto__") =>
+                {
+                    Some(("__proto__".into(), it.key.span()))
+                }
+                kind => cx.accessed_key(kind),
+            };
+            if let Some((key, span)) = key
+                && matches!(&*key, "__proto__" | "constructor" | "prototype")
             {
-                Some(("__proto__".into(), it.key.span()))
+                let message = format!("the property `{key}` is not allowed here");
+                let help =
+                    "use `Object.hasOwn`, `Array.isArray`, `typeof` or an error's `name` instead";
+                cx.report(Finding::new("NO_PROTOTYPE_ACCESS", message).at(span).help(help));
             }
-            kind => cx.accessed_key(kind),
-        };
-        if let Some((key, span)) = key
-            && matches!(&*key, "__proto__" | "constructor" | "prototype")
-        {
-            let message = format!("the property `{key}` is not allowed here");
-            let help =
-                "use `Object.hasOwn`, `Array.isArray`, `typeof` or an error's `name` instead";
-            cx.report(Finding::new("NO_PROTOTYPE_ACCESS", message).at(span).help(help));
         }
     }
 }

@@ -7,7 +7,7 @@ use oxc::{
         AstKind,
         ast::{AssignmentTarget, Expression, IdentifierReference, PropertyKey},
     },
-    semantic::{AstNode, NodeId, SymbolId},
+    semantic::{NodeId, SymbolId},
     span::{GetSpan, Span},
 };
 
@@ -34,40 +34,43 @@ impl Rule for NoUserFunctions {
         "no-user-functions"
     }
 
-    fn check_node<'a>(&self, node: &AstNode<'a>, cx: &mut Context<'_, 'a>) {
-        let (what, span) = match node.kind() {
-            AstKind::Class(class) => {
-                ("classes", class.id.as_ref().map_or(class.span, |id| id.span))
-            }
-            AstKind::Function(function) if is_generated(function) => return,
-            AstKind::Function(function) => match cx.semantic().nodes().parent_kind(node.id()) {
-                AstKind::MethodDefinition(_) => return,
-                AstKind::ObjectProperty(it) if it.method || it.kind.is_accessor() => {
-                    ("methods", it.key.span())
+    fn check(&self, cx: &mut Context) {
+        for node in cx.nodes() {
+            let (what, span) = match node.kind() {
+                AstKind::Class(class) => {
+                    ("classes", class.id.as_ref().map_or(class.span, |id| id.span))
                 }
-                _ => ("functions", function.id.as_ref().map_or(function.span, |id| id.span)),
-            },
-            AstKind::ArrowFunctionExpression(arrow) if !self.allow_arrows => {
-                ("arrow functions", arrow.span)
-            }
-            _ => return,
-        };
-        let help = match self.allow_arrows {
-            true => "use plain objects and arrow functions, as in `const double = x => x * 2`",
-            false => "write the steps in line, with `for…of` for repetition",
-        };
-        let message = format!("user-defined {what} are not allowed here");
-        cx.report(Finding::new(CODE, message).at(span).help(help));
-    }
-
-    fn check_script(&self, cx: &mut Context) {
-        for ((symbol, property), span) in cycles(references_between_arrows(cx)) {
-            let name = cx.semantic().scoping().symbol_name(symbol);
-            let name = property.map_or(name.to_owned(), |property| format!("{name}.{property}"));
-            let message = format!("`{name}` refers to itself, and recursion is not allowed here");
-            let help = "keep the pending work in an array, and go through it with `for…of`";
+                AstKind::Function(function) if is_generated(function) => continue,
+                AstKind::Function(function) => match cx.semantic().nodes().parent_kind(node.id()) {
+                    AstKind::MethodDefinition(_) => continue,
+                    AstKind::ObjectProperty(it) if it.method || it.kind.is_accessor() => {
+                        ("methods", it.key.span())
+                    }
+                    _ => ("functions", function.id.as_ref().map_or(function.span, |id| id.span)),
+                },
+                AstKind::ArrowFunctionExpression(arrow) if !self.allow_arrows => {
+                    ("arrow functions", arrow.span)
+                }
+                _ => continue,
+            };
+            let help = match self.allow_arrows {
+                true => "use plain objects and arrow functions, as in `const double = x => x * 2`",
+                false => "write the steps in line, with `for…of` for repetition",
+            };
+            let message = format!("user-defined {what} are not allowed here");
             cx.report(Finding::new(CODE, message).at(span).help(help));
         }
+        check_recursion(cx);
+    }
+}
+
+fn check_recursion(cx: &mut Context) {
+    for ((symbol, property), span) in cycles(references_between_arrows(cx)) {
+        let name = cx.semantic().scoping().symbol_name(symbol);
+        let name = property.map_or(name.to_owned(), |property| format!("{name}.{property}"));
+        let message = format!("`{name}` refers to itself, and recursion is not allowed here");
+        let help = "keep the pending work in an array, and go through it with `for…of`";
+        cx.report(Finding::new(CODE, message).at(span).help(help));
     }
 }
 
@@ -79,7 +82,7 @@ type Graph<'a> = BTreeMap<Name<'a>, Vec<(Name<'a>, Span)>>;
 fn references_between_arrows<'a>(cx: &Context<'_, 'a>) -> Graph<'a> {
     let mut graph = Graph::new();
     let mut enclosing: Vec<(Name, Span)> = Vec::new();
-    for node in cx.semantic().nodes().iter() {
+    for node in cx.nodes() {
         let name = match node.kind() {
             AstKind::IdentifierReference(ident) => name_used(ident, cx),
             kind if kind.is_function_like() => name_given(node.id(), cx),

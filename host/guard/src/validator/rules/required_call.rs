@@ -28,9 +28,10 @@ impl Rule for RequiredCall {
         "required-call"
     }
 
-    fn check_script(&self, cx: &mut Context) {
+    fn check(&self, cx: &mut Context) {
         let Self { function, min, max } = self;
-        let calls: Vec<_> = (cx.semantic().nodes().iter())
+        let calls: Vec<_> = cx
+            .nodes()
             .filter_map(|node| match node.kind() {
                 AstKind::CallExpression(call) if cx.global_name(&call.callee) == Some(function) => {
                     Some(call.span)

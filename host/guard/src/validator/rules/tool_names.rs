@@ -3,9 +3,8 @@
 use oxc::{
     ast::{
         AstKind,
-        ast::{Argument, Expression},
+        ast::{Argument, Expression, IdentifierReference},
     },
-    semantic::AstNode,
     span::GetSpan,
 };
 
@@ -29,12 +28,20 @@ impl Rule for ToolNames {
         "tool-names"
     }
 
-    fn check_node<'a>(&self, node: &AstNode<'a>, cx: &mut Context<'_, 'a>) {
-        let AstKind::IdentifierReference(ident) = node.kind() else { return };
-        if ident.name != "callTool" || !cx.is_global(ident) || cx.is_full() {
-            return;
+    fn check(&self, cx: &mut Context) {
+        for ident in cx.script.uses_of_global("callTool") {
+            if !cx.is_full()
+                && let Some(finding) = self.check_use(ident, cx)
+            {
+                cx.report(finding);
+            }
         }
-        let call = match cx.parent(node.id()) {
+    }
+}
+
+impl ToolNames {
+    fn check_use(&self, ident: &IdentifierReference, cx: &Context) -> Option<Finding> {
+        let call = match cx.parent(ident.node_id.get()) {
             AstKind::CallExpression(call) if call.callee.span().contains_inclusive(ident.span) => {
                 Some(call)
             }
@@ -51,19 +58,15 @@ impl Rule for ToolNames {
         });
         let finding = match literal {
             Some(name) => self.check_name(&name, cx),
-            None if self.require_literal && !cx.is_typeof_operand(node.id()) => Some(
+            None if self.require_literal && !cx.is_typeof_operand(ident.node_id.get()) => Some(
                 Finding::new("DYNAMIC_TOOL_NAME", "a tool's name must be a literal string here")
                     .help("write each call out, as in `callTool('users:list', args)`"),
             ),
             None => None,
         };
-        if let Some(finding) = finding {
-            cx.report(finding.at(span));
-        }
+        Some(finding?.at(span))
     }
-}
 
-impl ToolNames {
     fn check_name(&self, name: &str, cx: &Context) -> Option<Finding> {
         let help = |tools: &[&str]| {
             did_you_mean(name, tools.iter().copied()).unwrap_or_else(|| list_tools(tools))

@@ -67,7 +67,7 @@ impl Rule for UnknownGlobal {
         "unknown-global"
     }
 
-    fn check_script(&self, cx: &mut Context) {
+    fn check(&self, cx: &mut Context) {
         let (script, scoping, nodes) = (cx.script, cx.semantic().scoping(), cx.semantic().nodes());
         let mut unknown: Vec<_> = (scoping.root_unresolved_references().iter())
             .filter(|(name, _)| !self.provides(name, cx) && !cx.is_tested_with_typeof(name))

@@ -2,7 +2,6 @@
 
 use oxc::{
     ast::{AstKind, ast::Statement},
-    semantic::AstNode,
     span::GetSpan,
 };
 
@@ -26,36 +25,40 @@ impl Rule for UnreachableCode {
         Severity::Warning
     }
 
-    fn check_script(&self, cx: &mut Context) {
-        if let [first, .., last] = idle_functions(cx.script)[..]
-            && matches!(Entry::of(cx.script), Entry::Body)
-        {
-            let scoping = cx.semantic().scoping();
-            let (name, other) = (scoping.symbol_name(last), scoping.symbol_name(first));
-            let message = format!("nothing runs: the script calls neither `{other}` nor `{name}`");
-            let help = format!("call one at the end, as in `return await {name}()`");
-            let finding = Finding::new("UNCALLED_FUNCTIONS", message).help(help);
-            cx.report(finding.at(scoping.symbol_span(last)));
+    fn check(&self, cx: &mut Context) {
+        for node in cx.nodes() {
+            let statements = match node.kind() {
+                AstKind::Program(it) => &it.body,
+                AstKind::BlockStatement(it) => &it.body,
+                AstKind::FunctionBody(it) => &it.statements,
+                AstKind::SwitchCase(it) => &it.consequent,
+                _ => continue,
+            };
+            let mut after_exit =
+                statements.iter().skip_while(|statement| !leaves(statement)).skip(1);
+            if let Some(statement) = after_exit.find(|statement| is_meant_to_run(statement)) {
+                let finding = Finding::new("UNREACHABLE_CODE", "this code never runs");
+                cx.report(
+                    finding
+                        .at(statement.span())
+                        .help("remove it, or move it above the statement that leaves"),
+                );
+            }
         }
+        check_uncalled(cx);
     }
+}
 
-    fn check_node<'a>(&self, node: &AstNode<'a>, cx: &mut Context<'_, 'a>) {
-        let statements = match node.kind() {
-            AstKind::Program(it) => &it.body,
-            AstKind::BlockStatement(it) => &it.body,
-            AstKind::FunctionBody(it) => &it.statements,
-            AstKind::SwitchCase(it) => &it.consequent,
-            _ => return,
-        };
-        let mut after_exit = statements.iter().skip_while(|statement| !leaves(statement)).skip(1);
-        if let Some(statement) = after_exit.find(|statement| is_meant_to_run(statement)) {
-            let finding = Finding::new("UNREACHABLE_CODE", "this code never runs");
-            cx.report(
-                finding
-                    .at(statement.span())
-                    .help("remove it, or move it above the statement that leaves"),
-            );
-        }
+fn check_uncalled(cx: &mut Context) {
+    if let [first, .., last] = idle_functions(cx.script)[..]
+        && matches!(Entry::of(cx.script), Entry::Body)
+    {
+        let scoping = cx.semantic().scoping();
+        let (name, other) = (scoping.symbol_name(last), scoping.symbol_name(first));
+        let message = format!("nothing runs: the script calls neither `{other}` nor `{name}`");
+        let help = format!("call one at the end, as in `return await {name}()`");
+        let finding = Finding::new("UNCALLED_FUNCTIONS", message).help(help);
+        cx.report(finding.at(scoping.symbol_span(last)));
     }
 }
 

@@ -8,7 +8,6 @@ use oxc::{
         ast::{CharacterClassContents, CharacterClassContentsKind},
         visit::{RegExpAstKind, Visit},
     },
-    semantic::AstNode,
 };
 
 use crate::{Context, Finding, Rule};
@@ -23,19 +22,25 @@ impl Rule for UnsupportedSyntax {
         "unsupported-syntax"
     }
 
-    fn check_node<'a>(&self, node: &AstNode<'a>, cx: &mut Context<'_, 'a>) {
-        let (span, (what, help)) = match node.kind() {
-            AstKind::AccessorProperty(it) => (it.span, ("`accessor`", "use a plain field")),
-            AstKind::RegExpLiteral(it) => {
-                let mut search = Search::default();
-                it.regex.pattern.pattern.iter().for_each(|pattern| search.visit_pattern(pattern));
-                let Some(found) = search.found else { return };
-                (it.span, found)
-            }
-            _ => return,
-        };
-        let message = format!("{what} is not supported");
-        cx.report(Finding::new("UNSUPPORTED_SYNTAX", message).at(span).help(help));
+    fn check(&self, cx: &mut Context) {
+        for node in cx.nodes() {
+            let (span, (what, help)) = match node.kind() {
+                AstKind::AccessorProperty(it) => (it.span, ("`accessor`", "use a plain field")),
+                AstKind::RegExpLiteral(it) => {
+                    let mut search = Search::default();
+                    it.regex
+                        .pattern
+                        .pattern
+                        .iter()
+                        .for_each(|pattern| search.visit_pattern(pattern));
+                    let Some(found) = search.found else { continue };
+                    (it.span, found)
+                }
+                _ => continue,
+            };
+            let message = format!("{what} is not supported");
+            cx.report(Finding::new("UNSUPPORTED_SYNTAX", message).at(span).help(help));
+        }
     }
 }
 
