@@ -2,7 +2,8 @@ import assert from 'node:assert/strict';
 import { mkdtempSync, realpathSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { spawnSync } from 'node:child_process';
+import { spawn, spawnSync } from 'node:child_process';
+import { once } from 'node:events';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { Client } from '@modelcontextprotocol/sdk/client/index.js';
 import { StdioClientTransport } from '@modelcontextprotocol/sdk/client/stdio.js';
@@ -18,7 +19,14 @@ const node = (file, ...args) => ({
 export const filesystem = folder => node('node_modules/@modelcontextprotocol/server-filesystem/dist/index.js', folder);
 export const everything = node('node_modules/@modelcontextprotocol/server-everything/dist/index.js');
 export const unruly = node('servers/unruly.js');
-export const everythingOverHttp = node('servers/http.js');
+
+/** Starts one of the HTTP servers in ./servers. */
+export async function listen(t, name, env = {}) {
+  const { command, args } = node(`servers/${name}.js`);
+  const child = spawn(command, args, { env });
+  t.after(() => child.kill());
+  return { child, origin: `http://127.0.0.1:${Number((await once(child.stdout, 'data'))[0])}` };
+}
 
 export function folder(t) {
   const path = realpathSync(mkdtempSync(join(tmpdir(), 'fuelcell-')));

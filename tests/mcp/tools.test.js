@@ -1,10 +1,8 @@
 import assert from 'node:assert/strict';
-import { spawn } from 'node:child_process';
-import { once } from 'node:events';
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { test } from 'node:test';
-import { cli, configure, everything, everythingOverHttp, filesystem, folder, serve } from './harness.js';
+import { cli, configure, everything, filesystem, folder, serve } from './harness.js';
 
 test('the official servers over stdio', async t => {
   const root = folder(t);
@@ -85,29 +83,6 @@ function withResolvers() {
   let resolve;
   return { promise: new Promise(it => (resolve = it)), resolve };
 }
-
-test('the official server over HTTP', async t => {
-  const [TOKEN, WRONG] = ['right-1234567', 'wrong-1234567'];
-  const child = spawn(everythingOverHttp.command, everythingOverHttp.args, { env: { TOKEN } });
-  t.after(() => child.kill());
-  const origin = `http://127.0.0.1:${Number((await once(child.stdout, 'data'))[0])}`;
-  const entry = variable => ({ url: `${origin}/mcp/private-path`, headers: { Authorization: `Bearer \${${variable}}` } });
-  const session = await serve(t, { web: entry('TOKEN'), locked: entry('WRONG') }, { env: { TOKEN, WRONG, FUELCELL_LOG: 'trace' } });
-  const echo = `await callTool('web:echo', { message: 'hi' })`;
-  assert.equal(await session.value(echo), 'Echo: hi');
-
-  // The call that finds the session gone is not sent again, and the next one opens another.
-  await fetch(`${origin}/forget`);
-  assert.match((await session.run(echo)).error.message, /`web`/);
-  assert.equal(await session.value(echo), 'Echo: hi');
-
-  child.kill();
-  await once(child, 'exit');
-  const said = (await session.run(echo)).text + (await session.run(echo)).text + (await session.search('echo'));
-  assert.match(said, /`web` is not available/);
-  assert.match(session.stderr, /`locked` is not available.*403/);
-  assert.doesNotMatch(said + session.stderr, /1234567|private-path/);
-});
 
 test('the other commands take --mcp too', t => {
   const root = folder(t);

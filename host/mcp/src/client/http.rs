@@ -1,19 +1,28 @@
 //! A server that is reached over streamable HTTP.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashMap};
+use std::sync::Arc;
 
+use futures_util::{StreamExt, TryStreamExt};
 use reqwest::header::{HeaderName, HeaderValue};
 use reqwest::redirect::{Attempt, Policy};
 use reqwest::{Client, StatusCode, Url};
+use rmcp::model::ClientJsonRpcMessage;
 use rmcp::transport::StreamableHttpClientTransport;
-use rmcp::transport::streamable_http_client::StreamableHttpClientTransportConfig;
+use rmcp::transport::common::client_side_sse::BoxedSseResponse;
+use rmcp::transport::streamable_http_client::{
+    StreamableHttpClient, StreamableHttpClientTransportConfig, StreamableHttpError,
+    StreamableHttpPostResponse,
+};
+
+use super::message;
 
 const MAX_REDIRECTS: usize = 5;
 
 pub(super) fn transport(
     url: &str,
     headers: &BTreeMap<String, String>,
-) -> Result<StreamableHttpClientTransport<Client>, String> {
+) -> Result<StreamableHttpClientTransport<Rereading>, String> {
     let parsed = Url::parse(url).map_err(|error| format!("its `url` is faulty: {error}"))?;
     // It fails only if the program has chosen a provider already.
     #[allow(
@@ -44,7 +53,7 @@ pub(super) fn transport(
         .custom_headers(headers.collect::<Result<_, String>>()?)
         // rmcp would send the call again in the new session.
         .reinit_on_expired_session(false);
-    Ok(StreamableHttpClientTransport::with_client(client, config))
+    Ok(StreamableHttpClientTransport::with_client(Rereading(client), config))
 }
 
 /// The headers must not reach another origin, and a POST must stay one.
@@ -58,4 +67,63 @@ fn within_origin(attempt: Attempt) -> reqwest::redirect::Action {
     } else {
         attempt.stop()
     }
+}
+
+/// Passes each event of a stream through [`message::read`]. A reply that is no stream is out of
+/// reach, as rmcp parses it itself.
+#[derive(Clone)]
+pub(super) struct Rereading(Client);
+
+type Headers = HashMap<HeaderName, HeaderValue>;
+type Error = StreamableHttpError<reqwest::Error>;
+
+impl StreamableHttpClient for Rereading {
+    type Error = reqwest::Error;
+
+    async fn post_message(
+        &self,
+        uri: Arc<str>,
+        message: ClientJsonRpcMessage,
+        session: Option<Arc<str>>,
+        token: Option<String>,
+        headers: Headers,
+    ) -> Result<StreamableHttpPostResponse, Error> {
+        Ok(match self.0.post_message(uri, message, session, token, headers).await? {
+            StreamableHttpPostResponse::Sse(events, session) => {
+                StreamableHttpPostResponse::Sse(reread(events), session)
+            }
+            response => response,
+        })
+    }
+
+    async fn get_stream(
+        &self,
+        uri: Arc<str>,
+        session: Option<Arc<str>>,
+        last_event: Option<String>,
+        token: Option<String>,
+        headers: Headers,
+    ) -> Result<BoxedSseResponse, Error> {
+        self.0.get_stream(uri, session, last_event, token, headers).await.map(reread)
+    }
+
+    async fn delete_session(
+        &self,
+        uri: Arc<str>,
+        session: Arc<str>,
+        token: Option<String>,
+        headers: Headers,
+    ) -> Result<(), Error> {
+        self.0.delete_session(uri, session, token, headers).await
+    }
+}
+
+fn reread(events: BoxedSseResponse) -> BoxedSseResponse {
+    let events = events.map_ok(|mut event| {
+        if let Some(message) = event.data.as_deref().and_then(message::read) {
+            event.data = serde_json::to_string(&message).ok();
+        }
+        event
+    });
+    events.boxed()
 }

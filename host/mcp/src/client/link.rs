@@ -18,8 +18,9 @@ use rmcp::{ClientHandler, Peer, RoleClient, ServiceError};
 use tokio::sync::Mutex;
 use tokio::time::timeout;
 
+use super::message::UNREADABLE;
 use super::pages;
-use super::pipes::{Pipes, UNREADABLE};
+use super::pipes::Pipes;
 use super::process::{self, Group};
 use crate::config::{Definition, Endpoint, Secrets};
 

@@ -3,6 +3,7 @@
 #[cfg(feature = "http")]
 mod http;
 mod link;
+mod message;
 mod pages;
 mod pipes;
 mod process;

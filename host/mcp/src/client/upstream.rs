@@ -196,7 +196,7 @@ impl Upstream {
         let arguments = values::arguments(call.args()).map_err(ToolError::new)?;
         let link = self.link().await.map_err(|it| ToolError::new(self.failed(&it).to_string()))?;
         let result = link.call(request.with_arguments(arguments), secrets).await?;
-        values::plain(result, secrets).map_err(ToolError::new)
+        values::plain(&result, secrets)
     }
 
     /// The live connection, which is opened if there is none.

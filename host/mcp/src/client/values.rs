@@ -1,9 +1,10 @@
 //! Between a script's plain values and MCP's arguments and results.
 
-use fuelcell::Json;
+use fuelcell::{Json, ToolError};
 use rmcp::model::{CallToolResult, ContentBlock, JsonObject};
 use serde_json::{Value, json};
 
+use super::message::verbatim;
 use crate::config::{MASK, Secrets};
 use crate::tokens::{container, tokens};
 
@@ -26,33 +27,40 @@ pub(super) fn arguments(args: &Json) -> Result<JsonObject, String> {
     }
 }
 
-/// What the script receives, or the message with which its call rejects.
-pub(super) fn plain(result: CallToolResult, secrets: &Secrets) -> Result<Json, String> {
-    let CallToolResult { content, structured_content, is_error, .. } = result;
+/// What the script receives, or the error with which its call rejects.
+pub(super) fn plain(result: &CallToolResult, secrets: &Secrets) -> Result<Json, ToolError> {
+    let content = &result.content;
     let texts = content.iter().filter_map(ContentBlock::as_text);
     let texts: Vec<&str> = texts.map(|block| &*block.text).collect();
-    let structured = structured_content.filter(|value| !value.is_null());
-    if is_error == Some(true) {
+    let structured = result.structured_content.as_ref().filter(|value| !value.is_null());
+    if result.is_error == Some(true) {
         let said = (!texts.is_empty()).then(|| texts.join("\n"));
-        let said = said.or(structured.map(|it| it.to_string()));
-        return Err(said.map_or("tool failed".into(), |said| secrets.mask(said)));
+        let said = said.or(structured.map(Value::to_string));
+        return Err(ToolError::new(said.map_or("tool failed".into(), |said| secrets.mask(said))));
     }
     let value = match structured {
         None if texts.len() == content.len() => from_texts(&texts),
-        None => to_json(&json!(content)),
+        None => to_json(content),
         Some(structured) => {
-            let value = with_blocks(structured, &content);
-            exact_twin(&value, &texts).unwrap_or_else(|| to_json(&value))
+            let exact = verbatim(result).or_else(|| recover(structured, &texts)).ok_or_else(|| {
+                ToolError::unknown(
+                    "the call was made, but a number beyond 64 bits in its result cannot be read exactly",
+                )
+            })?;
+            with_blocks(exact, structured, content)
         }
     };
-    let masked = secrets.mask_json(value.text());
-    masked.map_or(Ok(value), |it| it.try_into().map_err(|_| "its result holds a credential".into()))
+    let Some(masked) = secrets.mask_json(value.text()) else { return Ok(value) };
+    masked.try_into().map_err(|_| ToolError::new("its result holds a credential"))
 }
 
-/// The same value from the text that servers send alongside, which has the digits that rmcp rounded.
-fn exact_twin(value: &Value, texts: &[&str]) -> Option<Json> {
-    if !may_be_rounded(value) {
-        return None;
+/// Structured content that rmcp alone has read. Digits that it may have rounded come from the text
+/// that servers send alongside.
+fn recover(value: &Value, texts: &[&str]) -> Option<Json> {
+    let is_long =
+        |it: &Value| it.is_f64() && it.as_f64().is_some_and(|n| n.abs() >= i64::MAX as f64);
+    if !any_within(value, &is_long) {
+        return Some(to_json(value));
     }
     // Python servers wrap what is no object, in the structured content alone.
     let forms = texts.iter().flat_map(|&text| [text.into(), format!(r#"{{"result":{text}}}"#)]);
@@ -70,24 +78,21 @@ fn from_texts(texts: &[&str]) -> Json {
     }
 }
 
-/// Adds the blocks that are not text, unless the structured content has them already.
-fn with_blocks(structured: Value, content: &[ContentBlock]) -> Value {
+/// Adds the blocks that are not text to `exact`, the text of `structured`, unless it has them already.
+fn with_blocks(exact: Json, structured: &Value, content: &[ContentBlock]) -> Json {
     let blocks = content.iter().filter(|block| block.as_text().is_none()).map(|block| json!(block));
     let blocks: Vec<Value> =
-        blocks.filter(|block| !any_within(&structured, &|value| value == block)).collect();
-    match structured {
-        _ if blocks.is_empty() => structured,
-        Value::Object(mut members) if !members.contains_key("_content") => {
-            members.insert("_content".into(), blocks.into());
-            members.into()
-        }
-        value => json!({ "value": value, "_content": blocks }),
+        blocks.filter(|block| !any_within(structured, &|value| value == block)).collect();
+    if blocks.is_empty() {
+        return exact;
     }
-}
-
-/// Whether it has a number too large for the integers of a [`Value`].
-pub(super) fn may_be_rounded(value: &Value) -> bool {
-    any_within(value, &|it| it.is_f64() && it.as_f64().is_some_and(|n| n.abs() >= i64::MAX as f64))
+    let opening = match exact.text().strip_suffix('}') {
+        Some(members) if structured.get("_content").is_none() => {
+            format!("{members}{}", if members.trim_end() == "{" { "" } else { "," })
+        }
+        _ => format!(r#"{{"value":{exact},"#),
+    };
+    format!(r#"{opening}"_content":{}}}"#, to_json(&blocks)).try_into().expect("it stays JSON")
 }
 
 fn any_within(value: &Value, test: &impl Fn(&Value) -> bool) -> bool {

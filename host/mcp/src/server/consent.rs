@@ -5,7 +5,7 @@
 use std::collections::{BTreeMap, VecDeque};
 use std::sync::{Mutex, MutexGuard};
 
-use fuelcell::{Json, Pending, Report};
+use fuelcell::{Pending, Report};
 use rmcp::ErrorData;
 use rmcp::model::{
     CallToolRequestParams, ClientResult, ElicitRequest, ElicitRequestParams, ElicitationAction,
@@ -13,8 +13,8 @@ use rmcp::model::{
 };
 use rmcp::service::PeerRequestOptions;
 
-use super::Context;
-use super::shorten::shorten;
+use super::shorten::shortened;
+use super::{Context, quoted};
 
 /// More than a person reads in a dialog.
 const MAX_ARGUMENT_CHARS: usize = 10_000;
@@ -38,10 +38,9 @@ impl Channel {
 
 /// A form with no fields, to accept or decline. The script's text appears only as one line of JSON.
 fn question(call: &Pending) -> ElicitRequest {
-    let tool = Json::new(&*call.tool).expect("it is text").visible();
-    let shortened = shorten(call.args.text(), MAX_ARGUMENT_CHARS);
-    let caveat = if shortened == call.args.text() { "" } else { " (too long to show in full)" };
-    let args = shortened.parse::<Json>().expect("it stays JSON").visible();
+    let args = shortened(&call.args, MAX_ARGUMENT_CHARS);
+    let caveat = if args == call.args { "" } else { " (too long to show in full)" };
+    let (tool, args) = (quoted(&call.tool), args.visible());
     ElicitRequest::new(ElicitRequestParams::FormElicitationParams {
         meta: None,
         message: format!(

@@ -13,7 +13,7 @@ mod structure;
 use std::fmt;
 use std::sync::{Arc, Mutex};
 
-use fuelcell::{BoxError, CancellationToken, Catalogue, Report, Sandbox};
+use fuelcell::{BoxError, CancellationToken, Catalogue, Json, Report, Sandbox};
 use futures_util::FutureExt;
 use futures_util::future::BoxFuture;
 use rmcp::model::{
@@ -202,4 +202,9 @@ impl fmt::Debug for Server {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.debug_struct("Server").field("servers", &self.servers).finish_non_exhaustive()
     }
+}
+
+/// A tool's name, in a form that cannot pass for the text around it.
+fn quoted(name: &str) -> String {
+    Json::new(name).expect("it is text").visible()
 }

@@ -9,7 +9,7 @@ use rmcp::model::{CallToolResult, ContentBlock};
 use serde::Serialize;
 
 use super::images::Images;
-use super::shorten::{MARKER_CHARS, shorten};
+use super::shorten::{MARKER_CHARS, shorten, shortened};
 use crate::Failure;
 
 /// Enough of a call's arguments to tell it from the others.
@@ -111,7 +111,7 @@ fn fit(mut body: Body, budget: usize) -> String {
     // The console gives way first, as a call that is cut from the list may be made again.
     if let Some(console) = body.console.as_mut().filter(|_| !body.calls.is_empty()) {
         let left = console.text().chars().count().saturating_sub(size - room);
-        *console = shorten(console.text(), left.max(MARKER_CHARS)).parse().expect("it stays JSON");
+        *console = shortened(console, left.max(MARKER_CHARS));
     }
     let mut text = shorten(&write(&body), room);
     text.pop();
@@ -127,7 +127,7 @@ fn without_repetition(mut error: RunError) -> RunError {
 fn effect(call: &CallRecord) -> Option<Effect<'_>> {
     matches!(call.outcome, CallOutcome::Ok | CallOutcome::Unknown).then(|| Effect {
         tool: &call.tool,
-        args: shorten(call.args.text(), MAX_ARGUMENT_CHARS).parse().expect("it stays JSON"),
+        args: shortened(&call.args, MAX_ARGUMENT_CHARS),
         outcome: call.outcome,
     })
 }

@@ -1,10 +1,12 @@
+//! Progress notifications.
+
 use std::time::Duration;
 
-use fuelcell::{Event, Json, Report, Run};
+use fuelcell::{Event, Report, Run};
 use rmcp::model::ProgressNotificationParam;
 use tokio::time::{Instant, timeout, timeout_at};
 
-use super::Context;
+use super::{Context, quoted};
 
 /// Clients give up on a request that stays silent, as one with a slow tool would.
 const HEARTBEAT: Duration = Duration::from_secs(2);
@@ -31,7 +33,7 @@ impl<'a> Progress<'a> {
             loop {
                 let message = match timeout_at(told + HEARTBEAT, events.next()).await {
                     Ok(Some(Event::CallStarted(call))) => {
-                        format!("calling {}", Json::new(&*call.tool).expect("it is text").visible())
+                        format!("calling {}", quoted(&call.tool))
                     }
                     Ok(Some(_)) => continue,
                     Ok(None) => break,

@@ -5,7 +5,8 @@ use std::sync::Arc;
 use fuelcell::{Catalogue, Tool};
 use rmcp::model::{CallToolResult, ContentBlock};
 
-use super::Server;
+use super::outcome::headline;
+use super::{Server, quoted};
 
 /// Further matches are only named.
 const MAX_DECLARED: usize = 8;
@@ -17,7 +18,7 @@ impl Server {
         let catalogue = self.catalogue().await;
         let mut page = Page { text: String::new(), room: self.budget - FOOTER_CHARS };
         for failure in self.servers.failures() {
-            page.add(&format!("// {}\n", super::outcome::headline(&failure)));
+            page.add(&format!("// {}\n", headline(&failure)));
         }
         let mut found = catalogue.search(query);
         let mut declared =
@@ -74,9 +75,10 @@ impl Page {
         }
         let mut shown = 0;
         if !named.is_empty() && self.add("// Search by name for the declaration of:") {
-            let quoted =
-                |tool: &Tool| fuelcell::Json::new(tool.name()).expect("it is text").visible();
-            shown = named.iter().take_while(|tool| self.add(&format!(" {}", quoted(tool)))).count();
+            shown = named
+                .iter()
+                .take_while(|tool| self.add(&format!(" {}", quoted(tool.name()))))
+                .count();
             self.text.push('\n');
         }
         if shown < named.len() {

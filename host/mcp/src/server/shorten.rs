@@ -1,5 +1,7 @@
 //! Shortens JSON by its structure. It stays JSON, and a `…` at each cut says what is missing.
 
+use fuelcell::Json;
+
 use super::structure::{Container, Member};
 
 /// Room for any marker and the brackets around it. No value is given less.
@@ -10,6 +12,11 @@ const MIN_ITEMS: usize = 8;
 const MAX_RECORD_KEYS: usize = 50;
 
 /// At most `budget` characters, which should be no less than [`MARKER_CHARS`].
+pub(super) fn shortened(json: &Json, budget: usize) -> Json {
+    shorten(json.text(), budget).try_into().expect("it stays JSON")
+}
+
+/// As [`shortened`], on the text.
 pub(super) fn shorten(json: &str, budget: usize) -> String {
     if size(json, budget) <= budget {
         return json.into();

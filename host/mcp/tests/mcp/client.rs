@@ -27,19 +27,12 @@ async fn results_become_plain_values() {
             "content: [text('other')], structuredContent: { id: 2n ** 63n }",
             "value.id === 2n ** 63n",
         ),
-        (
-            "content: [text('[1000000000000000000001]')], structuredContent: [1e21]",
-            "value[0] === 10n ** 21n + 1n",
-        ),
-        (
-            "content: [text('1000000000000000000001')], structuredContent: { result: 1e21 }",
-            "value.result === 10n ** 21n + 1n",
-        ),
         ("content: [text('a'), image]", "value[0].text === 'a' && value[1].data === 'AAAA'"),
         (
             "content: [image], structuredContent: { a: 1 }",
             "value.a === 1 && value._content[0].data === 'AAAA'",
         ),
+        ("content: [image], structuredContent: {}", "Object.keys(value).join() === '_content'"),
         ("content: [image], structuredContent: { image }", "Object.keys(value).join() === 'image'"),
         ("content: [text('no luck')], isError: true", "value.message === 'no luck'"),
     ] {

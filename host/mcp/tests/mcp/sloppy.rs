@@ -65,6 +65,11 @@ async fn lone_surrogates_are_replaced_and_long_integers_kept() {
     let long = r#"{"id":123456789012345678901234567890}"#;
     let result = format!(r#"{{"content":[],"structuredContent":{long}}}"#);
     assert_eq!(run(&servers, &call(Some(&result))).await, long);
+    let beside = result.replace("[]", r#"[{"type":"image","data":"AAAA","mimeType":"image/png"}]"#);
+    let value = run(&servers, &call(Some(&beside))).await;
+    assert!(value.starts_with(&long.replace('}', r#","_content":[{"#)), "{value}");
+    let value = run(&servers, &call(Some(&beside.replace(long, "[1]")))).await;
+    assert!(value.starts_with(r#"{"value":[1],"_content":[{"#), "{value}");
 }
 
 #[tokio::test]

@@ -1,0 +1,47 @@
+import assert from 'node:assert/strict';
+import { once } from 'node:events';
+import { test } from 'node:test';
+import { listen, serve } from './harness.js';
+
+test('the official server over HTTP', async t => {
+  const [TOKEN, WRONG] = ['right-1234567', 'wrong-1234567'];
+  const { child, origin } = await listen(t, 'http', { TOKEN });
+  const entry = variable => ({ url: `${origin}/mcp/private-path`, headers: { Authorization: `Bearer \${${variable}}` } });
+  const session = await serve(t, { web: entry('TOKEN'), locked: entry('WRONG') }, { env: { TOKEN, WRONG, FUELCELL_LOG: 'trace' } });
+  const echo = `await callTool('web:echo', { message: 'hi' })`;
+  assert.equal(await session.value(echo), 'Echo: hi');
+
+  // The call that finds the session gone is not sent again, and the next one opens another.
+  await fetch(`${origin}/forget`);
+  assert.match((await session.run(echo)).error.message, /`web`/);
+  assert.equal(await session.value(echo), 'Echo: hi');
+
+  child.kill();
+  await once(child, 'exit');
+  const said = (await session.run(echo)).text + (await session.run(echo)).text + (await session.search('echo'));
+  assert.match(said, /`web` is not available/);
+  assert.match(session.stderr, /`locked` is not available.*403/);
+  assert.doesNotMatch(said + session.stderr, /1234567|private-path/);
+});
+
+test('a reply over HTTP is read exactly, or its call rejects as unknown', async t => {
+  const { origin } = await listen(t, 'sloppy');
+  const { run } = await serve(t, { events: { url: `${origin}/events` }, plain: { url: `${origin}/plain` } });
+  const LONG = '123456789012345678901234567891';
+  const text = text => JSON.stringify({ type: 'text', text });
+  const image = '{"type":"image","data":"AAAA","mimeType":"image/png"}';
+  const long = (...blocks) => `{"content":[${blocks}],"structuredContent":{"result":${LONG}}}`;
+
+  for (const [result, expected] of [
+    [long(), { events: LONG, plain: 'unknown' }],
+    [long(text(`{"result": ${LONG}}`), image), { events: LONG, plain: LONG }],
+    [long(text(LONG)), { events: LONG, plain: LONG }],
+    [`{"content":[${text('cut \ud83d')}]}`, { events: 'cut \ufffd', plain: 'unknown' }],
+    ['{"structuredContent":{"result":NaN}}', { events: 'unknown', plain: 'unknown' }],
+  ]) {
+    for (const server of ['events', 'plain']) {
+      const { value, calls } = await run(`const it = await callTool('${server}:raw', ${JSON.stringify({ result })}); String(it.result ?? it)`);
+      assert.equal(value ?? calls[0].outcome, expected[server], `${server}: ${result}`);
+    }
+  }
+});

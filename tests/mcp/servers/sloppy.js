@@ -1,0 +1,20 @@
+// A server over HTTP whose one tool replies with the text that it is given: as a stream of events
+// at /events, and as plain JSON elsewhere. It prints its port.
+import { createServer } from 'node:http';
+import { json } from 'node:stream/consumers';
+
+const results = {
+  initialize: () => JSON.stringify({ protocolVersion: '2025-06-18', capabilities: { tools: {} }, serverInfo: { name: 'sloppy', version: '1' } }),
+  'tools/list': () => JSON.stringify({ tools: [{ name: 'raw', inputSchema: {}, annotations: { readOnlyHint: true } }] }),
+  'tools/call': params => params.arguments.result,
+};
+
+const http = createServer(async (request, response) => {
+  if (request.method !== 'POST') return response.writeHead(405).end();
+  const { id, method, params } = await json(request);
+  if (id === undefined) return response.writeHead(202).end();
+  const reply = `{"jsonrpc":"2.0","id":${JSON.stringify(id)},"result":${results[method](params)}}`;
+  const [type, body] = request.url === '/events' ? ['text/event-stream', `data: ${reply}\n\n`] : ['application/json', reply];
+  response.writeHead(200, { 'Content-Type': type }).end(body);
+});
+http.listen(0, '127.0.0.1', () => console.log(http.address().port));
