@@ -39,7 +39,7 @@ impl ScriptArg {
     }
 }
 
-pub fn read_file(path: &Path) -> Result<String> {
+fn read_file(path: &Path) -> Result<String> {
     let text = File::open(path).map_err(Into::into).and_then(read);
     text.with_context(|| format!("cannot read {}", path.display()))
 }

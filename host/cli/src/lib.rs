@@ -1,23 +1,42 @@
 //! The workings of the `fuelcell` command. This is no API: to embed fuelcell, use its own crate.
 #![doc(hidden)]
 
-mod args;
 mod canned;
 mod commands;
 mod diagnostics;
 mod input;
+mod limits;
+mod logging;
 mod output;
 mod pause;
-pub mod request;
-mod servers;
-pub mod terminal;
+mod request;
+mod sandbox;
+mod terminal;
 mod toolbox;
 
-pub use args::Cli;
+use std::io;
+use std::process::ExitCode;
+
+use clap::Parser;
+// For the fuzzer.
+pub use request::{BadLine, Request};
+
+/// Does what the process's arguments say.
+pub fn main() -> ExitCode {
+    let cli = commands::Cli::parse();
+    let status = logging::start().and_then(|()| cli.execute()).unwrap_or_else(|error| {
+        if error.downcast_ref().map(io::Error::kind) == Some(io::ErrorKind::BrokenPipe) {
+            return Status::Success;
+        }
+        terminal::note(format_args!("error: {error:#}"));
+        Status::Usage
+    });
+    ExitCode::from(status as u8)
+}
 
 /// The exit status.
 #[derive(Clone, Copy)]
-pub enum Status {
+enum Status {
     Success = 0,
     /// The script failed or was refused.
     Failed = 1,

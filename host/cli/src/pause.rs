@@ -4,12 +4,31 @@ use std::io::Write;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
-use fuelcell::{Journal, JournalFile, JournalStore, Pending, PendingReason};
+use fuelcell::{Journal, JournalFile, JournalStore, Pending, PendingReason, Report};
 
 use crate::terminal::{self, inert};
+use crate::toolbox::ToolFlags;
+
+/// If the run is paused, says how to go on. Its journal is saved, unless it has a `file` already.
+pub async fn keep(report: &Report, file: Option<PathBuf>, flags: &ToolFlags) -> Result<()> {
+    let (Some(journal), Some(first)) = (&report.journal, report.pending.first()) else {
+        return Ok(());
+    };
+    let file = match file {
+        Some(file) => file,
+        None => save(journal).await?,
+    };
+    for call @ Pending { id, reason, .. } in &report.pending {
+        terminal::note(format_args!("paused at call {id} ({reason}): {}", describe(call)));
+    }
+    let (likely, others) = answers(first);
+    let command = resume_command(&file, flags)?;
+    terminal::note(format_args!("to go on: {command} {likely}\n(or {others})"));
+    Ok(())
+}
 
 /// Writes a journal that was kept in memory to the user's state folder.
-pub async fn save(journal: &Journal) -> Result<PathBuf> {
+async fn save(journal: &Journal) -> Result<PathBuf> {
     let state =
         dirs::state_dir().or_else(dirs::data_local_dir).context("there is no state folder")?;
     let folder = state.join("fuelcell");
@@ -23,36 +42,37 @@ pub async fn save(journal: &Journal) -> Result<PathBuf> {
     Ok(path)
 }
 
-/// Lists the pending calls on standard error, with the command that goes on.
-pub fn announce(pending: &[Pending], journal: &Path, tool_flags: &[String]) {
-    for call in pending {
-        terminal::note(format_args!(
-            "paused at call {} ({}): {}",
-            call.id,
-            call.reason,
-            describe(call)
-        ));
-    }
-    let flags: String = tool_flags.iter().map(|word| format!(" {word}")).collect();
-    let Some(Pending { id, reason, .. }) = pending.first() else { return };
-    // A call that may have taken effect must not be repeated by pasting a line.
-    let (likely, others) = match reason {
+/// The flags that can answer `call`: the likely one, and the others.
+fn answers(Pending { id, reason, .. }: &Pending) -> (String, String) {
+    match reason {
         PendingReason::Ask => {
             (format!("--approve {id}"), format!("--deny {id}, or --answer {id}=JSON"))
         }
+        // A call that may have taken effect must not be repeated by pasting a line.
         PendingReason::Deferred | PendingReason::InDoubt => (
             format!("--answer {id}=JSON"),
             format!("--fail {id}=MESSAGE, or --approve {id} to make the call"),
         ),
+    }
+}
+
+/// A shell command that works from any folder.
+fn resume_command(journal: &Path, flags: &ToolFlags) -> Result<String> {
+    let word = |path: &Path| {
+        anyhow::Ok(shlex::try_quote(&std::path::absolute(path)?.to_string_lossy())?.into_owned())
     };
-    let journal = path_word(journal);
-    // Servers start in the current folder, so from another one the call would land elsewhere.
-    let has_servers = tool_flags.iter().any(|word| word == "--mcp");
-    let folder = std::env::current_dir().ok().filter(|_| has_servers);
-    let cd = folder.map(|folder| format!("cd {} && ", path_word(&folder))).unwrap_or_default();
-    terminal::note(format_args!(
-        "to go on: {cd}fuelcell resume {journal}{flags} {likely}\n(or {others})"
-    ));
+    let mut command = format!("fuelcell resume {}", word(journal)?);
+    if let Some(tools) = &flags.tools {
+        command += &format!(" --tools {}", word(tools)?);
+    }
+    if let Some(servers) = &flags.mcp {
+        // Servers start in the current folder, so from another one the call would land elsewhere.
+        command = format!("cd {} && {command} --mcp {}", word(Path::new("."))?, word(servers)?);
+    }
+    for glob in &flags.trust {
+        command += &format!(" --trust {}", shlex::try_quote(glob)?);
+    }
+    Ok(command)
 }
 
 /// Asks the person at the terminal. `None` if they close the input instead of answering.
@@ -66,18 +86,4 @@ pub async fn confirm(call: &Pending) -> Result<Option<bool>> {
 /// On one line, so that a script cannot fake a second question.
 fn describe(call: &Pending) -> String {
     format!("{} {}", call.tool.escape_debug(), call.args)
-}
-
-/// A path as one word of a shell command that works from any folder.
-pub fn path_word(path: &Path) -> String {
-    shell_word(&std::path::absolute(path).as_deref().unwrap_or(path).to_string_lossy())
-}
-
-pub fn shell_word(text: &str) -> String {
-    let is_plain = |c: char| c.is_ascii_alphanumeric() || "/._-:".contains(c);
-    if text.chars().all(is_plain) {
-        text.into()
-    } else {
-        format!("'{}'", text.replace('\'', r"'\''"))
-    }
 }

@@ -5,9 +5,9 @@ use std::collections::BTreeMap;
 use fuelcell::{ErrorCode, Json, Level, Limit, RunError};
 use serde::Deserialize;
 
-use crate::args::parse_amount;
 use crate::canned::CannedTools;
 use crate::input::{MAX_INPUT_BYTES, without_bom};
+use crate::limits::parse_amount;
 
 /// A misspelt field is refused, as the run would otherwise go ahead without its limits.
 #[derive(Deserialize)]
@@ -23,7 +23,7 @@ pub struct Request {
 
 #[derive(Deserialize)]
 #[serde(try_from = "serde_json::Number")]
-pub struct Amount(pub u64);
+pub(crate) struct Amount(pub u64);
 
 /// A line that cannot be run, and its id if that much can be read.
 pub struct BadLine {

@@ -4,10 +4,8 @@ use std::borrow::Cow;
 use std::fmt::Display;
 use std::io::{self, IsTerminal, Write};
 
-use anyhow::{Context, Result};
+use anyhow::Result;
 use serde::Serialize;
-use tracing_subscriber::filter::{LevelFilter, Targets};
-use tracing_subscriber::prelude::*;
 
 /// Spells out each character that a terminal would obey, in the form that JSON uses.
 pub fn inert(text: &str) -> Cow<'_, str> {
@@ -44,21 +42,4 @@ pub fn note(text: impl Display) {
 
 pub fn is_interactive() -> bool {
     io::stdin().is_terminal() && io::stderr().is_terminal()
-}
-
-pub fn start_logging() -> Result<()> {
-    if let Ok(level) = std::env::var("FUELCELL_LOG") {
-        let level: LevelFilter = level.parse().context("FUELCELL_LOG")?;
-        // rmcp logs URLs and whole messages, credentials included.
-        let filter = Targets::new().with_default(level).with_target("rmcp", LevelFilter::OFF);
-        let log = tracing_subscriber::fmt().with_max_level(level).with_writer(io::stderr);
-        log.finish().with(filter).init();
-    }
-    Ok(())
-}
-
-/// Shows which MCP servers fail, unless a log has been started.
-pub fn log_mcp_warnings() {
-    let log = tracing_subscriber::fmt().without_time().with_target(false).with_writer(io::stderr);
-    _ = log.finish().with(Targets::new().with_target("fuelcell_mcp", LevelFilter::WARN)).try_init();
 }

@@ -1,25 +1,27 @@
 //! Gathers the tools that the flags name.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
-use anyhow::Result;
+use anyhow::{Context, Result};
 use clap::Args;
 use fuelcell::{Run, Tools};
-use fuelcell_mcp::Servers;
+use fuelcell_mcp::{Config, Servers};
 
 use crate::canned::CannedTools;
 use crate::input;
-use crate::pause::{path_word, shell_word};
-use crate::servers::McpFlags;
 
-#[derive(Args)]
+#[derive(Args, Clone)]
 #[command(next_help_heading = "Tools")]
 pub struct ToolFlags {
     /// Canned replies, as {"name": [{"args"?, "result" or "error", "delayMs"?}]}
     #[arg(long, value_name = "FILE")]
-    tools: Option<PathBuf>,
-    #[command(flatten)]
-    pub mcp: McpFlags,
+    pub tools: Option<PathBuf>,
+    /// MCP servers, as {"mcpServers": {…}}; their tools are named server:tool
+    #[arg(long, value_name = "FILE")]
+    pub mcp: Option<PathBuf>,
+    /// Let `fuelcell mcp`, or a resume of its run, call matching tools without consent (repeatable)
+    #[arg(long, value_name = "GLOB")]
+    pub trust: Vec<String>,
 }
 
 /// The tools of one command.
@@ -33,10 +35,13 @@ impl ToolFlags {
     pub fn load(&self) -> Result<Toolbox> {
         let canned: Option<CannedTools> =
             self.tools.as_deref().map(input::read_json).transpose()?;
+        let read = |path: &Path| {
+            Config::read(path).with_context(|| format!("cannot use {}", path.display()))
+        };
         Ok(Toolbox {
             canned: canned.map(Tools::from),
-            servers: self.mcp.start()?,
-            trusted: self.mcp.trust.clone(),
+            servers: self.mcp.as_deref().map(read).transpose()?.map(Servers::start),
+            trusted: self.trust.clone(),
         })
     }
 
@@ -46,14 +51,6 @@ impl ToolFlags {
         let tools = toolbox.tools(None).await;
         toolbox.close().await;
         Ok(tools)
-    }
-
-    /// The same flags, for a command that is printed.
-    pub fn words(&self) -> Vec<String> {
-        let files = [("--tools", &self.tools), ("--mcp", &self.mcp.file)];
-        let given = files.into_iter().filter_map(|(flag, path)| Some((flag, path.as_ref()?)));
-        let trusted = self.mcp.trust.iter().flat_map(|glob| ["--trust".into(), shell_word(glob)]);
-        given.flat_map(|(flag, path)| [flag.into(), path_word(path)]).chain(trusted).collect()
     }
 }
 

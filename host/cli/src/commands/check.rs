@@ -5,8 +5,8 @@ use fuelcell::guard::Issue;
 use serde::Serialize;
 
 use super::block_on;
-use crate::args::SandboxFlags;
 use crate::input::ScriptArg;
+use crate::sandbox::SandboxFlags;
 use crate::toolbox::ToolFlags;
 use crate::{Status, diagnostics, terminal};
 

@@ -1,11 +1,11 @@
-use anyhow::{Context, Result};
+use anyhow::Result;
 use clap::Args;
 use clap::builder::RangedU64ValueParser;
-use fuelcell::{Report, SandboxBuilder};
+use fuelcell::{BoxError, Report, SandboxBuilder};
 use fuelcell_mcp::{DEFAULT_BUDGET, MIN_BUDGET, Server};
 
 use super::cancel_on_ctrl_c;
-use crate::args::SandboxFlags;
+use crate::sandbox::SandboxFlags;
 use crate::toolbox::ToolFlags;
 use crate::{Status, pause};
 
@@ -36,11 +36,11 @@ impl Mcp {
         let toolbox = self.tools.load()?;
         let canned = toolbox.canned.clone().into_iter();
         let sandbox = canned.fold(self.sandbox.builder()?, SandboxBuilder::tools).build()?;
-        let words = self.tools.words();
+        let flags = self.tools.clone();
         let server = Server::new(sandbox, toolbox.servers.clone().unwrap_or_default())
             .budget(self.budget)
-            .on_pause(move |paused| keep(paused, words.clone()));
-        let server = self.tools.mcp.trust.iter().fold(server, Server::trust);
+            .on_pause(move |paused| keep(paused, flags.clone()));
+        let server = self.tools.trust.iter().fold(server, Server::trust);
 
         let interrupted = cancel_on_ctrl_c();
         let served = tokio::select! {
@@ -53,10 +53,8 @@ impl Mcp {
     }
 }
 
-async fn keep(paused: Report, tool_flags: Vec<String>) -> Result<(), fuelcell::BoxError> {
-    let path = pause::save(paused.journal.as_ref().context("it has no journal")?).await?;
-    pause::announce(&paused.pending, &path, &tool_flags);
-    Ok(())
+async fn keep(paused: Report, flags: ToolFlags) -> Result<(), BoxError> {
+    Ok(pause::keep(&paused, None, &flags).await?)
 }
 
 /// Waits for the signal with which a client stops its server.

@@ -1,16 +1,65 @@
 //! One module for each command.
 
-pub mod batch;
-pub mod check;
-pub mod guest;
-pub mod journal;
-pub mod mcp;
-pub mod run;
-pub mod tools;
-pub mod transform;
+mod batch;
+mod check;
+mod completions;
+mod guest;
+mod journal;
+mod mcp;
+mod run;
+mod tools;
+mod transform;
 
 use anyhow::Result;
+use clap::{Parser, Subcommand};
 use fuelcell::CancellationToken;
+
+use crate::Status;
+
+/// Runs untrusted, model-written JavaScript that calls tools.
+#[derive(Parser)]
+#[command(name = "fuelcell", version, after_help = AFTER_HELP)]
+pub struct Cli {
+    #[command(subcommand)]
+    command: Command,
+}
+
+const AFTER_HELP: &str = "Example:
+  fuelcell run -e 'return 1 + 1'
+
+Exit status: 0 success, 1 the script failed or was refused, 2 wrong usage, 3 paused.
+Set FUELCELL_LOG to error, warn, info or debug to log to standard error.";
+
+#[derive(Subcommand)]
+enum Command {
+    Run(run::Run),
+    Batch(batch::Batch),
+    Check(check::Check),
+    Transform(transform::Transform),
+    Tools(tools::Tools),
+    Mcp(mcp::Mcp),
+    Resume(journal::Resume),
+    Replay(journal::Replay),
+    Guest(guest::Guest),
+    Completions(completions::Completions),
+}
+
+impl Cli {
+    pub fn execute(self) -> Result<Status> {
+        match self.command {
+            Command::Run(command) => command.execute(),
+            Command::Batch(command) => command.execute(),
+            Command::Check(command) => command.execute(),
+            Command::Transform(command) => command.execute(),
+            Command::Tools(command) => command.execute(),
+            Command::Mcp(command) => command.execute(),
+            Command::Resume(command) => command.execute(),
+            Command::Replay(command) => command.execute(),
+            Command::Guest(command) => command.execute(),
+            Command::Completions(command) => command.execute(),
+        }
+    }
+}
 
 /// Runs a command on this thread, and does not wait for a read of standard input that it leaves.
 fn block_on<T>(command: impl Future<Output = Result<T>>) -> Result<T> {

@@ -5,9 +5,9 @@ use clap::Args;
 use fuelcell::{CancellationToken, JournalFile, PendingReason, Report, Sandbox};
 
 use super::{block_on, cancel_on_ctrl_c};
-use crate::args::SandboxFlags;
 use crate::input::{Script, ScriptArg};
 use crate::output::Format;
+use crate::sandbox::SandboxFlags;
 use crate::toolbox::ToolFlags;
 use crate::{Status, pause, terminal};
 
@@ -76,13 +76,7 @@ impl RunFlags {
                 None => break report,
             }
         };
-        if let Some(journal) = report.journal.as_ref().filter(|_| report.is_paused()) {
-            let path = match path {
-                Some(path) => path,
-                None => pause::save(journal).await?,
-            };
-            pause::announce(&report.pending, &path, &self.tools.words());
-        }
+        pause::keep(&report, path, &self.tools).await?;
         let status = self.format.show(&report, script);
         toolbox.close().await;
         status

@@ -2,7 +2,7 @@ use anyhow::Result;
 use clap::Args;
 
 use super::block_on;
-use crate::args::SandboxFlags;
+use crate::sandbox::SandboxFlags;
 use crate::toolbox::ToolFlags;
 use crate::{Status, terminal};
 

@@ -7,8 +7,9 @@ use fuelcell::guard::{
     Transformer,
 };
 
-use crate::args::RulesFlag;
 use crate::input::{Script, ScriptArg};
+use crate::limits::parse_amount;
+use crate::sandbox::RulesFlag;
 use crate::{Status, diagnostics, terminal};
 
 /// Prints a script as the transformer rewrites it
@@ -33,8 +34,9 @@ pub struct Transform {
     #[arg(long, default_value = DEFAULT_PREFIX)]
     prefix: String,
     /// At most N bytes of script
-    #[arg(long, value_name = "N", default_value_t = DEFAULT_MAX_CODE_LENGTH)]
-    max_code_length: usize,
+    #[arg(long, value_name = "N", default_value_t = DEFAULT_MAX_CODE_LENGTH as u64)]
+    #[arg(value_parser = parse_amount)]
+    max_code_length: u64,
     #[command(flatten)]
     rules: RulesFlag,
 }
@@ -50,8 +52,9 @@ impl Transform {
             prefix: self.prefix,
             ..TransformOptions::default()
         })?;
+        let max_code_length = self.max_code_length.try_into()?;
         let rules =
-            CodeTransformer::new(false, self.rules.load()?)?.max_code_length(self.max_code_length);
+            CodeTransformer::new(false, self.rules.load()?)?.max_code_length(max_code_length);
         let screened = rules.transform(&text);
         if let Some(rule) = screened.blocked_by {
             terminal::note(format_args!("error: the text rule `{rule}` blocks {name}"));
@@ -59,7 +62,7 @@ impl Transform {
         }
         let script = Script { name, text: screened.code };
         screened.warnings.iter().for_each(|warning| diagnostics::show_issue(warning, &script));
-        let env = Environment { max_code_length: self.max_code_length, ..Environment::default() };
+        let env = Environment { max_code_length, ..Environment::default() };
         match transformer.transform_in(&script.text, &env) {
             Ok(output) if std::io::stdout().is_terminal() => terminal::print(&output.code)?,
             // Code that goes to a file must stay exactly that code.

@@ -16,8 +16,8 @@ use tokio::sync::{RwLock, mpsc};
 use self::lines::Lines;
 use self::reports::Reports;
 use super::cancel_on_ctrl_c;
-use crate::args::SandboxFlags;
 use crate::request::{BadLine, Request};
+use crate::sandbox::SandboxFlags;
 use crate::toolbox::{ToolFlags, Toolbox};
 use crate::{Status, pause};
 
@@ -140,13 +140,7 @@ impl Jobs {
             polled.map(io::Result::Ok)
         })
         .await?;
-        if let Some(journal) = report.journal.as_ref().filter(|_| report.is_paused()) {
-            pause::announce(
-                &report.pending,
-                &pause::save(journal).await?,
-                &self.command.tools.words(),
-            );
-        }
+        pause::keep(&report, None, &self.command.tools).await?;
         Ok(report)
     }
 }

@@ -1,0 +1,72 @@
+//! The flags that configure the sandbox.
+
+use std::path::PathBuf;
+
+use anyhow::Result;
+use clap::Args;
+use fuelcell::guard::TextRule;
+use fuelcell::{Level, Sandbox, SandboxBuilder};
+
+use crate::input;
+use crate::limits::LimitFlags;
+
+#[derive(Args)]
+#[command(next_help_heading = "Sandbox")]
+pub struct SandboxFlags {
+    /// strict, secure, standard or permissive: picks the language and the default limits
+    /// [default: standard]
+    #[arg(long)]
+    pub level: Option<Level>,
+    /// Skip the validator and the built-in text rules
+    #[arg(long)]
+    no_validate: bool,
+    /// Run the script as a plain function body: no fences, types, last value or loop count
+    #[arg(long)]
+    no_transform: bool,
+    #[command(flatten)]
+    rules: RulesFlag,
+    /// Let scripts call only tools that match (repeatable)
+    #[arg(long, value_name = "GLOB")]
+    allow: Vec<String>,
+    /// Deny calls to tools that match (repeatable)
+    #[arg(long, value_name = "GLOB")]
+    block: Vec<String>,
+    /// Wait for an approval before calls to tools that match (repeatable)
+    #[arg(long, value_name = "GLOB")]
+    ask: Vec<String>,
+    #[command(flatten)]
+    pub limits: LimitFlags,
+}
+
+impl SandboxFlags {
+    pub fn builder(&self) -> Result<SandboxBuilder> {
+        let mut builder = Sandbox::builder()
+            .level(self.level.unwrap_or_default())
+            .validate(!self.no_validate)
+            .transform(!self.no_transform);
+        builder = self.rules.load()?.into_iter().fold(builder, SandboxBuilder::text_rule);
+        builder = self.allow.iter().fold(builder, SandboxBuilder::allow);
+        builder = self.block.iter().fold(builder, SandboxBuilder::block);
+        builder = self.ask.iter().fold(builder, SandboxBuilder::ask);
+        for &(limit, value) in &self.limits.0 {
+            builder = builder.limit(limit, value);
+        }
+        Ok(match dirs::cache_dir() {
+            Some(cache) => builder.cache_dir(cache.join("fuelcell")),
+            None => builder,
+        })
+    }
+}
+
+#[derive(Args)]
+pub struct RulesFlag {
+    /// A JSON list of text rules, each {name, pattern, replacement?, blocking?}
+    #[arg(long, value_name = "FILE")]
+    rules: Option<PathBuf>,
+}
+
+impl RulesFlag {
+    pub fn load(&self) -> Result<Vec<TextRule>> {
+        self.rules.as_deref().map_or(Ok(Vec::new()), input::read_json)
+    }
+}
