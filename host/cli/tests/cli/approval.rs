@@ -1,7 +1,5 @@
 //! Approving calls at a terminal, and with `resume`.
 
-use std::io::{Read, Write};
-
 use expect_test::expect;
 
 use crate::{BINARY, Desk};
@@ -9,8 +7,6 @@ use crate::{BINARY, Desk};
 const SCRIPT: &str = r"const sent = await Promise.allSettled(['Alice', 'Bob\n\x1b[2J\u202e'].map(to => callTool('mail', { to })));
 sent.map(it => it.value ?? it.reason.message)";
 const RUN: [&str; 7] = ["run", "-e", SCRIPT, "--tools", "tools.json", "--ask", "mail"];
-const IN_A_TERMINAL: &str =
-    "import os, pty, sys; sys.exit(os.waitstatus_to_exitcode(pty.spawn(sys.argv[1:])))";
 
 fn desk() -> Desk {
     Desk::new().with("tools.json", r#"{"mail": [{"result": "sent"}]}"#)
@@ -27,27 +23,9 @@ impl Desk {
         self.transcript(&(output.stderr + &output.stdout), output.status)
     }
 
-    /// Types each of `answers` at the next question. `None` if there is no Python to make a terminal.
     fn converse(&self, args: &[&str], answers: &[&str]) -> Option<String> {
-        let mut python = self.command("python3");
-        python.args(["-c", IN_A_TERMINAL, BINARY]).args(args);
-        let Ok(mut child) = python.spawn() else {
-            assert!(std::env::var_os("CI").is_none(), "this test needs python3");
-            return None;
-        };
-        let (mut keys, mut answers, mut screen) = (child.stdin.take()?, answers.iter(), Vec::new());
-        for byte in std::io::BufReader::new(child.stdout.take()?).bytes() {
-            screen.push(byte.unwrap());
-            if screen.ends_with(b"[y/N] ") {
-                keys.write_all(answers.next().expect("no more questions").as_bytes()).unwrap();
-            }
-        }
-        Some(
-            self.transcript(
-                &String::from_utf8(screen).unwrap(),
-                child.wait().unwrap().code().unwrap(),
-            ),
-        )
+        let screen = self.in_terminal(&[&[BINARY], args].concat(), answers)?;
+        Some(self.transcript(&screen.stdout, screen.status))
     }
 }
 

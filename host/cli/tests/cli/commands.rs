@@ -144,18 +144,22 @@ fn every_command_has_an_example_in_its_help() {
 }
 
 #[test]
-fn colour_obeys_the_usual_variables() {
+#[cfg(target_os = "linux")]
+fn bash_completes_commands_and_flags() {
+    // A completion function gets the command, the word at the cursor and the word before it.
+    let script = r#"source <("$0" completions bash)
+        COMP_WORDS=(fuelcell "$@") COMP_CWORD=$#
+        _fuelcell fuelcell "${COMP_WORDS[-1]}" "${COMP_WORDS[-2]}" && echo "${COMPREPLY[@]}""#;
     let desk = Desk::new();
-    let is_coloured = |variables: &[(&str, &str)]| {
-        let child = desk
-            .command(crate::BINARY)
-            .args(["run", "-e", "nope"])
-            .envs(variables.iter().copied())
-            .spawn();
-        Output::of(child.unwrap()).stderr.contains('\u{1b}')
+    let complete = |words: &[&str]| {
+        let bash = desk.command("bash").args(["-c", script, crate::BINARY]).args(words).spawn();
+        Output::of(bash.unwrap()).stdout
     };
-    assert!(is_coloured(&[("NO_COLOR", ""), ("CLICOLOR_FORCE", "1")]));
-    assert!(!is_coloured(&[("NO_COLOR", "1"), ("CLICOLOR_FORCE", "1")]));
+    assert_eq!(complete(&["re"]), "resume replay\n");
+    assert_eq!(complete(&["run", "--max-f"]), "--max-fuel\n");
+    for shell in ["zsh", "fish", "elvish", "powershell"] {
+        assert!(desk.run(&["completions", shell], "").stdout.contains("max-fuel"), "{shell}");
+    }
 }
 
 #[test]

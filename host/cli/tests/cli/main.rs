@@ -7,6 +7,8 @@ mod commands;
 mod corpus;
 #[cfg(unix)]
 mod manual;
+#[cfg(target_os = "linux")]
+mod terminal;
 
 use std::io::Write;
 use std::path::{Path, PathBuf};
