@@ -1,21 +1,6 @@
-//! Any line is a request or an `INVALID_REQUEST`, whatever editor saved it.
 #![no_main]
 
-use fuelcell::ErrorCode;
-use fuelcell_cli::request::Request;
-use serde::de::IgnoredAny;
+#[path = "../properties/batch.rs"]
+mod property;
 
-const BOM: &[u8] = "\u{feff}".as_bytes();
-
-libfuzzer_sys::fuzz_target!(|line: &[u8]| {
-    let bare = line.strip_prefix(BOM).unwrap_or(line);
-    let request = Request::parse(line, 1);
-    match &request {
-        Ok(_) => drop(serde_json::from_slice::<IgnoredAny>(bare.trim_ascii()).unwrap()),
-        Err(bad) => assert_eq!(bad.error.code, ErrorCode::InvalidRequest),
-    }
-    if !bare.starts_with(BOM) {
-        let saved_on_windows = Request::parse(&[BOM, bare, b"\r\n"].concat(), 1);
-        assert_eq!(request.err().map(|bad| bad.id), saved_on_windows.err().map(|bad| bad.id));
-    }
-});
+libfuzzer_sys::fuzz_target!(|line: &[u8]| property::check(line));

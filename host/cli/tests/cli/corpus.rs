@@ -8,6 +8,11 @@ use serde_json::{Value, json};
 
 use crate::{Desk, repository};
 
+#[path = "../../../../tests/fuzz/properties/batch.rs"]
+mod batch_property;
+#[path = "../../../../tests/fuzz/properties/guard.rs"]
+mod guard_property;
+
 /// The fields go through as text, so that large integers keep their digits.
 fn request(line: &str) -> String {
     let mut fields: BTreeMap<String, Box<RawValue>> = serde_json::from_str(line).unwrap();
@@ -74,4 +79,16 @@ fn scripts_run_unchanged_and_edges_hold() {
 #[test]
 fn globals_agree_with_node() {
     check_folder("tests/corpus/node");
+}
+
+#[test]
+fn what_the_fuzzers_check_holds_for_untidy_scripts() {
+    let cases = fs::read_to_string(repository().join("tests/corpus/shape.jsonl")).unwrap();
+    for line in cases.lines().map(request) {
+        batch_property::check(line.as_bytes());
+        batch_property::check(&line.as_bytes()[..line.len() / 2]);
+        guard_property::check(
+            serde_json::from_str::<Value>(&line).unwrap()["code"].as_str().unwrap(),
+        );
+    }
 }
