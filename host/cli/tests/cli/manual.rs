@@ -1,76 +1,159 @@
-//! Runs each `console` block of the manual, in order, and compares the output.
+//! Runs the manual. What follows a block's opening fence says how it is checked:
 //!
-//! A command follows `$ `, and goes on over lines that start with `> `. In the expected output
-//! `[..]` stands for any text within a line.
+//! | Fence | Check |
+//! |---|---|
+//! | `console` | A page's commands run in one shell, in a scratch folder, and print what is shown |
+//! | `json FILE`, `js FILE` | It is that file for those commands, or equals it if it is an example |
+//! | `sh` | Each line builds, tests or measures, and the Makefile runs it |
+//! | `rust` | The page is a doctest of `tests/manual` |
+//! | `text` | None: it is a diagram |
+//!
+//! A command follows `$ `, and goes on over lines that start with `> `. In its output `[..]` stands
+//! for any text within a line. `/home/me` stands for the scratch folder.
 
 use std::fs;
+use std::os::unix::fs::symlink;
 use std::path::Path;
 
 use crate::{BINARY, Desk, Output, repository};
 
-fn commands(page: &str) -> Vec<(String, String)> {
-    let mut commands: Vec<(String, String)> = Vec::new();
-    for block in page.split("```console\n").skip(1) {
-        for line in block.lines().take_while(|line| *line != "```") {
-            match (line.strip_prefix("$ "), line.strip_prefix("> "), commands.last_mut()) {
-                (Some(command), ..) => commands.push((command.into(), String::new())),
-                (_, Some(more), Some((command, output))) if output.is_empty() => {
-                    *command += &format!("\n{more}")
-                }
-                (.., last) => {
-                    last.expect("a block starts with a command").1 += &format!("{line}\n")
-                }
-            }
-        }
-    }
-    commands
-}
+const MCP: &str = "docs/mcp.md";
+const PORTABLE: &str = "docs/portable.md";
+const SERVICE: &str = "examples/service/README.md";
+/// Its two `js` blocks are a script before and after the transformer.
+const GUARD: &str = "docs/guard.md";
 
-fn matches(pattern: &str, line: &str) -> bool {
-    let Some((head, tail)) = pattern.split_once("[..]") else { return pattern == line };
-    let Some(rest) = line.strip_prefix(head) else { return false };
-    (0..=rest.len()).any(|skipped| rest.get(skipped..).is_some_and(|rest| matches(tail, rest)))
+#[test]
+fn the_commands_that_need_only_rust_print_what_is_shown() {
+    let pages = pages().into_iter().filter(|page| ![MCP, PORTABLE, SERVICE].contains(&&**page));
+    assert!(pages.map(|page| run(&page)).sum::<usize>() > 10);
 }
 
 #[test]
-fn every_command_in_the_manual_does_what_it_shows() {
-    let root = repository();
-    let pages = fs::read_dir(root.join("docs")).unwrap().map(|entry| entry.unwrap().path());
-    let pages = pages.filter(|page| page.extension().is_some_and(|extension| extension == "md"));
-    let path = format!(
-        "{}:{}",
-        Path::new(BINARY).parent().unwrap().display(),
-        std::env::var("PATH").unwrap()
-    );
-    let mut count = 0;
-    for page in pages.chain([root.join("README.md")]) {
-        let desk = Desk::new();
-        fs::create_dir(desk.0.path().join("examples")).unwrap();
-        for example in
-            fs::read_dir(root.join("examples")).unwrap().flatten().filter(|it| it.path().is_file())
-        {
-            fs::copy(example.path(), desk.0.path().join("examples").join(example.file_name()))
-                .unwrap();
-        }
-        for (command, expected) in commands(&fs::read_to_string(&page).unwrap()) {
-            let child = desk
-                .command("sh")
-                .args(["-c", &format!("exec 2>&1\n{command}")])
-                .env("PATH", &path)
-                .spawn();
-            let actual = Output::of(child.unwrap()).stdout;
-            let is_same = expected.lines().count() == actual.lines().count()
-                && expected
-                    .lines()
-                    .zip(actual.lines())
-                    .all(|(pattern, line)| matches(pattern.trim_end(), line.trim_end()));
-            assert!(
-                is_same,
-                "{}: $ {command}\nexpected:\n{expected}\nactual:\n{actual}",
-                page.display()
-            );
-            count += 1;
+#[ignore = "needs what `make interop` installs"]
+fn the_commands_that_need_more_print_what_is_shown() {
+    for page in [MCP, SERVICE, PORTABLE] {
+        assert!(run(page) > 0);
+    }
+}
+
+#[test]
+fn the_transformer_prints_what_is_shown() {
+    let page = read(GUARD);
+    let scripts: Vec<_> = blocks(&page).filter(|block| block.language == "js").collect();
+    let [before, after] = &scripts[..] else { panic!("{GUARD} has other scripts") };
+    assert_eq!(Desk::new().run(&["transform", "-"], before.text).stdout.trim(), after.text.trim());
+}
+
+#[test]
+fn no_block_goes_unchecked() {
+    let makefile = read("Makefile").replace("$(RELEASE)", "target/release/fuelcell");
+    let is_run = |page: &str, line: &str| {
+        let command = line.split('#').next().unwrap().trim();
+        makefile.lines().any(|recipe| recipe.strip_prefix('\t') == Some(command))
+            // `tests/package/check` takes this one from the page.
+            || page == "README.md" && command.starts_with("cargo install")
+            // These need an outside test set, or minutes of fuzzing.
+            || ["test262", "tests/fuzz/run"].iter().any(|word| command.contains(word))
+    };
+    for page in pages() {
+        let text = read(&page);
+        for Block { language, file, text: block } in blocks(&text) {
+            let is_checked = match (language, file) {
+                ("console" | "text", None) => true,
+                ("js", None) => page == GUARD,
+                ("rust", None) => read("tests/manual/src/lib.rs").contains(&format!("../{page}")),
+                ("sh", None) => block.lines().all(|line| is_run(&page, line)),
+                (_, Some(file)) => steps(&text).iter().any(|step| step.command.contains(file)),
+                _ => false,
+            };
+            assert!(is_checked, "nothing runs this `{language}` block of {page}:\n{block}");
         }
     }
-    assert!(count > 10);
+}
+
+fn read(path: &str) -> String {
+    fs::read_to_string(repository().join(path)).unwrap()
+}
+
+fn pages() -> Vec<String> {
+    let docs = fs::read_dir(repository().join("docs")).unwrap();
+    let docs = docs.map(|entry| format!("docs/{}", entry.unwrap().file_name().display()));
+    let others = ["README.md", "CHANGELOG.md", "tests/corpus/README.md", SERVICE];
+    docs.filter(|page| page.ends_with(".md")).chain(others.map(Into::into)).collect()
+}
+
+struct Block<'a> {
+    language: &'a str,
+    file: Option<&'a str>,
+    text: &'a str,
+}
+
+fn blocks(page: &str) -> impl Iterator<Item = Block<'_>> {
+    page.split("\n```").skip(1).step_by(2).map(|block| {
+        let (fence, text) = block.split_once('\n').unwrap();
+        let mut words = fence.split(' ');
+        Block { language: words.next().unwrap(), file: words.next(), text }
+    })
+}
+
+struct Step<'a> {
+    command: String,
+    shown: Vec<&'a str>,
+}
+
+fn steps(page: &str) -> Vec<Step<'_>> {
+    let mut steps: Vec<Step> = Vec::new();
+    let consoles = blocks(page).filter(|block| block.language == "console");
+    for line in consoles.flat_map(|block| block.text.lines()) {
+        match (line.split_at_checked(2), steps.last_mut()) {
+            (Some(("$ ", command)), _) => {
+                steps.push(Step { command: command.into(), shown: Vec::new() })
+            }
+            (Some(("> ", more)), Some(step)) if step.shown.is_empty() => {
+                step.command.extend(["\n", more])
+            }
+            (_, step) => step.expect("a block starts with a command").shown.push(line),
+        }
+    }
+    steps
+}
+
+/// Gives the number of commands.
+fn run(name: &str) -> usize {
+    let desk = Desk::new();
+    let (home, binaries) = (desk.0.path(), Path::new(BINARY).parent().unwrap());
+    symlink(repository().join("examples"), home.join("examples")).unwrap();
+    symlink(binaries.parent().unwrap(), home.join("target")).unwrap();
+    // So that `npx` finds the servers that are pinned, and fetches none.
+    symlink(repository().join("tests/mcp/node_modules"), home.join("node_modules")).unwrap();
+
+    let page = read(name).replace("/home/me", home.to_str().unwrap());
+    for Block { file, text, .. } in blocks(&page) {
+        match file {
+            Some(file) if file.starts_with("examples/") => assert_eq!(read(file).trim_end(), text),
+            Some(file) => fs::write(home.join(file), text).unwrap(),
+            None => {}
+        }
+    }
+
+    let steps = steps(&page);
+    let script = steps.iter().map(|step| format!("{}\nprintf '\\0'\n", step.command));
+    let mut shell = desk.command("sh");
+    shell.args(["-c", &format!("exec 2>&1\n{}", script.collect::<String>())]);
+    shell.env("PATH", format!("{}:{}", binaries.display(), std::env::var("PATH").unwrap()));
+    let transcript = Output::of(shell.spawn().unwrap()).stdout;
+    for (Step { command, shown }, printed) in steps.iter().zip(transcript.split('\0')) {
+        let is_same = shown.len() == printed.lines().count()
+            && shown.iter().zip(printed.lines()).all(|(shown, line)| fits(shown, line.trim_end()));
+        assert!(is_same, "{name}: $ {command}\nshown:\n{}\nprinted:\n{printed}", shown.join("\n"));
+    }
+    assert_eq!(transcript.matches('\0').count(), steps.len(), "{name}: the shell stopped early");
+    steps.len()
+}
+
+fn fits(pattern: &str, line: &str) -> bool {
+    let Some((head, tail)) = pattern.split_once("[..]") else { return pattern == line };
+    let Some(rest) = line.strip_prefix(head) else { return false };
+    (0..=rest.len()).any(|skipped| rest.get(skipped..).is_some_and(|rest| fits(tail, rest)))
 }
