@@ -44,8 +44,13 @@ fn read_file(path: &Path) -> Result<String> {
     text.with_context(|| format!("cannot read {}", path.display()))
 }
 
+/// Comments and trailing commas are allowed, as in the file of MCP servers.
 pub fn read_json<T: DeserializeOwned>(path: &Path) -> Result<T> {
-    serde_json::from_str(without_bom(&read_file(path)?)).with_context(|| path.display().to_string())
+    let mut text = read_file(path)?;
+    if json_strip_comments::strip(&mut text).is_err() {
+        bail!("{}: a `/` outside a string starts no comment", path.display());
+    }
+    serde_json::from_str(without_bom(&text)).with_context(|| path.display().to_string())
 }
 
 pub fn without_bom(text: &str) -> &str {

@@ -26,7 +26,7 @@ fn a_failure_shows_its_line_and_the_calls_that_were_made() {
     let script = "console.log('sending');\r\nconst sent = await callTool('mail:send');\r\n\tsent.forEach(console.log);\r\n";
     let desk = Desk::new()
         .with("mail.js", script)
-        .with("tools.json", "\u{feff}{\"mail:send\": [{\"result\": {}}]}\r\n\r\n");
+        .with("tools.json", "\u{feff}// Canned\r\n{\"mail:send\": [{\"result\": {}},]}\r\n\r\n");
     let output = desk.run(&["run", "mail.js", "--tools", "tools.json"], "");
     assert_eq!((output.status, &*output.stdout), (1, "sending\n"));
     expect![[r#"
