@@ -50,6 +50,12 @@ impl Environment<'_> {
         self.globals.iter().any(|global| global == name)
     }
 
+    /// The code in a script of any shape, if it is not too long.
+    pub(crate) fn admit<'s>(&self, script: &'s str) -> Result<Source<'s>, Refusal> {
+        self.check_length(script)?;
+        Source::new(script, Shapes::Any)
+    }
+
     pub(crate) fn check_length(&self, script: &str) -> Result<(), Refusal> {
         let (length, cap) = (script.len(), self.max_code_length);
         if length <= cap {

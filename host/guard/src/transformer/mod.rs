@@ -18,7 +18,7 @@ pub use visitor::Visitor;
 
 use crate::{
     ConfigError, Environment, Location, Refusal, RefusalKind, location,
-    source::{Edits, Source},
+    source::Edits,
     syntax::{self, CLOSING, Language, OPENING, Script, Shapes},
     validator::reserved_names,
 };
@@ -124,8 +124,7 @@ impl Transformer {
     /// # Errors
     /// As for [`transform`](Self::transform).
     pub fn transform_in(&self, script: &str, env: &Environment) -> Result<Transformed, Refusal> {
-        env.check_length(script)?;
-        let source = Source::new(script, Shapes::Any)?;
+        let source = env.admit(script)?;
         let rewrite = |script: &Script| self.rewrite(script, env, Layout::Declaration);
         syntax::read(&source, Shapes::Any, rewrite).map(|code| Transformed { code })
     }
@@ -139,8 +138,7 @@ impl Transformer {
         line: u32,
         column: u32,
     ) -> Option<Location> {
-        env.check_length(script).ok()?;
-        let source = Source::new(script, Shapes::Any).ok()?;
+        let source = env.admit(script).ok()?;
         location::find(&source, Some(self), env, Layout::Declaration, line, column)
     }
 

@@ -11,7 +11,6 @@ use oxc::{
     span::Span,
 };
 
-use super::suggest;
 use crate::{Environment, Issue, Severity, issue::MAX_ISSUES, syntax::Script};
 
 /// The script that a [`Rule`](super::Rule) is checking.
@@ -130,27 +129,6 @@ impl<'c, 'a> Context<'c, 'a> {
     /// Whether the script checks that a global exists, and so knows that it may not.
     pub(super) fn is_tested_with_typeof(&self, name: &str) -> bool {
         self.script.uses_of_global(name).any(|ident| self.is_typeof_operand(ident.node_id.get()))
-    }
-
-    /// Help for a script that reaches for the outside world in some other way.
-    pub(super) fn use_tools(&self) -> String {
-        let advice = "use `await callTool(name, args)` to reach anything outside the script";
-        match self.env.tools {
-            None => advice.to_owned(),
-            Some(tools) => format!("{advice}; {}", suggest::list_tools(tools)),
-        }
-    }
-
-    /// Help for a use of the global `process`, which depends on what it is used for.
-    pub(super) fn instead_of_process(&self, node: NodeId) -> String {
-        match self.accessed_key(self.parent(node)).as_ref().map(|(key, _)| key.as_ref()) {
-            Some("exit" | "exitCode") => "remove it; `throw` to fail, or `return` to finish".into(),
-            Some("env" | "argv") => {
-                "there is no environment or command line; write the value into the script".into()
-            }
-            Some("stdout" | "stderr") => "use `console.log`".into(),
-            _ => self.use_tools(),
-        }
     }
 
     pub(super) fn into_issues(mut self) -> Vec<Issue> {

@@ -15,7 +15,6 @@ pub use preset::Preset;
 
 use crate::{
     ConfigError, Environment, Issue, Severity,
-    source::Source,
     syntax::{self, Script, Shapes},
 };
 
@@ -142,8 +141,7 @@ impl Validator {
     /// Judges a script. One that does not parse, or is over a source limit, is invalid.
     pub fn validate_in(&self, script: &str, env: &Environment) -> Validation {
         let issues = env
-            .check_length(script)
-            .and_then(|()| Source::new(script, Shapes::Any))
+            .admit(script)
             .and_then(|source| {
                 syntax::read(&source, Shapes::Any, |it| Ok(self.check(it, env, None)))
             })

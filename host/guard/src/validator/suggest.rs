@@ -1,9 +1,36 @@
-//! Names that a script may have meant.
+//! Help that several rules give: what a script may have meant.
+
+use oxc::semantic::NodeId;
+
+use super::Context;
 
 const MAX_SUGGESTIONS: usize = 3;
 const MAX_LISTED_TOOLS: usize = 20;
 /// Comparing two names takes the product of their lengths.
 const MAX_NAME_BYTES: usize = 80;
+
+impl Context<'_, '_> {
+    /// Help for a script that reaches for the outside world in some other way.
+    pub(super) fn use_tools(&self) -> String {
+        let advice = "use `await callTool(name, args)` to reach anything outside the script";
+        match self.environment().tools {
+            None => advice.to_owned(),
+            Some(tools) => format!("{advice}; {}", list_tools(tools)),
+        }
+    }
+
+    /// Help for a use of the global `process`, which depends on what it is used for.
+    pub(super) fn instead_of_process(&self, node: NodeId) -> String {
+        match self.accessed_key(self.parent(node)).as_ref().map(|(key, _)| key.as_ref()) {
+            Some("exit" | "exitCode") => "remove it; `throw` to fail, or `return` to finish".into(),
+            Some("env" | "argv") => {
+                "there is no environment or command line; write the value into the script".into()
+            }
+            Some("stdout" | "stderr") => "use `console.log`".into(),
+            _ => self.use_tools(),
+        }
+    }
+}
 
 /// "did you mean …?" with the candidates nearest to `name`, if any is near enough.
 pub(super) fn did_you_mean<'n>(
