@@ -1,9 +1,6 @@
-//! Finds the code in a Markdown answer.
+//! The runs of backticks or tildes in a text, and what each says about its block.
 
 use std::ops::Range;
-
-use super::{Edits, Kind, Lexer, Source};
-use crate::{Issue, Refusal, RefusalKind};
 
 #[rustfmt::skip]
 const SCRIPT_LABELS: &[&str] = &[
@@ -20,19 +17,20 @@ const FOREIGN_LABELS: &[&str] = &[
 ];
 
 /// A run of backticks or tildes that may open or close a block.
-struct Fence<'t> {
-    start: usize,
+pub(super) struct Fence<'t> {
+    pub start: usize,
     marker: &'t str,
-    /// The width of the space before it, if it is the first thing on its line.
-    indent: Option<usize>,
+    /// The spaces and blockquote marks that start its line.
+    margin: &'t str,
+    pub is_first_on_line: bool,
     /// The rest of its line, line break included, or as far as the next fence on it.
-    info: &'t str,
-    is_last_on_line: bool,
+    pub info: &'t str,
+    pub is_last_on_line: bool,
 }
 
 /// How surely a block is the script.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-enum Claim {
+pub(super) enum Claim {
     Foreign,
     /// It counts only if there is no other block.
     UnknownLabel,
@@ -41,159 +39,11 @@ enum Claim {
     Labelled,
 }
 
-/// The edits that leave only the fenced code. There are none if the text is not Markdown.
-pub(super) fn unfence(source: &Source) -> Result<Edits, Refusal> {
-    let text = source.text();
-    let mut marks = memchr::memchr2_iter(b'`', b'~', text.as_bytes());
-    if !marks.any(|at| text[at..].starts_with("```") || text[at..].starts_with("~~~")) {
-        return Ok(Edits::default());
-    }
-    let fences = Fence::all(text);
-    // As in ``const s = ```…``` ``, which is a mistaken string and holds no script.
-    let is_operand = |fence: &Fence| {
-        fence.indent.is_none() && text[..fence.start].trim_end().ends_with(['=', '(', '[', ','])
-    };
-    let first = outside_code(text, 0, &fences).next();
-    if fences.is_empty()
-        || (first.is_none_or(|i| is_operand(&fences[i])) && !opens_with_prose(text))
-    {
-        return Ok(Edits::default());
-    }
-
-    // A reply whose prompt opened the block only closes it.
-    if let [only] = &fences[..]
-        && text[only.end()..].trim().is_empty()
-    {
-        return Ok(keep_only(0..only.code_end(), 0, text));
-    }
-
-    let refuse = |fence: &Fence, code, message: &str, help| {
-        let position = source.position(fence.start..fence.end());
-        Issue::error(code, message).help(help).at(position).refuse(RefusalKind::Syntax)
-    };
-    let (mut best, mut found, mut rival, mut blocks) = (Claim::Foreign, None, None, 0);
-    let mut rest = &fences[..];
-    while let [opening, after @ ..] = rest {
-        rest = after;
-        if !opening.opens(after.first()) {
-            continue;
-        }
-        let (claim, start) = opening.claim();
-        let closes = |index: &usize| after[*index].closes(opening);
-        // Only a block that may be the script is read as code, so the text is read a few times at most.
-        let in_code = (claim > best).then(|| outside_code(text, start, after).find(closes));
-        let closing = in_code.flatten().or_else(|| {
-            (0..after.len()).filter(closes).find(|&index| {
-                let fence = &after[index];
-                !opening.is_last_on_line || fence.indent.is_some() || fence.info.trim().is_empty()
-            })
-        });
-        rest = closing.map_or(&[], |index| &after[index + 1..]);
-        let code = start..closing.map_or(text.len(), |index| after[index].code_end());
-        if closing.is_none() && text[code.clone()].trim().is_empty() {
-            continue;
-        }
-        blocks += 1;
-        if claim > best {
-            (best, found, rival) = (claim, Some((opening, code)), None);
-        } else if claim == best {
-            rival = rival.or(Some(opening));
-        }
-    }
-    match (found.filter(|_| best > Claim::UnknownLabel || blocks == 1), rival) {
-        (Some((opening, code)), None) => Ok(keep_only(code, opening.indent.unwrap_or(0), text)),
-        (Some(_), Some(rival)) => {
-            let message = "there are several code fences, so it is ambiguous which one to run";
-            Err(refuse(rival, "AMBIGUOUS_FENCES", message, "send one block of code"))
-        }
-        (None, _) => {
-            let message = "no fenced block holds JavaScript or TypeScript";
-            Err(refuse(&fences[0], "NO_CODE_FENCE", message, "send the script in a ```js block"))
-        }
-    }
-}
-
-/// Whether a text starts as a sentence does and no script can: `Reads src`, or `Sure, it's`. What
-/// look like strings and comments after that are not.
-fn opens_with_prose(text: &str) -> bool {
-    let is_operator = |word: &[u8]| matches!(word, b"as" | b"in" | b"instanceof" | b"satisfies");
-    text.trim_start().starts_with(char::is_uppercase)
-        && Lexer::new(text)
-            .take_while(|it| {
-                matches!(it.text, b"," | b"." | b"!" | [b'\'', ..])
-                    || (it.kind == Kind::Word && !is_operator(it.text))
-            })
-            .enumerate()
-            .take_while(|(index, it)| *index == 0 || !it.on_new_line)
-            .any(|(_, it)| it.follows_operand() && it.kind != Kind::Punctuation)
-}
-
-/// As in CommonMark, the fence's indentation is no part of the code, nor of its templates.
-fn keep_only(code: Range<usize>, indent: usize, text: &str) -> Edits {
-    let mut edits = Edits::default();
-    edits.replace(0..code.start, &[]);
-    for line in lines(&text[..code.end], code.start) {
-        let width = indentation(&text[line.clone()]).min(indent);
-        if width > 0 {
-            edits.replace(line.start..line.start + width, &[]);
-        }
-    }
-    edits.replace(code.end..text.len(), &[]);
-    edits
-}
-
-/// The indexes of the fences that are in no string or comment, reading `text` as code from `start`.
-fn outside_code<'a>(
-    text: &'a str,
-    start: usize,
-    fences: &'a [Fence],
-) -> impl Iterator<Item = usize> + 'a {
-    let mut tokens = Lexer::new(&text[start..]).peekable();
-    (0..fences.len()).filter(move |&index| {
-        let at = fences[index].start - start;
-        while tokens.next_if(|token| token.end <= at).is_some() {}
-        tokens.peek().is_none_or(|token| {
-            let token_start = token.range().start;
-            match fences[index].indent {
-                Some(_) => token.kind == Kind::Unclosed || at <= token_start || token.end < at + 3,
-                // Within a line, backticks are most often in a string, so there must be no doubt.
-                None => at == token_start && !token.blind,
-            }
-        })
-    })
-}
-
-fn lines(text: &str, mut start: usize) -> impl Iterator<Item = Range<usize>> {
-    text[start..].split_inclusive('\n').map(move |line| {
-        start += line.len();
-        start - line.len()..start
-    })
-}
-
-fn indentation(line: &str) -> usize {
-    line.len() - line.trim_start_matches([' ', '\t']).len()
-}
-
-/// Whether the text after a label is about the block, like `title="a.js"` or `{1,3}`, and not code.
-fn is_metadata(text: &str) -> bool {
-    let is_attribute = |word: &str| {
-        word.split_once('=').is_some_and(|(key, _)| key.ends_with(char::is_alphanumeric))
-    };
-    let mut words = text.split_whitespace();
-    let Some(first) = words.next() else { return true };
-    !text.contains([';', '(', '`'])
-        && !matches!(first, "const" | "let" | "return" | "var")
-        && (first.starts_with('{')
-            || words.next().is_none()
-            || text.split_whitespace().any(is_attribute))
-}
-
 impl<'t> Fence<'t> {
-    fn all(text: &'t str) -> Vec<Self> {
+    pub fn all(text: &'t str) -> Vec<Self> {
         let mut fences = Vec::new();
         for line in lines(text, 0) {
-            let indent = indentation(&text[line.clone()]);
-            let content = line.start + indent;
+            let content = line.end - text[line.clone()].trim_start_matches([' ', '\t', '>']).len();
             let find = |from: usize| text[from..line.end].find("```").map(|at| from + at);
             let mut next =
                 if text[content..].starts_with("~~~") { Some(content) } else { find(content) };
@@ -204,7 +54,8 @@ impl<'t> Fence<'t> {
                 fences.push(Self {
                     start,
                     marker: &text[start..end],
-                    indent: (start == content).then_some(indent),
+                    margin: &text[line.start..content],
+                    is_first_on_line: start == content,
                     info: &text[end..next.unwrap_or(line.end)],
                     is_last_on_line: next.is_none(),
                 });
@@ -213,13 +64,22 @@ impl<'t> Fence<'t> {
         fences
     }
 
-    fn end(&self) -> usize {
+    pub fn end(&self) -> usize {
         self.start + self.marker.len()
     }
 
     /// Where the code ends, if this closes it.
-    fn code_end(&self) -> usize {
-        self.start - self.indent.unwrap_or(0)
+    pub fn code_end(&self) -> usize {
+        self.start - if self.is_first_on_line { self.margin.len() } else { 0 }
+    }
+
+    /// The margin of the code, if this opens it.
+    pub fn code_margin(&self) -> &'t str {
+        if self.is_first_on_line || self.is_quoted() { self.margin } else { "" }
+    }
+
+    fn is_quoted(&self) -> bool {
+        self.margin.contains('>')
     }
 
     /// The first word after it, and the text after that.
@@ -240,19 +100,21 @@ impl<'t> Fence<'t> {
     }
 
     /// A fence within a sentence may only be mentioned there.
-    fn opens(&self, next: Option<&Self>) -> bool {
+    pub fn opens(&self, next: Option<&Self>) -> bool {
         let may_open =
             !self.is_last_on_line || self.has_only_label() || self.info.trim().is_empty();
-        self.indent.is_some() || (may_open && next.is_none_or(|next| next.closes(self)))
+        self.is_first_on_line || (may_open && next.is_none_or(|next| next.closes(self)))
     }
 
-    fn closes(&self, opening: &Self) -> bool {
+    pub fn closes(&self, opening: &Self) -> bool {
         let opens_another = self.is_labelled(SCRIPT_LABELS) || self.is_labelled(FOREIGN_LABELS);
-        self.marker.starts_with(opening.marker) && (self.info.starts_with(' ') || !opens_another)
+        self.marker.starts_with(opening.marker)
+            && (opening.is_quoted() || !self.is_quoted())
+            && (self.info.starts_with(' ') || !opens_another)
     }
 
     /// The claim of the block that this opens, and where its code starts.
-    fn claim(&self) -> (Claim, usize) {
+    pub fn claim(&self) -> (Claim, usize) {
         let (line_end, (_, rest)) = (self.end() + self.info.len(), self.label());
         let is_script = self.is_labelled(SCRIPT_LABELS);
         match self.is_last_on_line {
@@ -265,4 +127,25 @@ impl<'t> Fence<'t> {
             _ => (Claim::UnknownLabel, self.end()),
         }
     }
+}
+
+pub(super) fn lines(text: &str, mut start: usize) -> impl Iterator<Item = Range<usize>> {
+    text[start..].split_inclusive('\n').map(move |line| {
+        start += line.len();
+        start - line.len()..start
+    })
+}
+
+/// Whether the text after a label is about the block, like `title="a.js"` or `{1,3}`, and not code.
+fn is_metadata(text: &str) -> bool {
+    let is_attribute = |word: &str| {
+        word.split_once('=').is_some_and(|(key, _)| key.ends_with(char::is_alphanumeric))
+    };
+    let mut words = text.split_whitespace();
+    let Some(first) = words.next() else { return true };
+    !text.contains([';', '(', '`'])
+        && !matches!(first, "const" | "let" | "return" | "var")
+        && (first.starts_with('{')
+            || words.next().is_none()
+            || text.split_whitespace().any(is_attribute))
 }

@@ -3,16 +3,18 @@
 mod edits;
 mod fence;
 mod lexer;
-mod literals;
+mod markdown;
 mod nesting;
+mod token;
 
 use std::{borrow::Cow, ops::Range};
 
 use oxc::syntax::line_terminator::is_line_terminator;
 
 pub(crate) use edits::Edits;
-pub(crate) use lexer::{Kind, Lexer};
+pub(crate) use lexer::Lexer;
 pub(crate) use nesting::{MAX_DEPTH, Nesting, too_deep};
+pub(crate) use token::Kind;
 
 use crate::{Position, Refusal, syntax::Shapes};
 
@@ -32,7 +34,7 @@ impl<'s> Source<'s> {
             source.drop_start('\u{feff}'.len_utf8());
         }
         if shapes == Shapes::Any {
-            source.edit(fence::unfence(&source)?);
+            source.edit(markdown::unfence(&source)?);
         }
         let code = source.text.trim_start();
         if code.starts_with("#!") {

@@ -1,6 +1,6 @@
 //! What the inside of a single token can cost the parser.
 
-use super::lexer::Token;
+use crate::source::token::Token;
 
 /// How deep the groups and classes of a regex literal nest. Classes only do with the `v` flag.
 pub(super) fn depth_of_regex(literal: &str) -> usize {

@@ -4,12 +4,16 @@
 //! fails: nested, this is quadratic in JavaScript and exponential in TypeScript. It cannot be
 //! interrupted, so both costs are estimated from the tokens, always on the high side.
 
+mod level;
+mod literals;
+
 use std::ops::Range;
 
+use level::Level;
+
 use super::{
-    Source,
-    lexer::{Kind, Lexer, Token},
-    literals,
+    Lexer, Source,
+    token::{Kind, Token},
 };
 use crate::{Issue, Position, Refusal, RefusalKind};
 
@@ -43,27 +47,6 @@ pub(crate) struct Nesting {
     pub beyond_typescript: Option<Range<usize>>,
     /// Whether it has a `>` before a `(` or a template, as `f<T>(x)` does.
     pub may_have_type_arguments: bool,
-}
-
-/// What is pending inside one pair of brackets.
-#[derive(Clone, Copy, Default)]
-struct Level {
-    bracket: u8,
-    /// The stack in use when the bracket opened, and the tokens that may have added to it since.
-    stack_bytes: usize,
-    run: usize,
-    /// The operators of the current expression, on the current line.
-    operators: usize,
-    /// How many more times than once a token here is read, as JavaScript and as TypeScript.
-    rereads: usize,
-    typescript_rereads: usize,
-    /// Whether the innermost `(` may yet be tried as parameters that hold expressions.
-    may_be_parameters: bool,
-    /// Each `<` may be tried as type arguments.
-    angles: usize,
-    /// After a `?`, each `(…):` may be tried as an arrow function with a return type.
-    questions: usize,
-    return_types: usize,
 }
 
 /// The reading of one text.
@@ -196,109 +179,4 @@ pub(crate) fn too_deep(position: Position) -> Refusal {
         .help(format!("code may nest {MAX_DEPTH} deep, and default values and type arguments less; give the inner parts names of their own"))
         .at(position)
         .refuse(RefusalKind::SourceLimit)
-}
-
-impl Level {
-    fn stack_in_use(&self) -> usize {
-        self.stack_bytes + self.run * STACK_PER_TOKEN
-    }
-
-    fn is_reread(&self) -> bool {
-        self.rereads | self.typescript_rereads | self.angles | self.return_types != 0
-    }
-
-    fn typescript_weight(&self) -> usize {
-        let readings = self.typescript_rereads.saturating_add(1);
-        readings.saturating_mul(1 + self.angles + self.return_types) - 1
-    }
-
-    #[inline(always)]
-    fn open(&mut self, token: Token) -> Self {
-        let bracket = if let [bracket] = *token.text { bracket } else { b'$' };
-        if bracket == b'[' && self.bracket == b'{' && !token.follows_operand() {
-            self.enter_parameter_expression();
-        }
-        self.operators = if bracket == b'{' { 0 } else { self.operators + 1 };
-        Self {
-            bracket,
-            stack_bytes: self.stack_in_use() + STACK_PER_BRACKET,
-            rereads: self.rereads,
-            typescript_rereads: self.typescript_weight(),
-            may_be_parameters: match bracket {
-                b'(' => !token.follows_operand(),
-                _ => self.may_be_parameters,
-            },
-            ..Self::default()
-        }
-    }
-
-    #[inline(always)]
-    fn see(&mut self, token: Token) {
-        if token.on_new_line || token.blind {
-            self.operators = 0;
-        }
-    }
-
-    #[inline(always)]
-    fn see_word(&mut self, token: Token) {
-        self.see(token);
-        if token.starts_statement() {
-            self.settle();
-        }
-        match token.text {
-            b"case" => (self.questions, self.operators) = (self.questions + 1, 0),
-            b"infer" => self.double_typescript_weight(),
-            _ => {}
-        }
-    }
-
-    #[inline(always)]
-    fn see_punctuation(&mut self, token: Token, previous: &[u8]) {
-        self.see(token);
-        let sees = !token.blind;
-        match token.text {
-            b"=" | b"@" => self.enter_parameter_expression(),
-            b"<" => self.angles += 1,
-            b"?" => self.questions += 1,
-            b":" if sees && !matches!(previous, b")" | b"") => {
-                self.questions = self.questions.saturating_sub(1);
-            }
-            b":" if self.questions > 0 => self.return_types += 1,
-            b">" if sees => self.angles = self.angles.saturating_sub(1),
-            b"&&" | b"||" if sees => self.angles = 0,
-            b";" if sees => {
-                self.operators = 0;
-                self.settle();
-            }
-            b"," if sees => {
-                self.operators = 0;
-                if self.angles == 0 {
-                    self.settle();
-                    // Between braces, a comma may be inside a statement that is itself nested.
-                    if matches!(self.bracket, b'(' | b'[') {
-                        self.run = 0;
-                    }
-                }
-            }
-            _ => {}
-        }
-        self.operators += 1;
-    }
-
-    /// Nothing before this point can be tried as type arguments or a return type.
-    fn settle(&mut self) {
-        (self.angles, self.questions, self.return_types) = (0, 0, 0);
-    }
-
-    /// Only a default value, a computed key or a decorator lets parameters hold an expression.
-    fn enter_parameter_expression(&mut self) {
-        if std::mem::take(&mut self.may_be_parameters) {
-            self.rereads += 1;
-            self.double_typescript_weight();
-        }
-    }
-
-    fn double_typescript_weight(&mut self) {
-        self.typescript_rereads = self.typescript_rereads.saturating_mul(2).saturating_add(1);
-    }
 }

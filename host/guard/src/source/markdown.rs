@@ -1,0 +1,148 @@
+//! Finds the code in a Markdown answer.
+
+use std::ops::Range;
+
+use super::{
+    Edits, Kind, Lexer, Source,
+    fence::{Claim, Fence, lines},
+};
+use crate::{Issue, Refusal, RefusalKind};
+
+/// The edits that leave only the fenced code. There are none if the text is not Markdown.
+pub(super) fn unfence(source: &Source) -> Result<Edits, Refusal> {
+    let text = source.text();
+    let mut marks = memchr::memchr2_iter(b'`', b'~', text.as_bytes());
+    if !marks.any(|at| text[at..].starts_with("```") || text[at..].starts_with("~~~")) {
+        return Ok(Edits::default());
+    }
+    let fences = Fence::all(text);
+    // As in ``const s = ```…``` ``, which is a mistaken string and holds no script.
+    let is_operand = |fence: &Fence| {
+        !fence.is_first_on_line && text[..fence.start].trim_end().ends_with(['=', '(', '[', ','])
+    };
+    let first = outside_code(text, 0, &fences).next();
+    if fences.is_empty()
+        || (first.is_none_or(|i| is_operand(&fences[i])) && !opens_with_prose(text))
+    {
+        return Ok(Edits::default());
+    }
+
+    // A reply whose prompt opened the block only closes it.
+    if let [only] = &fences[..]
+        && text[only.end()..].trim().is_empty()
+    {
+        return Ok(keep_only(0..only.code_end(), "", text));
+    }
+
+    let refuse = |fence: &Fence, code, message: &str, help| {
+        let position = source.position(fence.start..fence.end());
+        Issue::error(code, message).help(help).at(position).refuse(RefusalKind::Syntax)
+    };
+    let (mut best, mut found, mut rival, mut blocks) = (Claim::Foreign, None, None, 0);
+    let mut rest = &fences[..];
+    while let [opening, after @ ..] = rest {
+        rest = after;
+        if !opening.opens(after.first()) {
+            continue;
+        }
+        let (claim, start) = opening.claim();
+        let closes = |index: &usize| after[*index].closes(opening);
+        // Only a block that may be the script is read as code, so the text is read a few times at most.
+        let in_code = (claim > best).then(|| outside_code(text, start, after).find(closes));
+        let closing = in_code.flatten().or_else(|| {
+            (0..after.len()).filter(closes).find(|&index| {
+                let fence = &after[index];
+                !opening.is_last_on_line || fence.is_first_on_line || fence.info.trim().is_empty()
+            })
+        });
+        rest = closing.map_or(&[], |index| &after[index + 1..]);
+        let code = start..closing.map_or(text.len(), |index| after[index].code_end());
+        if closing.is_none() && text[code.clone()].trim().is_empty() {
+            continue;
+        }
+        blocks += 1;
+        if claim > best {
+            (best, found, rival) = (claim, Some((opening, code)), None);
+        } else if claim == best {
+            rival = rival.or(Some(opening));
+        }
+    }
+    match (found.filter(|_| best > Claim::UnknownLabel || blocks == 1), rival) {
+        (Some((opening, code)), None) => Ok(keep_only(code, opening.code_margin(), text)),
+        (Some(_), Some(rival)) => {
+            let message = "there are several code fences, so it is ambiguous which one to run";
+            Err(refuse(rival, "AMBIGUOUS_FENCES", message, "send one block of code"))
+        }
+        (None, _) => {
+            let message = "no fenced block holds JavaScript or TypeScript";
+            Err(refuse(&fences[0], "NO_CODE_FENCE", message, "send the script in a ```js block"))
+        }
+    }
+}
+
+/// Whether a text starts as a sentence does and no script can: `Reads src`, or `Sure, it's`. What
+/// look like strings and comments after that are not.
+fn opens_with_prose(text: &str) -> bool {
+    let is_operator = |word: &[u8]| matches!(word, b"as" | b"in" | b"instanceof" | b"satisfies");
+    text.trim_start().starts_with(char::is_uppercase)
+        && Lexer::new(text)
+            .take_while(|it| {
+                matches!(it.text, b"," | b"." | b"!" | [b'\'', ..])
+                    || (it.kind == Kind::Word && !is_operator(it.text))
+            })
+            .enumerate()
+            .take_while(|(index, it)| *index == 0 || !it.on_new_line)
+            .any(|(_, it)| it.follows_operand() && it.kind != Kind::Punctuation)
+}
+
+/// As in CommonMark, the fence's margin is no part of the code, nor of its templates.
+fn keep_only(code: Range<usize>, margin: &str, text: &str) -> Edits {
+    let mut edits = Edits::default();
+    edits.replace(0..code.start, &[]);
+    for line in lines(&text[..code.end], code.start) {
+        let width = margin_width(&text[line.clone()], margin);
+        if width > 0 {
+            edits.replace(line.start..line.start + width, &[]);
+        }
+    }
+    edits.replace(code.end..text.len(), &[]);
+    edits
+}
+
+/// The indexes of the fences that are in no string or comment, reading `text` as code from `start`.
+fn outside_code<'a>(
+    text: &'a str,
+    start: usize,
+    fences: &'a [Fence],
+) -> impl Iterator<Item = usize> + 'a {
+    let mut tokens = Lexer::new(&text[start..]).peekable();
+    (0..fences.len()).filter(move |&index| {
+        let at = fences[index].start - start;
+        while tokens.next_if(|token| token.end <= at).is_some() {}
+        tokens.peek().is_none_or(|token| {
+            let token_start = token.range().start;
+            match fences[index].is_first_on_line {
+                true => token.kind == Kind::Unclosed || at <= token_start || token.end < at + 3,
+                // Within a line, backticks are most often in a string, so there must be no doubt.
+                false => at == token_start && !token.blind,
+            }
+        })
+    })
+}
+
+/// How much of `margin` a line starts with. Its spaces are optional.
+fn margin_width(line: &str, margin: &str) -> usize {
+    let mut rest = line;
+    for mark in margin.bytes().take(line.len()) {
+        let stripped = match mark {
+            b'>' => rest.trim_start_matches(' ').strip_prefix('>'),
+            _ => rest.strip_prefix([' ', '\t']),
+        };
+        match stripped {
+            Some(after) => rest = after,
+            None if mark == b'>' => break,
+            None => {}
+        }
+    }
+    line.len() - rest.len()
+}
