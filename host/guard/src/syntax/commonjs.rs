@@ -1,85 +1,105 @@
-//! Rewrites the two CommonJS idioms that mark a script's entry point.
+//! Rewrites the CommonJS idioms that mark a script's entry point.
 
 use oxc::{
-    ast::ast::{Expression, ObjectPropertyKind, Statement},
+    ast::ast::{Expression, MemberExpression, Statement},
     span::{GetSpan, Span},
     syntax::operator::BinaryOperator,
 };
 
-use super::{Script, entry::is_function, reshape::in_source};
+use super::{
+    Script,
+    entry::{by_name, function_named_by},
+    reshape::in_source,
+};
 use crate::source::Edits;
 
-/// `module.exports = f` becomes `export default f`, and `if (require.main === module) X` becomes X.
+/// `module.exports = value`, or `exports.name = value`, as a whole statement.
+struct Export<'a> {
+    statement: Span,
+    name: Option<&'a str>,
+    value: &'a Expression<'a>,
+}
+
+/// What is exported becomes the default export, and `if (require.main === module) X` becomes X.
 pub(super) fn edits(script: &Script) -> Edits {
-    let mut edits = Edits::default();
-    if !script.semantic.scoping().root_unresolved_references().contains_key("module") {
+    let (mut edits, mut exports) = (Edits::default(), Vec::new());
+    if !["module", "exports"].iter().any(|name| script.uses_of_global(name).next().is_some()) {
         return edits;
     }
-    let body = &script.program.body;
-    let last_expression =
-        body.iter().rposition(|it| matches!(it, Statement::ExpressionStatement(_)));
-    for (index, statement) in body.iter().enumerate() {
-        let kept = match statement {
+    let last_expression = (script.program.body.iter())
+        .rfind(|it| matches!(it, Statement::ExpressionStatement(_)))
+        .map_or(0, |it| it.span().start);
+    for statement in &script.program.body {
+        let whole = statement.span();
+        match statement {
             Statement::IfStatement(it) if asks_if_main(script, &it.test) => {
-                Some((";", unbraced(&it.consequent).span(), ";"))
+                keep(unbraced(&it.consequent).span(), whole, [";", ";"], &mut edits);
             }
             // A script that guards its exports and goes on to give a value runs as it is.
             Statement::IfStatement(it)
                 if it.alternate.is_none()
                     && asks_for_module(script, &it.test)
-                    && last_expression < Some(index) =>
+                    && last_expression < whole.end =>
             {
-                export(script, unbraced(&it.consequent))
+                exports.extend(Export::of(script, unbraced(&it.consequent), whole));
             }
-            _ => export(script, statement),
-        };
-        if let Some((before, kept, after)) = kept {
-            let whole = statement.span();
-            edits.replace(in_source(Span::new(whole.start, kept.start)), &[before]);
-            edits.replace(in_source(Span::new(kept.end, whole.end)), &[after]);
+            _ => exports.extend(Export::of(script, statement, whole)),
         }
     }
+
+    let all: Vec<_> = exports.iter().collect();
+    let entry = match all[..] {
+        [only] if only.name.is_none() || last_expression < only.statement.end => Some(only),
+        // Functions may be added to `module.exports = {}`, and then that is not the value.
+        _ if all
+            .iter()
+            .any(|it| it.name.is_none() && matches!(it.value, Expression::ObjectExpression(_))) =>
+        {
+            None
+        }
+        _ => by_name(&all, |it| it.name.unwrap_or("main")),
+    };
+    for export in all {
+        if entry.is_some_and(|entry| entry.statement == export.statement) {
+            keep(export.value.span(), export.statement, [";export default (", ");"], &mut edits);
+        } else if export.name.is_some() && (entry.is_some() || !export.value.is_function()) {
+            // The other functions are only for other modules to call.
+            edits.replace(in_source(export.statement), &[";"]);
+        }
+    }
+    edits.sort();
     edits
 }
 
-/// The part of `module.exports = …` to keep, between the texts to put around it.
-fn export<'a>(
-    script: &Script<'a>,
-    statement: &Statement<'a>,
-) -> Option<(&'static str, Span, &'static str)> {
-    let Statement::ExpressionStatement(statement) = statement else { return None };
-    let Expression::AssignmentExpression(assignment) = &statement.expression else { return None };
-    let target = assignment.left.as_member_expression()?;
-    if !assignment.operator.is_assign()
-        || script.global_name(target.object()) != Some("module")
-        || target.static_property_name() != Some("exports")
-    {
-        return None;
+/// Replaces a statement with a part of it, between two texts.
+fn keep(part: Span, whole: Span, [before, after]: [&str; 2], edits: &mut Edits) {
+    // What oxc makes of TypeScript's `export =` is nowhere in the text.
+    if part.is_empty() || !whole.contains_inclusive(part) {
+        return;
     }
-    let names_function = |value: &Expression| {
-        let symbol = value.get_identifier_reference().and_then(|ident| script.symbol(ident));
-        symbol.is_some_and(|symbol| is_function(script, symbol))
-    };
-    let mut value = assignment.right.without_parentheses();
-    if let Expression::ObjectExpression(object) = value {
-        let properties = || object.properties.iter().map(ObjectPropertyKind::as_property);
-        let entry = properties().flatten().find(|it| {
-            (object.properties.len() == 1 || it.key.is_specific_static_name("main"))
-                && !(it.method || it.kind.is_accessor())
-                && (it.value.is_function() || names_function(&it.value))
-        });
-        match entry {
-            Some(property) => value = &property.value,
-            // Like `export { a, b }`, a list of functions does not say which to call.
-            None if properties().all(|it| it.is_some_and(|it| names_function(&it.value))) => {
-                return Some((";", Span::empty(statement.span.start), ""));
-            }
-            None => return None,
+    edits.replace(in_source(Span::new(whole.start, part.start)), &[before]);
+    edits.replace(in_source(Span::new(part.end, whole.end)), &[after]);
+}
+
+impl<'a> Export<'a> {
+    /// A named export counts only if it is a function.
+    fn of(script: &Script<'a>, assignment: &'a Statement<'a>, statement: Span) -> Option<Self> {
+        let Statement::ExpressionStatement(it) = assignment else { return None };
+        let Expression::AssignmentExpression(it) = &it.expression else { return None };
+        let target = it.left.as_member_expression().filter(|_| it.operator.is_assign())?;
+        let value = it.right.without_parentheses();
+        let is_module_exports = |member: &MemberExpression<'a>| {
+            script.global_name(member.object()) == Some("module")
+                && member.static_property_name() == Some("exports")
+        };
+        if is_module_exports(target) {
+            return Some(Self { statement, name: None, value });
         }
-    }
-    match value {
-        Expression::Identifier(_) => Some((";export default ", value.span(), ";")),
-        _ => value.is_function().then(|| (";export default (", value.span(), ");")),
+        let is_on_exports = script.global_name(target.object()) == Some("exports")
+            || target.object().as_member_expression().is_some_and(is_module_exports);
+        let is_function = value.is_function() || function_named_by(script, value).is_some();
+        let name = Some(target.static_property_name()?);
+        (is_on_exports && is_function).then_some(Self { statement, name, value })
     }
 }
 

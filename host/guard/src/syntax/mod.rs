@@ -14,7 +14,7 @@ use std::{borrow::Cow, cell::Cell, ops::ControlFlow};
 
 use oxc::allocator::Allocator;
 
-pub(crate) use entry::{Entry, idle_functions};
+pub(crate) use entry::{Entry, idle_declarations};
 pub(crate) use parse::{CLOSING, Language, OPENING, Reader};
 pub(crate) use promises::{operands_of, value_used_by};
 pub(crate) use script::Script;
@@ -22,7 +22,7 @@ pub(crate) use typescript::is_generated;
 
 use crate::{
     Refusal,
-    source::{Edits, Kind, Lexer, Nesting, Source},
+    source::{Nesting, Source},
 };
 
 /// An arena that one large script has grown is not worth keeping.
@@ -46,13 +46,16 @@ pub(crate) fn read<T>(
     if shapes == Shapes::Plain {
         return read_once(source, shapes, |script| then(&script?))?;
     }
-    let mut source = parenthesize_function(source).map_or(Cow::Borrowed(source), Cow::Owned);
+    let mut source =
+        reshape::parenthesize_function(source).map_or(Cow::Borrowed(source), Cow::Owned);
     let mut steps = reshape::STEPS.iter();
     loop {
         let outcome = read_once(&source, shapes, |script| {
             match steps.find_map(|step| step(&source, script.as_ref().ok())) {
                 Some(edits) => ControlFlow::Continue((edits, then)),
-                None => ControlFlow::Break(script.and_then(|script| then(&script))),
+                None => ControlFlow::Break(
+                    script.and_then(|script| script.entry().and_then(|_| then(&script))),
+                ),
             }
         });
         match outcome? {
@@ -84,20 +87,4 @@ fn read_once<T>(
         IDLE_ARENA.set(Some(allocator));
     }
     Ok(result)
-}
-
-/// A script that is only `async function () {…}` parses once it is in parentheses.
-fn parenthesize_function<'s>(source: &Source<'s>) -> Option<Source<'s>> {
-    let code = Lexer::new(source.text()).filter(|token| token.kind != Kind::Comment);
-    let mut tokens = code.skip_while(|token| token.text == b"async").peekable();
-    tokens.next_if(|token| token.text == b"function")?;
-    tokens.next_if(|token| token.text == b"(")?;
-    let last = tokens.filter(|token| token.text != b";").last()?;
-
-    let mut edits = Edits::default();
-    edits.insert(0, &["("]);
-    edits.insert(last.end, &[")"]);
-    let mut source = source.clone();
-    source.edit(edits);
-    Some(source)
 }

@@ -5,7 +5,7 @@ use oxc::{
     ast::ast::{Program, Statement},
     diagnostics::OxcDiagnostic,
     parser::{ParseOptions, Parser},
-    semantic::{Semantic, SemanticBuilder, Stats},
+    semantic::{SemanticBuilder, Stats},
     span::{GetSpan, SourceType, Span},
 };
 
@@ -83,7 +83,7 @@ impl<'a> Reader<'a> {
     }
 
     /// Parses a function body, and gives its statements as those of the program.
-    pub fn parse(self, body: &str, language: Language) -> Result<Program<'a>, Vec<OxcDiagnostic>> {
+    fn parse(self, body: &str, language: Language) -> Result<Program<'a>, Vec<OxcDiagnostic>> {
         let text = self.allocator.alloc_concat_strs_array([OPENING, body, CLOSING]);
         let mut program = self.parse_as(text, language.source_type())?;
         let Some(Statement::FunctionDeclaration(function)) = program.body.first_mut() else {
@@ -94,6 +94,13 @@ impl<'a> Reader<'a> {
             return Err(vec![OxcDiagnostic::error("Unexpected `}`").with_label(brace)]);
         }
         let body = function.body.take().expect("the opening has a brace").unbox();
+        // oxc takes `export default interface` in either language.
+        if language == Language::JavaScript
+            && let Some(typed) =
+                body.statements.iter().find(|it| default_export(it) == Some(Language::TypeScript))
+        {
+            return Err(vec![OxcDiagnostic::error("Unexpected type").with_label(typed.span())]);
+        }
         (program.directives, program.body) = (body.directives, body.statements);
         Ok(program)
     }
@@ -121,7 +128,7 @@ impl<'a> Reader<'a> {
         let program = &*self.allocator.alloc(program);
         let built = self.semantic_builder().with_check_syntax_error(true).build(program);
         self.refuse_errors(program, built.diagnostics)?;
-        Ok(Script { program, semantic: built.semantic, language, reader: self })
+        Ok(Script::new(program, built.semantic, language, self))
     }
 
     fn strip_types(self, mut program: Program<'a>) -> Result<Script<'a>, Refusal> {
@@ -136,13 +143,16 @@ impl<'a> Reader<'a> {
         self.analyze(program.clone_in(self.allocator), Language::TypeScript)
     }
 
-    /// Resolves the names in code that the guard printed itself.
-    pub fn resolve(self, program: &'a Program<'a>) -> Semantic<'a> {
-        self.semantic_builder().build(program).semantic
+    /// Reads code that the guard printed itself.
+    pub fn read_printed(self, code: &str) -> Result<Script<'a>, Vec<OxcDiagnostic>> {
+        let program = &*self.allocator.alloc(self.parse(code, Language::JavaScript)?);
+        let semantic = self.semantic_builder().build(program).semantic;
+        Ok(Script::new(program, semantic, Language::JavaScript, self))
     }
 
     fn semantic_builder(self) -> SemanticBuilder<'a> {
-        // Sizes guessed from the tokens save the builder a pass to count them.
+        // Sizes guessed from the tokens save the builder a pass to count them. Room for nodes
+        // that is never touched costs nothing, and a shortage would copy them all.
         let tokens = self.tokens as u32 + 8;
         let stats = Stats::new(tokens * 2, tokens / 8, tokens / 8, tokens / 4);
         SemanticBuilder::new().with_build_nodes(true).with_stats(stats)
@@ -166,7 +176,8 @@ impl<'a> Reader<'a> {
         };
         let mut errors: Vec<_> =
             diagnostics.into_iter().filter(|e| !is_module_keyword(e)).collect();
-        let mut defaults = program.body.iter().filter(|it| matches!(it, Statement::ExportDefaultDeclaration(it) if !it.is_typescript_syntax()));
+        let mut defaults =
+            program.body.iter().filter(|it| default_export(it) == Some(Language::JavaScript));
         if let Some(second) = defaults.nth(1) {
             errors.push(
                 OxcDiagnostic::error("A script can have only one default export")
@@ -191,4 +202,10 @@ impl<'a> Reader<'a> {
         // Past the last token there may be only a fence or blank lines to point at.
         self.source.position(text.floor_char_boundary(end_of_code - 1)..end_of_code)
     }
+}
+
+/// The language of a statement, if it is a default export.
+fn default_export(statement: &Statement) -> Option<Language> {
+    let Statement::ExportDefaultDeclaration(it) = statement else { return None };
+    Some(if it.is_typescript_syntax() { Language::TypeScript } else { Language::JavaScript })
 }

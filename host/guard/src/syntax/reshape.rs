@@ -10,7 +10,7 @@ use oxc::{
     span::{GetSpan, Span},
 };
 
-use super::{Entry, OPENING, Script, Shapes, commonjs, read_once};
+use super::{Entry, OPENING, Script, Shapes, commonjs, entry::last_statement, read_once};
 use crate::source::{Edits, Kind, Lexer, Source};
 
 /// Gives the edits for one shape, or none. There is no script if the text did not parse.
@@ -25,6 +25,22 @@ pub(super) const STEPS: [Step; 3] = [
 
 pub(super) fn in_source(span: Span) -> Range<usize> {
     span.start as usize - OPENING.len()..span.end as usize - OPENING.len()
+}
+
+/// A script that is only `async function () {…}` parses once it is in parentheses.
+pub(super) fn parenthesize_function<'s>(source: &Source<'s>) -> Option<Source<'s>> {
+    let code = Lexer::new(source.text()).filter(|token| token.kind != Kind::Comment);
+    let mut tokens = code.skip_while(|token| token.text == b"async").peekable();
+    tokens.next_if(|token| token.text == b"function")?;
+    tokens.next_if(|token| token.text == b"(")?;
+    let last = tokens.filter(|token| token.text != b";").last()?;
+
+    let mut edits = Edits::default();
+    edits.insert(0, &["("]);
+    edits.insert(last.end, &[")"]);
+    let mut source = source.clone();
+    source.edit(edits);
+    Some(source)
 }
 
 /// A final `{ a: 1 }` is a block to the parser, and `{ a: 1, b: 2 }` an error. Both mean an object.
@@ -44,27 +60,28 @@ fn return_final_object(source: &Source, script: Option<&Script>) -> Option<Edits
     edits.insert(start, &["return "]);
     let mut edited = source.clone();
     edited.edit(edits.clone());
-    let returns =
-        |script: Script| matches!(last_statement(&script), Some(Statement::ReturnStatement(_)));
+    let returns = |script: Script| matches!(last_statement(&script), Some(Statement::ReturnStatement(it)) if in_source(it.span).start == start);
     read_once(&edited, Shapes::Any, |script| script.is_ok_and(returns)).ok()?.then_some(edits)
 }
 
-fn last_statement<'a>(script: &Script<'a>) -> Option<&'a Statement<'a>> {
-    script.program.body.iter().rfind(|it| !matches!(it, Statement::EmptyStatement(_)))
-}
-
-/// Where the pair of braces that ends a text opens.
+/// Where the last outer pair of braces opens, those of functions and types aside.
 fn final_braces(text: &str) -> Option<usize> {
-    let (mut depth, mut start) = (0_usize, None);
-    for token in Lexer::new(text).filter(|it| it.kind != Kind::Comment && it.text != b";") {
-        if depth == 0 {
-            start = (token.text == b"{").then(|| token.end - 1);
+    let (mut depth, mut start, mut awaits_body, mut previous) = (0_usize, None, false, &b""[..]);
+    for token in Lexer::new(text).filter(|it| it.kind != Kind::Comment) {
+        match token.text {
+            _ if depth > 0 => {}
+            b"function" | b"interface" => awaits_body = true,
+            b"{" if matches!(previous, b"=" | b":" | b"<" | b"," | b"|" | b"&") => {}
+            b"{" if awaits_body => awaits_body = false,
+            b"{" => start = Some(token.range().start),
+            _ => {}
         }
         match token.kind {
             Kind::Open => depth += 1,
             Kind::Close => depth = depth.checked_sub(1)?,
             _ => {}
         }
+        previous = token.text;
     }
     start
 }
@@ -104,8 +121,8 @@ fn unshadow_call_tool(script: &Script) -> Option<Edits> {
 }
 
 fn entry_parameters<'a>(script: &Script<'a>) -> Option<&'a FormalParameters<'a>> {
-    let span = match Entry::of(script) {
-        Entry::Literal(span) => span,
+    let span = match script.entry().ok()? {
+        Entry::Literal(span) | Entry::Method { function: span, .. } => span,
         Entry::Function(symbol) => script.semantic.symbol_declaration(symbol).span(),
         Entry::Export(None) => script.program.body.iter().find_map(|it| match it {
             Statement::ExportDefaultDeclaration(it) => {

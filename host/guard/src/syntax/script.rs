@@ -1,6 +1,6 @@
 //! A parsed script, and the questions about its names that several parts ask.
 
-use std::collections::HashSet;
+use std::{cell::OnceCell, collections::HashSet};
 
 use oxc::{
     ast::{
@@ -11,8 +11,8 @@ use oxc::{
     span::Span,
 };
 
-use super::{Language, Reader};
-use crate::Position;
+use super::{Entry, Language, Reader};
+use crate::{Position, Refusal};
 
 /// A tree of plain JavaScript with its names resolved.
 pub(crate) struct Script<'a> {
@@ -21,9 +21,24 @@ pub(crate) struct Script<'a> {
     /// The language of the text. Types are gone from the tree.
     pub language: Language,
     pub reader: Reader<'a>,
+    entry: OnceCell<Result<Entry<'a>, Refusal>>,
 }
 
 impl<'a> Script<'a> {
+    pub fn new(
+        program: &'a Program<'a>,
+        semantic: Semantic<'a>,
+        language: Language,
+        reader: Reader<'a>,
+    ) -> Self {
+        Self { program, semantic, language, reader, entry: OnceCell::new() }
+    }
+
+    /// Fails if the script offers code to run and does not say where it starts.
+    pub fn entry(&self) -> Result<Entry<'a>, Refusal> {
+        self.entry.get_or_init(|| Entry::of(self)).clone()
+    }
+
     /// The text that spans refer to.
     pub fn text(&self) -> &'a str {
         self.program.source_text
@@ -73,9 +88,14 @@ impl<'a> Script<'a> {
 
     /// What a name holds, if it is declared with a value and never assigned again.
     pub fn constant(&self, ident: &IdentifierReference) -> Option<&'a Expression<'a>> {
-        let AstKind::VariableDeclarator(declarator) = self.sole_declaration(ident)? else {
-            return None;
-        };
+        self.sole_declaration(ident)?;
+        self.initial_value(self.symbol(ident)?)
+    }
+
+    /// The expression that a variable is declared with.
+    pub fn initial_value(&self, symbol: SymbolId) -> Option<&'a Expression<'a>> {
+        let declarator =
+            self.semantic.symbol_declaration(symbol).kind().as_variable_declarator()?;
         let init = declarator.init.as_ref().filter(|_| declarator.id.is_binding_identifier())?;
         Some(init.without_parentheses())
     }

@@ -18,7 +18,7 @@ const DEFAULT_EXPORT: &str = "__ag_default";
 pub(super) fn give_value(script: &Script, edits: &mut Edits) -> Option<String> {
     script.program.body.iter().for_each(|statement| remove_export(statement, edits));
     let name = |symbol| script.semantic.scoping().symbol_name(symbol);
-    match Entry::of(script) {
+    match script.entry().ok()? {
         Entry::Body => {}
         Entry::Value(span) => edits.insert(span.start as usize, &["return "]),
         Entry::Literal(span) => {
@@ -29,6 +29,10 @@ pub(super) fn give_value(script: &Script, edits: &mut Edits) -> Option<String> {
         Entry::Export(symbol) => {
             let name = symbol.map_or(DEFAULT_EXPORT, name);
             return Some(format!("return typeof {name} === 'function' ? {name}() : {name};"));
+        }
+        Entry::Method { object, name: method, .. } => {
+            let object = object.map_or(DEFAULT_EXPORT, name);
+            return Some(format!("return {object}[{method:?}]();"));
         }
     }
     None

@@ -7,10 +7,7 @@ use oxc::{
 };
 
 use super::Visitor;
-use crate::{
-    Issue, Refusal, RefusalKind,
-    syntax::{Language, Script},
-};
+use crate::{Issue, Refusal, RefusalKind, syntax::Script};
 
 /// Pairs of an offset in the printed code and the offset it came from, sorted.
 pub(super) struct Origins(Vec<(u32, u32)>);
@@ -54,15 +51,13 @@ pub(super) fn reprint<'a>(
     });
     let origins = Origins(origins.collect());
 
-    let program = reader.parse(&printed.code, Language::JavaScript).map_err(|errors| {
+    let script = reader.read_printed(&printed.code).map_err(|errors| {
         let names: Vec<_> = visitors.iter().map(Visitor::name).collect();
         let stage = if names.is_empty() { "removing types".to_owned() } else { names.join(", ") };
         let message = format!("the script is not JavaScript after {stage}: {}", errors[0].message);
         Issue::error("SYNTAX_ERROR", message).refuse(RefusalKind::Syntax)
     })?;
-    let program = &*reader.allocator.alloc(program);
-    let semantic = reader.resolve(program);
-    Ok((Script { program, semantic, language: Language::JavaScript, reader }, origins))
+    Ok((script, origins))
 }
 
 /// For each line, the byte offset of each UTF-16 column: how source maps count.

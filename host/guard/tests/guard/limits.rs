@@ -106,7 +106,7 @@ fn long_ordinary_scripts_are_not_mistaken_for_deep_ones() {
 #[test]
 fn random_token_soup_never_panics() {
     const PIECES: &str = "( ) [ ] { } ` ${ ' \" / /* */ // \\ \\u{ \n \r \u{2028} é 😀 \u{feff} < > => = ? : ; , . 1 a \
-        ``` ~~~ #! <!-- export default async function main console for while of enum class @ await return";
+        ``` ~~~ #! <!-- export default async function main console exports module for while of enum class @ await return";
     let pieces: Vec<&str> = PIECES.split(' ').chain([" "; 6]).collect();
     let (guard, env, mut rng) =
         (Guard::default(), Environment::default(), fastrand::Rng::with_seed(1));

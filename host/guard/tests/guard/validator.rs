@@ -3,7 +3,8 @@
 use expect_test::expect;
 use fuelcell_guard::{
     ConfigError, Environment, Guard, Issue, Preset, RefusalKind, STANDARD_GLOBALS, Severity,
-    Validator, declared_globals, rules::ToolNames,
+    Validator, declared_globals,
+    rules::{DisallowedIdentifier, ToolNames},
 };
 
 use crate::render;
@@ -66,6 +67,13 @@ fn rules_can_be_changed_by_name() {
     assert_eq!(literal.rules().len(), full.rules().len());
     assert!(!literal.validate("callTool('a' + 1)").valid);
     assert!(full.validate("callTool('a' + 1)").valid);
+}
+
+#[test]
+fn an_added_rule_has_its_say_first() {
+    let validator = Validator::preset(Preset::Full).with_rule(DisallowedIdentifier::new(["fetch"]));
+    let issues = validator.validate("fetch(1)").issues;
+    assert_eq!((issues.len(), issues[0].code.as_str()), (1, "DISALLOWED_IDENTIFIER"));
 }
 
 #[test]

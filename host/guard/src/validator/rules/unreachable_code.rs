@@ -7,11 +7,11 @@ use oxc::{
 
 use crate::{
     Context, Finding, Rule, Severity,
-    syntax::{Entry, idle_functions},
+    syntax::{Entry, idle_declarations},
 };
 
 /// `unreachable-code`: finds a statement after `return`, `throw`, `break` or `continue`, or after an
-/// `if` whose branches all leave, and a script that declares several functions and runs nothing. A
+/// `if` whose branches all leave, and a script that declares functions or classes and runs nothing. A
 /// warning by default.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct UnreachableCode;
@@ -50,16 +50,19 @@ impl Rule for UnreachableCode {
 }
 
 fn check_uncalled(cx: &mut Context) {
-    if let [first, .., last] = idle_functions(cx.script)[..]
-        && matches!(Entry::of(cx.script), Entry::Body)
-    {
-        let scoping = cx.semantic().scoping();
-        let (name, other) = (scoping.symbol_name(last), scoping.symbol_name(first));
-        let message = format!("nothing runs: the script calls neither `{other}` nor `{name}`");
-        let help = format!("call one at the end, as in `return await {name}()`");
-        let finding = Finding::new("UNCALLED_FUNCTIONS", message).help(help);
-        cx.report(finding.at(scoping.symbol_span(last)));
+    let idle = idle_declarations(cx.script);
+    let (Some(&first), Some(&last)) = (idle.first(), idle.last()) else { return };
+    if !matches!(cx.script.entry(), Ok(Entry::Body)) {
+        return;
     }
+    let scoping = cx.semantic().scoping();
+    let (name, other) = (scoping.symbol_name(last), scoping.symbol_name(first));
+    let message = match first == last {
+        true => format!("nothing runs: the script never uses `{name}`"),
+        false => format!("nothing runs: the script uses neither `{other}` nor `{name}`"),
+    };
+    let help = "end the script with the call that starts the work, and `return` its result";
+    cx.report(Finding::new("UNCALLED_FUNCTIONS", message).at(scoping.symbol_span(last)).help(help));
 }
 
 fn leaves(statement: &Statement) -> bool {
