@@ -151,10 +151,12 @@ impl<'a> Reader<'a> {
     }
 
     fn semantic_builder(self) -> SemanticBuilder<'a> {
-        // Sizes guessed from the tokens save the builder a pass to count them. Room for nodes
-        // that is never touched costs nothing, and a shortage would copy them all.
+        // Sizes guessed from the tokens save the builder a pass to count them. Nodes get more room
+        // than they use, which costs nothing untouched and makes their block larger than all the
+        // rest together. glibc keeps up to twice its largest freed block, so the next script does
+        // not fault the pages in again.
         let tokens = self.tokens as u32 + 8;
-        let stats = Stats::new(tokens * 2, tokens / 8, tokens / 8, tokens / 4);
+        let stats = Stats::new(tokens * 4, tokens / 8, tokens / 8, tokens / 4);
         SemanticBuilder::new().with_build_nodes(true).with_stats(stats)
     }
 
