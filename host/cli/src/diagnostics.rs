@@ -6,7 +6,7 @@ use annotate_snippets::{AnnotationKind, Group, Level, Renderer, Snippet};
 use fuelcell::RunError;
 use fuelcell::guard::{Issue, Position, Severity};
 
-use crate::input::{Script, without_bom};
+use crate::input::Script;
 use crate::terminal::inert;
 
 pub fn show_error(error: &RunError, script: &Script) {
@@ -57,7 +57,7 @@ fn snippet<'a>(
     at: &Position,
     script: &'a Script,
 ) -> Option<Snippet<'a, annotate_snippets::Annotation<'a>>> {
-    let line = without_bom(&script.text).lines().nth((at.line as usize).checked_sub(1)?)?;
+    let line = at.line_in(&script.text)?;
     let start = line
         .char_indices()
         .nth((at.column as usize).saturating_sub(1))

@@ -136,11 +136,18 @@ impl Position {
         let start = text.floor_char_boundary(span.start);
         let end = text.ceil_char_boundary(span.end).max(start);
         let before = text[..start].trim_start_matches('\u{feff}');
-        let line_start = before.rfind('\n').map_or(0, |newline| newline + 1);
-        Self {
-            line: before.matches('\n').count() as u32 + 1,
-            column: before[line_start..].chars().count() as u32 + 1,
-            span: start..end,
-        }
+        let (line, start_of_line) =
+            (1..).zip(lines(before)).last().expect("there is always a line");
+        Self { line, column: start_of_line.chars().count() as u32 + 1, span: start..end }
     }
+
+    /// The line of `script` that this place is on.
+    pub fn line_in<'s>(&self, script: &'s str) -> Option<&'s str> {
+        lines(script.trim_start_matches('\u{feff}')).nth(self.line.checked_sub(1)? as usize)
+    }
+}
+
+/// As in an editor, a line ends with a line feed, a carriage return, or both.
+fn lines(text: &str) -> impl Iterator<Item = &str> {
+    text.split("\r\n").flat_map(|part| part.split(['\n', '\r']))
 }

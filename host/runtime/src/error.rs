@@ -163,7 +163,7 @@ impl RunError {
 }
 
 fn excerpt(script: &str, at: &Position) -> Option<String> {
-    let line = script.trim_start_matches('\u{feff}').lines().nth(at.line as usize - 1)?;
+    let line = at.line_in(script)?;
     let len = line.chars().count();
     let start = (at.column as usize)
         .saturating_sub(MAX_EXCERPT_CHARS / 2)

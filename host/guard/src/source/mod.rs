@@ -33,6 +33,7 @@ impl<'s> Source<'s> {
         if sent.starts_with('\u{feff}') {
             source.drop_start('\u{feff}'.len_utf8());
         }
+        source.replace_lone_returns();
         if shapes == Shapes::Any {
             source.edit(markdown::unfence(&source)?);
         }
@@ -63,6 +64,17 @@ impl<'s> Source<'s> {
     pub fn position(&self, range: Range<usize>) -> Position {
         let undo = |range, edits: &Edits| edits.range_before(range);
         Position::of(self.history.iter().rev().fold(range, undo), self.sent)
+    }
+
+    /// To JavaScript they are line feeds, and so later stages need to know only those.
+    fn replace_lone_returns(&mut self) {
+        let mut edits = Edits::default();
+        for at in memchr::memchr_iter(b'\r', self.text.as_bytes()) {
+            if self.text.as_bytes().get(at + 1) != Some(&b'\n') {
+                edits.replace(at..at + 1, &["\n"]);
+            }
+        }
+        self.edit(edits);
     }
 
     fn drop_start(&mut self, length: usize) {

@@ -27,6 +27,7 @@ fn positions_survive_every_rewriting() {
     let guard = Guard::default();
     check(&guard, "\u{feff}while (0) console.log('é😀'); NaN.go()", (1, 30));
     check(&guard, "Run:\r\n  ```js\r\n  1;\r\n  for (const a of [1]) NaN.go()\r\n  ```", (4, 24));
+    check(&guard, "Run:\r```js\r/*\r*/ `\r`;\r\nfor (const a of [1]) NaN.go()\r```", (6, 22));
     check(
         &guard,
         "```ts\ninterface A {\n}\r\nconst a: A = '😀\u{2028}', b: A = NaN.go()\n```",
