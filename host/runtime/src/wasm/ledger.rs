@@ -93,6 +93,11 @@ impl Ledger {
     /// Takes in a value from the guest.
     pub fn receive_value(&mut self, json: String) -> Result<Json, Stop> {
         self.charge_value(&json)?;
+        // serde_json would take such an object for a value of its own, and so would a schema.
+        if json.contains(r#"{"$serde_json::private::"#) {
+            let message = "a key that starts with `$serde_json::private::` is reserved";
+            return Err(RunError::new(ErrorCode::InvalidValue, message).help("rename it").into());
+        }
         Json::try_from(json)
             .map_err(|error| RunError::internal("the guest sent malformed JSON", &error).into())
     }

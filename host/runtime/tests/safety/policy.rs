@@ -8,7 +8,7 @@ use fuelcell::{
 };
 use serde_json::json;
 
-use crate::{builder, code, unguarded};
+use crate::{builder, check, code, unguarded};
 
 /// What the script sees of each call: its value, or its error's message.
 fn attempt(sandbox: &Sandbox, calls: &str) -> Vec<String> {
@@ -182,7 +182,11 @@ fn a_schema_judges_the_object_that_was_sent() {
     for key in ["RawValue", "Number"] {
         let script =
             format!("await callTool('t', {{ n: {{ '$serde_json::private::{key}': '1' }} }})");
-        assert!(!sandbox.run(script).blocking().success, "{key}");
+        check(
+            &sandbox,
+            &script,
+            "INVALID_VALUE: a key that starts with `$serde_json::private::` is reserved",
+        );
     }
 }
 
