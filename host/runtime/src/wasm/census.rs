@@ -1,31 +1,61 @@
-//! Counts the live instances, and gives the host's memory back after a burst of them.
+//! Counts the live instances, keeps them within what the system allows, and gives the host's
+//! memory back after a burst of them.
 
+use std::sync::Arc;
 use std::sync::atomic::AtomicUsize;
 use std::sync::atomic::Ordering::Relaxed;
+
+use tokio::sync::Semaphore;
 
 /// Each instance takes about 40 KiB of the host's heap, so a smaller burst is not worth the time.
 const MIN_BURST: usize = 128;
 
-#[derive(Default)]
 pub(super) struct Census {
-    live: AtomicUsize,
+    capacity: usize,
+    room: Semaphore,
     /// The most that were alive since the heap was last trimmed.
     peak: AtomicUsize,
 }
 
+/// Counts as one instance until it is dropped.
+pub(super) struct Entry(Arc<Census>);
+
 impl Census {
-    pub fn is_empty(&self) -> bool {
-        self.live.load(Relaxed) == 0
+    pub fn new() -> Self {
+        let limit = std::fs::read_to_string("/proc/sys/vm/max_map_count").ok();
+        Self::within(limit.and_then(|text| text.trim().parse().ok()))
     }
 
-    pub fn enter(&self) {
-        self.peak.fetch_max(self.live.fetch_add(1, Relaxed) + 1, Relaxed);
+    /// A process that runs out of memory mappings cannot even free memory, and wasmtime then panics.
+    pub fn within(max_mappings: Option<usize>) -> Self {
+        // A memory is two guards, its snapshot and its growth, and a stack has a guard too.
+        const PER_INSTANCE: usize = 6;
+        const FOR_THE_REST: usize = 4096;
+        let capacity = max_mappings.map_or(Semaphore::MAX_PERMITS, |mappings| {
+            (mappings.saturating_sub(FOR_THE_REST) / PER_INSTANCE).max(1)
+        });
+        Self { capacity, room: Semaphore::new(capacity), peak: AtomicUsize::new(0) }
     }
 
-    pub fn leave(&self) {
-        let live = self.live.fetch_sub(1, Relaxed) - 1;
+    pub fn live(&self) -> usize {
+        self.capacity - self.room.available_permits()
+    }
+
+    /// Waits for room.
+    pub async fn enter(self: &Arc<Self>) -> Entry {
+        self.room.acquire().await.expect("it is never closed").forget();
+        self.peak.fetch_max(self.live(), Relaxed);
+        Entry(Arc::clone(self))
+    }
+}
+
+impl Drop for Entry {
+    fn drop(&mut self) {
+        let Self(census) = self;
+        census.room.add_permits(1);
+        let live = census.live();
         let has_ebbed = |peak: usize| (peak >= MIN_BURST && live <= peak / 8).then_some(live);
-        if self.peak.fetch_update(Relaxed, Relaxed, has_ebbed).is_ok() {
+        if census.peak.fetch_update(Relaxed, Relaxed, has_ebbed).is_ok() {
             trim_heap();
         }
     }

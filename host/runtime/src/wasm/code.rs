@@ -7,40 +7,49 @@ use std::fs::{self, File};
 use std::hash::{Hash, Hasher};
 use std::io::Write;
 use std::path::Path;
+use std::time::Duration;
 
 use wasmtime::component::Component;
 use wasmtime::{Engine, Result, ensure};
 use xxhash_rust::xxh3::{Xxh3, xxh3_64_with_seed};
 
-/// Loads the code into each engine. They must differ only in how they allocate instances.
+/// Another release may share the folder, so its entry goes only once it is this old.
+const STALE_AFTER: Duration = Duration::from_secs(30 * 24 * 3600);
+
 pub(super) fn load(
-    engines: &[Engine],
+    engine: &Engine,
     wasm: &[u8],
     cache: Option<(&Path, &str)>,
-) -> Result<Vec<Component>> {
+) -> Result<Component> {
     let entry = cache.map(|(folder, guest_hash)| {
         let mut hasher = Xxh3::new();
-        (guest_hash, wasm.len(), engines[0].precompile_compatibility_hash()).hash(&mut hasher);
+        (guest_hash, wasm.len(), engine.precompile_compatibility_hash()).hash(&mut hasher);
         let key = hasher.finish();
         (folder.join(format!("guest-{key:016x}.cwasm")), key)
     });
     if let Some((path, key)) = &entry {
-        match read(engines, path, *key) {
-            Ok(components) => return Ok(components),
+        match read(engine, path, *key) {
+            Ok(component) => return Ok(component),
             Err(error) => tracing::debug!(?error, ?path, "no usable cache entry"),
         }
     }
-    let code = engines[0].precompile_component(wasm)?;
+    let code = engine.precompile_component(wasm)?;
     if let Some((path, key)) = &entry
         && let Err(error) = write(&code, path, *key)
     {
         tracing::debug!(?error, ?path, "cannot write the cache entry");
     }
-    // SAFETY: A compatible engine has just compiled these bytes.
-    engines.iter().map(|engine| unsafe { Component::deserialize(engine, &code) }).collect()
+    // SAFETY: The engine has just compiled these bytes.
+    unsafe { Component::deserialize(engine, &code) }
 }
 
-fn read(engines: &[Engine], path: &Path, key: u64) -> Result<Vec<Component>> {
+/// `engine` must differ from the component's own only in how it allocates instances.
+pub(super) fn copy_into(engine: &Engine, component: &Component) -> Result<Component> {
+    // SAFETY: wasmtime has just written these bytes.
+    unsafe { Component::deserialize(engine, component.serialize()?) }
+}
+
+fn read(engine: &Engine, path: &Path, key: u64) -> Result<Component> {
     let file = File::open(path)?;
     #[cfg(unix)]
     for metadata in [file.metadata()?, fs::metadata(path.parent().unwrap_or(path))?] {
@@ -55,7 +64,7 @@ fn read(engines: &[Engine], path: &Path, key: u64) -> Result<Vec<Component>> {
         |(code, sum): (&[u8], &[u8; 8])| xxh3_64_with_seed(code, key).to_le_bytes() == *sum;
     ensure!(mapped.split_last_chunk().is_some_and(is_whole), "it is damaged or foreign");
     // SAFETY: The checksum shows that this is what `write` stored for this guest and these settings.
-    engines.iter().map(|engine| unsafe { Component::deserialize_file(engine, path) }).collect()
+    unsafe { Component::deserialize_file(engine, path) }
 }
 
 fn write(code: &[u8], path: &Path, key: u64) -> std::io::Result<()> {
@@ -68,5 +77,18 @@ fn write(code: &[u8], path: &Path, key: u64) -> std::io::Result<()> {
     file.write_all(code)?;
     file.write_all(&xxh3_64_with_seed(code, key).to_le_bytes())?;
     file.persist(path)?;
+    remove_stale_entries(folder)
+}
+
+fn remove_stale_entries(folder: &Path) -> std::io::Result<()> {
+    for entry in fs::read_dir(folder)? {
+        let entry = entry?;
+        let is_entry = |name: &str| name.starts_with("guest-") && name.ends_with(".cwasm");
+        if entry.file_name().to_str().is_some_and(is_entry)
+            && entry.metadata()?.modified()?.elapsed().is_ok_and(|age| age > STALE_AFTER)
+        {
+            fs::remove_file(entry.path())?;
+        }
+    }
     Ok(())
 }

@@ -1,12 +1,12 @@
 //! One fresh instance of the guest.
 
-use std::sync::Arc;
 use std::time::Duration;
 
 use tokio::sync::OwnedSemaphorePermit;
 use wasmtime::{Store, Trap};
 
 use super::bindings::Guest;
+use super::census::Entry;
 use super::{Ledger, Machine, Progress, Script, Stop};
 use crate::limits::Limits;
 use crate::{ErrorCode, Limit, RunError};
@@ -21,25 +21,18 @@ const RETRY_AFTER: Duration = Duration::from_millis(2);
 pub(crate) struct Instance {
     store: Store<Ledger>,
     guest: Guest,
-    /// Dropped after the store, which gives the slot back.
-    _slot: OwnedSemaphorePermit,
-    machine: Arc<Machine>,
+    /// Dropped after the store, which frees what these stand for.
+    _place: (Option<OwnedSemaphorePermit>, Entry),
 }
 
 impl Instance {
     /// If the machine is out of address space, this waits for other runs to give some back.
-    pub async fn new(machine: &Arc<Machine>, limits: Limits) -> Result<Self, Stop> {
+    pub async fn new(machine: &Machine, limits: Limits) -> Result<Self, Stop> {
         loop {
-            let pooled = machine.pool.as_ref().and_then(|(guest, slots)| {
-                Some((guest, Arc::clone(slots).try_acquire_owned().ok()?))
-            });
-            let (guest, slot) = match pooled {
-                Some(pooled) => pooled,
-                None => {
-                    let (guest, slots) = &machine.on_demand;
-                    (guest, Arc::clone(slots).acquire_owned().await.expect("it is never closed"))
-                }
-            };
+            let entry = machine.census.enter().await;
+            let place = machine.place().await;
+            let (guest, slot) =
+                place.map_err(|error| RunError::internal("the guest did not load", &error))?;
             let mut store = Store::new(guest.engine(), Ledger::new(limits));
             store.limiter(|ledger| ledger);
             let transfer = limits[Limit::ValueBytes].max(limits[Limit::ConsoleOutputBytes]);
@@ -47,18 +40,15 @@ impl Instance {
             store.set_fuel(limits[Limit::Fuel]).expect("fuel is on");
             store.fuel_async_yield_interval(Some(FUEL_PER_SLICE)).expect("fuel is on");
             match guest.instantiate_async(&mut store).await {
-                Ok(guest) => {
-                    machine.census.enter();
-                    return Ok(Self { store, guest, _slot: slot, machine: Arc::clone(machine) });
-                }
+                Ok(guest) => return Ok(Self { store, guest, _place: (slot, entry) }),
                 Err(error) => {
-                    let is_crowded = !machine.census.is_empty();
+                    let is_crowded = machine.census.live() > 1;
                     if store.data().stop.is_some() || error.is::<Trap>() || !is_crowded {
                         return Err(explain(&error, store.data_mut()));
                     }
                 }
             }
-            drop((store, slot));
+            drop((store, slot, entry));
             tokio::time::sleep(RETRY_AFTER).await;
         }
     }
@@ -101,12 +91,6 @@ impl Instance {
         let progress = result.map_err(|error| explain(&error, ledger))?;
         ledger.iterations = progress.iterations;
         ledger.stop.take().map_or(Ok(progress), Err)
-    }
-}
-
-impl Drop for Instance {
-    fn drop(&mut self) {
-        self.machine.census.leave();
     }
 }
 

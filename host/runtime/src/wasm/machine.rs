@@ -3,8 +3,9 @@
 use std::path::Path;
 use std::sync::{Arc, Mutex, PoisonError};
 
-use tokio::sync::Semaphore;
-use wasmtime::component::{HasSelf, Linker};
+use tokio::sync::{OnceCell, OwnedSemaphorePermit, Semaphore};
+use tokio::task::spawn_blocking;
+use wasmtime::component::{Component, HasSelf, Linker};
 use wasmtime::{Config, Enabled, Engine, PoolingAllocationConfig, Result};
 
 use super::bindings::{Guest, GuestPre};
@@ -15,17 +16,20 @@ use super::{GUEST_COMPONENT, Ledger, code, guest_hash};
 /// outlast that one. Plain recursion fills about 10 MiB of it on x86-64, and frames vary by machine.
 const WASM_STACK_BYTES: usize = 20 << 20;
 const HOST_FRAMES_BYTES: usize = 256 << 10;
-/// Pages that a slot keeps between runs. Restoring a page is far cheaper than faulting it in again.
-const KEEP_RESIDENT_BYTES: usize = 16 << 20;
+/// The most that all slots together keep of the pages that runs have written. Restoring a page is
+/// far cheaper than faulting it in again.
+const KEEP_RESIDENT_BYTES: usize = 512 << 20;
 const SLOTS_PER_CORE: usize = 4;
 /// Where address space is short, a memory starts with this much room and moves when it outgrows it.
 const COMPACT_RESERVATION_BYTES: u64 = 16 << 20;
 
 pub(crate) struct Machine {
-    /// Slots whose memory stays mapped between runs, and the permits to use them.
-    pub(super) pool: Option<(GuestPre<Ledger>, Arc<Semaphore>)>,
-    pub(super) on_demand: (GuestPre<Ledger>, Arc<Semaphore>),
-    pub(super) census: Census,
+    /// Runs in a pool of slots, whose memory stays mapped between runs, if there is room for one.
+    pub(super) guest: GuestPre<Ledger>,
+    free_slots: Option<Arc<Semaphore>>,
+    /// For runs that find the pool full. Most processes never need it.
+    overflow: OnceCell<GuestPre<Ledger>>,
+    pub(super) census: Arc<Census>,
 }
 
 impl Machine {
@@ -43,39 +47,37 @@ impl Machine {
     pub fn new(wasm: &[u8], cache: Option<(&Path, &str)>) -> Result<Self> {
         let cores = std::thread::available_parallelism().map_or(1, usize::from);
         let slots = (SLOTS_PER_CORE * cores).min(64);
-        let engines = match Engine::new(config().allocation_strategy(pool(slots as u32))) {
-            Ok(pooled) => vec![Engine::new(&config())?, pooled],
-            Err(error) => {
-                tracing::info!(?error, "address space is short, so memories get bounds checks");
-                vec![Engine::new(&compact_config())?]
-            }
+        let (engine, free_slots) =
+            match Engine::new(config().allocation_strategy(pool(slots as u32))) {
+                Ok(pooled) => (pooled, Some(Arc::new(Semaphore::new(slots)))),
+                Err(error) => {
+                    tracing::info!(?error, "address space is short, so memories get bounds checks");
+                    (Engine::new(&compact_config())?, None)
+                }
+            };
+        let guest = link(&code::load(&engine, wasm, cache)?)?;
+        Ok(Self { guest, free_slots, overflow: OnceCell::new(), census: Arc::new(Census::new()) })
+    }
+
+    /// The guest to instantiate now, and the permit for its slot if it takes one.
+    pub(super) async fn place(&self) -> Result<(&GuestPre<Ledger>, Option<OwnedSemaphorePermit>)> {
+        let slot = self.free_slots.clone().map(Semaphore::try_acquire_owned).transpose();
+        if let Ok(slot) = slot {
+            return Ok((&self.guest, slot));
+        }
+        let copy = || async {
+            let pooled = self.guest.instance_pre().component().clone();
+            spawn_blocking(move || link(&code::copy_into(&Engine::new(&config())?, &pooled)?))
+                .await?
         };
-        let mut guests = code::load(&engines, wasm, cache)?.into_iter().map(|component| {
-            let mut linker = Linker::new(component.engine());
-            Guest::add_to_linker::<_, HasSelf<_>>(&mut linker, |ledger| ledger)?;
-            GuestPre::new(linker.instantiate_pre(&component)?)
-        });
-        Ok(Self {
-            on_demand: (
-                guests.next().expect("there is an engine")?,
-                Arc::new(Semaphore::new(max_on_demand())),
-            ),
-            pool: guests.next().transpose()?.map(|guest| (guest, Arc::new(Semaphore::new(slots)))),
-            census: Census::default(),
-        })
+        Ok((self.overflow.get_or_try_init(copy).await?, None))
     }
 }
 
-/// A process that runs out of memory mappings cannot even free memory, and wasmtime then panics.
-fn max_on_demand() -> usize {
-    // A memory is two guards, its snapshot and its growth, and a stack has a guard too.
-    const PER_INSTANCE: usize = 6;
-    const FOR_THE_REST: usize = 4096;
-    let limit = std::fs::read_to_string("/proc/sys/vm/max_map_count").ok();
-    let limit = limit.and_then(|text| text.trim().parse::<usize>().ok());
-    limit.map_or(Semaphore::MAX_PERMITS, |limit| {
-        (limit.saturating_sub(FOR_THE_REST) / PER_INSTANCE).max(1)
-    })
+fn link(component: &Component) -> Result<GuestPre<Ledger>> {
+    let mut linker = Linker::new(component.engine());
+    Guest::add_to_linker::<_, HasSelf<_>>(&mut linker, |ledger| ledger)?;
+    GuestPre::new(linker.instantiate_pre(component)?)
 }
 
 fn config() -> Config {
@@ -113,7 +115,8 @@ fn pool(slots: u32) -> PoolingAllocationConfig {
         .table_keep_resident(64 << 10);
     // Without the scan, every kept page is rewritten after every run, dirty or not.
     if PoolingAllocationConfig::is_pagemap_scan_available() {
-        pool.pagemap_scan(Enabled::Auto).linear_memory_keep_resident(KEEP_RESIDENT_BYTES);
+        let share = KEEP_RESIDENT_BYTES / slots as usize;
+        pool.pagemap_scan(Enabled::Auto).linear_memory_keep_resident(share);
     }
     pool
 }

@@ -65,6 +65,20 @@ fn another_guests_entry_is_not() {
     assert!(!is_used_after(|entry| fs::rename(only_entry(other.path()), entry).unwrap()));
 }
 
+#[test]
+fn a_new_entry_clears_out_stale_ones_and_nothing_else() {
+    let parent = tempfile::tempdir().unwrap();
+    let folder = parent.path().join("cache");
+    load(&folder, 1, "recent");
+    let recent = only_entry(&folder);
+    let [stale, other] = ["guest-0.cwasm", "notes.txt"].map(|name| folder.join(name));
+    for path in [&stale, &other] {
+        fs::File::create(path).unwrap().set_modified(std::time::UNIX_EPOCH).unwrap();
+    }
+    load(&folder, 1, "new");
+    assert_eq!([recent, stale, other].map(|path| path.exists()), [true, false, true]);
+}
+
 #[cfg(unix)]
 #[test]
 fn an_entry_that_others_could_have_written_is_not() {
