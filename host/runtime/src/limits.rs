@@ -232,6 +232,12 @@ impl Limits {
     pub fn timeout(&self) -> Duration {
         Duration::from_millis(self[Limit::TimeoutMs])
     }
+
+    /// The longest that can be set stands for none, and saves each call a timer.
+    pub fn call_timeout(&self) -> Option<Duration> {
+        let ms = self[Limit::CallTimeoutMs];
+        (ms < MAX_TIMEOUT_MS).then(|| Duration::from_millis(ms))
+    }
 }
 
 impl Index<Limit> for Limits {

@@ -1,12 +1,10 @@
 //! Takes each call that the script asks for past the policy and to its tool, and its answer back.
 
-use std::time::Duration;
-
 use super::Execution;
 use super::calls::Stage;
 use crate::journal::{Record, Reply};
 use crate::tools::Fault;
-use crate::{Call, CallOutcome, Decision, Event, Level, Limit, PendingReason, Tool, policy};
+use crate::{Call, CallOutcome, Decision, Event, Limit, PendingReason, Tool, policy};
 
 /// A call whose `Begin` record must be stored before it goes to its tool.
 pub(super) struct Departure {
@@ -96,12 +94,10 @@ impl Execution<'_> {
     }
 
     pub(super) fn launch(&mut self, departures: Vec<Departure>) {
-        let timeout_ms = self.start.limits[Limit::CallTimeoutMs];
-        let is_set = timeout_ms != Level::default().limit(Limit::CallTimeoutMs);
         for Departure { tool, call, .. } in departures {
             let record = &self.calls.records[call.id() as usize];
             self.guest.ledger().emit(|| Event::CallStarted(record.clone()));
-            self.flight.launch(tool, call, is_set.then(|| Duration::from_millis(timeout_ms)));
+            self.flight.launch(tool, call, self.start.limits.call_timeout());
         }
     }
 

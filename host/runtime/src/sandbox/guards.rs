@@ -25,7 +25,8 @@ pub(super) enum Validation {
 pub(super) struct Guards {
     validation: Validation,
     transformer: Option<Transformer>,
-    text_rules: Vec<TextRule>,
+    /// The custom ones, if there are any.
+    text_rules: Option<CodeTransformer>,
     /// The names of the globals and of what the prelude declares.
     names: Vec<String>,
     /// Built on first use, as compiling the built-in text rules takes longer than most runs.
@@ -39,7 +40,9 @@ impl Guards {
         text_rules: Vec<TextRule>,
         names: Vec<String>,
     ) -> Result<Self, BuildError> {
-        CodeTransformer::new(false, text_rules.clone())?;
+        let text_rules = (!text_rules.is_empty())
+            .then(|| CodeTransformer::new(false, text_rules))
+            .transpose()?;
         Ok(Self { validation, transformer, text_rules, names, by_level: Default::default() })
     }
 
@@ -51,10 +54,12 @@ impl Guards {
                 (_, Level::Strict | Level::Secure) => Some(Validator::preset(Preset::AgentScript)),
                 (_, Level::Standard | Level::Permissive) => Some(Validator::preset(Preset::Full)),
             };
-            let builtins = level == Level::Strict && validator.is_some();
-            let text_rules = (builtins || !self.text_rules.is_empty()).then(|| {
-                CodeTransformer::new(builtins, self.text_rules.clone()).expect("`new` checked them")
-            });
+            let text_rules = if level == Level::Strict && validator.is_some() {
+                let custom = self.text_rules.iter().flat_map(CodeTransformer::rules).cloned();
+                Some(CodeTransformer::new(true, custom.collect()).expect("`new` checked them"))
+            } else {
+                self.text_rules.clone()
+            };
             Guard { text_rules, validator, transformer: self.transformer.clone() }
         })
     }
