@@ -41,12 +41,13 @@ export RQUICKJS_SYS_NO_WASI_SDK=1 LIBCLANG_PATH=/usr/lib/llvm-19/lib
 export CC_wasm32_wasip1=clang-19 AR_wasm32_wasip1=llvm-ar-19
 # No jump tables: LLVM makes one of nearly every wasm `switch`, and an indirect jump can cost as
 # much as five comparisons. Lifetime markers would add a `switch` to each `goto` out of a block.
-export CFLAGS_wasm32_wasip1="--target=wasm32-wasi --sysroot=/usr -mnontrapping-fptoint -msimd128 \
-    -fno-jump-tables -Xclang -disable-lifetime-markers"
+# The linker inlines between C and Rust, provided that both have the same features.
+export CFLAGS_wasm32_wasip1="--target=wasm32-wasi --sysroot=/usr -flto=full \
+    -mcpu=mvp -msimd128 -msign-ext -mnontrapping-fptoint -fno-jump-tables -Xclang -disable-lifetime-markers"
 export BINDGEN_EXTRA_CLANG_ARGS_wasm32_wasip1="--target=wasm32-wasi -isystem /usr/include/wasm32-wasi"
 # No bulk memory: `memory.copy` is a call to the host. src/bytes.rs does its work.
 flags=(-Ctarget-cpu=mvp "-Ctarget-feature=+simd128,+sign-ext,+nontrapping-fptoint" -Cjump-tables=no)
-flags+=(-Clink-self-contained=no -L/usr/lib/wasm32-wasi)
+flags+=(-Clinker-plugin-lto -Clink-self-contained=no -L/usr/lib/wasm32-wasi)
 # Panic messages would otherwise carry the paths of the machine that built the guest.
 flags+=("--remap-path-prefix=$tools=" "--remap-path-prefix=$PWD=guest")
 for registry in "${CARGO_HOME:-$HOME/.cargo}"/registry/src/*; do flags+=("--remap-path-prefix=$registry=crates"); done

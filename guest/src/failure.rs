@@ -56,6 +56,10 @@ pub fn track_rejection(promise: Value<'static>, reason: Value<'static>, is_handl
     });
 }
 
+pub fn has_unhandled() -> bool {
+    UNHANDLED.with_borrow(|unhandled| !unhandled.is_empty())
+}
+
 /// The oldest rejection that is still unhandled.
 pub fn unhandled() -> Option<Failure> {
     let oldest = UNHANDLED.take().into_values().min_by_key(|rejection| rejection.serial)?;

@@ -146,6 +146,7 @@ fn progress(outcome: Option<Outcome>) -> Progress {
         outcome,
         next_timer: timers::next(),
         dropped_interval: timers::dropped_interval(),
+        has_rejection: failure::has_unhandled(),
         iterations: engine::iterations(),
     }
 }

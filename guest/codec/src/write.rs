@@ -123,6 +123,7 @@ impl Job<'_> {
             Kind::Bool(true) => self.out.push_str("true"),
             Kind::Bool(false) => self.out.push_str("false"),
             Kind::Int(int) => self.out.push_str(itoa::Buffer::new().format(int)),
+            Kind::Float(float) if write_cents(float, &mut self.out) => {}
             Kind::Float(float) => {
                 let mut buffer = ryu_js::Buffer::new();
                 let text = buffer.format(float);
@@ -277,6 +278,22 @@ impl Job<'_> {
         self.out.push('}');
         Ok(())
     }
+}
+
+/// Most fractions that people send have two decimals or fewer, and the general way to write one
+/// multiplies 128-bit numbers, which wasm cannot. Returns false for any other number.
+fn write_cents(float: f64, out: &mut String) -> bool {
+    // No two decimals of up to 15 digits are the same double, so this one is the shortest.
+    let cents = (float * 100.0).round_ties_even();
+    if !(1.0..1e15).contains(&cents) || cents / 100.0 != float {
+        return false;
+    }
+    let cents = cents as u64;
+    out.push_str(itoa::Buffer::new().format(cents / 100));
+    let fraction = [b'.', b'0' + (cents / 10 % 10) as u8, b'0' + (cents % 10) as u8];
+    let len = if cents.is_multiple_of(100) { 0 } else { 3 - usize::from(cents.is_multiple_of(10)) };
+    out.extend(fraction[..len].iter().copied().map(char::from));
+    true
 }
 
 fn check_map_keys(entries: &[(Raw, Raw)]) -> Result<()> {

@@ -40,7 +40,9 @@ impl Execution<'_> {
 
     /// With nothing left to wait for, an unhandled rejection fails the run, and so does no value.
     pub(super) async fn judge(&mut self) {
-        self.step(Step::Finish).await;
+        if self.has_rejection {
+            self.step(Step::Finish).await;
+        }
         if self.value.is_none() && self.failure.is_none() {
             let error = RunError::new(
                 ErrorCode::Deadlock,

@@ -154,6 +154,7 @@ impl<'a> Execution<'a> {
             is_interrupted: false,
             has_leftovers: false,
             dropped_interval: false,
+            has_rejection: false,
         })
     }
 

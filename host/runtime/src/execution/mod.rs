@@ -69,6 +69,7 @@ struct Execution<'a> {
     /// The script returned, and the deadline came before its leftover work was done.
     has_leftovers: bool,
     dropped_interval: bool,
+    has_rejection: bool,
 }
 
 /// Why the loop stopped.

@@ -73,6 +73,7 @@ impl Execution<'_> {
 
     fn take_in(&mut self, progress: Progress) -> Result<(), Stop> {
         (self.next_timer, self.dropped_interval) = (progress.next_timer, progress.dropped_interval);
+        self.has_rejection = progress.has_rejection;
         if let Some(outcome) = progress.outcome {
             self.value =
                 Some(self.guest.ledger().receive_value(outcome.map_err(explain::failure)?)?);

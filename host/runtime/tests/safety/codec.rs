@@ -78,6 +78,9 @@ impl Texts {
             0 => self.pick(&["true", "false", "null", "[ ]", "{ }"]).into(),
             1 => self.pick(NUMBERS).into(),
             2 => (self.rng.i128(..) >> self.rng.u32(..128)).to_string(),
+            3 if self.rng.bool() => {
+                format!("{}.{:02}", self.rng.i64(..) >> self.rng.u32(8..64), self.rng.u8(..100))
+            }
             3 => format!("{}.{}e{}", self.rng.i8(..), self.rng.u64(..), self.rng.i32(-320..300)),
             4 | 5 => self.string(),
             6 | 7 => {

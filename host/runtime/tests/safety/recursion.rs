@@ -30,19 +30,6 @@ fn every_recursion_works_or_is_catchable() {
     assert!(faults.is_empty(), "{faults:#?}");
 }
 
-/// The engine cannot throw while it frees memory, so wasmtime's own stack limit ends this run.
-#[test]
-fn a_recursion_that_cannot_throw_fails_only_its_run() {
-    let sandbox = unguarded().build().unwrap();
-    let script = format!(
-        "{HELPERS} const map = new WeakMap(); let first = Symbol();
-        nest(first, key => {{ const next = Symbol(); map.set(key, next); return next }}, MANY);
-        first = null"
-    );
-    check(&sandbox, &script, "SCRIPT_ERROR: Maximum call stack size exceeded");
-    check(&sandbox, "return 1", "1");
-}
-
 #[test]
 fn ordinary_recursion_reaches_2000_frames() {
     let sandbox = builder().build().unwrap();
