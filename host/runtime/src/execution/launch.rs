@@ -139,6 +139,7 @@ impl<'a> Execution<'a> {
             trusted: std::mem::take(&mut options.also_trusted),
             recorder: None,
             clock,
+            gave_way_at: began,
             guest,
             _turn: turn,
             calls: Default::default(),

@@ -20,6 +20,7 @@ use std::sync::Arc;
 
 pub(crate) use launch::execute;
 use tokio::sync::SemaphorePermit;
+use tokio::time::Instant;
 use tokio_util::sync::{CancellationToken, DropGuard};
 
 use self::calls::Calls;
@@ -45,6 +46,8 @@ struct Execution<'a> {
     trusted: Vec<Glob>,
     recorder: Option<Recorder>,
     clock: Clock,
+    /// When the guest last let other tasks have the thread.
+    gave_way_at: Instant,
     guest: Instance,
     _turn: SemaphorePermit<'a>,
 

@@ -14,6 +14,8 @@ use crate::{Limit, RunError};
 
 /// Time past the deadline in which the guest may still say whether a rejection is unhandled.
 const FINISH_GRACE: Duration = Duration::from_millis(5);
+/// How long a run may keep its thread from other tasks.
+const TURN: Duration = Duration::from_micros(200);
 
 pub(super) enum Step {
     Start,
@@ -46,12 +48,17 @@ impl Execution<'_> {
                 {
                     break Some(progress);
                 }
-                if self.cancel.is_cancelled() || Instant::now() >= deadline {
+                let now = Instant::now();
+                if self.cancel.is_cancelled() || now >= deadline {
                     break None;
+                }
+                if now < self.gave_way_at + TURN {
+                    continue;
                 }
                 let _ = poll_fn(|cx| Poll::Ready(self.flight.poll(cx))).await;
                 // Unlike a plain wake-up, this lets the runtime serve its timers and sockets first.
                 tokio::task::yield_now().await;
+                self.gave_way_at = Instant::now();
             }
         };
         self.clock.leave_out(began.elapsed());
