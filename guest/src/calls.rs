@@ -4,7 +4,7 @@ use std::cell::{Cell, RefCell};
 use std::collections::BTreeMap;
 
 use fuelcell_codec::{Role, context};
-use fuelcell_globals::well_formed;
+use fuelcell_realm::well_formed;
 use javy::quickjs::function::Rest;
 use javy::quickjs::{Exception, Function, Promise, Result, Value};
 

@@ -151,7 +151,7 @@ unsafe extern "C" fn note_rejection(
 ) {
     // SAFETY: The engine lends both values, so each gets a reference of its own.
     let own = |value| unsafe { Value::from_raw(context(), qjs::JS_DupValue(ctx, value)) };
-    crate::failure::track_rejection(own(promise), own(reason), is_handled);
+    crate::rejections::track(own(promise), own(reason), is_handled);
 }
 
 extern "C" fn note_plain_throw(value: JSValue) {

@@ -1,11 +1,11 @@
-//! Describes what a script threw, and keeps track of rejections that nobody has handled.
+//! Describes what a script threw.
 
-use std::cell::{Cell, RefCell};
-use std::collections::BTreeMap;
+use std::cell::RefCell;
 
 use fuelcell_codec::context;
-use fuelcell_globals::{inspect, well_formed};
-use javy::quickjs::object::Property;
+use fuelcell_globals::show;
+use fuelcell_realm::engine::prototype;
+use fuelcell_realm::{define, well_formed};
 use javy::quickjs::{Exception, Object, Result, Value};
 
 use crate::engine::{self, SCRIPT_FILE};
@@ -16,55 +16,19 @@ const MAX_MESSAGE_BYTES: usize = 8 << 10;
 /// Longer than any real chain of error classes.
 const MAX_SUBCLASSES: usize = 16;
 
-struct Rejection {
-    serial: u64,
-    /// Held so that no other promise gets its address.
-    _promise: Value<'static>,
-    reason: Value<'static>,
-    thrown_at: Option<Position>,
-}
-
 thread_local! {
     /// The errors of failed calls, known by identity so that no script can forge one.
     static TOOL_ERRORS: RefCell<Vec<(Value<'static>, Option<Position>)>> = const { RefCell::new(Vec::new()) };
-    static UNHANDLED: RefCell<BTreeMap<u64, Rejection>> = const { RefCell::new(BTreeMap::new()) };
-    static SERIAL: Cell<u64> = const { Cell::new(0) };
 }
 
 pub fn new_tool_error(message: &str, called_at: Option<Position>) -> Result<Value<'static>> {
     let error = Exception::from_message(context(), "")?.into_object();
     for (key, text) in [("message", message), ("stack", &format!("Error: {message}"))] {
         error.remove(key)?;
-        error.prop(key, Property::from(text).writable().configurable())?;
+        define(&error, key, text)?;
     }
     TOOL_ERRORS.with_borrow_mut(|errors| errors.push((error.clone().into_value(), called_at)));
     Ok(error.into_value())
-}
-
-pub fn track_rejection(promise: Value<'static>, reason: Value<'static>, is_handled: bool) {
-    UNHANDLED.with_borrow_mut(|unhandled| {
-        if is_handled {
-            unhandled.remove(&promise.as_raw());
-        } else {
-            let (serial, thrown_at) =
-                (SERIAL.replace(SERIAL.get() + 1), engine::thrown_at(&reason));
-            unhandled.insert(
-                promise.as_raw(),
-                Rejection { serial, _promise: promise, reason, thrown_at },
-            );
-        }
-    });
-}
-
-pub fn has_unhandled() -> bool {
-    UNHANDLED.with_borrow(|unhandled| !unhandled.is_empty())
-}
-
-/// The oldest rejection that is still unhandled.
-pub fn unhandled() -> Option<Failure> {
-    let oldest = UNHANDLED.take().into_values().min_by_key(|rejection| rejection.serial)?;
-    let failure = describe(&oldest.reason);
-    Some(Failure { at: failure.at.or(oldest.thrown_at), ..failure })
 }
 
 /// Takes the engine's pending exception.
@@ -76,12 +40,12 @@ pub fn new(cause: Cause, name: Option<String>, message: String) -> Failure {
     Failure { cause, name: name.map(shorten), message: shorten(message), at: None }
 }
 
-fn describe(thrown: &Value<'static>) -> Failure {
+pub fn describe(thrown: &Value<'static>) -> Failure {
     let text = |key| text_property(thrown.as_object()?, key);
     let stack = text("stack").unwrap_or_default();
     let (name, message) = match (text("name"), text("message")) {
         (Some(name), Some(message)) => (Some(name), Some(blame_argument(message, &stack))),
-        _ => (None, or_ignore(thrown.as_string().map_or_else(|| inspect(thrown), well_formed))),
+        _ => (None, or_ignore(show(thrown))),
     };
     let message = message.unwrap_or_else(|| "a value that cannot be shown".into());
     let call = TOOL_ERRORS.with_borrow(|errors| {
@@ -117,7 +81,8 @@ fn blame_argument(message: String, stack: &str) -> String {
 
 /// The first frame that is in the script and not in the error's own constructors.
 fn created_at(error: &Object<'static>, stack: &str) -> Option<Position> {
-    let constructors: Vec<String> = std::iter::successors(Some(error.clone()), prototype)
+    let parent = |object: &Object<'static>| or_ignore(prototype(object))?;
+    let constructors: Vec<String> = std::iter::successors(Some(error.clone()), parent)
         .take(MAX_SUBCLASSES)
         .filter_map(|object| text_property(&or_ignore(object.get("constructor"))?, "name"))
         .collect();
@@ -130,11 +95,6 @@ fn created_at(error: &Object<'static>, stack: &str) -> Option<Position> {
         let (line, column) = place.trim_end_matches(')').split_once(':')?;
         engine::body_position(line.parse().ok()?, column.parse().ok()?)
     })
-}
-
-/// A proxy's trap may throw, which `get_prototype` does not expect.
-fn prototype(object: &Object<'static>) -> Option<Object<'static>> {
-    if object.is_proxy() { None } else { object.get_prototype() }
 }
 
 fn text_property(object: &Object<'static>, key: &str) -> Option<String> {

@@ -4,12 +4,14 @@
 mod bytes;
 mod calls;
 mod clock;
+mod console;
 #[expect(unsafe_code, reason = "the engine's C interface")]
 mod engine;
 mod failure;
 #[expect(unsafe_code, reason = "an allocator")]
 mod heap;
 mod random;
+mod rejections;
 mod run;
 mod setup;
 mod timers;

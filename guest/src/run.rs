@@ -9,7 +9,7 @@ use javy::quickjs::{Atom, Coerced, Exception, Function, Object, Promise, Result,
 
 use crate::engine::{self, SCRIPT_FILE};
 use crate::wit::{Cause, Failure, Guest, Progress, Script};
-use crate::{calls, clock, failure, heap, random, setup, timers, values};
+use crate::{calls, clock, console, failure, heap, random, rejections, timers, values};
 
 type Outcome = std::result::Result<String, Failure>;
 
@@ -26,7 +26,7 @@ impl Guest for Run {
         random::seed(script.seed);
         heap::set_cap(script.max_memory_bytes as usize);
         values::set_limit(script.max_value_bytes as usize);
-        setup::MAX_CONSOLE_BYTES.set(script.max_console_bytes as usize);
+        console::set_limit(script.max_console_bytes as usize);
 
         let fail = |cause| progress(Some(Err(Failure { cause, ..failure::pending() })));
         let has_prelude = script.prelude.is_some();
@@ -55,7 +55,7 @@ impl Guest for Run {
     }
 
     fn finish() -> Progress {
-        progress(failure::unhandled().map(Err))
+        progress(rejections::take_oldest().map(Err))
     }
 }
 
@@ -146,7 +146,7 @@ fn progress(outcome: Option<Outcome>) -> Progress {
         outcome,
         next_timer: timers::next(),
         dropped_interval: timers::dropped_interval(),
-        has_rejection: failure::has_unhandled(),
+        has_rejection: rejections::any(),
         iterations: engine::iterations(),
     }
 }

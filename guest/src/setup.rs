@@ -1,22 +1,15 @@
 //! Builds the realm that every run starts from.
 
-use std::cell::Cell;
-
 use fuelcell_codec::context;
 use fuelcell_globals::Platform;
-use javy::quickjs::function::IntoJsFunc;
-use javy::quickjs::object::{Accessor, Property};
-use javy::quickjs::{Ctx, Exception, Function, Object, Result};
+use fuelcell_realm::{define, define_function, intrinsics};
+use javy::quickjs::object::Accessor;
+use javy::quickjs::{Exception, Object, Result};
 
-use crate::wit::{self, Level, Limit};
-use crate::{calls, clock, engine, halt, random, timers, values};
+use crate::{calls, clock, console, engine, random, timers, values};
 
 /// The end of the stack is kept for native code that runs past the last check.
 const STACK_RESERVE_BYTES: usize = 64 << 10;
-
-thread_local! {
-    pub static MAX_CONSOLE_BYTES: Cell<usize> = const { Cell::new(0) };
-}
 
 pub fn runtime() -> javy::Runtime {
     let stack_bytes: usize = env!("STACK_BYTES").parse().expect("build.rs gives a number");
@@ -33,13 +26,14 @@ pub fn install() -> Result<()> {
     define_function(&globals.get("Math")?, "random", random::fraction)?;
     define_function(&globals, "callTool", calls::call_tool)?;
     let parallel = engine::eval(include_str!("parallel.js").into(), c"fuelcell:parallel")?;
-    globals.prop("parallel", Property::from(parallel).writable().configurable())?;
+    define(&globals, "parallel", parallel)?;
     timers::install()?;
     refuse_last_match(&globals.get("RegExp")?)?;
+    intrinsics::capture(&ctx)?;
     fuelcell_globals::install(
         &ctx,
         Platform {
-            print,
+            print: console::print,
             elapsed_ms: || clock::elapsed_ms() as f64,
             start_ms: || clock::start_ms() as f64,
             fill_random: random::fill,
@@ -61,29 +55,4 @@ fn refuse_last_match(regexp: &Object<'static>) -> Result<()> {
         regexp.prop(name, Accessor::new_get(refuse).configurable())?;
     }
     Ok(())
-}
-
-/// Defines a method as the built-in ones are: writable, configurable and not enumerable.
-pub fn define_function<P>(
-    object: &Object<'static>,
-    name: &str,
-    function: impl IntoJsFunc<'static, P> + 'static,
-) -> Result<()> {
-    let function = Function::new(context(), function)?.with_name(name)?;
-    object.remove(name)?;
-    object.prop(name, Property::from(function).writable().configurable())
-}
-
-fn print(_: &Ctx<'_>, level: fuelcell_globals::Level, text: &str) {
-    let level = match level {
-        fuelcell_globals::Level::Log => Level::Log,
-        fuelcell_globals::Level::Info => Level::Info,
-        fuelcell_globals::Level::Warn => Level::Warn,
-        fuelcell_globals::Level::Error => Level::Error,
-        fuelcell_globals::Level::Debug => Level::Debug,
-    };
-    let end = text.ceil_char_boundary(MAX_CONSOLE_BYTES.get().saturating_add(1));
-    if !wit::console(level, &text[..end]) {
-        halt(Limit::Refused);
-    }
 }

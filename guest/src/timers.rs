@@ -4,12 +4,12 @@ use std::cell::RefCell;
 use std::collections::BTreeMap;
 
 use fuelcell_codec::context;
+use fuelcell_realm::define_function;
 use javy::quickjs::function::{Opt, Rest, This};
 use javy::quickjs::object::Property;
 use javy::quickjs::{Coerced, Exception, Function, Object, Result, Value};
 
 use crate::failure::or_ignore;
-use crate::setup::define_function;
 use crate::{clock, wit};
 
 /// Every timer moves the clock, so a chain of them cannot keep later timers from their turn.
@@ -100,6 +100,7 @@ pub fn install() -> Result<()> {
             TIMERS.with_borrow_mut(|timers| drop(id.and_then(|id| timers.cancel(id))));
         })?;
     }
+    // This puts the empty queue in the snapshot.
     TIMERS.with(|_| Ok(()))
 }
 

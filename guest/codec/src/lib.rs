@@ -1,6 +1,7 @@
 //! Turns JSON text into engine values and back: the only way that values cross the boundary.
 
 mod exotic;
+mod invalid;
 mod layouts;
 #[expect(unsafe_code, reason = "copies ASCII without checking it twice")]
 mod quote;
@@ -11,9 +12,10 @@ mod scan;
 mod shapes;
 mod write;
 
+pub use invalid::WriteError;
 pub use raw::{adopt, context};
 pub use read::{ReadError, Reader};
-pub use write::{Role, WriteError, Writer};
+pub use write::{Role, Writer};
 
 /// How many arrays and objects may lie inside one another.
-pub const MAX_DEPTH: usize = 100;
+const MAX_DEPTH: usize = 100;

@@ -244,6 +244,14 @@ impl Raw {
         }
     }
 
+    /// `String(self)`, with U+FFFD in place of each lone surrogate.
+    pub fn to_text(&self) -> Result<String> {
+        self.with_text(|text| match text {
+            Text::Latin1(bytes) => bytes.iter().copied().map(char::from).collect(),
+            Text::Utf16(units) => String::from_utf16_lossy(units),
+        })
+    }
+
     pub fn to_value(&self) -> Value<'static> {
         // SAFETY: The new reference moves into the result.
         unsafe { Value::from_raw(context(), ManuallyDrop::new(self.clone()).0) }

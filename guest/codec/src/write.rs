@@ -2,12 +2,12 @@
 
 use std::collections::BTreeSet;
 
-use rquickjs::atom::PredefinedAtom;
+use rquickjs::Value;
 use rquickjs::function::This;
-use rquickjs::{Object, Value};
 
 use crate::MAX_DEPTH;
 use crate::exotic::{Class, Exotics};
+use crate::invalid::{Result, Slot, WriteError, check_map_keys, describe, invalid, tag, within};
 use crate::layouts::{Layout, Layouts};
 use crate::quote::quote;
 use crate::raw::{Key, Kind, Raw, Text};
@@ -27,28 +27,6 @@ pub enum Role {
     /// They become text, so that the rest of the result is not lost.
     Result,
 }
-
-#[derive(Debug, PartialEq)]
-pub enum WriteError {
-    /// The value at `path`, such as `.rows[0]`, is `what`, which has no JSON form.
-    Invalid {
-        path: String,
-        what: String,
-    },
-    TooLarge,
-    TooDeep,
-    /// A getter, a proxy or a `toJSON` threw, and the engine has the exception pending.
-    Thrown,
-}
-
-impl From<rquickjs::Error> for Box<WriteError> {
-    fn from(_: rquickjs::Error) -> Self {
-        Box::new(WriteError::Thrown)
-    }
-}
-
-/// Boxed, so that the results of the recursion fit in a register.
-type Result<T> = std::result::Result<T, Box<WriteError>>;
 
 impl Writer {
     /// Call this before any script runs, as it keeps original built-ins.
@@ -78,14 +56,6 @@ impl Writer {
         job.check_size(0)?;
         Ok(job.out)
     }
-}
-
-/// Where a value lies in its parent.
-#[derive(Clone, Copy)]
-enum Slot<'a> {
-    Whole,
-    Index(u32),
-    Name(&'a Raw),
 }
 
 struct Job<'a> {
@@ -133,7 +103,7 @@ impl Job<'_> {
                     (false, Role::Arguments) => return Err(invalid(text)),
                 }
             }
-            Kind::BigInt => self.out.push_str(&lossy(value)?),
+            Kind::BigInt => self.out.push_str(&value.to_text()?),
             Kind::String => self.string(value)?,
         }
         Ok(true)
@@ -159,7 +129,7 @@ impl Job<'_> {
         let key = match slot {
             Slot::Whole => String::new(),
             Slot::Index(index) => index.to_string(),
-            Slot::Name(name) => lossy(name)?,
+            Slot::Name(name) => name.to_text()?,
         };
         let json: Value = to_json.call((This(object.to_value()), key))?;
         if json.is_null() && self.writer.exotics.class_of(object) == Class::Date {
@@ -265,7 +235,7 @@ impl Job<'_> {
             // Keys that differ only in their lone surrogates would be written alike.
             if is_wide
                 && self.out[start..].contains(char::REPLACEMENT_CHARACTER)
-                && let Some(name) = mended_names.replace(lossy(&name)?)
+                && let Some(name) = mended_names.replace(name.to_text()?)
             {
                 return Err(invalid(&format!("an object with two keys that both read {name:?}")));
             }
@@ -294,59 +264,4 @@ fn write_cents(float: f64, out: &mut String) -> bool {
     let len = if cents.is_multiple_of(100) { 0 } else { 3 - usize::from(cents.is_multiple_of(10)) };
     out.extend(fraction[..len].iter().copied().map(char::from));
     true
-}
-
-fn check_map_keys(entries: &[(Raw, Raw)]) -> Result<()> {
-    let mut names = BTreeSet::new();
-    for (key, _) in entries {
-        if matches!(key.kind(), Kind::Object) || key.to_value().is_symbol() {
-            return Err(invalid("a Map with an object or a symbol for a key"));
-        }
-        if let Some(name) = names.replace(lossy(key)?) {
-            return Err(invalid(&format!("a Map with two keys that both read {name:?}")));
-        }
-    }
-    Ok(())
-}
-
-fn tag(object: &Raw) -> rquickjs::Result<Option<String>> {
-    let tag: Value = object.to_value().get::<Object>()?.get(PredefinedAtom::SymbolToStringTag)?;
-    tag.is_string().then(|| lossy(&Raw::from(&tag))).transpose()
-}
-
-fn describe(object: &Raw) -> Result<String> {
-    let name = tag(object)?.unwrap_or_else(|| "built-in".into());
-    let is_iterator = name.contains("Iterator") || name.contains("Generator");
-    Ok(if is_iterator { "an iterator".into() } else { format!("a {name} object") })
-}
-
-fn lossy(value: &Raw) -> rquickjs::Result<String> {
-    value.with_text(|text| match text {
-        Text::Latin1(bytes) => bytes.iter().copied().map(char::from).collect(),
-        Text::Utf16(units) => String::from_utf16_lossy(units),
-    })
-}
-
-#[cold]
-fn invalid(what: &str) -> Box<WriteError> {
-    Box::new(WriteError::Invalid { path: String::new(), what: what.into() })
-}
-
-/// Puts one more step in front of the path of an invalid value.
-#[cold]
-fn within(mut error: Box<WriteError>, slot: Slot<'_>) -> Box<WriteError> {
-    if let WriteError::Invalid { path, .. } = &mut *error {
-        let step = match slot {
-            Slot::Whole => String::new(),
-            Slot::Index(index) => format!("[{index}]"),
-            Slot::Name(name) => {
-                let name = lossy(name).unwrap_or_default();
-                let is_word = name.chars().all(|c| c.is_alphanumeric() || c == '_')
-                    && name.starts_with(|c: char| !c.is_ascii_digit());
-                if is_word { format!(".{name}") } else { format!("[{name:?}]") }
-            }
-        };
-        path.insert_str(0, &step);
-    }
-    error
 }

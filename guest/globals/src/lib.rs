@@ -1,19 +1,14 @@
 //! The console and the web globals that scripts assume, behaving as they do in Node.
 //!
-//! The crate reaches the outside world only through a [`Platform`], and no script can make it panic.
+//! The crate reaches the outside world only through a [`Platform`], and no script can make it
+//! panic.
 
 mod console;
-#[allow(unsafe_code)]
-mod engine;
 mod inspect;
-mod intrinsics;
-mod prelude;
 mod web;
 
+pub use inspect::show;
 use rquickjs::{Ctx, Result};
-
-pub use engine::well_formed;
-pub use inspect::inspect;
 
 /// The severity of a console line.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -34,7 +29,7 @@ pub enum Level {
 #[derive(Clone, Copy)]
 pub struct Platform {
     /// Takes the text of one console call, which may hold line breaks.
-    pub print: fn(&Ctx<'_>, Level, &str),
+    pub print: fn(Level, &str),
     /// The time since the run began.
     pub elapsed_ms: fn() -> f64,
     /// When the run began, since the Unix epoch.
@@ -43,14 +38,9 @@ pub struct Platform {
     pub fill_random: fn(&mut [u8]),
 }
 
-/// Defines the globals, once `setTimeout` exists. It calls nothing of `platform`, so it is safe to run before a snapshot.
-///
-/// # Errors
-///
-/// Fails if the context lacks the compiler or one of the standard built-ins.
+/// Defines the globals, once the intrinsics are captured and `setTimeout` exists. It calls nothing
+/// of `platform`, so it is safe to run before a snapshot.
 pub fn install(ctx: &Ctx<'_>, platform: Platform) -> Result<()> {
-    engine::add_base64_and_dom_exception(ctx)?;
-    intrinsics::capture(ctx)?;
     console::install(ctx, platform)?;
     web::install(ctx, platform)
 }

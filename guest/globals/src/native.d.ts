@@ -1,4 +1,4 @@
-// What the JavaScript files of this crate can use besides the language. web/mod.rs builds `native`.
+// What the files in web/ can use besides the language. web/mod.rs builds `native`.
 
 type Encoding = "utf-8" | "utf-16le" | "latin1" | "windows-1252" | "ascii" | "hex" | "base64" | "base64url";
 

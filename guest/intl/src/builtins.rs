@@ -1,5 +1,6 @@
 //! The locale methods of numbers, dates, strings and arrays.
 
+use fuelcell_realm::intrinsics::apply;
 use rquickjs::function::This;
 use rquickjs::{Array, Coerced, Ctx, Function, Object, Value};
 
@@ -7,15 +8,17 @@ use crate::call::{Call, define_method, to_number};
 use crate::collator::Collator;
 use crate::date::{DateTimeFormat, Defaults};
 use crate::error::{Error, Result};
-use crate::intrinsics::{Intrinsic, prototype};
 use crate::locale::Locale;
 use crate::number::{Number, NumberFormat};
 use crate::service::Service;
 
-pub(crate) fn install(ctx: &Ctx<'_>) -> rquickjs::Result<()> {
-    for (class, value) in [("Number", Intrinsic::NumberValue), ("BigInt", Intrinsic::BigIntValue)] {
-        define_method(&prototype(ctx, class)?, "toLocaleString", move |call| {
-            let number = Number::from_js(value.call_on(call.this())?)?;
+/// Each method keeps the original that it builds on, which spares it a look-up at every call.
+pub(crate) fn install<'js>(ctx: &Ctx<'js>) -> rquickjs::Result<()> {
+    for class in ["Number", "BigInt"] {
+        let prototype = prototype(ctx, class)?;
+        let value_of: Function = prototype.get("valueOf")?;
+        define_method(&prototype, "toLocaleString", move |call| {
+            let number = Number::from_js(call.forward(&value_of)?)?;
             call.reply(NumberFormat::from_arguments(call, 0)?.format(number).text())
         })?;
     }
@@ -26,20 +29,24 @@ pub(crate) fn install(ctx: &Ctx<'_>) -> rquickjs::Result<()> {
         ("toLocaleDateString", Defaults::Date),
         ("toLocaleTimeString", Defaults::Time),
     ] {
-        define_method(&date, name, move |call| format_date(call, defaults))?;
+        let value_of: Function = date.get("valueOf")?;
+        define_method(&date, name, move |call| {
+            format_date(call, to_number(&call.forward(&value_of)?)?, defaults)
+        })?;
     }
 
     let string = prototype(ctx, "String")?;
     define_method(&string, "localeCompare", |call| {
         call.reply(Collator::from_arguments(call, 1)?.compare(receiver(call)?, call.arg(0))?)
     })?;
-    for (name, convert) in
-        [("toLocaleLowerCase", Intrinsic::LowerCase), ("toLocaleUpperCase", Intrinsic::UpperCase)]
+    for (name, original) in
+        [("toLocaleLowerCase", "toLowerCase"), ("toLocaleUpperCase", "toUpperCase")]
     {
+        let convert: Function = string.get(original)?;
         define_method(&string, name, move |call| {
             // No supported locale has case rules of its own, as Turkish has.
             Locale::from_js(call.arg(0))?;
-            convert.call_on(call.this())
+            call.forward(&convert)
         })?;
     }
 
@@ -52,6 +59,11 @@ pub(crate) fn install(ctx: &Ctx<'_>) -> rquickjs::Result<()> {
     )
 }
 
+/// The prototype of a global class.
+fn prototype<'js>(ctx: &Ctx<'js>, class: &str) -> rquickjs::Result<Object<'js>> {
+    ctx.globals().get::<_, Object>(class)?.get("prototype")
+}
+
 fn receiver<'js>(call: &Call<'_, 'js>) -> Result<Value<'js>> {
     let this = call.this();
     if this.is_null() || this.is_undefined() {
@@ -60,8 +72,7 @@ fn receiver<'js>(call: &Call<'_, 'js>) -> Result<Value<'js>> {
     Ok(this)
 }
 
-fn format_date<'js>(call: &Call<'_, 'js>, defaults: Defaults) -> Result<Value<'js>> {
-    let time = to_number(&Intrinsic::DateValue.call_on(call.this())?)?;
+fn format_date<'js>(call: &Call<'_, 'js>, time: f64, defaults: Defaults) -> Result<Value<'js>> {
     if time.is_nan() {
         return call.reply("Invalid Date");
     }
@@ -84,7 +95,7 @@ fn format_elements<'js>(call: &Call<'_, 'js>) -> Result<Value<'js>> {
             method.call((This(element), call.arg(0), call.arg(1)))?;
         texts.as_object().set(index, text.0)?;
     }
-    Intrinsic::ArrayJoin.call_on(texts.into_value())
+    Ok(apply("arrayJoin", &texts)?)
 }
 
 /// The value itself, or the prototype of a primitive.

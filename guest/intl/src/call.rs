@@ -1,7 +1,7 @@
 //! Rust functions that scripts can call, and the coercions of their arguments.
 
-use rquickjs::function::{IntoJsFunc, ParamRequirement, Params};
-use rquickjs::object::Property;
+use fuelcell_realm::{define, well_formed};
+use rquickjs::function::{IntoJsFunc, ParamRequirement, Params, This};
 use rquickjs::{CString, Coerced, Ctx, Function, IntoJs, Object, Value};
 
 use crate::error::Result;
@@ -24,8 +24,14 @@ impl<'js> Call<'_, 'js> {
 
     /// The function whose `prototype` a new object takes: a subclass, or else the one called.
     pub(crate) fn new_target(&self) -> Value<'js> {
-        // rquickjs does not tell `new` from a plain call, but under `new` the receiver is the target.
+        // rquickjs does not tell `new` from a plain call, but under `new` the receiver is the
+        // target.
         Some(self.this()).filter(Value::is_function).unwrap_or_else(|| self.0.function())
+    }
+
+    /// Calls another method of the same receiver.
+    pub(crate) fn forward(&self, method: &Function<'js>) -> Result<Value<'js>> {
+        Ok(method.call((This(self.this()),))?)
     }
 
     pub(crate) fn reply(&self, value: impl IntoJs<'js>) -> Result<Value<'js>> {
@@ -33,7 +39,7 @@ impl<'js> Call<'_, 'js> {
     }
 }
 
-type Body<'js> = Box<dyn Fn(&Call<'_, 'js>) -> Result<Value<'js>>>;
+type Body<'js> = Box<dyn Fn(&Call<'_, 'js>) -> Result<Value<'js>> + 'js>;
 
 /// Boxing gives all our functions one type, so rquickjs's glue is compiled once.
 struct Native<'js>(Body<'js>);
@@ -52,33 +58,31 @@ impl<'js> IntoJsFunc<'js, ()> for Native<'js> {
 pub(crate) fn function<'js>(
     ctx: &Ctx<'js>,
     name: &str,
-    body: impl Fn(&Call<'_, 'js>) -> Result<Value<'js>> + 'static,
+    body: impl Fn(&Call<'_, 'js>) -> Result<Value<'js>> + 'js,
 ) -> rquickjs::Result<Function<'js>> {
     Function::new(ctx.clone(), Native(Box::new(body)))?.with_name(name)
 }
 
-/// Defines a method that, like a built-in one, is not enumerable.
 pub(crate) fn define_method<'js>(
     object: &Object<'js>,
     name: &str,
-    body: impl Fn(&Call<'_, 'js>) -> Result<Value<'js>> + 'static,
+    body: impl Fn(&Call<'_, 'js>) -> Result<Value<'js>> + 'js,
 ) -> rquickjs::Result<()> {
-    let method = function(object.ctx(), name, body)?;
-    object.prop(name, Property::from(method).writable().configurable())
+    define(object, name, function(object.ctx(), name, body)?)
 }
 
-/// `String(value)` as bytes, which are UTF-8 but for lone surrogates. ASCII is not copied.
+/// `String(value)`, except that a symbol is a `TypeError`.
+fn to_string(value: Value<'_>) -> rquickjs::Result<rquickjs::String<'_>> {
+    value.try_into_string().or_else(|other| Ok(other.get::<Coerced<_>>()?.0))
+}
+
+/// The text as bytes, which are UTF-8 but for lone surrogates. ASCII is not copied.
 pub(crate) fn to_bytes(value: Value<'_>) -> Result<CString<'_>> {
-    let string = match value.try_into_string() {
-        Ok(string) => string,
-        Err(other) => other.get::<Coerced<rquickjs::String>>()?.0,
-    };
-    Ok(string.to_cstring()?)
+    Ok(to_string(value)?.to_cstring()?)
 }
 
-/// `String(value)`, with replacement characters for lone surrogates.
 pub(crate) fn to_text(value: Value<'_>) -> Result<String> {
-    Ok(String::from_utf8_lossy(to_bytes(value)?.as_ref()).into_owned())
+    Ok(well_formed(&to_string(value)?)?)
 }
 
 /// `Number(value)`, except that a BigInt is a `TypeError`.

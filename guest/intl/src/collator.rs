@@ -3,13 +3,12 @@
 use std::cell::RefCell;
 use std::rc::Rc;
 
-use icu_collator::CollatorPreferences;
 use icu_collator::options::{AlternateHandling, CaseLevel, CollatorOptions, Strength};
 use icu_collator::preferences::{CollationCaseFirst, CollationNumericOrdering};
-use icu_collator::provider as collation;
+use icu_collator::{CollatorPreferences, provider as collation};
 use icu_normalizer::provider as normalization;
 use icu_provider::prelude::*;
-use rquickjs::Value;
+use rquickjs::{Atom, Ctx, Value};
 
 use crate::call::to_bytes;
 use crate::error::{Error, Result};
@@ -72,6 +71,15 @@ impl Service for Collator {
         resolved.flag("numeric", self.settings.numeric);
         resolved.text("caseFirst", self.settings.case_first);
     }
+}
+
+/// `localeCompare` reads these at every step of a sort. QuickJS would allocate and free each name
+/// every time, if nothing kept it interned.
+pub(crate) fn intern_option_names(ctx: &Ctx<'_>) -> rquickjs::Result<()> {
+    for name in ["caseFirst", "collation", "ignorePunctuation", "numeric", "sensitivity", "usage"] {
+        std::mem::forget(Atom::from_str(ctx.clone(), name)?);
+    }
+    Ok(())
 }
 
 impl Collator {

@@ -17,6 +17,11 @@ impl Error {
         Self::Range(format!("{what} is not supported; {help}"))
     }
 
+    /// As [`Self::unsupported`], where the help is to take one of `choices`.
+    pub(crate) fn not_among(what: &str, choices: &[&str]) -> Self {
+        Self::unsupported(what, &format!("use one of: {}", choices.join(", ")))
+    }
+
     pub(crate) fn throw(self, ctx: &Ctx<'_>) -> rquickjs::Error {
         match self {
             Self::Range(message) => Exception::throw_range(ctx, &message),

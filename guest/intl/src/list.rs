@@ -1,11 +1,11 @@
 //! `Intl.ListFormat`, for English.
 
+use fuelcell_realm::intrinsics;
 use rquickjs::atom::PredefinedAtom;
 use rquickjs::{Array, Value};
 
 use crate::call::to_text;
 use crate::error::{Error, Result};
-use crate::intrinsics::Intrinsic;
 use crate::locale::Locale;
 use crate::options::{Options, Resolved, WIDTHS};
 use crate::parts::Parts;
@@ -56,7 +56,7 @@ impl ListFormat {
                 "a list to format must be an array or another iterable".into(),
             ));
         }
-        let items: Array = Intrinsic::ArrayFrom.function(list.ctx()).call((list,))?;
+        let items: Array = intrinsics::apply("arrayFrom", &list)?;
         let count = items.len();
         let [pair, middle, last] = self.locale.columns(&["list", self.kind, self.style]);
         for index in 0..count {

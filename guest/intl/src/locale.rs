@@ -29,12 +29,12 @@ impl Locale {
     /// so to fall back to a later one would be to give a different answer in silence.
     pub(crate) fn from_js(locales: Value<'_>) -> Result<Self> {
         if locales.is_undefined() {
-            return Ok(LOCALES[0]);
+            return Ok(Self::default());
         }
         match tags(locales)?.iter().find(|tag| !matches!(tag.as_str(), "default" | "und")) {
-            None => Ok(LOCALES[0]),
+            None => Ok(Self::default()),
             Some(tag) => Self::find(tag).ok_or_else(|| {
-                Error::unsupported(&format!("the locale {}", quoted(tag)), &advice(|_| true))
+                Error::not_among(&format!("the locale {}", quoted(tag)), &tags_where(|_| true))
             }),
         }
     }
@@ -53,7 +53,7 @@ impl Locale {
         if has_it(self) {
             return Ok(self);
         }
-        Err(Error::unsupported(&format!("{feature} in the locale {}", self.tag), &advice(has_it)))
+        Err(Error::not_among(&format!("{feature} in the locale {}", self.tag), &tags_where(has_it)))
     }
 
     pub(crate) fn language(self) -> &'static str {
@@ -112,10 +112,8 @@ fn tags(locales: Value<'_>) -> Result<Vec<String>> {
     (0..length).map(|index| tag(list.get(index)?)).collect()
 }
 
-fn advice(supports: fn(Locale) -> bool) -> String {
-    let tags: Vec<_> =
-        LOCALES.iter().filter(|locale| supports(**locale)).map(|locale| locale.tag).collect();
-    format!("use one of: {}", tags.join(", "))
+fn tags_where(supports: fn(Locale) -> bool) -> Vec<&'static str> {
+    LOCALES.iter().filter(|locale| supports(**locale)).map(|locale| locale.tag).collect()
 }
 
 /// Finds the row that starts with `prefix` by bisecting the text itself, which needs no index in

@@ -81,7 +81,7 @@ pub(crate) fn choose(
     let given: &[u8] = given.as_ref();
     choices.iter().copied().find(|choice| choice.as_bytes() == given).ok_or_else(|| {
         let what = format!("{name} {}", quoted(&String::from_utf8_lossy(given)));
-        Error::unsupported(&what, &format!("use one of: {}", choices.join(", ")))
+        Error::not_among(&what, choices)
     })
 }
 

@@ -90,9 +90,6 @@ fn amount_and_unit(call: &Call<'_, '_>) -> Result<(f64, &'static str)> {
     let singular = name.strip_suffix('s').unwrap_or(&name);
     match UNITS.iter().find(|unit| **unit == singular) {
         Some(unit) => Ok((amount, unit)),
-        None => Err(Error::unsupported(
-            &format!("the unit {}", quoted(&name)),
-            &format!("use one of: {}", UNITS.join(", ")),
-        )),
+        None => Err(Error::not_among(&format!("the unit {}", quoted(&name)), UNITS)),
     }
 }

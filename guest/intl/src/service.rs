@@ -4,6 +4,7 @@ use std::any::Any;
 use std::cell::OnceCell;
 use std::rc::Rc;
 
+use fuelcell_realm::define;
 use rquickjs::atom::PredefinedAtom;
 use rquickjs::class::{JsClass, Readable, Trace, Tracer};
 use rquickjs::function::{Constructor, This};
@@ -41,7 +42,7 @@ pub(crate) trait Service: Sized + 'static {
 }
 
 /// Adds the class `S` to `intl`.
-pub(crate) fn define<S: Service>(intl: &Object<'_>) -> rquickjs::Result<()> {
+pub(crate) fn install<S: Service>(intl: &Object<'_>) -> rquickjs::Result<()> {
     let ctx = intl.ctx();
     let prototype = Object::new(ctx.clone())?;
     set_tag(&prototype, &format!("Intl.{}", S::NAME))?;
@@ -68,8 +69,8 @@ pub(crate) fn define<S: Service>(intl: &Object<'_>) -> rquickjs::Result<()> {
         call.reply(locale::supported_among(call.arg(0), S::supports)?)
     })?;
     constructor.prop("prototype", Property::from(prototype.clone()))?;
-    prototype.prop("constructor", Property::from(constructor.clone()).writable().configurable())?;
-    intl.prop(S::NAME, Property::from(constructor).writable().configurable())
+    define(&prototype, "constructor", constructor.clone())?;
+    define(intl, S::NAME, constructor)
 }
 
 pub(crate) fn set_tag(object: &Object<'_>, tag: &str) -> rquickjs::Result<()> {
@@ -107,7 +108,7 @@ struct Instance<'js> {
     bound: OnceCell<Function<'js>>,
 }
 
-#[allow(unsafe_code)]
+#[expect(unsafe_code, reason = "rquickjs asks it of a class")]
 // SAFETY: `Changed` is this same type with only its `'js` lifetime replaced.
 unsafe impl<'js> JsLifetime<'js> for Instance<'js> {
     type Changed<'to> = Instance<'to>;

@@ -1,16 +1,14 @@
 //! Turns the arguments of a console call into its text, as Node's `util.format` does.
 
-use rquickjs::{Object, Result, Value, atom::PredefinedAtom};
+use fuelcell_realm::{Kind, intrinsics, text_of, well_formed};
+use rquickjs::atom::PredefinedAtom;
+use rquickjs::{Object, Result, Value};
 
-use crate::{
-    inspect::{Options, inspect},
-    intrinsics::{self, Kind},
-    well_formed,
-};
+use crate::inspect::{Options, inspect, show};
 
 pub(super) fn format(args: &[Value<'_>]) -> Result<String> {
     let Some((first, rest)) = args.split_first() else { return Ok(String::new()) };
-    let mut text = plain(first)?;
+    let mut text = show(first)?;
     let mut rest = rest.iter();
     if first.is_string() && rest.len() > 0 && text.contains('%') {
         text = substitute(&text, &mut rest)?;
@@ -25,13 +23,9 @@ pub(super) fn append<'a, 'js: 'a>(
     values: impl Iterator<Item = &'a Value<'js>>,
 ) -> Result<()> {
     for value in values {
-        text.extend([" ", &plain(value)?]);
+        text.extend([" ", &show(value)?]);
     }
     Ok(())
-}
-
-fn plain(value: &Value<'_>) -> Result<String> {
-    value.as_string().map_or_else(|| inspect(value), well_formed)
 }
 
 fn substitute(template: &str, args: &mut std::slice::Iter<Value<'_>>) -> Result<String> {
@@ -58,8 +52,8 @@ fn convert(specifier: char, value: &Value<'_>) -> Result<String> {
             Some(object) if !object.is_function() && !has_own_text(object)? => {
                 Options { depth: 0, ..Options::default() }.inspect(value)
             }
-            Some(_) => intrinsics::text(value),
-            None => plain(value),
+            Some(_) => text_of(value),
+            None => show(value),
         },
         'd' | 'i' if value.is_big_int() => inspect(value),
         'd' | 'i' | 'f' if value.is_symbol() => Ok("NaN".into()),

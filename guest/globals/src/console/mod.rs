@@ -3,26 +3,27 @@
 mod format;
 mod table;
 
-use std::{
-    cell::{Cell, RefCell},
-    collections::BTreeMap,
-    rc::Rc,
-};
+use std::cell::{Cell, RefCell};
+use std::collections::BTreeMap;
+use std::rc::Rc;
 
-use rquickjs::{Coerced, Ctx, Function, Object, Result, Value, function::Rest, object::Property};
-
-use crate::{Level, Platform, inspect::Options, intrinsics};
 use format::format;
+use fuelcell_realm::{define, text_of};
+use rquickjs::function::Rest;
+use rquickjs::{Coerced, Ctx, Function, Object, Result, Value};
 
-type Method = for<'js> fn(&Console, &Ctx<'js>, &[Value<'js>]) -> Result<()>;
+use crate::inspect::{Options, indent_rest};
+use crate::{Level, Platform};
+
+type Method = fn(&Console, &[Value<'_>]) -> Result<()>;
 
 const METHODS: &[(&str, Method)] = &[
-    ("log", |console, ctx, args| console.log(ctx, Level::Log, args)),
-    ("info", |console, ctx, args| console.log(ctx, Level::Info, args)),
-    ("warn", |console, ctx, args| console.log(ctx, Level::Warn, args)),
-    ("error", |console, ctx, args| console.log(ctx, Level::Error, args)),
-    ("debug", |console, ctx, args| console.log(ctx, Level::Debug, args)),
-    ("dirxml", |console, ctx, args| console.log(ctx, Level::Log, args)),
+    ("log", |console, args| console.log(Level::Log, args)),
+    ("info", |console, args| console.log(Level::Info, args)),
+    ("warn", |console, args| console.log(Level::Warn, args)),
+    ("error", |console, args| console.log(Level::Error, args)),
+    ("debug", |console, args| console.log(Level::Debug, args)),
+    ("dirxml", |console, args| console.log(Level::Log, args)),
     ("dir", Console::dir),
     ("table", Console::table),
     ("trace", Console::trace),
@@ -36,7 +37,7 @@ const METHODS: &[(&str, Method)] = &[
     ("timeLog", Console::time_log),
     ("timeEnd", Console::time_end),
     // As in Node when the output is not a terminal.
-    ("clear", |_, _, _| Ok(())),
+    ("clear", |_, _| Ok(())),
 ];
 
 pub(crate) fn install<'js>(ctx: &Ctx<'js>, platform: Platform) -> Result<()> {
@@ -49,10 +50,10 @@ pub(crate) fn install<'js>(ctx: &Ctx<'js>, platform: Platform) -> Result<()> {
     let object = Object::new(ctx.clone())?;
     for &(name, method) in METHODS {
         let console = Rc::clone(&console);
-        let call = move |ctx: Ctx<'js>, Rest(args): Rest<Value<'js>>| method(&console, &ctx, &args);
+        let call = move |Rest(args): Rest<Value<'js>>| method(&console, &args);
         object.set(name, Function::new(ctx.clone(), call)?.with_name(name)?)?;
     }
-    ctx.globals().prop("console", Property::from(object).writable().configurable())
+    define(&ctx.globals(), "console", object)
 }
 
 /// Formatting can run the script's code, which can log, so no borrow is held across it.
@@ -65,71 +66,62 @@ struct Console {
 }
 
 impl Console {
-    fn print(&self, ctx: &Ctx<'_>, level: Level, text: &str) -> Result<()> {
-        match self.groups.get() {
-            0 => (self.platform.print)(ctx, level, text),
-            groups => {
-                let margin = "  ".repeat(groups);
-                (self.platform.print)(
-                    ctx,
-                    level,
-                    &(margin.clone() + &text.replace('\n', &format!("\n{margin}"))),
-                );
+    fn print(&self, level: Level, text: &str) -> Result<()> {
+        match self.groups.get().saturating_mul(2) {
+            0 => (self.platform.print)(level, text),
+            margin => {
+                (self.platform.print)(level, &(" ".repeat(margin) + &indent_rest(text, margin)))
             }
         }
         Ok(())
     }
 
-    fn log(&self, ctx: &Ctx<'_>, level: Level, args: &[Value<'_>]) -> Result<()> {
-        self.print(ctx, level, &format(args)?)
+    fn log(&self, level: Level, args: &[Value<'_>]) -> Result<()> {
+        self.print(level, &format(args)?)
     }
 
-    fn dir(&self, ctx: &Ctx<'_>, args: &[Value<'_>]) -> Result<()> {
-        let Some(value) = args.first() else { return self.print(ctx, Level::Log, "undefined") };
-        self.print(ctx, Level::Log, &Options::read(args.get(1))?.inspect(value)?)
+    fn dir(&self, args: &[Value<'_>]) -> Result<()> {
+        let Some(value) = args.first() else { return self.print(Level::Log, "undefined") };
+        self.print(Level::Log, &Options::read(args.get(1))?.inspect(value)?)
     }
 
-    fn table<'js>(&self, ctx: &Ctx<'js>, args: &[Value<'js>]) -> Result<()> {
+    fn table(&self, args: &[Value<'_>]) -> Result<()> {
         match args.first().filter(|data| !data.is_function()).and_then(Value::as_object) {
-            Some(data) => self.print(ctx, Level::Log, &table::draw(data, args.get(1))?),
-            None => self.log(ctx, Level::Log, &args[..args.len().min(1)]),
+            Some(data) => self.print(Level::Log, &table::draw(data, args.get(1))?),
+            None => self.log(Level::Log, &args[..args.len().min(1)]),
         }
     }
 
-    fn trace(&self, ctx: &Ctx<'_>, args: &[Value<'_>]) -> Result<()> {
+    fn trace(&self, args: &[Value<'_>]) -> Result<()> {
         let separator = if args.is_empty() { "" } else { ": " };
-        self.print(ctx, Level::Error, &format!("Trace{separator}{}", format(args)?))
+        self.print(Level::Error, &format!("Trace{separator}{}", format(args)?))
     }
 
-    fn assert(&self, ctx: &Ctx<'_>, args: &[Value<'_>]) -> Result<()> {
+    fn assert(&self, args: &[Value<'_>]) -> Result<()> {
         match args {
             [condition, ..] if condition.get::<Coerced<bool>>()?.0 => Ok(()),
-            [] | [_] => self.print(ctx, Level::Warn, "Assertion failed"),
+            [] | [_] => self.print(Level::Warn, "Assertion failed"),
             [_, message @ ..] => {
                 let separator = if message[0].is_string() { ": " } else { " " };
-                self.print(
-                    ctx,
-                    Level::Warn,
-                    &format!("Assertion failed{separator}{}", format(message)?),
-                )
+                self.print(Level::Warn, &format!("Assertion failed{separator}{}", format(message)?))
             }
         }
     }
 
-    fn group(&self, ctx: &Ctx<'_>, args: &[Value<'_>]) -> Result<()> {
+    fn group(&self, args: &[Value<'_>]) -> Result<()> {
         if !args.is_empty() {
-            self.log(ctx, Level::Log, args)?;
+            self.log(Level::Log, args)?;
         }
         self.groups.set(self.groups.get().saturating_add(1));
         Ok(())
     }
 
-    fn group_end(&self, _: &Ctx<'_>, _: &[Value<'_>]) -> Result<()> {
+    fn group_end(&self, _: &[Value<'_>]) -> Result<()> {
         self.groups.set(self.groups.get().saturating_sub(1));
         Ok(())
     }
 
-    fn count(&self, ctx: &Ctx<'_>, args: &[Value<'_>]) -> Result<()> {
+    fn count(&self, args: &[Value<'_>]) -> Result<()> {
         let label = label(args)?;
         let count = *self
             .counts
@@ -137,33 +129,33 @@ impl Console {
             .entry(label.clone())
             .and_modify(|count| *count += 1)
             .or_insert(1);
-        self.print(ctx, Level::Log, &format!("{label}: {count}"))
+        self.print(Level::Log, &format!("{label}: {count}"))
     }
 
-    fn count_reset(&self, _: &Ctx<'_>, args: &[Value<'_>]) -> Result<()> {
+    fn count_reset(&self, args: &[Value<'_>]) -> Result<()> {
         let label = label(args)?;
         self.counts.borrow_mut().remove(&label);
         Ok(())
     }
 
-    fn time(&self, _: &Ctx<'_>, args: &[Value<'_>]) -> Result<()> {
+    fn time(&self, args: &[Value<'_>]) -> Result<()> {
         let label = label(args)?;
         self.timers.borrow_mut().entry(label).or_insert_with(self.platform.elapsed_ms);
         Ok(())
     }
 
-    fn time_log(&self, ctx: &Ctx<'_>, args: &[Value<'_>]) -> Result<()> {
+    fn time_log(&self, args: &[Value<'_>]) -> Result<()> {
         let label = label(args)?;
         let Some(started) = self.timers.borrow().get(&label).copied() else {
-            return self.print(ctx, Level::Warn, &format!("Warning: No such label '{label}'"));
+            return self.print(Level::Warn, &format!("Warning: No such label '{label}'"));
         };
         let mut text = format!("{label}: {}", duration((self.platform.elapsed_ms)() - started));
         format::append(&mut text, args.iter().skip(1))?;
-        self.print(ctx, Level::Log, &text)
+        self.print(Level::Log, &text)
     }
 
-    fn time_end(&self, ctx: &Ctx<'_>, args: &[Value<'_>]) -> Result<()> {
-        self.time_log(ctx, &args[..args.len().min(1)])?;
+    fn time_end(&self, args: &[Value<'_>]) -> Result<()> {
+        self.time_log(&args[..args.len().min(1)])?;
         let label = label(args)?;
         self.timers.borrow_mut().remove(&label);
         Ok(())
@@ -171,9 +163,7 @@ impl Console {
 }
 
 fn label(args: &[Value<'_>]) -> Result<String> {
-    args.first()
-        .filter(|label| !label.is_undefined())
-        .map_or(Ok("default".into()), intrinsics::text)
+    args.first().filter(|label| !label.is_undefined()).map_or(Ok("default".into()), text_of)
 }
 
 fn duration(ms: f64) -> String {

@@ -1,12 +1,9 @@
 //! `console.table`.
 
+use fuelcell_realm::{Entries, Kind, Remaining, engine, text_of};
 use rquickjs::{Exception, Object, Result, Value};
 
-use crate::{
-    engine,
-    inspect::{Options, width},
-    intrinsics::{self, Entries, Kind, Remaining},
-};
+use crate::inspect::{Options, width};
 
 /// A title, then a cell for each row. Missing cells at the end are blank.
 type Column = Vec<String>;
@@ -58,11 +55,12 @@ fn record_columns<'js>(data: &Object<'js>, wanted: Option<&Object<'js>>) -> Resu
     let mut indices = vec!["(index)".to_owned()];
     let mut primitives = vec!["Values".to_owned()];
     let mut columns: Vec<Column> = Vec::new();
-    // Maps a key to its column. Being an object, it also puts the keys in the order that scripts know.
+    // Maps a key to its column. Being an object, it also puts the keys in the order that scripts
+    // know.
     let positions = Object::new_proto(data.ctx().clone(), None)?;
     for index in keys(data)? {
         let row = indices.len();
-        indices.push(intrinsics::text(&index)?);
+        indices.push(text_of(&index)?);
         let item: Value = data.get(index)?;
         let names: Vec<Value> = match (&wanted, item.as_object()) {
             (Some(wanted), _) => Vec::clone(wanted),
@@ -77,7 +75,7 @@ fn record_columns<'js>(data: &Object<'js>, wanted: Option<&Object<'js>>) -> Resu
                 positions.get::<_, Option<usize>>(name.clone())?.unwrap_or(columns.len());
             if position == columns.len() {
                 positions.set(name.clone(), position)?;
-                columns.push(vec![intrinsics::text(&name)?]);
+                columns.push(vec![text_of(&name)?]);
             }
             if let Some(record) = item.as_object()
                 && engine::own_property(record, &name)?.is_some()

@@ -1,18 +1,16 @@
 //! The entries between an object's brackets: what it holds, then its properties.
 
-use rquickjs::{ArrayBuffer, Object, Result, Value, promise::PromiseState};
+use fuelcell_realm::engine::{self, Property};
+use fuelcell_realm::{Entries, Kind, Remaining, well_formed};
+use rquickjs::promise::PromiseState;
+use rquickjs::{ArrayBuffer, Object, Result, Value};
 
-use super::{
-    Inspector, heading,
-    layout::Block,
-    primitive::{self, more, plural},
-};
-use crate::{
-    engine::{self, Property},
-    intrinsics::{Entries, Kind, Remaining},
-};
+use super::layout::Block;
+use super::primitive::{self, more, plural};
+use super::{Inspector, heading};
 
-/// Finding the named properties of a list means listing all its indices, which a longer one is spared.
+/// Finding the named properties of a list means listing all its indices, which a longer one is
+/// spared.
 const MAX_LISTED_ITEMS: usize = 10_000;
 
 /// An object's own keys.
@@ -139,11 +137,7 @@ impl<'js> Inspector<'js> {
         let mut indices = indices.iter().copied().peekable();
         while next < length && entries.len() < self.options.max_items {
             if indices.next_if_eq(&next).is_some() {
-                let item = engine::own_property(
-                    list,
-                    &Value::new_number(list.ctx().clone(), next as f64),
-                )?;
-                entries.push(self.property_value(item, indent)?);
+                entries.push(self.property_value(item_at(list, next)?, indent)?);
                 next += 1;
             } else {
                 let holes =
@@ -185,20 +179,24 @@ impl<'js> Inspector<'js> {
 /// Whether a list starts with `count` numbers.
 pub(super) fn all_numeric(list: &Object<'_>, count: usize) -> Result<bool> {
     for index in 0..count {
-        let item =
-            engine::own_property(list, &Value::new_number(list.ctx().clone(), index as f64))?;
-        if !item.is_some_and(|item| item.value.is_number() || item.value.is_big_int()) {
+        if !item_at(list, index)?
+            .is_some_and(|item| item.value.is_number() || item.value.is_big_int())
+        {
             return Ok(false);
         }
     }
     Ok(true)
 }
 
+fn item_at<'js>(list: &Object<'js>, index: usize) -> Result<Option<Property<'js>>> {
+    engine::own_property(list, &Value::new_number(list.ctx().clone(), index as f64))
+}
+
 fn index(key: &Value<'_>) -> Option<usize> {
     if let Some(index) = key.as_int() {
         return Some(index as usize);
     }
-    let text = engine::well_formed(key.as_string()?).ok()?;
+    let text = well_formed(key.as_string()?).ok()?;
     let index =
         text.parse::<u32>().ok().filter(|&index| index < u32::MAX && index.to_string() == text)?;
     Some(index as usize)

@@ -1,12 +1,11 @@
-//! What is written before an object's entries: its class, its size, and any text that it stands for.
+//! What is written before an object's entries: its class, its size, and any text that it stands
+//! for.
 
-use rquickjs::{Atom, Coerced, Object, Result, Value, atom::PredefinedAtom};
+use fuelcell_realm::{Kind, Remaining, engine, intrinsics, text_of, well_formed};
+use rquickjs::atom::PredefinedAtom;
+use rquickjs::{Atom, Coerced, Object, Result, Value};
 
 use super::{layout, primitive};
-use crate::{
-    engine,
-    intrinsics::{self, Kind, Remaining},
-};
 
 pub(super) struct Heading {
     /// Text that can stand without braces, such as `[Function: f]` or a date.
@@ -29,17 +28,18 @@ impl Heading {
         keys: &mut Vec<Value<'js>>,
         indent: usize,
     ) -> Result<Self> {
-        // Made for every object, this call also has the engine check the stack at each level of our recursion.
+        // Made for every object, this call also has the engine check the stack at each level of our
+        // recursion.
         let inherits_from_error: bool = intrinsics::apply("inheritsFromError", object)?;
         let class = Class::of(object)?;
         let fallback = match kind {
-            Kind::Array => "Array",
-            Kind::Map => "Map",
-            Kind::Set => "Set",
-            Kind::Date => "Date",
-            Kind::RegExp => "RegExp",
-            Kind::Error => "Error",
-            Kind::Promise => "Promise",
+            Kind::Array
+            | Kind::Map
+            | Kind::Set
+            | Kind::Date
+            | Kind::RegExp
+            | Kind::Error
+            | Kind::Promise => kind.name(),
             _ => "Object",
         };
         let name = class.title(fallback, "");
@@ -80,7 +80,7 @@ impl Heading {
             Kind::Date => heading.label = unless_usual(intrinsics::apply("dateText", object)?),
             Kind::RegExp => {
                 heading.label =
-                    unless_usual(engine::well_formed(&intrinsics::apply("regExpText", object)?)?);
+                    unless_usual(well_formed(&intrinsics::apply("regExpText", object)?)?);
                 heading.collapsed.clone_from(&heading.label);
             }
             _ if object.is_function() => heading.label = function_label(object, kind, &class)?,
@@ -88,8 +88,9 @@ impl Heading {
                 heading.label = layout::indent_rest(&error_label(object, &class, keys)?, indent);
                 heading.is_error = true;
             }
-            _ => match intrinsics::unbox(object, kind)? {
-                Some((type_name, value)) => {
+            _ => match unbox(object, kind)? {
+                Some(value) => {
+                    let type_name = kind.name();
                     let subclass = class.name.iter().find(|name| *name != type_name);
                     let subclass = subclass.map(|name| format!(" ({name})")).unwrap_or_default();
                     heading.label = format!(
@@ -128,20 +129,30 @@ pub(super) fn size(object: &Object<'_>, kind: Kind) -> Result<usize> {
     Ok(size as usize)
 }
 
-pub(super) fn is_class_prototype(object: &Object<'_>) -> Result<bool> {
-    let Some(constructor) = own_constructor(object)? else { return Ok(false) };
-    Ok(constructor.get::<_, Value>(PredefinedAtom::Prototype)? == *object.as_value())
+/// The primitive inside a wrapper such as `new Number(1)`.
+fn unbox<'js>(object: &Object<'js>, kind: Kind) -> Result<Option<Value<'js>>> {
+    let read = match kind {
+        Kind::BigInt => "bigIntValue",
+        Kind::Boolean => "booleanValue",
+        Kind::Number => "numberValue",
+        Kind::String => "stringValue",
+        Kind::Symbol => "symbolValue",
+        _ => return Ok(None),
+    };
+    intrinsics::apply(read, object).map(Some)
 }
 
-fn own_constructor<'js>(object: &Object<'js>) -> Result<Option<Object<'js>>> {
-    Ok(engine::own_value(object, "constructor")?
-        .filter(Value::is_function)
-        .and_then(Value::into_object))
+/// The class whose prototype `object` is.
+pub(super) fn owning_class<'js>(object: &Object<'js>) -> Result<Option<Object<'js>>> {
+    let constructor = engine::own_value(object, "constructor")?.filter(Value::is_function);
+    let Some(class) = constructor.and_then(Value::into_object) else { return Ok(None) };
+    let prototype: Value = class.get(PredefinedAtom::Prototype)?;
+    Ok((prototype == *object.as_value()).then_some(class))
 }
 
 /// A property that is a string; otherwise the empty one.
 fn string_at(object: &Object<'_>, key: PredefinedAtom) -> Result<String> {
-    object.get::<_, Value>(key)?.as_string().map_or(Ok(String::new()), engine::well_formed)
+    object.get::<_, Value>(key)?.as_string().map_or(Ok(String::new()), well_formed)
 }
 
 struct Class {
@@ -157,9 +168,7 @@ impl Class {
         let mut ancestor = engine::prototype(object)?;
         let has_prototype = ancestor.is_some();
         while let Some(prototype) = ancestor {
-            if let Some(constructor) = own_constructor(&prototype)?
-                && constructor.get::<_, Value>(PredefinedAtom::Prototype)? == *prototype.as_value()
-            {
+            if let Some(constructor) = owning_class(&prototype)? {
                 name = Some(string_at(&constructor, PredefinedAtom::Name)?)
                     .filter(|name| !name.is_empty());
             }
@@ -191,7 +200,7 @@ impl Class {
 
 fn function_label(function: &Object<'_>, kind: Kind, class: &Class) -> Result<String> {
     let name = string_at(function, PredefinedAtom::Name)?;
-    let source = engine::well_formed(&intrinsics::apply("functionText", function)?)?;
+    let source = well_formed(&intrinsics::apply("functionText", function)?)?;
     let after_keyword = source.strip_prefix("class").and_then(|rest| rest.chars().next());
     if function.is_constructor()
         && after_keyword.is_some_and(|next| next.is_whitespace() || "{/".contains(next))
@@ -205,9 +214,7 @@ fn function_label(function: &Object<'_>, kind: Kind, class: &Class) -> Result<St
         return Ok(format!("[class {name}{}]", extends.unwrap_or_default()));
     }
     let flavour = match kind {
-        Kind::AsyncFunction => "AsyncFunction",
-        Kind::AsyncGeneratorFunction => "AsyncGeneratorFunction",
-        Kind::GeneratorFunction => "GeneratorFunction",
+        Kind::AsyncFunction | Kind::AsyncGeneratorFunction | Kind::GeneratorFunction => kind.name(),
         _ => "Function",
     };
     let orphan = if class.name.is_none() { " (null prototype)" } else { "" };
@@ -218,7 +225,8 @@ fn function_label(function: &Object<'_>, kind: Kind, class: &Class) -> Result<St
     })
 }
 
-/// `Name: message`. Keys that would repeat it are dropped, and the hidden `cause` and `errors` are added.
+/// `Name: message`. Keys that would repeat it are dropped, and the hidden `cause` and `errors` are
+/// added.
 fn error_label<'js>(
     error: &Object<'js>,
     class: &Class,
@@ -227,7 +235,7 @@ fn error_label<'js>(
     let mut name = string_at(error, PredefinedAtom::Name)?;
     let message: Value = error.get(PredefinedAtom::Message)?;
     let message =
-        if message.get::<Coerced<bool>>()?.0 { intrinsics::text(&message)? } else { String::new() };
+        if message.get::<Coerced<bool>>()?.0 { text_of(&message)? } else { String::new() };
     // A subclass that sets no name of its own is still worth naming.
     if let Some(class) = &class.name
         && (class.ends_with("Error") || class == "DOMException")

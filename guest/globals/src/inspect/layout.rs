@@ -1,4 +1,5 @@
-//! Arranges the entries of an object on lines. The thresholds are Node's, so that the text is the same.
+//! Arranges the entries of an object on lines. The thresholds are Node's, so that the text is the
+//! same.
 
 use unicode_width::UnicodeWidthChar;
 
@@ -14,7 +15,7 @@ pub(crate) fn width(text: &str) -> usize {
 }
 
 /// Indents all lines but the first.
-pub(super) fn indent_rest(text: &str, indent: usize) -> String {
+pub(crate) fn indent_rest(text: &str, indent: usize) -> String {
     text.replace('\n', &format!("\n{}", " ".repeat(indent)))
 }
 

@@ -5,27 +5,24 @@ mod heading;
 mod layout;
 mod primitive;
 
-use rquickjs::{
-    Ctx, Function, Object, Result, Value,
-    function::{Opt, This},
-};
-
-use crate::{
-    engine,
-    intrinsics::{self, Kind},
-};
+use fuelcell_realm::{Kind, engine, intrinsics, text_of, well_formed};
 use heading::Heading;
-pub(crate) use {layout::width, primitive::bytes as show_bytes};
+pub(crate) use layout::{indent_rest, width};
+pub(crate) use primitive::bytes as show_bytes;
+use rquickjs::function::{Opt, This};
+use rquickjs::{Function, Object, Result, Value};
 
 /// The depth that `depth: null` stands for.
 const MAX_DEPTH: i32 = 100;
 
-/// Shows a value as `console.log` shows anything but a string.
-///
-/// # Errors
-///
-/// Fails if code of the script that has to run, such as a getter of `Symbol.toStringTag`, throws.
-pub fn inspect(value: &Value<'_>) -> Result<String> {
+/// Shows a value as `console.log` does. This can run the script's code, such as a getter of
+/// `Symbol.toStringTag`, which may throw.
+pub fn show(value: &Value<'_>) -> Result<String> {
+    value.as_string().map_or_else(|| inspect(value), well_formed)
+}
+
+/// As [`show`], with a string in quotes.
+pub(crate) fn inspect(value: &Value<'_>) -> Result<String> {
     Options::default().inspect(value)
 }
 
@@ -103,7 +100,7 @@ impl<'js> Inspector<'js> {
             match self.custom_form(&object, &value)? {
                 None => return self.object(&object, indent),
                 Some(form) if form.is_object() => value = form,
-                Some(form) => return Ok(layout::indent_rest(&intrinsics::text(&form)?, indent)),
+                Some(form) => return Ok(indent_rest(&text_of(&form)?, indent)),
             }
         }
     }
@@ -121,17 +118,15 @@ impl<'js> Inspector<'js> {
         let ctx = object.ctx();
         let method: Value = object.get(intrinsics::get::<Value>(ctx, "customInspect")?)?;
         let Some(method) = method.as_function() else { return Ok(None) };
-        if heading::is_class_prototype(object)? {
+        if heading::owning_class(object)?.is_some() {
             return Ok(None);
         }
         let options = Object::new(ctx.clone())?;
         options.set("depth", self.depth_left())?;
-        let inspect = Function::new(
-            ctx.clone(),
-            |_: Ctx<'js>, value: Value<'js>, Opt(options): Opt<Value<'js>>| {
+        let inspect =
+            Function::new(ctx.clone(), |value: Value<'js>, Opt(options): Opt<Value<'js>>| {
                 Options::read(options.as_ref())?.inspect(&value)
-            },
-        )?;
+            })?;
         let form: Value = method.call((This(receiver), self.depth_left(), options, inspect))?;
         Ok((form != *receiver).then_some(form))
     }

@@ -2,9 +2,8 @@
 
 use std::fmt::Write;
 
+use fuelcell_realm::{code_units, text_of};
 use rquickjs::{Result, Value};
-
-use crate::{engine, intrinsics};
 
 const MAX_STRING_UNITS: usize = 10_000;
 /// A string up to this long is never split at its line breaks.
@@ -15,24 +14,24 @@ pub(super) fn show(value: &Value<'_>, indent: usize, line_width: usize) -> Resul
     if let Some(integer) = value.as_int() {
         Ok(integer.to_string())
     } else if let Some(string) = value.as_string() {
-        Ok(show_string(&engine::code_units(string)?, indent, line_width))
+        Ok(show_string(&code_units(string)?, indent, line_width))
     } else if value.as_float().is_some_and(|number| number == 0.0 && number.is_sign_negative()) {
         Ok("-0".into())
     } else {
-        Ok(intrinsics::text(value)? + if value.is_big_int() { "n" } else { "" })
+        Ok(text_of(value)? + if value.is_big_int() { "n" } else { "" })
     }
 }
 
 /// A property's name, in quotes unless it is a plain identifier.
 pub(super) fn key(key: &Value<'_>, enumerable: bool) -> Result<String> {
-    let text = intrinsics::text(key)?;
+    let text = text_of(key)?;
     let is_identifier = text.starts_with(|first: char| !first.is_ascii_digit())
         && text.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'_');
     Ok(match key.as_string() {
         _ if !enumerable => format!("[{text}]"),
         None if key.is_int() => format!("'{text}'"),
         Some(_) if text == "__proto__" => "['__proto__']".into(),
-        Some(string) if !is_identifier => quote(&engine::code_units(string)?),
+        Some(string) if !is_identifier => quote(&code_units(string)?),
         _ => text,
     })
 }

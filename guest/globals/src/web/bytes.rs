@@ -2,12 +2,12 @@
 
 use std::ops::Range;
 
+use fuelcell_realm::intrinsics;
 use memchr::memmem;
 use rquickjs::{ArrayBuffer, Ctx, FromJs, Result, Value};
 
-use crate::intrinsics;
-
-/// A typed array as an argument. rquickjs's own type trusts a length that a resized buffer makes stale.
+/// A typed array as an argument. rquickjs's own type trusts a length that a resized buffer makes
+/// stale.
 pub(super) struct Bytes<'js> {
     buffer: ArrayBuffer<'js>,
     range: Range<usize>,

@@ -1,14 +1,11 @@
-//! The walk behind `structuredClone`. It keeps a list of work instead of recursing, so any depth will do.
+//! The walk behind `structuredClone`. It keeps a list of work instead of recursing, so any depth
+//! will do.
 
-use rquickjs::{
-    Array, Atom, Function, Object, Result, Value, atom::PredefinedAtom, object::Property,
-};
+use fuelcell_realm::{Entries, Kind, define, engine, intrinsics};
+use rquickjs::atom::PredefinedAtom;
+use rquickjs::object::Property;
+use rquickjs::{Array, Atom, Function, Object, Result, Value};
 use rustc_hash::FxHashMap;
-
-use crate::{
-    engine,
-    intrinsics::{self, Entries, Kind},
-};
 
 /// `shallow_copy` is that of clone.js, and deals with whatever is not a plain object or an array.
 pub(super) fn clone_graph<'js>(
@@ -98,10 +95,7 @@ impl<'js> Cloner<'js> {
             }
             Kind::Error => {
                 if let Some(cause) = engine::own_value(source, "cause")? {
-                    copy.prop(
-                        "cause",
-                        Property::from(self.copy(cause)?).writable().configurable(),
-                    )?;
+                    define(copy, "cause", self.copy(cause)?)?;
                 }
             }
             _ => {}

@@ -2,14 +2,12 @@
 
 use std::borrow::Cow;
 
-use base64::{
-    Engine, alphabet,
-    engine::{GeneralPurpose, general_purpose},
-};
+use base64::engine::{GeneralPurpose, general_purpose};
+use base64::{Engine, alphabet};
+use fuelcell_realm::{code_units, well_formed};
 use rquickjs::{ArrayBuffer, Ctx, Error, FromJs, Result, Value};
 
 use super::Bytes;
-use crate::engine::{code_units, well_formed};
 
 /// What the bytes 0x80 to 0x9F mean in windows-1252, which elsewhere is Latin-1.
 const WINDOWS_1252: [char; 32] = [
@@ -135,7 +133,8 @@ fn from_hex(text: &[u8]) -> Vec<u8> {
         .collect()
 }
 
-/// As in Node, either alphabet will do, other characters are skipped, and the text ends at the first `=`.
+/// As in Node, either alphabet will do, other characters are skipped, and the text ends at the
+/// first `=`.
 fn from_base64(mut text: Vec<u8>) -> Vec<u8> {
     const LENIENT: GeneralPurpose = GeneralPurpose::new(
         &alphabet::STANDARD,

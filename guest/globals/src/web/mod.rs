@@ -1,14 +1,17 @@
-//! The globals besides `console`. Each is a thin JavaScript class over Rust functions that do the work.
+//! The globals besides `console`. Each is a thin JavaScript class over Rust functions that do the
+//! work.
 
 mod bytes;
 mod clone;
 mod encoding;
 mod url;
 
-use rquickjs::{ArrayBuffer, Ctx, FromJs, Object, Result, Value, function::Func, object::Property};
-
-use crate::{Platform, inspect, intrinsics, prelude};
 use bytes::Bytes;
+use fuelcell_realm::{define, intrinsics, run_file, text_of};
+use rquickjs::function::Func;
+use rquickjs::{ArrayBuffer, Ctx, FromJs, Object, Result, Value};
+
+use crate::{Platform, inspect};
 
 const FILES: &[(&str, &str)] = &[
     ("abort", include_str!("abort.js")),
@@ -22,9 +25,9 @@ const FILES: &[(&str, &str)] = &[
 pub(crate) fn install(ctx: &Ctx<'_>, platform: Platform) -> Result<()> {
     let native = native(ctx, platform)?;
     for (name, source) in FILES {
-        for export in prelude::run(ctx, name, source, Some(&native))?.props::<String, Value>() {
+        for export in run_file(ctx, name, source, Some(&native))?.props::<String, Value>() {
             let (name, value) = export?;
-            ctx.globals().prop(name, Property::from(value).writable().configurable())?;
+            define(&ctx.globals(), &name, value)?;
         }
     }
     Ok(())
@@ -64,6 +67,6 @@ struct Text(String);
 
 impl<'js> FromJs<'js> for Text {
     fn from_js(_: &Ctx<'js>, value: Value<'js>) -> Result<Self> {
-        intrinsics::text(&value).map(Self)
+        text_of(&value).map(Self)
     }
 }

@@ -78,7 +78,8 @@ fn parts<'js>(ctx: Ctx<'js>, url: &Url) -> Result<Object<'js>> {
     for (name, get) in PARTS {
         parts.set(name, get(url))?;
     }
-    // The standard looks only into a blob of HTTP. The crate would recurse through `blob:blob:…` without a bound.
+    // The standard looks only into a blob of HTTP. The crate would recurse through `blob:blob:…`
+    // without a bound.
     let is_opaque = url.scheme() == "blob" && !url.path().starts_with("http");
     parts.set("origin", if is_opaque { "null".into() } else { quirks::origin(url) })?;
     Ok(parts)

@@ -3,12 +3,13 @@
 mod request;
 mod zone;
 
+use fuelcell_realm::intrinsics;
+
 pub(crate) use self::request::Defaults;
 use self::request::{Request, WIDTHS};
 use self::zone::{LocalTime, Zone};
 use crate::call::{Call, to_number};
 use crate::error::{Error, Result};
-use crate::intrinsics::Intrinsic;
 use crate::locale::Locale;
 use crate::number::Symbols;
 use crate::options::{Options, Resolved};
@@ -170,5 +171,9 @@ impl DateTimeFormat {
 /// The date given to `format`, or else the present.
 fn time_argument(call: &Call<'_, '_>) -> Result<f64> {
     let date = call.arg(0);
-    to_number(&if date.is_undefined() { Intrinsic::DateNow.call_on(date)? } else { date })
+    if date.is_undefined() {
+        Ok(intrinsics::call(call.ctx(), "now", ())?)
+    } else {
+        to_number(&date)
+    }
 }

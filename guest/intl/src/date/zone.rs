@@ -87,7 +87,8 @@ impl Zone {
         }
     }
 
-    /// The text for a pattern's `z` (name) or `O` (offset) field, which is long if written four times.
+    /// The text for a pattern's `z` (name) or `O` (offset) field, which is long if written four
+    /// times.
     pub(super) fn name(&self, locale: Locale, field: &str, time: &LocalTime) -> Result<String> {
         // Of the fixed offsets, only +00:00 has a name.
         let unnamed = self.id.starts_with(['+', '-']) && time.offset_seconds != 0;

@@ -1,47 +1,16 @@
-//! What rquickjs leaves out of the QuickJS API, or offers only in a form that a script can make panic.
-//! All of the crate's `unsafe` is here.
+//! What rquickjs leaves out of the QuickJS API, or offers only in a form that a script can make
+//! panic.
 
-use std::{mem::MaybeUninit, slice};
+use std::mem::MaybeUninit;
+use std::slice;
 
 use rquickjs::{Atom, Ctx, Error, JsLifetime, Object, Result, Value, qjs};
 
-use crate::intrinsics::{Intrinsics, Kind};
-
-/// Converts a string, with U+FFFD in place of each lone surrogate.
-///
-/// # Errors
-///
-/// Fails if the engine is out of memory.
-pub fn well_formed(string: &rquickjs::String<'_>) -> Result<String> {
-    with_encoded(string, false, |bytes| {
-        let mut text = String::with_capacity(bytes.len());
-        for chunk in bytes.utf8_chunks() {
-            text.push_str(chunk.valid());
-            // A surrogate's three bytes come as three invalid chunks, and only the first is 0xED.
-            if chunk.invalid().first() == Some(&0xED) {
-                text.push(char::REPLACEMENT_CHARACTER);
-            }
-        }
-        text
-    })
-}
-
-/// The UTF-16 code units of a string, lone surrogates included.
-pub(crate) fn code_units(string: &rquickjs::String<'_>) -> Result<Vec<u16>> {
-    with_encoded(string, true, |bytes| {
-        let sequences = bytes.chunk_by(|_, next| next & 0xC0 == 0x80);
-        let unit = |sequence: &[u8]| {
-            let lead = sequence[0] & (0x7F >> sequence[0].leading_ones());
-            sequence[1..]
-                .iter()
-                .fold(u16::from(lead), |unit, byte| unit << 6 | u16::from(byte & 0x3F))
-        };
-        sequences.map(unit).collect()
-    })
-}
+use crate::Kind;
+use crate::intrinsics::Intrinsics;
 
 /// Lends a string as UTF-8 in which surrogates are allowed; with `cesu8`, pairs stay apart too.
-fn with_encoded<T>(
+pub(crate) fn with_encoded<T>(
     string: &rquickjs::String<'_>,
     cesu8: bool,
     read: impl FnOnce(&[u8]) -> T,
@@ -60,7 +29,7 @@ fn with_encoded<T>(
 }
 
 /// An object's own keys: numbers for the indices below 2^31, then strings, then symbols.
-pub(crate) fn own_keys<'js>(object: &Object<'js>, with_hidden: bool) -> Result<Vec<Value<'js>>> {
+pub fn own_keys<'js>(object: &Object<'js>, with_hidden: bool) -> Result<Vec<Value<'js>>> {
     /// `JS_ATOM_TAG_INT` of quickjs.c: the other bits of such an atom are an index.
     const INDEX_TAG: u32 = 1 << 31;
 
@@ -69,7 +38,8 @@ pub(crate) fn own_keys<'js>(object: &Object<'js>, with_hidden: bool) -> Result<V
         | qjs::JS_GPN_SYMBOL_MASK
         | if with_hidden { 0 } else { qjs::JS_GPN_ENUM_ONLY };
     let (mut table, mut count) = (std::ptr::null_mut(), 0);
-    // SAFETY: The object is live. On success the table has `count` rows, which are read before they are freed.
+    // SAFETY: The object is live. On success the table has `count` rows, which are read before they
+    // are freed.
     unsafe {
         if qjs::JS_GetOwnPropertyNames(
             raw(ctx),
@@ -94,7 +64,7 @@ pub(crate) fn own_keys<'js>(object: &Object<'js>, with_hidden: bool) -> Result<V
 }
 
 /// An own property. `value` is undefined for an accessor.
-pub(crate) struct Property<'js> {
+pub struct Property<'js> {
     pub value: Value<'js>,
     pub has_getter: bool,
     pub has_setter: bool,
@@ -102,13 +72,11 @@ pub(crate) struct Property<'js> {
 }
 
 /// Looks up an own property without running its getter.
-pub(crate) fn own_property<'js>(
-    object: &Object<'js>,
-    key: &Value<'js>,
-) -> Result<Option<Property<'js>>> {
+pub fn own_property<'js>(object: &Object<'js>, key: &Value<'js>) -> Result<Option<Property<'js>>> {
     let ctx = object.ctx();
     let mut descriptor = MaybeUninit::uninit();
-    // SAFETY: Both values are live. A positive result fills the descriptor with three values that we own.
+    // SAFETY: Both values are live. A positive result fills the descriptor with three values that
+    // we own.
     unsafe {
         let atom = qjs::JS_ValueToAtom(raw(ctx), key.as_raw());
         if atom == qjs::JS_ATOM_NULL {
@@ -133,20 +101,20 @@ pub(crate) fn own_property<'js>(
 }
 
 /// The value of an own data property.
-pub(crate) fn own_value<'js>(object: &Object<'js>, name: &str) -> Result<Option<Value<'js>>> {
+pub fn own_value<'js>(object: &Object<'js>, name: &str) -> Result<Option<Value<'js>>> {
     let key = Atom::from_str(object.ctx().clone(), name)?.to_value()?;
     Ok(own_property(object, &key)?.map(|property| property.value))
 }
 
 /// An object's prototype. A proxy's trap may throw.
-pub(crate) fn prototype<'js>(object: &Object<'js>) -> Result<Option<Object<'js>>> {
+pub fn prototype<'js>(object: &Object<'js>) -> Result<Option<Object<'js>>> {
     // SAFETY: The object is live, and the result is ours.
     unsafe { owned(object.ctx(), qjs::JS_GetPrototype(raw(object.ctx()), object.as_raw())) }
         .map(Value::into_object)
 }
 
 /// What a proxy stands for, or nothing once it is revoked.
-pub(crate) fn proxy_target<'js>(proxy: &Object<'js>) -> Option<Object<'js>> {
+pub fn proxy_target<'js>(proxy: &Object<'js>) -> Option<Object<'js>> {
     // SAFETY: The object is live, the engine checks its class, and the result is ours.
     let target =
         unsafe { owned(proxy.ctx(), qjs::JS_GetProxyTarget(raw(proxy.ctx()), proxy.as_raw())) };
@@ -154,7 +122,7 @@ pub(crate) fn proxy_target<'js>(proxy: &Object<'js>) -> Option<Object<'js>> {
 }
 
 /// The value or the reason of a settled promise. Reading it does not count as handling a rejection.
-pub(crate) fn promise_result<'js>(promise: &Object<'js>) -> Result<Value<'js>> {
+pub fn promise_result<'js>(promise: &Object<'js>) -> Result<Value<'js>> {
     // SAFETY: The object is live, the engine checks its class, and the result is ours.
     unsafe { owned(promise.ctx(), qjs::JS_PromiseResult(raw(promise.ctx()), promise.as_raw())) }
 }
@@ -189,7 +157,8 @@ pub(crate) fn cursor<'js>(iterator: &Object<'js>) -> Option<Cursor<'js>> {
         return None;
     }
     let ctx = iterator.ctx();
-    // SAFETY: The opaque data of these two classes is a `State`, which holds a reference to the collection.
+    // SAFETY: The opaque data of these two classes is a `State`, which holds a reference to the
+    // collection.
     unsafe {
         let state = qjs::JS_GetAnyOpaque(iterator.as_raw(), &mut 0).cast::<State>().as_ref()?;
         let collection = Value::from_raw(ctx.clone(), qjs::JS_DupValue(raw(ctx), state.collection));
@@ -199,9 +168,6 @@ pub(crate) fn cursor<'js>(iterator: &Object<'js>) -> Option<Cursor<'js>> {
 
 /// Turns on the engine's own `atob`, `btoa` and `DOMException`.
 pub(crate) fn add_base64_and_dom_exception(ctx: &Ctx<'_>) -> Result<()> {
-    if ctx.globals().contains_key("atob")? {
-        return Ok(());
-    }
     // SAFETY: The context is live.
     if unsafe { qjs::JS_AddIntrinsicAToB(raw(ctx)) } < 0 { Err(Error::Exception) } else { Ok(()) }
 }

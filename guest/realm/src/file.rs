@@ -1,10 +1,11 @@
-//! Runs the parts of this crate that are written in JavaScript.
+//! Runs the parts of the guest that are written in JavaScript.
 
-use rquickjs::{Ctx, Function, Object, Result, context::EvalOptions};
+use rquickjs::context::EvalOptions;
+use rquickjs::{Ctx, Function, Object, Result};
 
-/// Runs a file as the body of a function that sees `native` (see native.d.ts), and returns its `exports`.
+/// Runs a file as the body of a function that sees `native`, and returns its `exports`.
 /// The prefix of its name marks its stack frames as not the script's.
-pub(crate) fn run<'js>(
+pub fn run_file<'js>(
     ctx: &Ctx<'js>,
     name: &str,
     source: &str,

@@ -1,0 +1,47 @@
+//! The engine's own idea of what an object is.
+
+use rquickjs::{Object, Result, Value};
+
+use crate::engine;
+use crate::intrinsics::Intrinsics;
+
+macro_rules! kinds {
+    ($($kind:ident)*) => {
+        /// What an object is inside, whatever its prototype says.
+        #[derive(Clone, Copy, PartialEq, Eq)]
+        pub enum Kind { $($kind,)* Other }
+
+        const SAMPLED: &[(&str, Kind)] = &[$((stringify!($kind), Kind::$kind)),*];
+    };
+}
+
+kinds! {
+    Arguments Array ArrayBuffer AsyncFunction AsyncGeneratorFunction BigInt Boolean DataView Date
+    DomException Error GeneratorFunction Map MapIterator NativeFunction Number Plain Promise Proxy
+    RegExp Set SetIterator String Symbol TypedArray WeakCollection
+}
+
+impl Kind {
+    pub fn of(value: &Value<'_>) -> Self {
+        let intrinsics = value.ctx().userdata::<Intrinsics>();
+        intrinsics
+            .and_then(|known| known.kinds.get(engine::class_id(value)).copied())
+            .unwrap_or(Self::Other)
+    }
+
+    pub fn name(self) -> &'static str {
+        SAMPLED.get(self as usize).map_or("Other", |&(name, _)| name)
+    }
+}
+
+/// Class ids are private to the engine, so they are learnt from the `samples` of intrinsics.js.
+pub(crate) fn by_class_id(samples: &Object<'_>) -> Result<Vec<Kind>> {
+    let mut kinds = Vec::new();
+    for &(name, kind) in SAMPLED {
+        for id in samples.get::<_, Vec<Value>>(name)?.iter().map(engine::class_id) {
+            kinds.resize(kinds.len().max(id + 1), Kind::Other);
+            kinds[id] = kind;
+        }
+    }
+    Ok(kinds)
+}
