@@ -49,6 +49,7 @@
 
 mod catalogue;
 mod error;
+mod events;
 mod execution;
 mod journal;
 mod json;
@@ -63,16 +64,16 @@ mod wasm;
 
 pub use catalogue::Catalogue;
 pub use error::{BuildError, ErrorCode, RunError};
+pub use events::{Event, Events};
 pub use fuelcell_guard as guard;
 pub use journal::{Journal, JournalError, JournalFile, JournalStore};
 pub use json::Json;
 pub use limits::{Level, Limit, UnknownName};
 pub use policy::Decision;
 pub use report::{
-    CallOutcome, CallRecord, ConsoleLevel, ConsoleLine, Event, Pending, PendingReason, Report,
-    Stats,
+    CallOutcome, CallRecord, ConsoleLevel, ConsoleLine, Pending, PendingReason, Report, Stats,
 };
-pub use run::{Events, Run};
+pub use run::Run;
 pub use sandbox::{Sandbox, SandboxBuilder};
 pub use schemars;
 pub use tokio_util::sync::CancellationToken;

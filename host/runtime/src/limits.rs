@@ -220,13 +220,11 @@ impl Limits {
         level: Level,
         overrides: impl IntoIterator<Item = (&'a Limit, &'a u64)>,
     ) -> Self {
-        let defaults = Self(Limit::ALL.map(|limit| level.limit(limit)));
-        overrides.into_iter().fold(defaults, |limits, (&limit, &value)| limits.with(limit, value))
-    }
-
-    pub fn with(mut self, limit: Limit, value: u64) -> Self {
-        self.0[limit as usize] = limit.in_range(value);
-        self
+        let mut values = Limit::ALL.map(|limit| level.limit(limit));
+        for (&limit, &value) in overrides {
+            values[limit as usize] = limit.in_range(value);
+        }
+        Self(values)
     }
 
     pub fn timeout(&self) -> Duration {

@@ -17,6 +17,9 @@ pub enum Decision {
     Ask,
 }
 
+/// What a script is told of a denial that has no message of its own.
+pub(crate) const DENIED: &str = "the call was denied";
+
 pub(crate) type Hook = Arc<dyn Fn(&Call, &[CallRecord]) -> Decision + Send + Sync>;
 
 /// The part of a policy that goes by a tool's name. A journal keeps it, so that it still holds
@@ -64,7 +67,7 @@ pub(crate) fn decide(
     let hooked = hook.map_or(Decision::Allow, |hook| {
         catch_unwind(AssertUnwindSafe(|| hook(call, history))).unwrap_or_else(|_| {
             tracing::error!(id = call.id(), "the policy hook panicked");
-            Decision::Deny("the call was denied".into())
+            Decision::Deny(DENIED.into())
         })
     });
     match hooked {

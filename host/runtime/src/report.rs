@@ -151,23 +151,10 @@ pub struct Pending {
 pub enum PendingReason {
     /// The policy wants an approval before it starts.
     Ask,
-    /// The tool left its answer to whoever resumes the run, or the run was resumed with no tools.
+    /// The tool left its answer to whoever resumes the run, or the run was resumed without the tool.
     Deferred,
     /// It started, and the process stopped before it had a result.
     InDoubt,
-}
-
-/// Something that happened in a run, as [`Run::events`](crate::Run::events) streams it.
-#[derive(Clone, Debug, PartialEq, Serialize)]
-#[serde(tag = "type", rename_all = "snake_case")]
-#[non_exhaustive]
-pub enum Event {
-    /// The script printed a line.
-    Console(ConsoleLine),
-    /// A tool was handed a call.
-    CallStarted(CallRecord),
-    /// A call was answered or denied.
-    CallFinished(CallRecord),
 }
 
 impl fmt::Display for CallOutcome {

@@ -1,12 +1,10 @@
 use std::any::Any;
 use std::collections::BTreeMap;
-use std::pin::Pin;
 use std::sync::{Arc, LazyLock};
-use std::task::{Context, Poll};
 use std::time::Duration;
 
+use futures_util::FutureExt;
 use futures_util::future::BoxFuture;
-use futures_util::{FutureExt, Stream};
 use tokio::runtime::{Handle, Runtime};
 use tokio::sync::mpsc;
 use tokio_util::sync::CancellationToken;
@@ -15,8 +13,10 @@ use tracing::field::Empty;
 
 use crate::journal::{DynStore, Reply};
 use crate::limits::{Overrides, millis};
-use crate::policy::Glob;
-use crate::{Event, Journal, JournalStore, Json, Level, Limit, Report, RunError, Sandbox, Tools};
+use crate::policy::{DENIED, Glob};
+use crate::{
+    Event, Events, Journal, JournalStore, Json, Level, Limit, Report, RunError, Sandbox, Tools,
+};
 
 /// One run, not yet started. Await it on a Tokio runtime that has timers on, or call
 /// [`blocking`](Self::blocking). Dropping its future stops the script and its tools.
@@ -80,11 +80,6 @@ pub(crate) enum Ruling {
     Approve,
     Reply(Reply),
 }
-
-/// The events of one run, as they happen. The stream ends with the run, and the run's limits
-/// bound what it buffers.
-#[derive(Debug)]
-pub struct Events(mpsc::UnboundedReceiver<Event>);
 
 impl Run {
     pub(crate) fn new(sandbox: &Sandbox, subject: Subject) -> Self {
@@ -182,7 +177,7 @@ impl Run {
 
     /// Rejects the pending call `id` in the script.
     pub fn deny(self, id: u32) -> Self {
-        self.rule(id, Ruling::Reply(Reply::Denied("the call was denied".into())))
+        self.rule(id, Ruling::Reply(Reply::Denied(DENIED.into())))
     }
 
     /// Gives the pending call `id` a result, without calling its tool.
@@ -236,20 +231,5 @@ impl IntoFuture for Run {
             report
         };
         run.instrument(span).boxed()
-    }
-}
-
-impl Events {
-    /// The next event, or `None` once the run has ended.
-    pub async fn next(&mut self) -> Option<Event> {
-        self.0.recv().await
-    }
-}
-
-impl Stream for Events {
-    type Item = Event;
-
-    fn poll_next(mut self: Pin<&mut Self>, cx: &mut Context<'_>) -> Poll<Option<Event>> {
-        self.0.poll_recv(cx)
     }
 }

@@ -11,13 +11,13 @@ use super::clock::Clock;
 use super::steps::Step;
 use super::{Execution, conclude, replay, resume};
 use crate::journal::{FORMAT_VERSION, Recorder, Start};
-use crate::limits::{Limits, millis};
+use crate::limits::millis;
 use crate::policy::NameRules;
 use crate::run::{Options, Subject};
 use crate::sandbox::Screening;
-use crate::tools::{Layers, RunContext};
+use crate::tools::RunContext;
 use crate::wasm::{Instance, guest_hash};
-use crate::{Journal, Level, Limit, Report, RunError, Sandbox};
+use crate::{Journal, Limit, Report, RunError, Sandbox};
 
 pub(crate) async fn execute(sandbox: &Sandbox, subject: Subject, options: Options) -> Report {
     match subject {
@@ -32,8 +32,8 @@ async fn run(sandbox: &Sandbox, script: Arc<str>, mut options: Options) -> Repor
     let began = Instant::now();
     let settings = &sandbox.0.settings;
     let level = options.level.unwrap_or(settings.level);
-    let limits = settings.limits(options.level, &options.overrides);
-    let screening = screening(sandbox, script, level, &limits, &mut options);
+    let limits = settings.limits(level, &options.overrides);
+    let screening = Screening::new(settings, script, level, &limits, options.tools.take());
     let ((body, prefix, warnings), refusal) =
         match screening.offload(sandbox, Screening::prepare).await {
             Ok(prepared) => ((Some(prepared.body), prepared.prefix, prepared.warnings), None),
@@ -86,21 +86,6 @@ async fn run(sandbox: &Sandbox, script: Arc<str>, mut options: Options) -> Repor
         report.journal = None;
     }
     report
-}
-
-fn screening(
-    sandbox: &Sandbox,
-    script: Arc<str>,
-    level: Level,
-    limits: &Limits,
-    options: &mut Options,
-) -> Screening {
-    Screening {
-        script,
-        level,
-        tools: Layers([options.tools.take(), sandbox.0.settings.tools.clone()]),
-        max_code_length: limits[Limit::CodeLength] as usize,
-    }
 }
 
 impl<'a> Execution<'a> {
@@ -170,8 +155,9 @@ impl<'a> Execution<'a> {
             let message = "the journal's script was refused, and never ran";
             return Err(RunError::invalid_request(message).into());
         }
-        let script = Arc::clone(&start.script);
-        let screening = screening(sandbox, script, start.level, &start.limits, options);
+        let (script, tools) = (Arc::clone(&start.script), options.tools.take());
+        let screening =
+            Screening::new(&sandbox.0.settings, script, start.level, &start.limits, tools);
         let mut run = Self::new(sandbox, start, screening, options, Instant::now()).await?;
         run.catch_up(journal).await?;
         Ok(run)

@@ -12,7 +12,6 @@ use super::{Sandbox, Screening, Settings, Shared};
 use crate::limits::{Overrides, millis};
 use crate::policy::{Hook, NameRules};
 use crate::telemetry::Metrics;
-use crate::tools::Layers;
 use crate::wasm::Machine;
 use crate::{
     BuildError, Call, CallRecord, Catalogue, Decision, Handler, Json, Level, Limit, RunError, Tools,
@@ -192,13 +191,9 @@ impl SandboxBuilder {
     /// The outer error is the builder's, and the inner one the script's.
     pub fn check(self, script: &str) -> Result<Result<Prepared, Box<RunError>>, BuildError> {
         let settings = self.settings()?;
-        let screening = Screening {
-            script: script.into(),
-            level: settings.level,
-            tools: Layers([None, settings.tools.clone()]),
-            max_code_length: settings.limits(None, &Overrides::new())[Limit::CodeLength] as usize,
-        };
-        Ok(screening.prepare(&settings))
+        let limits = settings.default_limits();
+        Ok(Screening::new(&settings, script.into(), settings.level, &limits, None)
+            .prepare(&settings))
     }
 
     /// The tools that scripts could call, without starting the wasm engine.

@@ -2,15 +2,16 @@
 
 mod builder;
 mod guards;
+mod screening;
 
 use std::fmt;
 use std::sync::Arc;
 
 pub use builder::SandboxBuilder;
-pub(crate) use guards::Screening;
+pub(crate) use screening::Screening;
 use tokio::sync::Semaphore;
 
-use crate::limits::Overrides;
+use crate::limits::{Limits, Overrides};
 use crate::policy::{Hook, NameRules};
 use crate::run::Subject;
 use crate::telemetry::Metrics;
@@ -85,21 +86,18 @@ impl Sandbox {
 
     /// The value of `limit` for a run that does not choose its own.
     pub fn limit(&self, limit: Limit) -> u64 {
-        self.0.settings.limits(None, &Overrides::new())[limit]
-    }
-
-    /// Whether the allow and block lists let scripts call `tool`.
-    pub fn permits(&self, tool: &str) -> bool {
-        self.0.settings.rules.permits(tool)
+        self.0.settings.default_limits()[limit]
     }
 }
 
 impl Settings {
-    pub fn limits(&self, level: Option<Level>, overrides: &Overrides) -> crate::limits::Limits {
-        crate::limits::Limits::new(
-            level.unwrap_or(self.level),
-            self.overrides.iter().chain(overrides),
-        )
+    /// For a run with this level and these overrides of its own.
+    pub fn limits(&self, level: Level, overrides: &Overrides) -> Limits {
+        Limits::new(level, self.overrides.iter().chain(overrides))
+    }
+
+    fn default_limits(&self) -> Limits {
+        Limits::new(self.level, &self.overrides)
     }
 }
 

@@ -1,6 +1,7 @@
 //! Tools: what a script may call.
 
 mod call;
+mod error;
 mod handler;
 mod schema;
 mod tool;
@@ -8,8 +9,10 @@ mod tool;
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-pub use call::{Call, ToolError};
-pub(crate) use call::{Fault, RunContext};
+pub use call::Call;
+pub(crate) use call::RunContext;
+pub(crate) use error::Fault;
+pub use error::ToolError;
 pub use handler::Handler;
 pub use tool::Tool;
 use xxhash_rust::xxh3::xxh3_64;
@@ -83,7 +86,7 @@ impl FromIterator<Tool> for Tools {
 }
 
 /// The tools of one run: its own in front of the sandbox's.
-#[derive(Clone, Default)]
+#[derive(Clone)]
 pub(crate) struct Layers(pub [Option<Tools>; 2]);
 
 impl Layers {

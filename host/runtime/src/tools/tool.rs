@@ -59,7 +59,8 @@ impl Tool {
         Self::raw(name, move |call: Call| {
             let handler = Arc::clone(&handler);
             async move {
-                let args = read_args(call.args()).map_err(|problem| wrong_args(&call, &problem))?;
+                let args = read_args(call.args())
+                    .map_err(|problem| ToolError::new(wrong_args(&call, &problem)))?;
                 Ok(Json::new(&handler.handle(args, call).await?)?)
             }
         })
@@ -171,9 +172,8 @@ impl Tool {
     }
 
     pub(crate) fn check_args(&self, call: &Call) -> Result<(), String> {
-        let checked =
-            self.0.input_schema.as_ref().map_or(Ok(()), |schema| schema.check(call.args()));
-        checked.map_err(|problem| wrong_args_message(call, &problem))
+        let Some(schema) = &self.0.input_schema else { return Ok(()) };
+        schema.check(call.args()).map_err(|problem| wrong_args(call, &problem))
     }
 
     /// Runs the handler, and contains its panic.
@@ -197,12 +197,8 @@ impl Tool {
     }
 }
 
-fn wrong_args_message(call: &Call, problem: &str) -> String {
+fn wrong_args(call: &Call, problem: &str) -> String {
     format!("wrong arguments for `{}`: {problem}", call.tool())
-}
-
-fn wrong_args(call: &Call, problem: &str) -> ToolError {
-    ToolError::new(wrong_args_message(call, problem))
 }
 
 impl fmt::Debug for Tool {

@@ -3,25 +3,12 @@
 use expect_test::expect;
 use fuelcell::{ErrorCode, Journal};
 use serde_json::Value;
-use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
 
-use crate::world::{World, code, cut_after, journal, value};
+use crate::world::{World, code, cut_after, journal, rewrite, value};
 
 const SCRIPT: &str =
     "await callTool('work', { label: 'a' }); await new Promise(wake => setTimeout(wake));
 return await callTool('send', { label: 'b' })";
-
-/// Changes each record, and gives it the checksum that the manual describes.
-pub fn rewrite(journal: &Journal, change: impl Fn(&str) -> String) -> String {
-    let run = xxh3_64(journal.run_id().as_bytes());
-    let lines = (0..).zip(journal.lines()).map(|(index, line)| {
-        let record = change(line.split_once(r#""record":"#).unwrap().1.strip_suffix('}').unwrap());
-        let seed = if index == 0 { 0 } else { run.wrapping_add(index) };
-        let sum = xxh3_64_with_seed(record.as_bytes(), seed);
-        format!("{{\"sum\":\"{sum:016x}\",\"record\":{record}}}\n")
-    });
-    lines.collect()
-}
 
 async fn paused() -> Journal {
     journal(&World::default().sandbox().run(SCRIPT).await)
@@ -45,12 +32,7 @@ async fn each_kind_of_damage_has_its_message() {
         edit(&|lines| lines.insert(3, lines[2].clone())),
         edit(&|lines| lines[3] = other.lines().nth(3).unwrap()),
         edit(&|lines| lines[2].truncate(30)),
-        edit(&|lines| {
-            lines
-                .iter_mut()
-                .take(1)
-                .for_each(|line| *line = line.replace(r#""version":1"#, r#""version":2"#))
-        }),
+        edit(&|lines| lines[0] = lines[0].replace(r#""version":1"#, r#""version":2"#)),
         rewrite(&whole, |record| record.replace(whole.run_id(), "../../elsewhere")),
     ]
     .map(|text| format!("{}\n", text.parse::<Journal>().unwrap_err()));

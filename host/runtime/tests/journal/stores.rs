@@ -7,8 +7,7 @@ use fuelcell::{
     Limit, Sandbox,
 };
 
-use crate::damage::rewrite;
-use crate::world::{World, code, journal, value};
+use crate::world::{World, code, journal, rewrite, value};
 
 #[derive(Clone, Default)]
 struct Table {

@@ -9,15 +9,16 @@ use fuelcell::{
 };
 use serde::Deserialize;
 use serde_json::Value;
+use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
 
 /// What a call asks of its tool. The tool answers with the label.
 #[derive(Default, Deserialize)]
 #[serde(default)]
-pub struct Order {
-    pub label: String,
-    pub ms: u64,
-    pub fails: bool,
-    pub saw: Value,
+struct Order {
+    label: String,
+    ms: u64,
+    fails: bool,
+    saw: Value,
 }
 
 /// A call that reached a tool.
@@ -91,6 +92,18 @@ pub fn journal(report: &Report) -> Journal {
 pub fn cut_after(journal: &Journal, kind: &str) -> Journal {
     let last = journal.lines().position(|line| line.contains(&format!(r#""record":{{"{kind}""#)));
     Journal::from_lines(journal.lines().take(last.unwrap() + 1)).unwrap()
+}
+
+/// Changes each record, and gives it the checksum that the manual describes.
+pub fn rewrite(journal: &Journal, change: impl Fn(&str) -> String) -> String {
+    let run = xxh3_64(journal.run_id().as_bytes());
+    let lines = (0..).zip(journal.lines()).map(|(index, line)| {
+        let record = change(line.split_once(r#""record":"#).unwrap().1.strip_suffix('}').unwrap());
+        let seed = if index == 0 { 0 } else { run.wrapping_add(index) };
+        let sum = xxh3_64_with_seed(record.as_bytes(), seed);
+        format!("{{\"sum\":\"{sum:016x}\",\"record\":{record}}}\n")
+    });
+    lines.collect()
 }
 
 pub fn pending(report: &Report) -> Vec<(u32, PendingReason)> {

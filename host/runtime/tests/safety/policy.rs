@@ -8,7 +8,7 @@ use fuelcell::{
 };
 use serde_json::json;
 
-use crate::{builder, check, code, unguarded};
+use crate::{builder, check, code, outcome, unguarded};
 
 /// What the script sees of each call: its value, or its error's message.
 fn attempt(sandbox: &Sandbox, calls: &str) -> Vec<String> {
@@ -96,11 +96,7 @@ fn the_tool_gets_the_arguments_that_the_hook_judged() {
         _ => Decision::Deny("denied".into()),
     };
     let sandbox = builder().policy(only_one).build().unwrap();
-    crate::check(
-        &sandbox,
-        "let n = 0; await callTool('echo', { get n() { return ++n } })",
-        r#"{"n":1}"#,
-    );
+    check(&sandbox, "let n = 0; await callTool('echo', { get n() { return ++n } })", r#"{"n":1}"#);
 }
 
 /// A hook and a tool that each keep another of two equal keys would see different calls.
@@ -115,7 +111,7 @@ fn no_key_arrives_twice() {
         "new Proxy({ a: 1 }, { ownKeys: () => ['a', 'a'] })",
     ] {
         let script = format!("await callTool('echo', {args}).catch(e => e.name)");
-        crate::check(&sandbox, &script, r#""TypeError""#);
+        check(&sandbox, &script, r#""TypeError""#);
     }
 }
 
@@ -231,7 +227,7 @@ fn a_tools_panic_or_inner_error_stays_in_the_host() {
             "await callTool('{tool}').catch(e => {{ console.dir(e, {{ showHidden: true }}); throw e }})"
         );
         let report = sandbox.run(script).record().blocking();
-        assert_eq!(crate::outcome(&report), "TOOL_ERROR: tool failed");
+        assert_eq!(outcome(&report), "TOOL_ERROR: tool failed");
         assert!(!format!("{report:?}").contains("hunter2"));
     }
 }

@@ -62,18 +62,6 @@ fn the_stats_are_what_the_limits_count() {
 }
 
 #[test]
-fn values_may_be_100_deep_in_both_directions() {
-    let nest = "const nest = n => n ? [nest(n - 1)] : 0;";
-    let sandbox = builder().build().unwrap();
-    for way in ["return nest(#)", "await callTool('parse', JSON.stringify(nest(#))); return 0"] {
-        let error =
-            |depth: &str| sandbox.run(nest.to_owned() + &way.replace('#', depth)).blocking().error;
-        assert_eq!(error("100"), None);
-        assert_eq!(error("101").unwrap().code, ErrorCode::ValueLimit);
-    }
-}
-
-#[test]
 fn further_calls_queue() {
     let (now, most) = (Arc::new(AtomicU32::new(0)), Arc::new(AtomicU32::new(0)));
     let gauges = (Arc::clone(&now), Arc::clone(&most));

@@ -1,0 +1,42 @@
+use crate::BoxError;
+
+/// A tool's failure, which rejects the call in the script.
+///
+/// The script sees only a message given to [`ToolError::new`]. Any other error, passed on with `?`
+/// or `into`, may describe your systems: it shows as "tool failed" and goes in full to `tracing`.
+#[derive(Debug)]
+pub struct ToolError(pub(crate) Fault);
+
+#[derive(Debug)]
+pub(crate) enum Fault {
+    Shown(String),
+    Hidden(BoxError),
+    Unknown(String),
+    Deferred,
+}
+
+impl ToolError {
+    /// A failure whose message the script may read.
+    pub fn new(message: impl Into<String>) -> Self {
+        Self(Fault::Shown(message.into()))
+    }
+
+    /// As [`new`](Self::new), for a call that may have taken effect all the same, as when a
+    /// connection breaks after the request was sent. Its outcome is
+    /// [`Unknown`](crate::CallOutcome::Unknown).
+    pub fn unknown(message: impl Into<String>) -> Self {
+        Self(Fault::Unknown(message.into()))
+    }
+
+    /// No failure: the run pauses, and whoever resumes it supplies the answer. The run must be
+    /// [recorded](crate::Run::record), or the call fails.
+    pub fn deferred() -> Self {
+        Self(Fault::Deferred)
+    }
+}
+
+impl<E: Into<BoxError>> From<E> for ToolError {
+    fn from(error: E) -> Self {
+        Self(Fault::Hidden(error.into()))
+    }
+}
