@@ -24,7 +24,7 @@ declare const native: {
   cloneGraph(value: unknown, shallowCopy: (source: unknown, kind: string, buffer?: ArrayBuffer) => object): unknown;
 };
 
-declare function setTimeout(callback: () => void, delayMs: number): unknown;
+declare function setTimeout(callback: () => void, delayMs: number): { unref(): unknown };
 
 declare class DOMException extends Error {
   constructor(message?: string, name?: string);

@@ -56,10 +56,11 @@ class AbortSignal {
   static timeout(delayMs) {
     if (typeof delayMs !== "number") throw new TypeError('The "delay" argument must be of type number');
     const signal = new AbortSignal(KEY);
+    // As in Node, it is no reason to keep the run going.
     startTimer(
       () => abort(signal, new DOMException("The operation was aborted due to timeout", "TimeoutError")),
       delayMs,
-    );
+    ).unref();
     return signal;
   }
 
