@@ -10,6 +10,7 @@ use crate::date::{DateTimeFormat, Defaults};
 use crate::error::{Error, Result};
 use crate::locale::Locale;
 use crate::number::{Number, NumberFormat};
+use crate::options::Options;
 use crate::service::Service;
 
 /// Each method keeps the original that it builds on, which spares it a look-up at every call.
@@ -36,8 +37,11 @@ pub(crate) fn install<'js>(ctx: &Ctx<'js>) -> rquickjs::Result<()> {
     }
 
     let string = prototype(ctx, "String")?;
-    define_method(&string, "localeCompare", |call| {
-        call.reply(Collator::from_arguments(call, 1)?.compare(receiver(call)?, call.arg(0))?)
+    let usual =
+        Collator::new(Locale::default(), &Options::default()).map_err(|error| error.throw(ctx))?;
+    define_method(&string, "localeCompare", move |call| {
+        let chosen = (call.len() > 1).then(|| Collator::from_arguments(call, 1)).transpose()?;
+        call.reply(chosen.as_ref().unwrap_or(&usual).compare(receiver(call)?, call.arg(0))?)
     })?;
     for (name, original) in
         [("toLocaleLowerCase", "toLowerCase"), ("toLocaleUpperCase", "toUpperCase")]

@@ -18,6 +18,10 @@ impl<'js> Call<'_, 'js> {
         self.0.this()
     }
 
+    pub(crate) fn len(&self) -> usize {
+        self.0.len()
+    }
+
     pub(crate) fn arg(&self, index: usize) -> Value<'js> {
         self.0.arg(index).unwrap_or_else(|| Value::new_undefined(self.ctx().clone()))
     }

@@ -1,6 +1,7 @@
 //! `Intl.Collator`, on ICU4X's root collation.
 
 use std::cell::RefCell;
+use std::cmp::Ordering;
 use std::rc::Rc;
 
 use icu_collator::options::{AlternateHandling, CaseLevel, CollatorOptions, Strength};
@@ -93,8 +94,18 @@ impl Collator {
                 "leave the option out",
             ));
         }
-        Ok(self.order.as_borrowed().compare_utf8(left.as_ref(), right.as_ref()) as i32)
+        let (left, right) = (left.as_ref(), right.as_ref());
+        let evident = evident_order(left, right).filter(|_| !self.settings.numeric);
+        Ok(evident.unwrap_or_else(|| self.order.as_borrowed().compare_utf8(left, right)) as i32)
     }
+}
+
+/// Most texts first differ in an ASCII letter or digit, which decides at every sensitivity.
+fn evident_order(left: &[u8], right: &[u8]) -> Option<Ordering> {
+    let (left, right) = left.iter().zip(right).find(|(left, right)| left != right)?;
+    let order = left.to_ascii_lowercase().cmp(&right.to_ascii_lowercase());
+    (left.is_ascii_alphanumeric() && right.is_ascii_alphanumeric() && order.is_ne())
+        .then_some(order)
 }
 
 /// The search collation is the sort one, except for "≠" and for parts of the Hebrew, Arabic, Korean
