@@ -43,6 +43,7 @@ package: ## Install and use the packaged crates outside the checkout
 
 bench: build ## Run every benchmark
 	tests/bench/run --fuelcell $(RELEASE)
+	tests/bench/run --fuelcell $(RELEASE) --workloads tests/bench/tuned
 	tests/bench/run --fuelcell $(RELEASE) --workloads tests/bench/unseen
 	tests/bench/run startup $(RELEASE)
 	tests/bench/run guard
