@@ -8,7 +8,7 @@ use oxc::{
 
 use super::{
     Script,
-    entry::{by_name, function_named_by},
+    entry::{by_name, function_named_by, is_entry_name},
     reshape::in_source,
 };
 use crate::source::Edits;
@@ -61,7 +61,13 @@ pub(super) fn edits(script: &Script) -> Edits {
     };
     for export in all {
         if entry.is_some_and(|entry| entry.statement == export.statement) {
-            keep(export.value.span(), export.statement, [";export default (", ");"], &mut edits);
+            // Of a name, all that matters from here on is whether it marks an entry.
+            let (before, after) = match export.name {
+                None => (";export default (", ");"),
+                Some(name) if is_entry_name(name) => (";export default { run: ", " };"),
+                Some(_) => (";export default { exported: ", " };"),
+            };
+            keep(export.value.span(), export.statement, [before, after], &mut edits);
         } else if export.name.is_some() && (entry.is_some() || !export.value.is_function()) {
             // The other functions are only for other modules to call.
             edits.replace(in_source(export.statement), &[";"]);

@@ -3,10 +3,7 @@
 use std::ops::Range;
 
 use oxc::{
-    ast::{
-        AstKind,
-        ast::{BindingPattern, Expression, FormalParameters, Statement},
-    },
+    ast::ast::{BindingPattern, Expression, FormalParameters, Statement},
     span::{GetSpan, Span},
 };
 
@@ -133,8 +130,5 @@ fn entry_parameters<'a>(script: &Script<'a>) -> Option<&'a FormalParameters<'a>>
         })?,
         _ => return None,
     };
-    script.semantic.nodes().iter().find_map(|node| match node.kind() {
-        AstKind::FormalParameters(it) if span.contains_inclusive(it.span) => Some(it),
-        _ => None,
-    })
+    script.parameters_in(span)
 }

@@ -5,7 +5,7 @@ use std::{cell::OnceCell, collections::HashSet};
 use oxc::{
     ast::{
         AstKind,
-        ast::{Expression, IdentifierReference, Program, ThisExpression},
+        ast::{Expression, FormalParameters, IdentifierReference, Program, ThisExpression},
     },
     semantic::{Semantic, SymbolId},
     span::Span,
@@ -98,6 +98,14 @@ impl<'a> Script<'a> {
             self.semantic.symbol_declaration(symbol).kind().as_variable_declarator()?;
         let init = declarator.init.as_ref().filter(|_| declarator.id.is_binding_identifier())?;
         Some(init.without_parentheses())
+    }
+
+    /// The parameters of the first function within `span`.
+    pub fn parameters_in(&self, span: Span) -> Option<&'a FormalParameters<'a>> {
+        self.semantic.nodes().iter().find_map(|node| match node.kind() {
+            AstKind::FormalParameters(it) if span.contains_inclusive(it.span) => Some(it),
+            _ => None,
+        })
     }
 
     /// The declaration of a name that gets its value nowhere else.

@@ -1,7 +1,7 @@
 //! The edits that give a script its value, and remove its exports.
 
 use oxc::{
-    ast::ast::{ExportDefaultDeclarationKind as Exported, Statement},
+    ast::ast::{ExportDefaultDeclarationKind as Exported, PropertyKey, Statement},
     span::{GetSpan, Span},
 };
 
@@ -30,9 +30,13 @@ pub(super) fn give_value(script: &Script, edits: &mut Edits) -> Option<String> {
             let name = symbol.map_or(DEFAULT_EXPORT, name);
             return Some(format!("return typeof {name} === 'function' ? {name}() : {name};"));
         }
-        Entry::Method { object, name: method, .. } => {
+        Entry::Method { object, key, .. } => {
             let object = object.map_or(DEFAULT_EXPORT, name);
-            return Some(format!("return {object}[{method:?}]();"));
+            let text = key.span().source_text(script.text());
+            return Some(match key {
+                PropertyKey::StaticIdentifier(_) => format!("return {object}.{text}();"),
+                _ => format!("return {object}[{text}]();"),
+            });
         }
     }
     None

@@ -6,7 +6,7 @@ use oxc::{
         ast::{Argument, Expression, Statement},
     },
     semantic::{NodeId, SymbolId},
-    span::{GetSpan, Span},
+    span::GetSpan,
 };
 
 use crate::syntax::Script;
@@ -14,7 +14,7 @@ use crate::syntax::Script;
 /// The functions, classes and objects with methods that nothing refers to, in source order, in a
 /// script that only declares things and so does nothing.
 pub(crate) fn idle_declarations(script: &Script) -> Vec<SymbolId> {
-    if !script.program.body.iter().all(only_declares) {
+    if !only_declares(script) {
         return Vec::new();
     }
     let scoping = script.semantic.scoping();
@@ -33,7 +33,11 @@ pub(crate) fn idle_declarations(script: &Script) -> Vec<SymbolId> {
     idle
 }
 
-fn only_declares(statement: &Statement) -> bool {
+pub(super) fn only_declares(script: &Script) -> bool {
+    script.program.body.iter().all(is_declaration)
+}
+
+fn is_declaration(statement: &Statement) -> bool {
     match statement {
         // A namespace has become `(function (_N) {…})(N || (N = {}))`.
         Statement::ExpressionStatement(it) => {
@@ -80,6 +84,32 @@ pub(super) fn is_function(script: &Script, symbol: SymbolId) -> bool {
         })
 }
 
+/// Whether a top-level function has a `return` with a value, or an expression for its body.
+pub(super) fn returns_value(script: &Script, symbol: SymbolId) -> bool {
+    let nodes = script.semantic.nodes();
+    let function = match script.initial_value(symbol) {
+        Some(Expression::ArrowFunctionExpression(it)) if it.get_expression().is_some() => {
+            return true;
+        }
+        Some(value) => value.span(),
+        None => script.semantic.symbol_declaration(symbol).span(),
+    };
+    nodes.iter().any(|node| {
+        matches!(node.kind(), AstKind::ReturnStatement(it) if it.argument.is_some())
+            && (nodes.ancestor_kinds(node.id()).find(|kind| kind.is_function_like()))
+                .is_some_and(|owner| owner.span() == function)
+    })
+}
+
+/// Whether the first parameter of a top-level function is a plain name that we have no value for.
+pub(super) fn needs_argument(script: &Script, symbol: SymbolId) -> bool {
+    let declaration = script.semantic.symbol_declaration(symbol).span();
+    script.parameters_in(declaration).and_then(|it| it.items.first()).is_some_and(|first| {
+        first.initializer.is_none()
+            && first.pattern.get_binding_identifier().is_some_and(|it| it.name != "callTool")
+    })
+}
+
 /// The top-level function that an expression is the name of.
 pub(in crate::syntax) fn function_named_by(
     script: &Script,
@@ -90,15 +120,19 @@ pub(in crate::syntax) fn function_named_by(
 
 /// Whether nothing but an export, or its own declaration, refers to a name.
 pub(super) fn is_unused(script: &Script, symbol: SymbolId) -> bool {
-    is_unused_outside(script, symbol, Span::default())
+    is_unused_except(script, symbol, |_| false)
 }
 
-/// The same, but for the reference at `span`.
-pub(super) fn is_unused_outside(script: &Script, symbol: SymbolId, span: Span) -> bool {
+/// The same, but for the references that `is_ignored` picks.
+pub(super) fn is_unused_except(
+    script: &Script,
+    symbol: SymbolId,
+    is_ignored: impl Fn(NodeId) -> bool,
+) -> bool {
     let declaration = script.semantic.symbol_declaration(symbol).span();
     script.semantic.symbol_references(symbol).map(|it| it.node_id()).all(|node| {
         let place = script.semantic.nodes().kind(node).span();
-        declaration.contains_inclusive(place) || span == place || only_exports(script, node)
+        declaration.contains_inclusive(place) || is_ignored(node) || only_exports(script, node)
     })
 }
 

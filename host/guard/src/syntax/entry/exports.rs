@@ -1,11 +1,13 @@
 //! The entry that a default export gives.
 
+use std::collections::HashSet;
+
 use oxc::{
     ast::ast::{
         ExportDefaultDeclarationKind as Exported, Expression, ModuleExportName, ObjectExpression,
-        PropertyKey, Statement,
+        ObjectProperty, PropertyKey, Statement,
     },
-    semantic::SymbolId,
+    semantic::{NodeId, SymbolId},
     span::{GetSpan, Span},
 };
 
@@ -13,9 +15,9 @@ use super::{
     Entry, by_name,
     declarations::{
         function_named_by, idle_declarations, is_callable, is_function, is_unused,
-        is_unused_outside,
+        is_unused_except, needs_argument, only_declares, returns_value,
     },
-    unclear,
+    is_entry_name, last_statement, unclear,
 };
 use crate::{Refusal, syntax::Script};
 
@@ -55,11 +57,13 @@ fn of_declaration<'a>(script: &Script<'a>, exported: &'a Exported<'a>) -> Found<
         Exported::FunctionDeclaration(it) => it.id.as_ref().map(|id| id.symbol_id()),
         Exported::ClassDeclaration(it) => match &it.id {
             Some(id) => Some(id.symbol_id()),
+            None if runs_itself(script) => return Ok(None),
             None => return Err(class_is_exported(script, it.span)),
         },
         _ => match exported.as_expression().map(Expression::without_parentheses) {
             Some(Expression::Identifier(it)) => script.symbol(it),
             Some(Expression::ObjectExpression(it)) => return of_object(script, it, None),
+            Some(value) if !is_callable(value) => return Ok(of_data(script, None)),
             _ => None,
         },
     };
@@ -70,7 +74,10 @@ fn of_declaration<'a>(script: &Script<'a>, exported: &'a Exported<'a>) -> Found<
 fn of_name<'a>(script: &Script<'a>, symbol: SymbolId, holder: Option<SymbolId>) -> Found<'a> {
     let scoping = script.semantic.scoping();
     if is_function(script, symbol) {
-        return Ok(is_unused(script, symbol).then_some(Entry::Function(symbol)));
+        let is_helper = !is_entry_name(scoping.symbol_name(symbol))
+            && (main_gives_value(script)
+                || (!only_declares(script) && needs_argument(script, symbol)));
+        return Ok((!is_helper && is_unused(script, symbol)).then_some(Entry::Function(symbol)));
     }
     if scoping.symbol_flags(symbol).is_class() {
         return match idle_declarations(script)[..] == [symbol] {
@@ -78,18 +85,31 @@ fn of_name<'a>(script: &Script<'a>, symbol: SymbolId, holder: Option<SymbolId>) 
             false => Ok(None),
         };
     }
-    match script.initial_value(symbol) {
-        Some(Expression::ObjectExpression(object)) if is_unused(script, symbol) => {
-            of_object(script, object, holder)
-        }
-        // The script calls the methods itself.
-        Some(Expression::ObjectExpression(object))
-            if by_name(&methods(script, object), |(name, _)| name).is_some() =>
-        {
-            Ok(None)
-        }
-        _ => Ok(Some(Entry::Export(holder))),
+    let Some(Expression::ObjectExpression(object)) = script.initial_value(symbol) else {
+        return Ok(of_data(script, holder));
+    };
+    if is_unused(script, symbol) {
+        return of_object(script, object, holder);
     }
+    let methods = methods(script, object);
+    if by_name(&methods, |(name, _)| name).is_none() {
+        return Ok(of_data(script, holder));
+    }
+    let method_names: HashSet<_> = methods.iter().map(|&(name, _)| name).collect();
+    let touches_data = |reference: NodeId| {
+        let member = script.semantic.nodes().parent_kind(reference).as_member_expression_kind();
+        (member.and_then(|it| it.static_property_name()))
+            .is_some_and(|name| !method_names.contains(name.as_str()))
+    };
+    // By any other use the script may call the entry itself.
+    match is_unused_except(script, symbol, touches_data) {
+        true => of_object(script, object, holder),
+        false => Ok(None),
+    }
+}
+
+fn of_data<'a>(script: &Script<'a>, holder: Option<SymbolId>) -> Option<Entry<'a>> {
+    (!main_gives_value(script)).then_some(Entry::Export(holder))
 }
 
 fn of_object<'a>(
@@ -99,35 +119,71 @@ fn of_object<'a>(
 ) -> Found<'a> {
     let methods = methods(script, object);
     if methods.iter().all(|(name, _)| matches!(*name, "then" | "toJSON" | "toString" | "valueOf")) {
-        return Ok(Some(Entry::Export(holder)));
+        return Ok(of_data(script, holder));
+    }
+    let named = by_name(&methods, |(name, _)| name);
+    if named.is_none() && runs_itself(script) {
+        return Ok(None);
     }
     let sole = (object.properties.len() == 1).then(|| methods[0]);
-    if let Some((name, value)) = by_name(&methods, |(name, _)| name).or(sole) {
+    if let Some((_, ObjectProperty { key, value, .. })) = named.or(sole) {
+        let is_member = |reference| script.semantic.nodes().kind(reference).span() == value.span();
         let function = match function_named_by(script, value) {
-            Some(symbol) if !is_unused_outside(script, symbol, value.span()) => return Ok(None),
+            Some(symbol) if !is_unused_except(script, symbol, is_member) => return Ok(None),
             Some(symbol) => script.semantic.symbol_declaration(symbol).span(),
             None => value.span(),
         };
-        return Ok(Some(Entry::Method { object: holder, name, function }));
+        return Ok(Some(Entry::Method { object: holder, key, function }));
     }
     // Like `export { a, b }`, a list of names does not say what to call.
-    if methods.len() == object.properties.len() && !methods.iter().any(|(_, it)| is_callable(it)) {
+    if methods.len() == object.properties.len()
+        && !methods.iter().any(|(_, it)| is_callable(&it.value))
+    {
         return Ok(None);
     }
     Err(unclear(script, object.span, "it is unclear which function of the exported object to run"))
 }
 
-/// The properties that hold functions, with their values.
+/// Whether the script has work of its own, so that its exports are only for other modules.
+fn runs_itself(script: &Script) -> bool {
+    !only_declares(script) || main_gives_value(script)
+}
+
+/// Whether `main` is left for us to call, or the script ends by calling it for its result.
+fn main_gives_value(script: &Script) -> bool {
+    let main = script.semantic.scoping().get_root_binding("main".into());
+    let Some(main) = main.filter(|&it| is_function(script, it)) else { return false };
+    let ends_script = matches!(last_statement(script), Some(Statement::ExpressionStatement(last))
+        if is_call_of(script, main, &last.expression));
+    is_unused(script, main) || (ends_script && returns_value(script, main))
+}
+
+/// `f()`, perhaps awaited or with a `catch` or `finally`, which pass its result on.
+fn is_call_of(script: &Script, function: SymbolId, expression: &Expression) -> bool {
+    match expression.without_parentheses() {
+        Expression::AwaitExpression(it) => is_call_of(script, function, &it.argument),
+        Expression::CallExpression(call) => match &call.callee {
+            Expression::StaticMemberExpression(it) => {
+                matches!(it.property.name.as_str(), "catch" | "finally")
+                    && is_call_of(script, function, &it.object)
+            }
+            callee => function_named_by(script, callee) == Some(function),
+        },
+        _ => false,
+    }
+}
+
+/// The properties that hold functions, with their names.
 fn methods<'a>(
     script: &Script,
     object: &'a ObjectExpression<'a>,
-) -> Vec<(&'a str, &'a Expression<'a>)> {
+) -> Vec<(&'a str, &'a ObjectProperty<'a>)> {
     (object.properties.iter().filter_map(|it| it.as_property()))
         .filter(|it| !it.kind.is_accessor())
         .filter(|it| is_callable(&it.value) || function_named_by(script, &it.value).is_some())
         .filter_map(|it| match &it.key {
-            PropertyKey::StaticIdentifier(key) => Some((key.name.as_str(), &it.value)),
-            PropertyKey::StringLiteral(key) => Some((key.value.as_str(), &it.value)),
+            PropertyKey::StaticIdentifier(key) => Some((key.name.as_str(), it)),
+            PropertyKey::StringLiteral(key) => Some((key.value.as_str(), it)),
             _ => None,
         })
         .collect()

@@ -6,7 +6,7 @@ mod exports;
 use oxc::{
     ast::{
         AstKind,
-        ast::{Declaration, Expression, Statement},
+        ast::{Declaration, Expression, PropertyKey, Statement},
     },
     semantic::SymbolId,
     span::{GetSpan, Span},
@@ -35,7 +35,7 @@ pub(crate) enum Entry<'a> {
     /// A default export, to call if it is a function. Holds its name, if it is exported by name.
     Export(Option<SymbolId>),
     /// A method of the default export, which is held as for `Export`.
-    Method { object: Option<SymbolId>, name: &'a str, function: Span },
+    Method { object: Option<SymbolId>, key: &'a PropertyKey<'a>, function: Span },
 }
 
 impl<'a> Entry<'a> {
@@ -81,6 +81,10 @@ pub(super) fn last_statement<'a>(script: &Script<'a>) -> Option<&'a Statement<'a
         | Statement::FunctionDeclaration(_) => false,
         _ => true,
     })
+}
+
+pub(super) fn is_entry_name(name: &str) -> bool {
+    name == "main" || ENTRY_NAMES.contains(&name)
 }
 
 /// Of several functions, the one whose name says that it is the entry.

@@ -67,15 +67,15 @@ fn commonjs_entry_points() {
             "function a() {} function main() {}\nmodule.exports = { a, main };"
               function a() {} function main() {}
               ;const __ag_default = ({ a, main });;
-              return __ag_default["main"]();
+              return __ag_default.main();
             "function a() {} function run() { a() }\nmodule.exports = { a, run };"
               function a() {} function run() { a() }
               ;const __ag_default = ({ a, run });;
-              return __ag_default["run"]();
+              return __ag_default.run();
             "function run() {}\nif (typeof module !== 'undefined' && module.exports) { module.exports = { run } }"
               function run() {}
               ;const __ag_default = ({ run });;
-              return __ag_default["run"]();
+              return __ag_default.run();
             "function run() {}\nif (require.main === module) { run() }\nmodule.exports = run"
               function run() {}
               ;return run();
@@ -111,26 +111,37 @@ fn an_exported_object_has_its_entry_called() {
             "const job = { run() {} }; export { job as default }",
             "const job = { run() {} }; export default job; job.run()",
             "function run() {} export default { run }; run()",
+            "const job = { a: 1, run() {} }; log(job['a']); export default job",
+            "const job = { a: 1, run() {} }; start(job); export default job",
+            r"export default { 'a\u00001'(): void {} }",
             "module.exports = { async run() {} }",
             "module.exports = { a: 1, toJSON() {} }",
         ],
         expect![[r#"
             "export default { async fetch() {} }"
               const __ag_default = { async fetch() {} };
-              return __ag_default["fetch"]();
+              return __ag_default.fetch();
             "export default { name: 'a', helper() {}, execute: ({ callTool }) => callTool('t') }"
               const __ag_default = { name: 'a', helper() {}, execute: ({ _callTool } = {}) => callTool('t') };
-              return __ag_default["execute"]();
+              return __ag_default.execute();
             "const job = { run() {} }; export { job as default }"
               const job = { run() {} }; ;
-              return job["run"]();
+              return job.run();
             "const job = { run() {} }; export default job; job.run()"
               const job = { run() {} }; const __ag_default = job;; return job.run()
             "function run() {} export default { run }; run()"
               function run() {} const __ag_default = { run };; return run()
+            "const job = { a: 1, run() {} }; log(job['a']); export default job"
+              const job = { a: 1, run() {} }; log(job['a']); const __ag_default = job;
+              return __ag_default.run();
+            "const job = { a: 1, run() {} }; start(job); export default job"
+              const job = { a: 1, run() {} }; return start(job); const __ag_default = job;
+            "export default { 'a\\u00001'(): void {} }"
+              const __ag_default = { 'a\x001'() {} };;
+              return __ag_default['a\x001']();
             "module.exports = { async run() {} }"
               ;const __ag_default = ({ async run() {} });;
-              return __ag_default["run"]();
+              return __ag_default.run();
             "module.exports = { a: 1, toJSON() {} }"
               ;const __ag_default = ({ a: 1, toJSON() {} });;
               return typeof __ag_default === 'function' ? __ag_default() : __ag_default;
@@ -164,6 +175,46 @@ fn an_unclear_entry_is_refused() {
 }
 
 #[test]
+fn an_export_gives_way_to_the_scripts_own_work() {
+    check(
+        &[
+            "function main() {} export default 1",
+            "const main = () => 1; main(); export default { a: 1 }",
+            "function main() {} main(); export default { a: 1 }",
+            "function main() {} export default { run() {} }",
+            "function main() {} export default { a() {}, b() {} }",
+            "function f(x) {} log(); exports.f = f",
+            "function f(x) {} log(); exports.handler = f",
+            "log(); export default function f(x = 1) {}",
+        ],
+        expect![[r#"
+            "function main() {} export default 1"
+              function main() {} const __ag_default = 1;
+              return main();
+            "const main = () => 1; main(); export default { a: 1 }"
+              const main = () => 1; return main(); const __ag_default = { a: 1 };
+            "function main() {} main(); export default { a: 1 }"
+              function main() {} main(); const __ag_default = { a: 1 };
+              return typeof __ag_default === 'function' ? __ag_default() : __ag_default;
+            "function main() {} export default { run() {} }"
+              function main() {} const __ag_default = { run() {} };
+              return __ag_default.run();
+            "function main() {} export default { a() {}, b() {} }"
+              function main() {} const __ag_default = { a() {}, b() {} };
+              return main();
+            "function f(x) {} log(); exports.f = f"
+              function f(x) {} return log(); ;const __ag_default = { exported: f };;
+            "function f(x) {} log(); exports.handler = f"
+              function f(x) {} log(); ;const __ag_default = { run: f };;
+              return __ag_default.run();
+            "log(); export default function f(x = 1) {}"
+              log(); function f(x = 1) {}
+              return f();
+        "#]],
+    );
+}
+
+#[test]
 fn named_commonjs_exports() {
     check(
         &[
@@ -174,16 +225,16 @@ fn named_commonjs_exports() {
         ],
         expect![[r#"
             "exports.handler = async () => 1"
-              ;const __ag_default = (async () => 1);;
-              return typeof __ag_default === 'function' ? __ag_default() : __ag_default;
+              ;const __ag_default = { run: async () => 1 };;
+              return __ag_default.run();
             "module.exports.report = function () {}"
-              ;const __ag_default = (function () {});;
-              return typeof __ag_default === 'function' ? __ag_default() : __ag_default;
+              ;const __ag_default = { exported: function () {} };;
+              return __ag_default.exported();
             "exports.helper = () => 1; exports.run = run; function run() {}"
-              ; ;const __ag_default = (run);; function run() {}
-              return run();
+              ; ;const __ag_default = { run: run };; function run() {}
+              return __ag_default.run();
             "function run() {} exports.run = run; run()"
-              function run() {} ;const __ag_default = (run);; return run()
+              function run() {} ;const __ag_default = { run: run };; return run()
         "#]],
     );
 }
