@@ -33,15 +33,35 @@ test('a reply over HTTP is read exactly, or its call rejects as unknown', async 
   const long = (...blocks) => `{"content":[${blocks}],"structuredContent":{"result":${LONG}}}`;
 
   for (const [result, expected] of [
-    [long(), { events: LONG, plain: 'unknown' }],
-    [long(text(`{"result": ${LONG}}`), image), { events: LONG, plain: LONG }],
-    [long(text(LONG)), { events: LONG, plain: LONG }],
-    [`{"content":[${text('cut \ud83d')}]}`, { events: 'cut \ufffd', plain: 'unknown' }],
-    ['{"structuredContent":{"result":NaN}}', { events: 'unknown', plain: 'unknown' }],
+    [long(), LONG],
+    [long(text(`{"result": ${LONG}}`), image), LONG],
+    [`{"content":[${text('heavy')}],"structuredContent":{"result":5.972e24}}`, '5.972e+24'],
+    ['{"content":[],"structuredContent":{"result":1},"_meta":{"fuelcell/verbatim":"7"}}', '1'],
+    [`{"content":[${text('cut \ud83d')}]}`, 'cut \ufffd'],
+    ['{"structuredContent":{"result":NaN}}', 'unknown'],
   ]) {
     for (const server of ['events', 'plain']) {
       const { value, calls } = await run(`const it = await callTool('${server}:raw', ${JSON.stringify({ result })}); String(it.result ?? it)`);
-      assert.equal(value ?? calls[0].outcome, expected[server], `${server}: ${result}`);
+      assert.equal(value ?? calls[0].outcome, expected, `${server}: ${result}`);
     }
+  }
+});
+
+test('a failure over HTTP is an error only if the server says so in JSON-RPC', async t => {
+  const { origin } = await listen(t, 'sloppy');
+  const { run } = await serve(t, { events: { url: `${origin}/events` }, plain: { url: `${origin}/plain` } });
+  const error = '{"code":-32602,"message":"no such row"}';
+  for (const [server, args, outcome, message] of [
+    ['plain', { error, status: 400 }, 'error', /^no such row$/],
+    ['plain', { error, status: 500 }, 'error', /^no such row$/],
+    ['plain', { error, status: 403 }, 'unknown', /HTTP 403/],
+    ['plain', { error, status: 429 }, 'unknown', /HTTP 429/],
+    ['plain', { result: '{"content":[]}', status: 502 }, 'unknown', /HTTP 502/],
+    ['plain', { result: '{"content":[]}', padding: 17 << 20 }, 'unknown', /maximum size/],
+    ['events', { result: '{"content":[]}', padding: 17 << 20 }, 'unknown', /gave no result/],
+  ]) {
+    const report = await run(`await callTool('${server}:raw', ${JSON.stringify(args)})`);
+    assert.equal(report.calls[0].outcome, outcome, JSON.stringify(args));
+    assert.match(report.error.message, message);
   }
 });

@@ -1,5 +1,5 @@
-// A server over HTTP whose one tool replies with the text that it is given: as a stream of events
-// at /events, and as plain JSON elsewhere. It prints its port.
+// A server over HTTP whose one tool replies with the text and status that it is given: as a stream
+// of events at /events, and as plain JSON elsewhere. It prints its port.
 import { createServer } from 'node:http';
 import { json } from 'node:stream/consumers';
 
@@ -13,8 +13,10 @@ const http = createServer(async (request, response) => {
   if (request.method !== 'POST') return response.writeHead(405).end();
   const { id, method, params } = await json(request);
   if (id === undefined) return response.writeHead(202).end();
-  const reply = `{"jsonrpc":"2.0","id":${JSON.stringify(id)},"result":${results[method](params)}}`;
+  const { error, status = 200, padding = 0 } = params?.arguments ?? {};
+  const answer = error ? `"error":${error}` : `"result":${results[method](params)}`;
+  const reply = `{"jsonrpc":"2.0","id":${JSON.stringify(id)},${answer}${' '.repeat(padding)}}`;
   const [type, body] = request.url === '/events' ? ['text/event-stream', `data: ${reply}\n\n`] : ['application/json', reply];
-  response.writeHead(200, { 'Content-Type': type }).end(body);
+  response.writeHead(status, { 'Content-Type': type }).end(body);
 });
 http.listen(0, '127.0.0.1', () => console.log(http.address().port));

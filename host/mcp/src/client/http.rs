@@ -6,8 +6,8 @@ use std::sync::Arc;
 use futures_util::{StreamExt, TryStreamExt};
 use reqwest::header::{HeaderName, HeaderValue};
 use reqwest::redirect::{Attempt, Policy};
-use reqwest::{Client, StatusCode, Url};
-use rmcp::model::ClientJsonRpcMessage;
+use reqwest::{Client, RequestBuilder, StatusCode, Url};
+use rmcp::model::{ClientJsonRpcMessage, ClientRequest, JsonRpcMessage};
 use rmcp::transport::StreamableHttpClientTransport;
 use rmcp::transport::common::client_side_sse::BoxedSseResponse;
 use rmcp::transport::streamable_http_client::{
@@ -15,7 +15,7 @@ use rmcp::transport::streamable_http_client::{
     StreamableHttpPostResponse,
 };
 
-use super::message;
+use super::{message, post};
 
 const MAX_REDIRECTS: usize = 5;
 
@@ -69,13 +69,13 @@ fn within_origin(attempt: Attempt) -> reqwest::redirect::Action {
     }
 }
 
-/// Passes each event of a stream through [`message::read`]. A reply that is no stream is out of
-/// reach, as rmcp parses it itself.
+/// Passes each event of a stream, and each plain reply about tools, through [`message::read`].
+/// Plain replies to the rest, such as the handshake, hold nothing for a script and are left to rmcp.
 #[derive(Clone)]
 pub(super) struct Rereading(Client);
 
 type Headers = HashMap<HeaderName, HeaderValue>;
-type Error = StreamableHttpError<reqwest::Error>;
+pub(super) type Error = StreamableHttpError<reqwest::Error>;
 
 impl StreamableHttpClient for Rereading {
     type Error = reqwest::Error;
@@ -88,7 +88,18 @@ impl StreamableHttpClient for Rereading {
         token: Option<String>,
         headers: Headers,
     ) -> Result<StreamableHttpPostResponse, Error> {
-        Ok(match self.0.post_message(uri, message, session, token, headers).await? {
+        let is_about_tools = matches!(&message, JsonRpcMessage::Request(it) if matches!(
+            it.request,
+            ClientRequest::CallToolRequest(_) | ClientRequest::ListToolsRequest(_)
+        ));
+        let response = if is_about_tools {
+            let request = self.0.post(&*uri).headers(headers.into_iter().collect());
+            let request = token.iter().fold(request, RequestBuilder::bearer_auth);
+            post::send(request.json(&message), session.as_deref()).await
+        } else {
+            self.0.post_message(uri, message, session, token, headers).await
+        };
+        Ok(match response? {
             StreamableHttpPostResponse::Sse(events, session) => {
                 StreamableHttpPostResponse::Sse(reread(events), session)
             }

@@ -18,13 +18,14 @@ const VERBATIM: &str = "fuelcell/verbatim";
 
 /// `None` for what is no message, such as a line of a server's log.
 pub(super) fn read(text: &str) -> Option<ServerJsonRpcMessage> {
+    let text = text.trim_start_matches('\u{feff}');
     parse(text).or_else(|_| parse(&without_lone_surrogates(text))).ok().or_else(|| {
         let error = ErrorData::new(UNREADABLE, "its reply is not well-formed JSON-RPC", None);
         Some(ServerJsonRpcMessage::error(error, Some(answered_id(text)?)))
     })
 }
 
-/// The structured content as the server wrote it, if `result` came through [`read`].
+/// The structured content as the server wrote it, which [`read`] has put in `result`.
 pub(super) fn verbatim(result: &CallToolResult) -> Option<Json> {
     result.meta.as_ref()?.0.get(VERBATIM)?.as_str()?.parse().ok()
 }

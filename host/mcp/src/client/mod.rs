@@ -6,6 +6,8 @@ mod link;
 mod message;
 mod pages;
 mod pipes;
+#[cfg(feature = "http")]
+mod post;
 mod process;
 mod upstream;
 mod values;

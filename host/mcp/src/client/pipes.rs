@@ -51,7 +51,7 @@ where
             (&mut self.reader).take(room).read_until(b'\n', &mut self.line).await.ok()?;
             let line = std::mem::take(&mut self.line);
             let line = String::from_utf8_lossy(line.strip_suffix(b"\n")?);
-            if let Some(message) = message::read(line.trim_start_matches('\u{feff}')) {
+            if let Some(message) = message::read(&line) {
                 return Some(message);
             }
         }

@@ -42,30 +42,14 @@ pub(super) fn plain(result: &CallToolResult, secrets: &Secrets) -> Result<Json, 
         None if texts.len() == content.len() => from_texts(&texts),
         None => to_json(content),
         Some(structured) => {
-            let exact = verbatim(result).or_else(|| recover(structured, &texts)).ok_or_else(|| {
-                ToolError::unknown(
-                    "the call was made, but a number beyond 64 bits in its result cannot be read exactly",
-                )
+            let exact = verbatim(result).ok_or_else(|| {
+                ToolError::unknown("the call was made, but its result cannot be read")
             })?;
             with_blocks(exact, structured, content)
         }
     };
     let Some(masked) = secrets.mask_json(value.text()) else { return Ok(value) };
     masked.try_into().map_err(|_| ToolError::new("its result holds a credential"))
-}
-
-/// Structured content that rmcp alone has read. Digits that it may have rounded come from the text
-/// that servers send alongside.
-fn recover(value: &Value, texts: &[&str]) -> Option<Json> {
-    let is_long =
-        |it: &Value| it.is_f64() && it.as_f64().is_some_and(|n| n.abs() >= i64::MAX as f64);
-    if !any_within(value, &is_long) {
-        return Some(to_json(value));
-    }
-    // Python servers wrap what is no object, in the structured content alone.
-    let forms = texts.iter().flat_map(|&text| [text.into(), format!(r#"{{"result":{text}}}"#)]);
-    let mut twins = forms.filter_map(|form: String| container(&form));
-    twins.find(|twin| twin.to::<Value>().is_ok_and(|twin| twin == *value))
 }
 
 fn from_texts(texts: &[&str]) -> Json {

@@ -6,10 +6,12 @@ mod secrets;
 mod variables;
 
 use std::collections::BTreeMap;
+use std::fs::File;
 use std::hash::{DefaultHasher, Hash, Hasher};
+use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
-use std::{env, fmt, fs};
+use std::{env, fmt};
 
 pub(crate) use secrets::{MASK, Secrets};
 use serde_json::Value;
@@ -17,6 +19,7 @@ use tokio::io::DuplexStream;
 
 /// Tells a fuelcell that we start, directly or not, which files the ones above it have read.
 const ANCESTRY: &str = "FUELCELL_MCP_ANCESTRY";
+const MAX_FILE_BYTES: u64 = 256 << 20;
 
 /// The servers to use, by name. A faulty entry does not spoil the file: it becomes a
 /// [`Failure`](crate::Failure) of that server.
@@ -31,7 +34,10 @@ pub struct Config {
 pub enum ConfigError {
     /// The file cannot be read.
     #[error(transparent)]
-    Io(#[from] std::io::Error),
+    Io(#[from] io::Error),
+    /// The file is larger than 256 MiB.
+    #[error("it is larger than {} MiB", MAX_FILE_BYTES >> 20)]
+    TooLarge,
     /// The text is not JSON.
     #[error("it is not JSON: {0}")]
     Syntax(serde_json::Error),
@@ -72,7 +78,12 @@ impl Config {
     /// # Errors
     /// See [`ConfigError`].
     pub fn read(path: impl AsRef<Path>) -> Result<Self, ConfigError> {
-        let mut config = Self::parse(&fs::read_to_string(&path)?)?;
+        let mut file = File::open(&path)?.take(MAX_FILE_BYTES + 1);
+        let text = io::read_to_string(&mut file);
+        if file.limit() == 0 {
+            return Err(ConfigError::TooLarge);
+        }
+        let mut config = Self::parse(&text?)?;
         config.servers.retain(|_, definition| {
             !matches!(definition, Ok(Definition { endpoint: Endpoint::Process(program), .. })
                 if program.is_fuelcell_on(path.as_ref()))

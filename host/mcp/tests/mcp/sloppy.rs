@@ -1,4 +1,4 @@
-//! A server that is written by hand, and sends what rmcp never would.
+//! A server that writes raw JSON, and so sends what rmcp never would.
 
 use fuelcell::CallOutcome;
 use fuelcell_mcp::{Config, Servers};
