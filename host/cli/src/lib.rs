@@ -26,7 +26,7 @@ pub fn main() -> ExitCode {
     let cli = commands::Cli::parse();
     let status = logging::start().and_then(|()| cli.execute()).unwrap_or_else(|error| {
         if error.downcast_ref().map(io::Error::kind) == Some(io::ErrorKind::BrokenPipe) {
-            return Status::Success;
+            return Status::ClosedPipe;
         }
         terminal::note(format_args!("error: {error:#}"));
         Status::Usage
@@ -43,4 +43,6 @@ enum Status {
     /// Wrong usage or configuration.
     Usage = 2,
     Paused = 3,
+    /// Nobody reads the output. A shell gives the same for a program that SIGPIPE ends.
+    ClosedPipe = 141,
 }

@@ -11,12 +11,10 @@ use crate::toolbox::ToolFlags;
 
 /// If the run is paused, says how to go on. Its journal is saved, unless it has a `file` already.
 pub async fn keep(report: &Report, file: Option<PathBuf>, flags: &ToolFlags) -> Result<()> {
-    let (Some(journal), Some(first)) = (&report.journal, report.pending.first()) else {
-        return Ok(());
-    };
+    let Some(first) = report.pending.first() else { return Ok(()) };
     let file = match file {
         Some(file) => file,
-        None => save(journal).await?,
+        None => save(report.journal.as_ref().context("the paused run has no journal")?).await?,
     };
     for call @ Pending { id, reason, .. } in &report.pending {
         terminal::note(format_args!("paused at call {id} ({reason}): {}", describe(call)));

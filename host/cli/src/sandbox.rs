@@ -4,6 +4,7 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 use clap::Args;
+use clap::builder::{PossibleValuesParser, TypedValueParser};
 use fuelcell::guard::TextRule;
 use fuelcell::{Level, Sandbox, SandboxBuilder};
 
@@ -13,9 +14,10 @@ use crate::limits::LimitFlags;
 #[derive(Args)]
 #[command(next_help_heading = "Sandbox")]
 pub struct SandboxFlags {
-    /// strict, secure, standard or permissive: picks the language and the default limits
-    /// [default: standard]
-    #[arg(long)]
+    /// Picks the language and the default limits [default: standard]
+    #[arg(long, ignore_case = true)]
+    #[arg(value_parser = PossibleValuesParser::new(Level::ALL.map(Level::name))
+        .try_map(|name| name.parse::<Level>()))]
     pub level: Option<Level>,
     /// Skip the validator and the built-in text rules
     #[arg(long)]

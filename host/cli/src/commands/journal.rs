@@ -9,7 +9,7 @@ use fuelcell::{Journal, JournalFile, Json, Run, Sandbox};
 use super::run::RunFlags;
 use super::{block_on, cancel_on_ctrl_c};
 use crate::input::Script;
-use crate::{Status, terminal};
+use crate::{Status, pause, terminal};
 
 /// Goes on with a paused or interrupted run
 #[derive(Args)]
@@ -85,7 +85,9 @@ impl Replay {
         }
         block_on(async {
             let run = sandbox.replay(journal).cancel_on(cancel_on_ctrl_c());
-            format.show(&format.follow(run).await?, &script)
+            let report = format.follow(run).await?;
+            pause::keep(&report, Some(self.path), &self.flags.tools).await?;
+            format.show(&report, &script)
         })
     }
 }

@@ -27,7 +27,8 @@ pub struct Cli {
 const AFTER_HELP: &str = "Example:
   fuelcell run -e 'return 1 + 1'
 
-Exit status: 0 success, 1 the script failed or was refused, 2 wrong usage, 3 paused.
+Exit status: 0 success, 1 the script failed or was refused, 2 wrong usage, 3 paused,
+141 the output was closed.
 Set FUELCELL_LOG to error, warn, info or debug to log to standard error.";
 
 #[derive(Subcommand)]

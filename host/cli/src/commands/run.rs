@@ -33,7 +33,7 @@ pub struct RunFlags {
     #[command(flatten)]
     pub format: Format,
     #[command(flatten)]
-    tools: ToolFlags,
+    pub tools: ToolFlags,
     #[command(flatten)]
     pub sandbox: SandboxFlags,
 }

@@ -103,3 +103,19 @@ fn resume_takes_the_flags_of_run_and_refuses_other_values() {
     assert_eq!(resumed, "[\"sent\",\"sent\"]\nexit 0\n");
     assert!(desk.fuelcell(&[&["replay", "j"], &same[..]].concat()).ends_with(&resumed));
 }
+
+#[test]
+fn a_replay_of_an_unfinished_run_says_how_to_go_on() {
+    let desk = desk();
+    let paused = desk.fuelcell(&[&RUN[..], &["--journal", "j"]].concat());
+    let replay = desk.run(&["replay", "j", "--tools", "tools.json"], "");
+    assert_eq!(desk.transcript(&replay.stderr, replay.status), paused);
+
+    // A crash leaves the lines that were written before the tools replied.
+    desk.fuelcell(&[&RUN[..5], &["--journal", "whole"]].concat());
+    let whole = std::fs::read_to_string(desk.0.path().join("whole")).unwrap();
+    let cut: String =
+        whole.split_inclusive('\n').take_while(|it| !it.contains(r#""sent""#)).collect();
+    let replay = desk.with("cut", cut).run(&["replay", "cut"], "");
+    assert!(replay.status == 3 && replay.stderr.contains("--answer 0=JSON"), "{}", replay.stderr);
+}

@@ -46,12 +46,15 @@ fn wrong_usage_exits_with_2_and_names_the_cause() {
     let desk = Desk::new()
         .with("tools.json", "{\n  \"a\": [{\"reslt\": 1}]\n}")
         .with("latin1.js", b"1;\n'\xe9'");
+    let huge = std::fs::File::create(desk.0.path().join("huge.json")).unwrap();
+    huge.set_len((256 << 20) + 1).unwrap();
     for (args, cause) in [
         (&["run", "missing.js"][..], "cannot read missing.js"),
         (&["run", "latin1.js"], "latin1.js: line 2 is not UTF-8"),
         (&["run", "-e", "1", "--tools", "tools.json"], "tools.json: unknown field `reslt`"),
+        (&["run", "-e", "1", "--mcp", "huge.json"], "huge.json: it is larger than 256 MiB"),
         (&["batch", "--tools", "tools.json"], "at line 2"),
-        (&["run", "-e", "1", "--level", "lax"], "is none of strict, secure"),
+        (&["run", "-e", "1", "--level", "lax"], "possible values: strict, secure"),
         (&["run", "-e", "1", "--max-fuel", "lots"], "expected a whole number"),
         (&["transform", "-e", "1", "--prefix", "1;"], "the prefix"),
         (&["run"], "required"),
@@ -95,7 +98,7 @@ fn check_lists_every_finding_and_applies_text_rules() {
         (output.status, findings["issues"].as_array().unwrap().len())
     };
     assert_eq!(check(&["function f() {}"]), (0, 0));
-    assert_eq!(check(&["function f() { eval(x) }", "--level", "secure"]), (1, 3));
+    assert_eq!(check(&["function f() { eval(x) }", "--level", "SECURE"]), (1, 3));
     assert_eq!(check(&["'DROP'"]), (1, 1));
 }
 
@@ -157,23 +160,26 @@ fn bash_completes_commands_and_flags() {
     };
     assert_eq!(complete(&["re"]), "resume replay\n");
     assert_eq!(complete(&["run", "--max-f"]), "--max-fuel\n");
+    assert_eq!(complete(&["run", "--level", "st"]), "strict standard\n");
     for shell in ["zsh", "fish", "elvish", "powershell"] {
         assert!(desk.run(&["completions", shell], "").stdout.contains("max-fuel"), "{shell}");
     }
 }
 
 #[test]
-fn a_closed_pipe_ends_the_command_quietly() {
+fn a_closed_pipe_ends_the_command_quietly_and_is_no_success() {
     let desk = Desk::new();
     for (args, input) in [
         (&["run", "-"][..], "console.log(1); await new Promise(ok => setTimeout(ok, 2e4))"),
+        (&["run", "--json", "-"], "throw new Error('x')"),
+        (&["check", "--json", "-"], "eval(1)"),
         (&["batch"], r#"{"code": "1"}"#),
     ] {
         let mut child = desk.spawn(args);
         drop(child.stdout.take());
         writeln!(child.stdin.take().unwrap(), "{input}").unwrap();
         let output = Output::of(child);
-        assert_eq!((output.status, &*output.stderr), (0, ""));
+        assert_eq!((output.status, &*output.stderr), (141, ""), "{args:?}");
     }
 }
 

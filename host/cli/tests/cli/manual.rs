@@ -4,7 +4,7 @@
 //! |---|---|
 //! | `console` | A page's commands run in one shell, in a scratch folder, and print what is shown |
 //! | `json FILE`, `js FILE` | It is that file for those commands, or equals it if it is an example |
-//! | `sh` | Each line builds, tests or measures, and the Makefile runs it |
+//! | `sh` | Each line builds, tests or measures, and the Makefile or `tests/package/check` runs it |
 //! | `rust` | The page is a doctest of `tests/manual` |
 //! | `text` | None: it is a diagram |
 //!
@@ -51,8 +51,9 @@ fn no_block_goes_unchecked() {
     let is_run = |page: &str, line: &str| {
         let command = line.split('#').next().unwrap().trim();
         makefile.lines().any(|recipe| recipe.strip_prefix('\t') == Some(command))
-            // `tests/package/check` takes this one from the page.
+            // `tests/package/check` takes these from their pages.
             || page == "README.md" && command.starts_with("cargo install")
+            || page == "docs/library.md" && command.starts_with("cargo add")
             // These need an outside test set, or minutes of fuzzing.
             || ["test262", "tests/fuzz/run"].iter().any(|word| command.contains(word))
     };

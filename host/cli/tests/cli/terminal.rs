@@ -38,12 +38,12 @@ impl Desk {
 fn a_batch_shows_a_count_while_its_reports_go_elsewhere() {
     let desk = Desk::new().with("requests", "{\"code\": \"1\"}\n".repeat(3));
     let Some(screen) = desk.screen(r#""$0" batch --jobs 1 <requests >reports"#) else { return };
-    assert!(screen.contains("1 scripts in ") && screen.ends_with("\r\x1b[2K"), "{screen:?}");
+    assert!(screen.contains("1 done in ") && screen.ends_with("\r\x1b[2K"), "{screen:?}");
     let reports = std::fs::read_to_string(desk.0.path().join("reports")).unwrap();
     assert_eq!(reports.lines().filter(|line| line.starts_with(r#"{"id":null,"#)).count(), 3);
 
     let screen = desk.screen(r#""$0" batch <requests"#).unwrap();
-    assert!(screen.lines().count() == 3 && !screen.contains("scripts in"), "{screen:?}");
+    assert!(screen.lines().count() == 3 && !screen.contains("done in"), "{screen:?}");
     assert_eq!(desk.screen(r#""$0" batch <requests 2>&1 >reports | cat"#).unwrap(), "");
 }
 
@@ -53,4 +53,13 @@ fn errors_are_coloured_unless_no_color_is_set() {
     let Some(coloured) = desk.screen(r#""$0" run -e nope"#) else { return };
     let plain = desk.screen(r#"NO_COLOR=1 "$0" run -e nope"#).unwrap();
     assert!(coloured.contains('\x1b') && plain.starts_with("error[") && !plain.contains('\x1b'));
+}
+
+#[test]
+fn the_guest_goes_to_standard_output_unless_that_is_a_terminal() {
+    let desk = Desk::new();
+    let piped = desk.spawn(&["guest", "--out", "-"]).wait_with_output().unwrap();
+    assert!(piped.status.success() && piped.stdout == fuelcell::GUEST_COMPONENT);
+    let Some(screen) = desk.screen(r#""$0" guest --out -; echo $?; ls"#) else { return };
+    assert!(screen.starts_with("error: ") && screen.ends_with("a pipe\r\n2\r\n"), "{screen:?}");
 }

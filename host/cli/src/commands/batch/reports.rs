@@ -31,7 +31,7 @@ impl Reports {
     pub fn new(jobs: NonZeroUsize) -> Self {
         let is_terminal = io::stdout().is_terminal();
         let progress = (io::stderr().is_terminal() && !is_terminal).then(|| {
-            let style = ProgressStyle::with_template("{human_pos} scripts in {elapsed}");
+            let style = ProgressStyle::with_template("{human_pos} done in {elapsed}");
             ProgressBar::no_length().with_style(style.expect("the template is well formed"))
         });
         let queue = Queue {
