@@ -61,7 +61,8 @@ test('a failure over HTTP is an error only if the server says so in JSON-RPC', a
     ['events', { result: '{"content":[]}', padding: 17 << 20 }, 'unknown', /gave no result/],
   ]) {
     const report = await run(`await callTool('${server}:raw', ${JSON.stringify(args)})`);
-    assert.equal(report.calls[0].outcome, outcome, JSON.stringify(args));
+    // A call that plainly failed is not listed.
+    assert.equal(report.calls?.[0].outcome ?? 'error', outcome, JSON.stringify(args));
     assert.match(report.error.message, message);
   }
 });
