@@ -1,79 +1,75 @@
-// Seeded results for the tools that the seven blind workloads call, keyed by tool name.
+// Seeded tool results for the seven blind workloads in this folder, keyed by tool name.
 
-const PLACES = ['Lisbon', 'Oslo', 'Nairobi', 'Osaka', 'Denver', 'Quito', 'Perth', 'Tallinn', 'Leeds', 'Pune'];
-const GOODS = ['Desk Lamp', 'Kettle', 'Backpack', 'Monitor Arm', 'Water Bottle', 'Keyboard', 'Rain Jacket', 'Tent'];
-const WORDS = 'cache retry export login upload invoice search timeout session webhook billing layout sync'.split(' ');
-const PHRASES = [
-  'The app says "payment failed" but my card was charged.', 'Thanks for the quick reply 👍', 'Still waiting… any news?',
-  'Could not open C:\\Users\\user12\\Downloads\\invoice.pdf', 'Log:\n\t{"error":"timeout","retry":false}',
-  'I’d like a refund — the parcel never arrived 😞', 'Bitte um Rückerstattung, die Größe stimmt nicht.',
-  'Colis abîmé à la livraison, je demande un remboursement de 49 €.', '¿Cuándo llegará mi pedido a Málaga?',
-  '商品が届きません。返金をお願いします。', 'Не могу войти в аккаунт после обновления.', 'Cc user7@example.com',
-];
+let state = 0;
+/** @type {() => number} */
+const unit = () => (state = (Math.imul(state, 1664525) + 1013904223) >>> 0) / 2 ** 32;
+/** @type {(low: number, high: number) => number} */
+const int = (low, high) => low + Math.floor(unit() * (high - low + 1));
+/** @type {<T>(items: T[]) => T} */
+const oneOf = items => items[int(0, items.length - 1)];
+/** @type {<T>(length: number, make: (index: number) => T) => T[]} */
+const times = (length, make) => Array.from({ length }, (_, index) => make(index));
+const WORDS = 'account backup cache device export folder group history import link plan queue report sync'.split(' ');
+const TOWNS = ['Leeds', 'York', 'Bath', 'Derby', 'Exeter', 'Milton Keynes', 'St Albans', 'Dundee', 'Swansea'];
+const PHRASES = {
+  de: ['„{name}“ wurde gelöscht.', 'Größe überschritten:\n{count} Dateien', 'Öffne <a href="/hilfe">die Hilfe</a>'],
+  ja: ['「{name}」を削除しました。', 'サイズの上限を超えました:\n{count} 件', '<a href="/help">ヘルプ</a>を開く 📖'],
+  uk: ['«{name}» видалено.', 'Перевищено розмір:\n{count}\u00a0файлів', 'Відкрийте <a href="/help">довідку</a>'],
+  en: ['"{name}" was deleted from C:\\Shared.', 'Size exceeded:\n\t{count} files', 'Open <a href="/help">Help</a> 📖'],
+};
+/** @type {(count: number) => string} */
+const words = count => times(count, () => oneOf(WORDS)).join(' ');
+/** @type {(depth: number) => object} */
+const suite = depth => ({
+  title: words(2),
+  ...(depth < 3 && unit() < 0.6 && { suites: times(int(1, 3), () => suite(depth + 1)) }),
+  tests: times(int(0, 6), () => {
+    const title = `handles ${words(int(2, 5))}`;
+    if (unit() < 0.08) return { title, skipped: true, reason: oneOf([null, 'needs network']) };
+    const failures = times(unit() < 0.12 ? int(1, 3) : 0, () => ({
+      status: 'failed', ms: int(200, 30000),
+      ...(unit() < 0.8 && { error: { message: `Missing ${words(2)}`, at: { line: int(1, 400), column: int(1, 60) } } }),
+    }));
+    const attempts = failures.length < 3 ? [...failures, { status: 'passed', ms: int(5, 4000) }] : failures;
+    return { title, ...(unit() < 0.3 && { meta: { owner: `team${int(1, 6)}`, tags: words(2).split(' ') } }), attempts };
+  }),
+});
 
 /** @type {(seed?: number) => Record<string, unknown>} */
-export function cannedResults(seed = 2718) {
-  /** @type {() => number} */
-  const unit = () => (seed = (Math.imul(seed, 1664525) + 1013904223) >>> 0) / 2 ** 32;
-  /** @type {(low: number, high: number) => number} */
-  const int = (low, high) => low + Math.floor(unit() * (high - low + 1));
-  /** @type {<T>(items: T[]) => T} */
-  const oneOf = items => items[int(0, items.length - 1)];
-  /** @type {<T>(length: number, make: (index: number) => T) => T[]} */
-  const many = (length, make) => Array.from({ length }, (_, index) => make(index));
-  /** @type {(low: number, high: number) => string} */
-  const words = (low, high) => many(int(low, high), () => oneOf(WORDS)).join(' ');
-  /** @type {(hours: number) => string} */
-  const stamp = hours => new Date(Date.UTC(2026, 0, 1) + Math.round(hours * 3600) * 1000).toISOString();
-
-  const pulls = many(250, i => ({
-    number: 4100 + i, title: `${oneOf(['Fix', 'Add', 'Refactor'])} ${words(2, 6)}`,
-    author: unit() < 0.05 ? null : { login: `user${int(1, 30)}` },
-    ...(unit() < 0.15 && { draft: true }),
-    ...(unit() < 0.6 && { labels: many(int(1, 3), () => ({ name: oneOf(WORDS) })) }),
-    ...(unit() < 0.75 && { reviews: many(int(1, 3), () => ({
-      user: { login: `user${int(1, 30)}` }, state: oneOf(['APPROVED', 'APPROVED', 'COMMENTED', 'CHANGES_REQUESTED']),
-      ...(unit() < 0.4 && { comments: many(int(1, 3), () => ({ body: words(3, 9), resolved: unit() < 0.7 })) }),
-    })) }),
-    ci: unit() < 0.1 ? null : { checks: ['lint', 'unit', 'build', 'e2e'].slice(0, int(1, 4)).map(name =>
-      unit() < 0.12 ? { name, status: 'failed', error: { message: words(2, 5) } } : { name, status: 'passed' }) },
-  }));
-  const series = many(6, i => {
-    let price = 20 + unit() * 300;
-    return { symbol: `FUND${i + 1}`, bars: many(252, day => {
-      const open = price;
-      price *= 1 + (unit() - 0.49) * (0.02 + i * 0.01);
-      return { date: stamp(24 * (day + 2 * Math.floor((day + 3) / 5))).slice(0, 10), open: Number(open.toFixed(2)),
-        close: Number(price.toFixed(2)), adjClose: price * 0.9871, volume: int(1e4, 9e6) };
-    }) };
-  });
-  const tickets = many(350, i => ({
-    id: `T-${7000 + i}`, requester: `user${int(1, 900)}`, subject: words(2, 4),
-    body: many(int(2, 7), () => oneOf(PHRASES) + oneOf([' ', '\n', '\r\n\r\n', '\n> '])).join(''),
-  }));
-  const items = many(800, i => ({
-    sku: `sku-${10000 + i}`, name: `${oneOf(PLACES)} ${oneOf(GOODS)}`, costCents: int(300, 24000),
-    category: oneOf(['home', 'office', 'outdoor']), stock: Math.max(0, int(-40, 300)), discontinued: unit() < 0.06,
-    colors: ['black', 'sand', 'teal'].slice(int(0, 2)),
-  }));
-  const instances = many(550, i => ({
-    id: `vm-${(0xa1000 + i * 37).toString(16)}`, site: oneOf(PLACES), launchedAt: stamp(unit() * 4000),
-    state: oneOf(['running', 'running', 'running', 'stopped']), spec: { cpus: 2 ** int(0, 5), ramGb: 2 ** int(1, 7) },
-    disks: many(int(1, 3), () => ({ sizeGb: 50 * int(1, 20), encrypted: unit() < 0.9 })),
-    tags: { env: oneOf(['prod', 'staging', 'dev']), service: oneOf(WORDS), owner: `user${int(1, 40)}` },
-  }));
-  const expenses = many(1500, i => [
-    `E${20000 + i}`, stamp(i * 2.8).slice(0, 10), `user${int(1, 80)}`, oneOf(['Travel', 'travel ', 'Meals', 'Office']),
-    oneOf([`${oneOf(PLACES)} Rail`, `"Harbour Hotel, ${oneOf(PLACES)}"`, '"The ""Corner"" Cafe"', 'Paper Depot']),
-    `$${(int(200, 90000) / 100).toFixed(2)}`, oneOf(['approved', 'approved', 'approved', 'rejected']),
-  ].join(','));
-  const views = many(1500, () => ({
-    session: `s${int(1, 320)}`, path: `/docs/${WORDS[Math.floor(unit() ** 2 * WORDS.length)]}`, at: stamp(unit() * 3),
-  }));
+export function cannedResults(seed = 2027) {
+  state = seed;
+  let [lat, lon, ele] = [46.4983, 11.3548, 262];
   return {
-    'repo:listPulls': { pulls }, 'market:history': { series }, 'support:listTickets': { tickets },
-    'supplier:catalog': { items }, 'store:bulkUpsert': { jobId: 'job-481', status: 'queued' },
-    'cloud:listInstances': { instances }, 'analytics:pageViews': { views },
-    'files:read': { content: `id,date,employee,category,merchant,amount,status\n${expenses.join('\n')}\n` },
+    'ci:testReport': { run: 8812, suites: times(40, () => suite(0)) },
+    'rides:track': { name: 'Bolzano valley', points: times(1800, i => ({
+      t: i * 5, lat: +(lat += (unit() - 0.2) * 4e-4).toFixed(6), lon: +(lon += (unit() - 0.2) * 6e-4).toFixed(6),
+      ele: +(ele += (unit() - (i % 600 < 350 ? 0.25 : 0.8)) * 3).toFixed(1), watts: +(90 + unit() * 190).toFixed(2),
+    })) },
+    'i18n:strings': times(450, i => ({
+      key: `${words(2).replace(' ', '.')}.${i}`, source: PHRASES.en[i % 3],
+      translations: Object.fromEntries(['de', 'ja', 'uk'].map(locale => {
+        const [text, roll] = [PHRASES[locale][i % 3], unit()];
+        return [locale, roll < 0.03 ? '' : roll < 0.07 ? text.replace(/\{\w+\}/, '{nom}').replace('</a>', '') : text];
+      })),
+    })),
+    'wiki:export': times(60, i => ({
+      id: `page-${i}`, title: words(3), space: oneOf(['eng', 'ops', 'sales']), archived: unit() < 0.1,
+      body: times(int(3, 12), () => times(int(2, 5), () => `The ${words(int(6, 14))}.`).join(' ')).join('\n\n'),
+    })),
+    'search:upsert': { ok: true, taskId: 5120 },
+    'chargers:list': times(500, i => ({
+      id: `EV-${1000 + i}`, town: oneOf(TOWNS), street: `${int(1, 200)} ${oneOf(['Mill', 'Park', 'Quay'])} Road`,
+      lat: int(505000, 565000) / 1e4, lng: int(-42000, 5000) / 1e4, status: unit() < 0.9 ? 'active' : 'closed',
+      connectors: times(int(1, 4), () => ({ type: oneOf(['CCS', 'Type 2', 'CHAdeMO']), kw: oneOf([7, 22, 50, 150]) })),
+    })),
+    'files:read': { path: 'signups.csv', text: 'email,organisation,town,ticket,registered\n' + times(1500, () => [
+      `${oneOf(['user', 'user', 'User', ' user'])}${int(1, 2500)}${unit() < 0.97 ? '@' : ' at '}example.org`,
+      oneOf(['Quay Labs', '"Mill Works, Ltd"', '"The ""Park"" Studio"', 'Harbour College', '']), oneOf(TOWNS),
+      oneOf(['standard', 'Standard', 'STUDENT', 'speaker ']), `${int(1, 28)}/${int(1, 6)}/2026`,
+    ].join(',')).join('\n') + '\n' },
+    'league:matches': times(1400, id => {
+      const home = int(0, 119);
+      return { id, home: `user${home}`, away: `user${(home + int(1, 119)) % 120}`, score: [int(0, 5), int(0, 4)] };
+    }),
   };
 }

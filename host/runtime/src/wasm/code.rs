@@ -16,40 +16,35 @@ use xxhash_rust::xxh3::{Xxh3, xxh3_64_with_seed};
 /// Another release may share the folder, so its entry goes only once it is this old.
 const STALE_AFTER: Duration = Duration::from_secs(30 * 24 * 3600);
 
+/// Loads the code into each engine. They must differ only in how they allocate instances.
 pub(super) fn load(
-    engine: &Engine,
+    engines: &[Engine],
     wasm: &[u8],
     cache: Option<(&Path, &str)>,
-) -> Result<Component> {
+) -> Result<Vec<Component>> {
     let entry = cache.map(|(folder, guest_hash)| {
         let mut hasher = Xxh3::new();
-        (guest_hash, wasm.len(), engine.precompile_compatibility_hash()).hash(&mut hasher);
+        (guest_hash, wasm.len(), engines[0].precompile_compatibility_hash()).hash(&mut hasher);
         let key = hasher.finish();
         (folder.join(format!("guest-{key:016x}.cwasm")), key)
     });
     if let Some((path, key)) = &entry {
-        match read(engine, path, *key) {
-            Ok(component) => return Ok(component),
+        match read(engines, path, *key) {
+            Ok(components) => return Ok(components),
             Err(error) => tracing::debug!(?error, ?path, "no usable cache entry"),
         }
     }
-    let code = engine.precompile_component(wasm)?;
+    let code = engines[0].precompile_component(wasm)?;
     if let Some((path, key)) = &entry
         && let Err(error) = write(&code, path, *key)
     {
         tracing::debug!(?error, ?path, "cannot write the cache entry");
     }
-    // SAFETY: The engine has just compiled these bytes.
-    unsafe { Component::deserialize(engine, &code) }
+    // SAFETY: A compatible engine has just compiled these bytes.
+    engines.iter().map(|engine| unsafe { Component::deserialize(engine, &code) }).collect()
 }
 
-/// `engine` must differ from the component's own only in how it allocates instances.
-pub(super) fn copy_into(engine: &Engine, component: &Component) -> Result<Component> {
-    // SAFETY: wasmtime has just written these bytes.
-    unsafe { Component::deserialize(engine, component.serialize()?) }
-}
-
-fn read(engine: &Engine, path: &Path, key: u64) -> Result<Component> {
+fn read(engines: &[Engine], path: &Path, key: u64) -> Result<Vec<Component>> {
     let file = File::open(path)?;
     #[cfg(unix)]
     for metadata in [file.metadata()?, fs::metadata(path.parent().unwrap_or(path))?] {
@@ -64,7 +59,7 @@ fn read(engine: &Engine, path: &Path, key: u64) -> Result<Component> {
         |(code, sum): (&[u8], &[u8; 8])| xxh3_64_with_seed(code, key).to_le_bytes() == *sum;
     ensure!(mapped.split_last_chunk().is_some_and(is_whole), "it is damaged or foreign");
     // SAFETY: The checksum shows that this is what `write` stored for this guest and these settings.
-    unsafe { Component::deserialize_file(engine, path) }
+    engines.iter().map(|engine| unsafe { Component::deserialize_file(engine, path) }).collect()
 }
 
 fn write(code: &[u8], path: &Path, key: u64) -> std::io::Result<()> {

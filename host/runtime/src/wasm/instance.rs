@@ -31,9 +31,7 @@ impl Instance {
     pub async fn new(machine: &Machine, limits: Limits) -> Result<Self, Stop> {
         loop {
             let entry = machine.census.enter().await;
-            let place = machine.place().await;
-            let (guest, slot) =
-                place.map_err(|error| RunError::internal("the guest did not load", &error))?;
+            let (guest, slot) = machine.place();
             let mut store = Store::new(guest.engine(), Ledger::new(limits));
             store.limiter(|ledger| ledger);
             let transfer = limits[Limit::ValueBytes].max(limits[Limit::ConsoleOutputBytes]);
@@ -43,7 +41,8 @@ impl Instance {
             match guest.instantiate_async(&mut store).await {
                 Ok(guest) => return Ok(Self { store, guest, _place: (slot, entry) }),
                 Err(error) => {
-                    let is_crowded = machine.census.live() > 1;
+                    let missed_the_pool = slot.is_none() && machine.has_pool();
+                    let is_crowded = missed_the_pool || machine.census.live() > 1;
                     if store.data().stop.is_some() || error.is::<Trap>() || !is_crowded {
                         return Err(explain(&error, store.data_mut()));
                     }

@@ -3,8 +3,7 @@
 use std::path::Path;
 use std::sync::{Arc, Mutex, PoisonError};
 
-use tokio::sync::{OnceCell, OwnedSemaphorePermit, Semaphore};
-use tokio::task::spawn_blocking;
+use tokio::sync::{OwnedSemaphorePermit, Semaphore};
 use wasmtime::component::{Component, HasSelf, Linker};
 use wasmtime::{Config, Enabled, Engine, PoolingAllocationConfig, Result};
 
@@ -24,11 +23,9 @@ const SLOTS_PER_CORE: usize = 4;
 const COMPACT_RESERVATION_BYTES: u64 = 16 << 20;
 
 pub(crate) struct Machine {
-    /// Runs in a pool of slots, whose memory stays mapped between runs, if there is room for one.
-    pub(super) guest: GuestPre<Ledger>,
-    free_slots: Option<Arc<Semaphore>>,
-    /// For runs that find the pool full. Most processes never need it.
-    overflow: OnceCell<GuestPre<Ledger>>,
+    /// Slots whose memory stays mapped between runs, and the permits to use them.
+    pool: Option<(GuestPre<Ledger>, Arc<Semaphore>)>,
+    pub(super) on_demand: GuestPre<Ledger>,
     pub(super) census: Arc<Census>,
 }
 
@@ -47,37 +44,38 @@ impl Machine {
     pub fn new(wasm: &[u8], cache: Option<(&Path, &str)>) -> Result<Self> {
         let cores = std::thread::available_parallelism().map_or(1, usize::from);
         let slots = (SLOTS_PER_CORE * cores).min(64);
-        let (engine, free_slots) =
-            match Engine::new(config().allocation_strategy(pool(slots as u32))) {
-                Ok(pooled) => (pooled, Some(Arc::new(Semaphore::new(slots)))),
-                Err(error) => {
-                    tracing::info!(?error, "address space is short, so memories get bounds checks");
-                    (Engine::new(&compact_config())?, None)
-                }
-            };
-        let guest = link(&code::load(&engine, wasm, cache)?)?;
-        Ok(Self { guest, free_slots, overflow: OnceCell::new(), census: Arc::new(Census::new()) })
+        let engines = match Engine::new(config().allocation_strategy(pool(slots as u32))) {
+            Ok(pooled) => vec![Engine::new(&config())?, pooled],
+            Err(error) => {
+                tracing::info!(?error, "address space is short, so memories get bounds checks");
+                vec![Engine::new(&compact_config())?]
+            }
+        };
+        let mut guests = code::load(&engines, wasm, cache)?.into_iter().map(link);
+        Ok(Self {
+            on_demand: guests.next().expect("there is an engine")?,
+            pool: guests.next().transpose()?.map(|guest| (guest, Arc::new(Semaphore::new(slots)))),
+            census: Arc::new(Census::new()),
+        })
     }
 
-    /// The guest to instantiate now, and the permit for its slot if it takes one.
-    pub(super) async fn place(&self) -> Result<(&GuestPre<Ledger>, Option<OwnedSemaphorePermit>)> {
-        let slot = self.free_slots.clone().map(Semaphore::try_acquire_owned).transpose();
-        if let Ok(slot) = slot {
-            return Ok((&self.guest, slot));
-        }
-        let copy = || async {
-            let pooled = self.guest.instance_pre().component().clone();
-            spawn_blocking(move || link(&code::copy_into(&Engine::new(&config())?, &pooled)?))
-                .await?
-        };
-        Ok((self.overflow.get_or_try_init(copy).await?, None))
+    /// The guest to instantiate now, and the permit for its slot if the pool has one free.
+    pub(super) fn place(&self) -> (&GuestPre<Ledger>, Option<OwnedSemaphorePermit>) {
+        let pooled = self.pool.as_ref().and_then(|(guest, slots)| {
+            Some((guest, Some(Arc::clone(slots).try_acquire_owned().ok()?)))
+        });
+        pooled.unwrap_or((&self.on_demand, None))
+    }
+
+    pub(super) fn has_pool(&self) -> bool {
+        self.pool.is_some()
     }
 }
 
-fn link(component: &Component) -> Result<GuestPre<Ledger>> {
+fn link(component: Component) -> Result<GuestPre<Ledger>> {
     let mut linker = Linker::new(component.engine());
     Guest::add_to_linker::<_, HasSelf<_>>(&mut linker, |ledger| ledger)?;
-    GuestPre::new(linker.instantiate_pre(component)?)
+    GuestPre::new(linker.instantiate_pre(&component)?)
 }
 
 fn config() -> Config {
