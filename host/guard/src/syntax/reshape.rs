@@ -57,7 +57,13 @@ fn return_final_object(source: &Source, script: Option<&Script>) -> Option<Edits
     edits.insert(start, &["return "]);
     let mut edited = source.clone();
     edited.edit(edits.clone());
-    let returns = |script: Script| matches!(last_statement(&script), Some(Statement::ReturnStatement(it)) if in_source(it.span).start == start);
+    let returns = |script: Script| match last_statement(&script) {
+        Some(Statement::ReturnStatement(it)) => {
+            in_source(it.span).start == start
+                && matches!(it.argument, Some(Expression::ObjectExpression(_)))
+        }
+        _ => false,
+    };
     read_once(&edited, Shapes::Any, |script| script.is_ok_and(returns)).ok()?.then_some(edits)
 }
 
