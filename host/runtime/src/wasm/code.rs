@@ -16,35 +16,46 @@ use xxhash_rust::xxh3::{Xxh3, xxh3_64_with_seed};
 /// Another release may share the folder, so its entry goes only once it is this old.
 const STALE_AFTER: Duration = Duration::from_secs(30 * 24 * 3600);
 
-/// Loads the code into each engine. They must differ only in how they allocate instances.
+/// Machine code that wasmtime compiled, here or in an earlier process of this user.
+pub(super) struct Code(Box<dyn AsRef<[u8]> + Send + Sync>);
+
+impl Code {
+    /// `engine` may differ from the one that compiled the code in how it allocates instances.
+    pub fn copy_into(&self, engine: &Engine) -> Result<Component> {
+        // SAFETY: These are wasmtime's own bytes. For a cache entry, the checksum has shown that.
+        unsafe { Component::deserialize(engine, &*self.0) }
+    }
+}
+
+/// Gives the component for `engine`, and the code to make it for another.
 pub(super) fn load(
-    engines: &[Engine],
+    engine: &Engine,
     wasm: &[u8],
     cache: Option<(&Path, &str)>,
-) -> Result<Vec<Component>> {
+) -> Result<(Component, Code)> {
     let entry = cache.map(|(folder, guest_hash)| {
         let mut hasher = Xxh3::new();
-        (guest_hash, wasm.len(), engines[0].precompile_compatibility_hash()).hash(&mut hasher);
+        (guest_hash, wasm.len(), engine.precompile_compatibility_hash()).hash(&mut hasher);
         let key = hasher.finish();
         (folder.join(format!("guest-{key:016x}.cwasm")), key)
     });
     if let Some((path, key)) = &entry {
-        match read(engines, path, *key) {
-            Ok(components) => return Ok(components),
+        match read(engine, path, *key) {
+            Ok(loaded) => return Ok(loaded),
             Err(error) => tracing::debug!(?error, ?path, "no usable cache entry"),
         }
     }
-    let code = engines[0].precompile_component(wasm)?;
+    let compiled = engine.precompile_component(wasm)?;
     if let Some((path, key)) = &entry
-        && let Err(error) = write(&code, path, *key)
+        && let Err(error) = write(&compiled, path, *key)
     {
         tracing::debug!(?error, ?path, "cannot write the cache entry");
     }
-    // SAFETY: A compatible engine has just compiled these bytes.
-    engines.iter().map(|engine| unsafe { Component::deserialize(engine, &code) }).collect()
+    let code = Code(Box::new(compiled));
+    Ok((code.copy_into(engine)?, code))
 }
 
-fn read(engines: &[Engine], path: &Path, key: u64) -> Result<Vec<Component>> {
+fn read(engine: &Engine, path: &Path, key: u64) -> Result<(Component, Code)> {
     let file = File::open(path)?;
     #[cfg(unix)]
     for metadata in [file.metadata()?, fs::metadata(path.parent().unwrap_or(path))?] {
@@ -59,7 +70,8 @@ fn read(engines: &[Engine], path: &Path, key: u64) -> Result<Vec<Component>> {
         |(code, sum): (&[u8], &[u8; 8])| xxh3_64_with_seed(code, key).to_le_bytes() == *sum;
     ensure!(mapped.split_last_chunk().is_some_and(is_whole), "it is damaged or foreign");
     // SAFETY: The checksum shows that this is what `write` stored for this guest and these settings.
-    engines.iter().map(|engine| unsafe { Component::deserialize_file(engine, path) }).collect()
+    let component = unsafe { Component::deserialize_file(engine, path)? };
+    Ok((component, Code(Box::new(mapped))))
 }
 
 fn write(code: &[u8], path: &Path, key: u64) -> std::io::Result<()> {

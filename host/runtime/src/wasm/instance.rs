@@ -30,27 +30,33 @@ impl Instance {
     /// If the machine is out of address space, this waits for other runs to give some back.
     pub async fn new(machine: &Machine, limits: Limits) -> Result<Self, Stop> {
         loop {
-            let entry = machine.census.enter().await;
-            let (guest, slot) = machine.place();
-            let mut store = Store::new(guest.engine(), Ledger::new(limits));
-            store.limiter(|ledger| ledger);
-            let transfer = limits[Limit::ValueBytes].max(limits[Limit::ConsoleOutputBytes]);
-            store.set_hostcall_fuel((transfer as usize).saturating_add(TRANSFER_SLACK_BYTES));
-            store.set_fuel(limits[Limit::Fuel]).expect("fuel is on");
-            store.fuel_async_yield_interval(Some(FUEL_PER_SLICE)).expect("fuel is on");
-            match guest.instantiate_async(&mut store).await {
-                Ok(guest) => return Ok(Self { store, guest, _place: (slot, entry) }),
-                Err(error) => {
-                    let missed_the_pool = slot.is_none() && machine.has_pool();
-                    let is_crowded = missed_the_pool || machine.census.live() > 1;
-                    if store.data().stop.is_some() || error.is::<Trap>() || !is_crowded {
-                        return Err(explain(&error, store.data_mut()));
-                    }
-                }
+            if let Some(instance) = Self::try_new(machine, limits).await? {
+                return Ok(instance);
             }
-            drop((store, slot, entry));
             tokio::time::sleep(RETRY_AFTER).await;
         }
+    }
+
+    /// Gives none for a failure that will pass when other runs end.
+    async fn try_new(machine: &Machine, limits: Limits) -> Result<Option<Self>, Stop> {
+        let entry = machine.census.enter().await;
+        let Some((guest, slot)) = machine.place() else { return Ok(None) };
+        let mut store = Store::new(guest.engine(), Ledger::new(limits));
+        store.limiter(|ledger| ledger);
+        let transfer = limits[Limit::ValueBytes].max(limits[Limit::ConsoleOutputBytes]);
+        store.set_hostcall_fuel((transfer as usize).saturating_add(TRANSFER_SLACK_BYTES));
+        store.set_fuel(limits[Limit::Fuel]).expect("fuel is on");
+        store.fuel_async_yield_interval(Some(FUEL_PER_SLICE)).expect("fuel is on");
+        let error = match guest.instantiate_async(&mut store).await {
+            Ok(guest) => return Ok(Some(Self { store, guest, _place: (slot, entry) })),
+            Err(error) => error,
+        };
+        let missed_the_pool = slot.is_none() && machine.has_pool();
+        let is_crowded = missed_the_pool || machine.census.live() > 1;
+        if is_crowded && store.data().stop.is_none() && !error.is::<Trap>() {
+            return Ok(None);
+        }
+        Err(explain(&error, store.data_mut()))
     }
 
     pub fn ledger(&mut self) -> &mut Ledger {

@@ -1,7 +1,7 @@
 //! The engines and the compiled guest, which all sandboxes of a process share.
 
 use std::path::Path;
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
 use tokio::sync::{OwnedSemaphorePermit, Semaphore};
 use wasmtime::component::{Component, HasSelf, Linker};
@@ -9,7 +9,8 @@ use wasmtime::{Config, Enabled, Engine, PoolingAllocationConfig, Result};
 
 use super::bindings::{Guest, GuestPre};
 use super::census::Census;
-use super::{GUEST_COMPONENT, Ledger, code, guest_hash};
+use super::code::{self, Code};
+use super::{GUEST_COMPONENT, Ledger, guest_hash};
 
 /// The engine's own guard watches its 1.5 MiB stack in wasm memory. The machine's stack must
 /// outlast that one. Plain recursion fills about 10 MiB of it on x86-64, and frames vary by machine.
@@ -23,9 +24,12 @@ const SLOTS_PER_CORE: usize = 4;
 const COMPACT_RESERVATION_BYTES: u64 = 16 << 20;
 
 pub(crate) struct Machine {
-    /// Slots whose memory stays mapped between runs, and the permits to use them.
-    pool: Option<(GuestPre<Ledger>, Arc<Semaphore>)>,
-    pub(super) on_demand: GuestPre<Ledger>,
+    code: Code,
+    /// Runs in a pool of slots, whose memory stays mapped between runs, if there is room for one.
+    pub(super) guest: GuestPre<Ledger>,
+    free_slots: Option<Arc<Semaphore>>,
+    /// For runs that find the pool full. Loading it is a tenth of a short process's time.
+    overflow: OnceLock<Result<GuestPre<Ledger>>>,
     pub(super) census: Arc<Census>,
 }
 
@@ -44,38 +48,42 @@ impl Machine {
     pub fn new(wasm: &[u8], cache: Option<(&Path, &str)>) -> Result<Self> {
         let cores = std::thread::available_parallelism().map_or(1, usize::from);
         let slots = (SLOTS_PER_CORE * cores).min(64);
-        let engines = match Engine::new(config().allocation_strategy(pool(slots as u32))) {
-            Ok(pooled) => vec![Engine::new(&config())?, pooled],
-            Err(error) => {
-                tracing::info!(?error, "address space is short, so memories get bounds checks");
-                vec![Engine::new(&compact_config())?]
-            }
-        };
-        let mut guests = code::load(&engines, wasm, cache)?.into_iter().map(link);
-        Ok(Self {
-            on_demand: guests.next().expect("there is an engine")?,
-            pool: guests.next().transpose()?.map(|guest| (guest, Arc::new(Semaphore::new(slots)))),
-            census: Arc::new(Census::new()),
-        })
+        let (engine, free_slots) =
+            match Engine::new(config().allocation_strategy(pool(slots as u32))) {
+                Ok(pooled) => (pooled, Some(Arc::new(Semaphore::new(slots)))),
+                Err(error) => {
+                    tracing::info!(?error, "address space is short, so memories get bounds checks");
+                    (Engine::new(&compact_config())?, None)
+                }
+            };
+        let (component, code) = code::load(&engine, wasm, cache)?;
+        let guest = link(&component)?;
+        let census = Arc::new(Census::new());
+        Ok(Self { code, guest, free_slots, overflow: OnceLock::new(), census })
     }
 
-    /// The guest to instantiate now, and the permit for its slot if the pool has one free.
-    pub(super) fn place(&self) -> (&GuestPre<Ledger>, Option<OwnedSemaphorePermit>) {
-        let pooled = self.pool.as_ref().and_then(|(guest, slots)| {
-            Some((guest, Some(Arc::clone(slots).try_acquire_owned().ok()?)))
+    /// The guest to instantiate now, and the permit for its slot if it takes one. There is none
+    /// while the pool is full, if the overflow could not be loaded.
+    pub(super) fn place(&self) -> Option<(&GuestPre<Ledger>, Option<OwnedSemaphorePermit>)> {
+        if let Ok(slot) = self.free_slots.clone().map(Semaphore::try_acquire_owned).transpose() {
+            return Some((&self.guest, slot));
+        }
+        let load = || link(&self.code.copy_into(&Engine::new(&config())?)?);
+        let overflow = self.overflow.get_or_init(|| {
+            load().inspect_err(|error| tracing::warn!(?error, "runs will wait for the pool"))
         });
-        pooled.unwrap_or((&self.on_demand, None))
+        Some((overflow.as_ref().ok()?, None))
     }
 
     pub(super) fn has_pool(&self) -> bool {
-        self.pool.is_some()
+        self.free_slots.is_some()
     }
 }
 
-fn link(component: Component) -> Result<GuestPre<Ledger>> {
+fn link(component: &Component) -> Result<GuestPre<Ledger>> {
     let mut linker = Linker::new(component.engine());
     Guest::add_to_linker::<_, HasSelf<_>>(&mut linker, |ledger| ledger)?;
-    GuestPre::new(linker.instantiate_pre(&component)?)
+    GuestPre::new(linker.instantiate_pre(component)?)
 }
 
 fn config() -> Config {

@@ -39,7 +39,7 @@ fn sandbox_on(machine: Machine) -> Sandbox {
 #[test]
 fn the_guest_imports_only_what_the_interface_lists() {
     let sandbox = sandbox();
-    let guest = &sandbox.0.machine.on_demand;
+    let guest = &sandbox.0.machine.guest;
     let component = guest.instance_pre().component().component_type();
     let is_type = |item: &_| matches!(item, wasmtime::component::types::ComponentItem::Type(_));
     let imports = component.imports(guest.engine()).filter(|(_, import)| !is_type(&import.ty));
