@@ -1,6 +1,6 @@
 //! The allocator of the engine and of our own code, which also paces the cycle collector.
 //!
-//! Small blocks come from 4 KiB slabs of one size each, and have no header. Everything else,
+//! Small blocks come from 2 KiB slabs of one size each, and have no header. Everything else,
 //! slabs included, comes from libc. An empty slab goes back to libc, so memory that small objects
 //! once filled can hold a large one later.
 //!
@@ -15,7 +15,8 @@ use crate::wit::Limit;
 
 const STEP: usize = 16;
 const MAX_SMALL: usize = 256;
-const SLAB: usize = 4096;
+/// Half a page, as a small run opens a slab of most sizes and the host restores whole pages.
+const SLAB: usize = 2048;
 /// Leaves room for libc's own header, so that slabs lie back to back.
 const SLAB_PAYLOAD: usize = SLAB - 8;
 const FIRST_BLOCK: usize = 24;
@@ -272,8 +273,10 @@ pub fn prepare_snapshot() {
         let end = sbrk(0);
         let slack = malloc(SNAPSHOT_SLACK);
         // libc hands out its own holes first, so this fills them.
-        while malloc(MAX_SMALL).addr() < slack.addr().min(end) {}
-        free(slack);
+        let is_hole = |block: &*mut u8| block.addr() < slack.addr().min(end);
+        let beyond = std::iter::repeat_with(|| malloc(MAX_SMALL)).find(|block| !is_hole(block));
+        // With nothing after it, the slack has no footer for each request to rewrite.
+        [slack].into_iter().chain(beyond).for_each(|block| free(block));
     }
     for class in 1..=MAX_SMALL / STEP {
         new_slab(class);

@@ -8,13 +8,12 @@ use javy::quickjs::{Exception, Object, Result};
 
 use crate::{calls, clock, console, engine, random, timers, values};
 
-/// The end of the stack is kept for native code that runs past the last check.
-const STACK_RESERVE_BYTES: usize = 64 << 10;
+/// Enough for 2,000 levels of nested callbacks. Native code may run past it, between checks.
+const SCRIPT_STACK_BYTES: usize = 1472 << 10;
 
 pub fn runtime() -> javy::Runtime {
-    let stack_bytes: usize = env!("STACK_BYTES").parse().expect("build.rs gives a number");
     let mut config = javy::Config::default();
-    config.weak_ref(true).max_stack_size(stack_bytes - STACK_RESERVE_BYTES);
+    config.weak_ref(true).max_stack_size(SCRIPT_STACK_BYTES);
     javy::Runtime::new(config).expect("the engine starts")
 }
 

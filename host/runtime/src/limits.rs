@@ -35,7 +35,7 @@ pub enum Limit {
     TimeoutMs,
     /// Wasm instructions, about 8e9 to a second: 4e10. Tools use none.
     Fuel,
-    /// The guest's whole memory, about 3 MiB of which is the engine: 128 MiB. The host's copies of
+    /// The guest's whole memory, about 3.5 MiB of which is the engine: 128 MiB. The host's copies of
     /// values fall under [`TotalValueBytes`](Self::TotalValueBytes).
     MemoryBytes,
     /// Loop bodies entered, in all loops: 5e7. Callbacks and recursion only burn fuel.

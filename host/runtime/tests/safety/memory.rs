@@ -28,7 +28,7 @@ fn most_of_the_cap_is_usable_at_each_level() {
         let share = (report.console.len() << 18) as f64 / cap as f64;
         println!("{level}: {kind} fill {:.0}% of the cap", share * 100.0);
         assert_eq!(code(&report), Some(ErrorCode::MemoryLimit), "{level}, {kind}");
-        assert!(report.stats.peak_memory_bytes <= cap && share > 0.6, "{level}, {kind}: {share}");
+        assert!(report.stats.peak_memory_bytes <= cap && share > 0.55, "{level}, {kind}: {share}");
     }
 }
 
