@@ -41,7 +41,9 @@ libfuzzer_sys::fuzz_target!(|text: &str| {
             Err(error) => return assert!(!is_json && error == ReadError::Malformed),
         };
         assert!(is_json);
-        assert!(engine.is_parsed_alike.call::<_, bool>((text, value.clone())).unwrap());
+        assert!(
+            has_long_number(text) || engine.is_parsed_alike.call((text, value.clone())).unwrap()
+        );
         let written = engine.writer.write(&[value], Role::Result, usize::MAX).unwrap();
         // serde_json refuses a lone surrogate, and gives a key of its own a meaning.
         if !text.contains("$serde_json") {
@@ -50,6 +52,11 @@ libfuzzer_sys::fuzz_target!(|text: &str| {
         }
     }
 });
+
+/// The standard lets `JSON.parse` cut a number short, and the engine reads 38 digits.
+fn has_long_number(text: &str) -> bool {
+    text.split(|c: char| !c.is_ascii_digit() && c != '.').any(|digits| digits.len() > 38)
+}
 
 fn is_kept(sent: &Value, written: &Value) -> bool {
     match (sent, written) {

@@ -174,6 +174,14 @@ fn more_keys_than_the_reader_remembers() {
     check_texts(all);
 }
 
+/// The engine's `JSON.parse` reads only 38 digits, and so takes this for a tie.
+#[test]
+fn every_digit_counts_in_rounding() {
+    let number = "111100000080000000000.000000000000000000000000000001";
+    let sandbox = builder().tool("number", move || async move { Ok(number.parse::<Json>()?) });
+    check(&sandbox.build().unwrap(), "await callTool('number')", "111100000080000010000");
+}
+
 #[test]
 fn depth_just_under_and_over_in_both_directions() {
     let nested =
