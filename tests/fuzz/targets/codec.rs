@@ -44,7 +44,10 @@ libfuzzer_sys::fuzz_target!(|text: &str| {
         assert!(
             has_long_number(text) || engine.is_parsed_alike.call((text, value.clone())).unwrap()
         );
-        let written = engine.writer.write(&[value], Role::Result, usize::MAX).unwrap();
+        let Ok(written) = engine.writer.write(&[value], Role::Result, usize::MAX) else {
+            // Keys that differ only in a lone surrogate are refused, and serde_json refuses those too.
+            return assert!(serde_json::from_str::<Value>(text).is_err());
+        };
         // serde_json refuses a lone surrogate, and gives a key of its own a meaning.
         if !text.contains("$serde_json") {
             let written = serde_json::from_str(&written).unwrap();
