@@ -157,6 +157,12 @@ fn lone_surrogates_arrive_and_leave_as_replacement_characters() {
 }
 
 #[test]
+fn keys_that_differ_only_in_a_lone_surrogate_are_refused() {
+    let report = builder().build().unwrap().run(r"({ 'a\ud800': 1, 'a\ud801': 2 })").blocking();
+    assert!(outcome(&report).contains("two keys that both read"), "{}", outcome(&report));
+}
+
+#[test]
 fn more_keys_than_the_reader_remembers() {
     let mut texts = Texts { rng: Rng::with_seed(0), has_lone_surrogates: false };
     let mut all = Vec::new();
