@@ -2,13 +2,14 @@
 
 use std::{fmt, ops::Range};
 
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 /// More findings than this help nobody, and each costs a pass over the text to place.
 pub(crate) const MAX_ISSUES: usize = 50;
 
 /// One finding about a script.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 pub struct Issue {
     /// A stable name for the kind of finding, such as `UNKNOWN_GLOBAL`.
     pub code: String,
@@ -25,7 +26,9 @@ pub struct Issue {
 }
 
 /// How much an [`Issue`] matters. The gravest sorts first.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[derive(
+    Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema,
+)]
 #[serde(rename_all = "lowercase")]
 pub enum Severity {
     /// The script is refused.
@@ -37,7 +40,7 @@ pub enum Severity {
 }
 
 /// A place in the text as sent.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 pub struct Position {
     /// The line, from 1.
     pub line: u32,

@@ -25,6 +25,7 @@ mod guard;
 mod issue;
 mod location;
 mod source;
+mod spelling;
 mod syntax;
 mod text_rules;
 mod transformer;
@@ -39,6 +40,7 @@ pub use environment::{DEFAULT_MAX_CODE_LENGTH, Environment, STANDARD_GLOBALS, de
 pub use guard::{Guard, Prepared};
 pub use issue::{ConfigError, Issue, Position, Refusal, RefusalKind, Severity};
 pub use location::Location;
+pub use spelling::{Member, Spelling, ToolPath};
 pub use text_rules::{BUILTIN_RULES, CodeTransformer, TextOutcome, TextRule, Verdict};
 pub use transformer::{
     DEFAULT_PREFIX, REFERENCE_RUNTIME, TransformOptions, Transformed, Transformer, Visitor,
