@@ -2,6 +2,7 @@ use std::fmt;
 use std::str::FromStr;
 use std::sync::Arc;
 
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::value::RawValue;
 
@@ -15,8 +16,9 @@ use serde_json::value::RawValue;
 /// assert_eq!(json.text(), r#"{"id": 12345678901234567890123}"#);
 /// # Ok::<(), serde_json::Error>(())
 /// ```
-#[derive(Clone, Serialize, Deserialize)]
+#[derive(Clone, Serialize, Deserialize, JsonSchema)]
 #[serde(transparent)]
+#[schemars(inline, description = "Any JSON value.")]
 pub struct Json(
     // An `Arc<RawValue>` would copy the text.
     Arc<Box<RawValue>>,

@@ -58,6 +58,7 @@ mod policy;
 mod report;
 mod run;
 mod sandbox;
+mod state;
 mod telemetry;
 mod tools;
 mod wasm;
@@ -76,6 +77,7 @@ pub use report::{
 pub use run::Run;
 pub use sandbox::{Sandbox, SandboxBuilder};
 pub use schemars;
+pub use state::{State, Writes};
 pub use tokio_util::sync::CancellationToken;
 pub use tools::{Call, Handler, Tool, ToolError, Tools};
 pub use wasm::GUEST_COMPONENT;

@@ -113,6 +113,9 @@ pub struct CallRecord {
     pub args: Json,
     /// What became of it.
     pub outcome: CallOutcome,
+    /// What the tool gave, if the outcome is [`Ok`](CallOutcome::Ok). It is not serialised.
+    #[serde(skip)]
+    pub result: Option<Json>,
 }
 
 /// What became of a call.

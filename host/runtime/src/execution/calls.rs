@@ -25,7 +25,8 @@ pub(super) struct Calls {
 impl Calls {
     pub fn request(&mut self, tool: Arc<str>, args: Json) {
         let id = self.records.len() as u32;
-        self.records.push(CallRecord { id, tool, args, outcome: CallOutcome::NotStarted });
+        let outcome = CallOutcome::NotStarted;
+        self.records.push(CallRecord { id, tool, args, outcome, result: None });
         self.stages.push(Stage::Requested);
     }
 
@@ -58,6 +59,9 @@ impl Calls {
         }
         let call = &mut self.records[*id as usize];
         call.outcome = outcome.unwrap_or(call.outcome);
+        if let Record::Reply { reply: Reply::Ok(result), .. } = record {
+            call.result = Some(result.clone());
+        }
         self.stages[*id as usize] = stage;
         if let Record::Reply { reply: Reply::Denied(message) | Reply::Unknown(message), .. } =
             record

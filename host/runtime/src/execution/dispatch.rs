@@ -25,7 +25,7 @@ impl Execution<'_> {
         }
     }
 
-    pub(super) fn dispatch(&mut self) -> Vec<Departure> {
+    pub(super) async fn dispatch(&mut self) -> Vec<Departure> {
         self.record_requests();
         let mut departures = Vec::new();
         if self.queue.is_empty() || !self.is_live() || self.is_ahead_of_time() {
@@ -39,7 +39,7 @@ impl Execution<'_> {
         while ((self.flight.len() + departures.len()) as u64) < places
             && let Some(id) = self.queue.pop_front()
         {
-            departures.extend(self.admit(id));
+            departures.extend(self.admit(id).await);
         }
         departures
     }
@@ -49,14 +49,14 @@ impl Execution<'_> {
         self.value.is_some() && self.now > self.clock.reading()
     }
 
-    fn admit(&mut self, id: u32) -> Option<Departure> {
+    async fn admit(&mut self, id: u32) -> Option<Departure> {
         let settings = &self.sandbox.0.settings;
         let (history, later) = self.calls.records.split_at(id as usize);
         let call = Call::new(&later[0], &self.context);
         let rules = [&settings.rules, &self.start.policy];
         let decision = policy::decide(rules, settings.hook.as_ref(), &call, history);
         let outcome_before = later[0].outcome;
-        let tool = self.tool_for(&call);
+        let tool = Self::tool_for(&self.screening.tools, &call).await;
         let is_distrusted = tool.as_ref().is_ok_and(|tool| self.start.policy.distrusts(tool))
             && !policy::any_match(&self.trusted, call.tool());
         let must_ask = (decision == Decision::Ask || is_distrusted)
@@ -87,10 +87,10 @@ impl Execution<'_> {
             && self.start.tools_digest.is_none_or(|digest| tools.digest() != Some(digest))
     }
 
-    fn tool_for(&self, call: &Call) -> Result<Tool, String> {
-        let tool = self.screening.tools.find(call.tool());
+    async fn tool_for(tools: &crate::tools::Layers, call: &Call) -> Result<Tool, String> {
+        let tool = tools.find(call.tool());
         let tool = tool.ok_or_else(|| format!("there is no tool named `{}`", call.tool()))?;
-        tool.check_args(call).map(|()| tool.clone())
+        tool.check_args(call).await.map(|()| tool.clone())
     }
 
     pub(super) fn launch(&mut self, departures: Vec<Departure>) {

@@ -85,7 +85,7 @@ enum Halt {
 impl Execution<'_> {
     async fn drive(&mut self) -> Halt {
         loop {
-            let departures = self.dispatch();
+            let departures = self.dispatch().await;
             if self.flush().await {
                 self.launch(departures);
             } else {

@@ -171,7 +171,7 @@ impl Tool {
         self.0.is_idempotent
     }
 
-    pub(crate) fn check_args(&self, call: &Call) -> Result<(), String> {
+    pub(crate) async fn check_args(&self, call: &Call) -> Result<(), String> {
         let Some(schema) = &self.0.input_schema else { return Ok(()) };
         schema.check(call.args()).map_err(|problem| wrong_args(call, &problem))
     }
