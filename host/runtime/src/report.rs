@@ -1,7 +1,7 @@
 use std::fmt;
 use std::sync::Arc;
 
-use fuelcell_guard::Issue;
+use fuelcell_guard::{Issue, Severity};
 use serde::{Deserialize, Serialize};
 
 use crate::{ErrorCode, Journal, Json, RunError};
@@ -60,6 +60,10 @@ impl From<RunError> for Report {
     fn from(error: RunError) -> Self {
         Self { error: Some(error), ..Self::default() }
     }
+}
+
+pub(crate) fn warning(code: &str, message: String) -> Issue {
+    Issue { code: code.into(), severity: Severity::Warning, message, help: None, position: None }
 }
 
 /// What a run cost, over all its pauses.

@@ -81,6 +81,7 @@ impl Execution<'_> {
         }
         let value = self.value.filter(|_| error.is_none() && halt == Halt::Ended);
         let mut warnings = self.start.warnings.clone();
+        warnings.append(&mut self.context.warnings.lock().expect("nothing panics under it"));
         let undone = [
             (
                 self.has_leftovers,

@@ -114,6 +114,13 @@ impl Execution<'_> {
                 Err(Fault::Shown(message)) => self.reply(id, Reply::error(&message)),
                 Err(Fault::Unknown(message)) => self.reply(id, Reply::unknown(&message)),
                 Err(Fault::Hidden(_)) => self.reply(id, Reply::error("tool failed")),
+                Err(Fault::TooLarge(bytes)) => {
+                    self.fail(crate::RunError::over(
+                        Limit::ValueBytes,
+                        &self.start.limits,
+                        Some(bytes),
+                    ));
+                }
                 Err(Fault::Deferred) if self.recorder.is_some() => {
                     self.hold(id, PendingReason::Deferred)
                 }

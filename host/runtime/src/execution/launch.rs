@@ -113,6 +113,8 @@ impl<'a> Execution<'a> {
             id: Arc::clone(&start.run_id),
             context: options.context.take(),
             ended: options.cancel.child_token(),
+            limits: start.limits,
+            warnings: Default::default(),
         };
         Ok(Self {
             sandbox,

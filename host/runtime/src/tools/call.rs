@@ -1,10 +1,16 @@
 use std::any::Any;
 use std::fmt;
-use std::sync::Arc;
+use std::sync::{Arc, Mutex, PoisonError};
 
+use fuelcell_guard::Issue;
 use tokio_util::sync::CancellationToken;
 
-use crate::{CallRecord, Json};
+use crate::limits::Limits;
+use crate::report::warning;
+use crate::{CallRecord, Json, Limit};
+
+/// A run takes no more warnings than this from its tools.
+const MAX_WARNINGS: usize = 50;
 
 /// One call, as a tool or the policy hook sees it.
 #[derive(Clone)]
@@ -20,6 +26,8 @@ pub(crate) struct RunContext {
     pub id: Arc<str>,
     pub context: Option<Arc<dyn Any + Send + Sync>>,
     pub ended: CancellationToken,
+    pub limits: Limits,
+    pub warnings: Mutex<Vec<Issue>>,
 }
 
 impl Call {
@@ -52,6 +60,20 @@ impl Call {
     /// What [`Run::context`](crate::Run::context) was given, if it is a `T`.
     pub fn context<T: Any>(&self) -> Option<&T> {
         self.run.context.as_ref()?.downcast_ref()
+    }
+
+    /// The value of `limit` for this run, so that a tool need not read more than the run can take.
+    pub fn limit(&self, limit: Limit) -> u64 {
+        self.run.limits[limit]
+    }
+
+    /// Adds a warning to the run's report, unless it has the same one. The script does not see it.
+    pub fn warn(&self, code: &str, message: impl Into<String>) {
+        let warning = warning(code, message.into());
+        let mut warnings = self.run.warnings.lock().unwrap_or_else(PoisonError::into_inner);
+        if warnings.len() < MAX_WARNINGS && !warnings.contains(&warning) {
+            warnings.push(warning);
+        }
     }
 
     /// Fires when the run is cancelled, is dropped or ends. The tool's own future is dropped then,

@@ -13,6 +13,7 @@ pub(crate) enum Fault {
     Hidden(BoxError),
     Unknown(String),
     Deferred,
+    TooLarge(u64),
 }
 
 impl ToolError {
@@ -26,6 +27,12 @@ impl ToolError {
     /// [`Unknown`](crate::CallOutcome::Unknown).
     pub fn unknown(message: impl Into<String>) -> Self {
         Self(Fault::Unknown(message.into()))
+    }
+
+    /// The call was made, and its result has at least `bytes`, which is more than
+    /// [`Call::limit`](crate::Call::limit) allows for a value. The run ends as if it had got it.
+    pub fn too_large(bytes: u64) -> Self {
+        Self(Fault::TooLarge(bytes))
     }
 
     /// No failure: the run pauses, and whoever resumes it supplies the answer. The run must be
