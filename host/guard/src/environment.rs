@@ -23,8 +23,9 @@ pub const STANDARD_GLOBALS: &[&str] = &[
     "Uint8Array", "Uint8ClampedArray", "WeakMap", "WeakRef", "WeakSet", "atob", "btoa", "callTool",
     "clearImmediate", "clearInterval", "clearTimeout", "console", "crypto", "decodeURI",
     "decodeURIComponent", "encodeURI", "encodeURIComponent", "escape", "globalThis", "isFinite",
-    "isNaN", "parallel", "parseFloat", "parseInt", "performance", "queueMicrotask", "setImmediate",
-    "setInterval", "setTimeout", "structuredClone", "undefined", "unescape",
+    "isNaN", "load", "parallel", "parseFloat", "parseInt", "performance", "queueMicrotask",
+    "setImmediate", "setInterval", "setTimeout", "store", "structuredClone", "tools", "undefined",
+    "unescape",
 ];
 
 /// The facts about one run that the guard checks a script against.
@@ -53,7 +54,17 @@ impl Environment<'_> {
     /// The code in a script of any shape, if it is not too long.
     pub(crate) fn admit<'s>(&self, script: &'s str) -> Result<Source<'s>, Refusal> {
         self.check_length(script)?;
-        Source::new(script, Shapes::Any)
+        self.source(script, Shapes::Any)
+    }
+
+    pub(crate) fn source<'s>(
+        &self,
+        script: &'s str,
+        shapes: Shapes,
+    ) -> Result<Source<'s>, Refusal> {
+        let mut source = Source::new(script, shapes)?;
+        source.has_own_tools = self.provides("tools");
+        Ok(source)
     }
 
     pub(crate) fn check_length(&self, script: &str) -> Result<(), Refusal> {
@@ -63,7 +74,7 @@ impl Environment<'_> {
         }
         let message = format!("the script is {length} bytes long, over the limit of {cap}");
         Err(Issue::error("SOURCE_TOO_LONG", message)
-            .help("fetch data with callTool instead of writing it into the script, or raise --max-code-length")
+            .help("fetch data with a tool instead of writing it into the script, or split the work")
             .refuse(RefusalKind::SourceLimit))
     }
 }

@@ -94,7 +94,7 @@ impl Guard {
             self.text_rules.iter().for_each(CodeTransformer::count_overlong);
             return Err(refusal);
         }
-        let mut source = Source::new(script, self.shapes())?;
+        let mut source = env.source(script, self.shapes())?;
         let warnings = match &self.text_rules {
             Some(rules) => rules.screen(&mut source, env)?,
             None => Vec::new(),

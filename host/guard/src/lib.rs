@@ -45,4 +45,4 @@ pub use text_rules::{BUILTIN_RULES, CodeTransformer, TextOutcome, TextRule, Verd
 pub use transformer::{
     DEFAULT_PREFIX, REFERENCE_RUNTIME, TransformOptions, Transformed, Transformer, Visitor,
 };
-pub use validator::{Context, Finding, Preset, Rule, Validation, Validator, rules};
+pub use validator::{Context, Finding, Preset, Rule, ToolCall, Validation, Validator, rules};

@@ -24,6 +24,8 @@ pub(crate) struct Source<'s> {
     sent: &'s str,
     text: Cow<'s, str>,
     history: Vec<Edits>,
+    /// Whether the global `tools` is the embedder's, and so calls no tool.
+    pub has_own_tools: bool,
 }
 
 impl<'s> Source<'s> {
@@ -46,7 +48,7 @@ impl<'s> Source<'s> {
     }
 
     pub fn verbatim(sent: &'s str) -> Self {
-        Self { sent, text: Cow::Borrowed(sent), history: Vec::new() }
+        Self { sent, text: Cow::Borrowed(sent), history: Vec::new(), has_own_tools: false }
     }
 
     pub fn text(&self) -> &str {

@@ -8,6 +8,7 @@ mod parse;
 mod promises;
 mod reshape;
 mod script;
+mod tool_uses;
 mod typescript;
 
 use std::{borrow::Cow, cell::Cell, ops::ControlFlow};
@@ -18,6 +19,7 @@ pub(crate) use entry::{Entry, idle_declarations};
 pub(crate) use parse::{CLOSING, Language, OPENING, Reader};
 pub(crate) use promises::{operands_of, value_used_by};
 pub(crate) use script::Script;
+pub(crate) use tool_uses::{Key, Role, Target, ToolUse, is_inherited};
 pub(crate) use typescript::is_generated;
 
 use crate::{

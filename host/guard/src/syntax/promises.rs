@@ -1,8 +1,11 @@
 //! Spots a promise that is used as if it were its value.
 
-use oxc::ast::{
-    AstKind,
-    ast::{Argument, Expression},
+use oxc::{
+    ast::{
+        AstKind,
+        ast::{Argument, Expression},
+    },
+    span::GetSpan,
 };
 
 use super::Script;
@@ -80,9 +83,8 @@ impl<'a> Script<'a> {
         match callee.without_parentheses() {
             Expression::ArrowFunctionExpression(arrow) => arrow.r#async,
             Expression::FunctionExpression(function) => function.r#async && !function.generator,
-            Expression::Identifier(ident) if self.is_global(ident) => {
-                matches!(ident.name.as_str(), "callTool" | "parallel")
-            }
+            callee if self.is_tool_function(callee.span()) => true,
+            Expression::Identifier(ident) if self.is_global(ident) => ident.name == "parallel",
             Expression::Identifier(ident) => {
                 match (self.constant(ident), self.sole_declaration(ident)) {
                     (Some(value), _) => value.is_function() && self.is_async(value),

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use oxc::{
-    ast::ast::{BindingPattern, Expression, FormalParameters, Statement},
+    ast::ast::{BindingIdentifier, BindingPattern, Expression, FormalParameters, Statement},
     span::{GetSpan, Span},
 };
 
@@ -17,7 +17,7 @@ type Step = fn(&Source, Option<&Script>) -> Option<Edits>;
 pub(super) const STEPS: [Step; 3] = [
     return_final_object,
     |_, script| Some(commonjs::edits(script?)).filter(|edits| !edits.is_empty()),
-    |_, script| unshadow_call_tool(script?),
+    |_, script| unshadow_globals(script?),
 ];
 
 pub(super) fn in_source(span: Span) -> Range<usize> {
@@ -89,15 +89,21 @@ fn final_braces(text: &str) -> Option<usize> {
     start
 }
 
-/// An entry function that expects to be given `callTool` gets the global, by having its parameter
-/// renamed. Passing it as an argument would hide the calls from the rules on tool names.
-fn unshadow_call_tool(script: &Script) -> Option<Edits> {
-    script.semantic.scoping().symbol_names().find(|&name| name == "callTool")?;
+/// An entry function that expects to be given `callTool` or `tools` gets the global, by having its
+/// parameter renamed. Passing it as an argument would hide the calls from the rules on tool names.
+fn unshadow_globals(script: &Script) -> Option<Edits> {
+    let scoping = script.semantic.scoping();
+    scoping.symbol_names().find(|&name| matches!(name, "callTool" | "tools" | "store" | "load"))?;
+    // A parameter that the function assigns to is the script's own.
+    let is_one_of = |names: &[&str], it: &BindingIdentifier| {
+        names.contains(&it.name.as_str())
+            && (it.name == "callTool" || !scoping.symbol_is_mutated(it.symbol_id()))
+    };
     let first = entry_parameters(script)?.items.first()?;
     let mut edits = Edits::default();
     match &first.pattern {
         BindingPattern::BindingIdentifier(it)
-            if it.name == "callTool" && first.initializer.is_none() =>
+            if is_one_of(&["callTool", "tools"], it) && first.initializer.is_none() =>
         {
             edits.insert(in_source(it.span).start, &["_"]);
         }
@@ -109,7 +115,7 @@ fn unshadow_call_tool(script: &Script) -> Option<Edits> {
             }
             for property in pattern.properties.iter().filter(|it| it.shorthand) {
                 if let BindingPattern::BindingIdentifier(it) = &property.value
-                    && matches!(it.name.as_str(), "callTool" | "console" | "parallel")
+                    && is_one_of(&["callTool", "tools", "store", "load", "console", "parallel"], it)
                 {
                     edits.insert(in_source(it.span).start, &["_"]);
                 }

@@ -11,7 +11,7 @@ use oxc::{
     span::Span,
 };
 
-use super::{Entry, Language, Reader};
+use super::{Entry, Language, Reader, ToolUse};
 use crate::{Position, Refusal};
 
 /// A tree of plain JavaScript with its names resolved.
@@ -22,6 +22,7 @@ pub(crate) struct Script<'a> {
     pub language: Language,
     pub reader: Reader<'a>,
     entry: OnceCell<Result<Entry<'a>, Refusal>>,
+    pub(super) tool_uses: OnceCell<Vec<ToolUse<'a>>>,
 }
 
 impl<'a> Script<'a> {
@@ -31,7 +32,14 @@ impl<'a> Script<'a> {
         language: Language,
         reader: Reader<'a>,
     ) -> Self {
-        Self { program, semantic, language, reader, entry: OnceCell::new() }
+        Self {
+            program,
+            semantic,
+            language,
+            reader,
+            entry: OnceCell::new(),
+            tool_uses: OnceCell::new(),
+        }
     }
 
     /// Fails if the script offers code to run and does not say where it starts.

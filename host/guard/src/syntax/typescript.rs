@@ -11,7 +11,7 @@ use oxc::{
     ast_visit::Visit,
     diagnostics::Diagnostics,
     semantic::Scoping,
-    span::Span,
+    span::{GetSpan, Span},
     transformer::{TransformOptions, Transformer},
 };
 
@@ -50,7 +50,8 @@ pub(super) fn has_type_arguments(typed: &Program, as_javascript: &Script) -> boo
     };
     let nodes = as_javascript.semantic.nodes();
     let assigned = as_javascript.assigned_globals();
-    found.on_call_tool
+    // Nobody compares a tool's function with anything, not even with a class.
+    found.callees.iter().any(|&callee| as_javascript.is_tool_function(callee))
         || nodes.iter().any(|node| {
             let AstKind::IdentifierReference(ident) = node.kind() else { return false };
             let name = ident.name.as_str();
@@ -73,16 +74,15 @@ pub(super) fn has_type_arguments(typed: &Program, as_javascript: &Script) -> boo
 #[derive(Default)]
 struct TypeArguments {
     spans: Vec<Span>,
-    /// Nobody compares `callTool` with anything, not even with a class.
-    on_call_tool: bool,
+    /// What is called with type arguments.
+    callees: Vec<Span>,
 }
 
 impl<'a> Visit<'a> for TypeArguments {
     fn enter_node(&mut self, kind: AstKind<'a>) {
         let arguments = match kind {
             AstKind::CallExpression(call) => {
-                self.on_call_tool |=
-                    call.type_arguments.is_some() && call.callee.is_specific_id("callTool");
+                self.callees.extend(call.type_arguments.as_ref().map(|_| call.callee.span()));
                 &call.type_arguments
             }
             AstKind::NewExpression(new) => &new.type_arguments,

@@ -1,6 +1,6 @@
 //! What a rule can ask about a script, and how it reports.
 
-use std::borrow::Cow;
+use std::{borrow::Cow, cell::OnceCell, collections::HashMap};
 
 use oxc::{
     ast::{
@@ -11,7 +11,8 @@ use oxc::{
     span::Span,
 };
 
-use crate::{Environment, Issue, Severity, issue::MAX_ISSUES, syntax::Script};
+use super::{nearest::Names, tool_calls::Found};
+use crate::{Environment, Issue, Severity, ToolPath, issue::MAX_ISSUES, syntax::Script};
 
 /// The script that a [`Rule`](super::Rule) is checking.
 pub struct Context<'c, 'a> {
@@ -22,6 +23,10 @@ pub struct Context<'c, 'a> {
     env: &'c Environment<'c>,
     findings: Vec<(Severity, Finding)>,
     counts: [usize; 3],
+    // What is worked out from the names of the tools, each when it is first needed.
+    pub(super) found: Found<'c>,
+    pub(super) names: OnceCell<Names<'c>>,
+    pub(super) paths: OnceCell<HashMap<&'c str, ToolPath>>,
 }
 
 /// What a rule found. The validator adds the severity, and maps the span to the text as sent.
@@ -66,6 +71,9 @@ impl<'c, 'a> Context<'c, 'a> {
             severity,
             findings: Vec::new(),
             counts: [0; 3],
+            found: Found::default(),
+            names: OnceCell::new(),
+            paths: OnceCell::new(),
         }
     }
 

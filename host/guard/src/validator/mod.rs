@@ -2,9 +2,11 @@
 
 mod context;
 mod keys;
+mod nearest;
 mod preset;
 pub mod rules;
 mod suggest;
+mod tool_calls;
 
 use std::{fmt, sync::Arc};
 
@@ -12,6 +14,7 @@ use serde::Serialize;
 
 pub use context::{Context, Finding};
 pub use preset::Preset;
+pub use tool_calls::ToolCall;
 
 use crate::{
     ConfigError, Environment, Issue, Severity,

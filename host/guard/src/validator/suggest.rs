@@ -2,20 +2,21 @@
 
 use oxc::semantic::NodeId;
 
-use super::Context;
+use super::{Context, nearest::Form};
 
 const MAX_SUGGESTIONS: usize = 3;
-const MAX_LISTED_TOOLS: usize = 20;
 /// Comparing two names takes the product of their lengths.
-const MAX_NAME_BYTES: usize = 80;
+pub(super) const MAX_NAME_BYTES: usize = 80;
 
 impl Context<'_, '_> {
-    /// Help for a script that reaches for the outside world in some other way.
-    pub(super) fn use_tools(&self) -> String {
-        let advice = "use `await callTool(name, args)` to reach anything outside the script";
+    /// Help for a script that reaches for the outside world through `name`.
+    pub(super) fn use_tools(&self, name: &str) -> String {
+        let advice = "use `await tools.name(args)` to reach anything outside the script";
         match self.environment().tools {
-            None => advice.to_owned(),
-            Some(tools) => format!("{advice}; {}", list_tools(tools)),
+            Some(_) if !self.is_full() => {
+                format!("{advice}; {}", self.list(self.tool_names(), name, Form::Member))
+            }
+            _ => advice.to_owned(),
         }
     }
 
@@ -27,7 +28,7 @@ impl Context<'_, '_> {
                 "there is no environment or command line; write the value into the script".into()
             }
             Some("stdout" | "stderr") => "use `console.log`".into(),
-            _ => self.use_tools(),
+            _ => self.use_tools("process"),
         }
     }
 }
@@ -37,13 +38,23 @@ pub(super) fn did_you_mean<'n>(
     name: &str,
     candidates: impl Iterator<Item = &'n str>,
 ) -> Option<String> {
+    let near = near_names(name, candidates.filter(|candidate| *candidate != name));
+    let quoted: Vec<_> = near.iter().map(|name| format!("`{name}`")).collect();
+    (!quoted.is_empty()).then(|| format!("did you mean {}?", quoted.join(" or ")))
+}
+
+/// The few candidates nearest to `name`, if they are only a slip away.
+pub(super) fn near_names<'n>(
+    name: &str,
+    candidates: impl Iterator<Item = &'n str>,
+) -> Vec<&'n str> {
     if name.len() > MAX_NAME_BYTES {
-        return None;
+        return Vec::new();
     }
     let wanted = letters(name);
     let tolerance = (wanted.len() + 1) / 3;
     let mut near: Vec<(usize, &str)> = candidates
-        .filter(|candidate| *candidate != name && candidate.len() <= MAX_NAME_BYTES)
+        .filter(|candidate| candidate.len() <= MAX_NAME_BYTES)
         .filter_map(|candidate| {
             let other = letters(candidate);
             // A tool's name is often given without its server's.
@@ -57,22 +68,11 @@ pub(super) fn did_you_mean<'n>(
         .collect();
     near.sort_unstable();
     near.dedup();
-    let best = near.first()?.0;
-    let nearest = near.iter().take_while(|(distance, _)| *distance == best).take(MAX_SUGGESTIONS);
-    let quoted: Vec<_> = nearest.map(|(_, name)| format!("`{name}`")).collect();
-    Some(format!("did you mean {}?", quoted.join(" or ")))
-}
-
-pub(super) fn list_tools(tools: &[&str]) -> String {
-    let listed = tools[..tools.len().min(MAX_LISTED_TOOLS)].join(", ");
-    match tools.len() {
-        0 => "there are no tools in this run".to_owned(),
-        1..=MAX_LISTED_TOOLS => format!("the tools are {listed}"),
-        count => format!("the tools are {listed} and {} more", count - MAX_LISTED_TOOLS),
-    }
+    let nearest = near.iter().take_while(|(distance, _)| *distance == near[0].0);
+    nearest.take(MAX_SUGGESTIONS).map(|(_, name)| *name).collect()
 }
 
 /// Case and separators are the commonest slips, so they cost nothing.
-fn letters(name: &str) -> String {
+pub(super) fn letters(name: &str) -> String {
     name.chars().filter(|c| c.is_alphanumeric()).flat_map(char::to_lowercase).collect()
 }

@@ -75,6 +75,7 @@ fn a_forgotten_await_is_named() {
         unawaited("const rows = callTool('t'); for (const a of rows);", "__safe_forOf").as_deref(),
         Some("rows")
     );
+    assert_eq!(unawaited("tools.t().filter(Boolean)", "filter").as_deref(), Some("tools.t()"));
     assert_eq!(unawaited("const rows = await callTool('t'); rows.filter(Boolean)", "filter"), None);
 }
 

@@ -28,7 +28,7 @@ impl Rule for DisallowedIdentifier {
                         "await each call instead of waiting for a time".to_owned()
                     }
                     "process" => cx.instead_of_process(ident.node_id.get()),
-                    _ => cx.use_tools(),
+                    _ => cx.use_tools(name),
                 };
                 let message = format!("`{name}` is not allowed here");
                 cx.report(Finding::new("DISALLOWED_IDENTIFIER", message).at(ident.span).help(help));

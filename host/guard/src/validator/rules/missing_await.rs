@@ -13,7 +13,7 @@ use crate::{
     syntax::{operands_of, value_used_by},
 };
 
-/// `missing-await`: finds a promise from `callTool` or an async function that is used as if it were
+/// `missing-await`: finds a promise from a tool or an async function that is used as if it were
 /// its value. A warning by default.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct MissingAwait;
@@ -57,7 +57,7 @@ fn check_value<'a>(value: &Expression<'a>, cx: &mut Context<'_, 'a>) {
         ),
         None => (
             "this call gives a promise, not its value".to_owned(),
-            "await it first, as in `(await callTool(…)).items`",
+            "await it first, as in `(await tools.name(…)).items`",
         ),
     };
     cx.report(Finding::new("MISSING_AWAIT", message).at(value.span()).help(help));

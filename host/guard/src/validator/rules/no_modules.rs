@@ -39,6 +39,6 @@ impl Rule for NoModules {
 
 fn report(cx: &mut Context, what: &str, span: Span) {
     let message = format!("`{what}` is not available: scripts cannot load modules");
-    let help = format!("{}; `Buffer`, `URL` and `crypto` are globals", cx.use_tools());
+    let help = format!("{}; `Buffer`, `URL` and `crypto` are globals", cx.use_tools(""));
     cx.report(Finding::new("NO_MODULES", message).at(span).help(help));
 }

@@ -1,11 +1,11 @@
 //! Some scripts are pointless, or unsafe, without a certain call.
 
-use oxc::ast::AstKind;
+use oxc::{ast::AstKind, span::GetSpan};
 
 use crate::{Context, Finding, Rule};
 
 /// `required-call`: refuses a script with too few or too many calls to a global function. It counts
-/// places in the text, not calls at run time.
+/// places in the text, not calls at run time. Calls through `tools` count for `callTool`.
 #[derive(Clone, Debug)]
 pub struct RequiredCall {
     /// The function's name.
@@ -30,12 +30,15 @@ impl Rule for RequiredCall {
 
     fn check(&self, cx: &mut Context) {
         let Self { function, min, max } = self;
+        let is_required = |callee| {
+            cx.global_name(callee) == Some(function)
+                || function == "callTool"
+                    && cx.script.is_tool_function(callee.without_parentheses().span())
+        };
         let calls: Vec<_> = cx
             .nodes()
             .filter_map(|node| match node.kind() {
-                AstKind::CallExpression(call) if cx.global_name(&call.callee) == Some(function) => {
-                    Some(call.span)
-                }
+                AstKind::CallExpression(call) if is_required(&call.callee) => Some(call.span),
                 _ => None,
             })
             .collect();

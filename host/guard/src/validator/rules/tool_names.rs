@@ -1,23 +1,26 @@
 //! A call to a tool that does not exist is better found before any other has taken effect.
 
+use std::{cell::LazyCell, collections::HashSet};
+
 use oxc::{
-    ast::{
-        AstKind,
-        ast::{Argument, Expression, IdentifierReference},
-    },
-    span::GetSpan,
+    ast::{AstKind, ast::Statement},
+    span::{GetSpan, Span},
 };
 
 use crate::{
     Context, Finding, Rule,
-    validator::suggest::{did_you_mean, list_tools},
+    syntax::{Key, Role, Target, ToolUse},
+    validator::{
+        nearest::{Form, Names},
+        tool_calls::Reach,
+    },
 };
 
-/// `tool-names`: checks a literal name in `callTool` against the tools of the
-/// [`Environment`](crate::Environment), when they are known, and against an allow-list.
+/// `tool-names`: checks a literal name in `callTool`, and a member of `tools`, against the tools of
+/// the [`Environment`](crate::Environment), when they are known, and against an allow-list.
 #[derive(Clone, Debug, Default)]
 pub struct ToolNames {
-    /// Refuses a name that is not a literal, and any use of `callTool` but a direct call.
+    /// Refuses a name that is not a literal, and passing on `callTool`, `tools` or a namespace.
     pub require_literal: bool,
     /// The only names allowed. It binds computed names only together with `require_literal`.
     pub allowed: Option<Vec<String>>,
@@ -29,59 +32,154 @@ impl Rule for ToolNames {
     }
 
     fn check(&self, cx: &mut Context) {
-        for ident in cx.script.uses_of_global("callTool") {
-            if !cx.is_full()
-                && let Some(finding) = self.check_use(ident, cx)
-            {
-                cx.report(finding);
+        let script = cx.script;
+        if self.require_literal
+            && let Some(span) = read_before_replaced(cx)
+        {
+            let finding = Finding::new("DYNAMIC_TOOL_NAME", "`tools` is both read and replaced");
+            cx.report(finding.at(span).help("declare your own with `const` or `let`"));
+        }
+        if script.tool_uses().is_empty() {
+            return;
+        }
+        let tested = tested_keys(cx);
+        let allowed: Vec<&str> = self.allowed.iter().flatten().map(String::as_str).collect();
+        let allowed = LazyCell::new(|| Names::new(&allowed));
+        // With an allow-list, an `Object.keys` that was replaced in some hidden way would matter.
+        let may_list = self.require_literal && self.allowed.is_none() && is_object_intact(cx);
+        let mut reported = HashSet::new();
+        for usage in script.tool_uses() {
+            if cx.is_full() {
+                return;
             }
+            let keys = match &usage.target {
+                Target::CallTool(name) => name.as_slice(),
+                Target::Member(keys) => keys,
+            };
+            let is_tested = |key: &Key| key.text.is_some_and(|it| tested.contains(it));
+            let is_restricted = self.require_literal || self.allowed.is_some();
+            let may_call = match usage.role {
+                Role::Called(_) | Role::Passed | Role::Assigned => true,
+                Role::Listed { is_by_function } => is_by_function && !may_list,
+                Role::Named | Role::Tested => false,
+            };
+            // A constant's uses share its keys, and need no finding of their own.
+            if keys.iter().any(|key| reported.contains(&key.span))
+                || matches!(usage.target, Target::Member(_))
+                    && keys.iter().all(is_tested)
+                    && !(is_restricted && may_call)
+            {
+                continue;
+            }
+            let form = if let Target::Member(_) = usage.target { Form::Member } else { Form::Name };
+            let last = keys.last().map_or(usage.span, |key| key.span);
+            let (finding, span) = match cx.reach(usage) {
+                Reach::Nothing(index) if !is_tested(&keys[index]) => {
+                    (unknown_member(keys, cx), keys[index].span)
+                }
+                Reach::Tool(name) | Reach::FunctionOf(name)
+                    if may_call && self.allowed.as_ref().is_some_and(|it| !has(it, &name)) =>
+                {
+                    let message = format!("the tool {name:?} is not allowed here");
+                    let help = cx.nearest(&allowed, &name, form);
+                    (Finding::new("TOOL_NOT_ALLOWED", message).help(help), last)
+                }
+                Reach::Tool(name)
+                    if form == Form::Name
+                        && cx.environment().tools.is_some_and(|it| !has(it, &name)) =>
+                {
+                    (unknown(&format!("named {name:?}"), &name, form, cx), last)
+                }
+                reach if self.require_literal && is_dynamic(usage, &reach, may_call) => {
+                    let computed = keys.iter().find(|key| key.text.is_none());
+                    (dynamic(form), computed.map_or(usage.span, |key| key.span))
+                }
+                _ => continue,
+            };
+            reported.insert(span);
+            cx.report(finding.at(span));
         }
     }
 }
 
-impl ToolNames {
-    fn check_use(&self, ident: &IdentifierReference, cx: &Context) -> Option<Finding> {
-        let call = match cx.parent(ident.node_id.get()) {
-            AstKind::CallExpression(call) if call.callee.span().contains_inclusive(ident.span) => {
-                Some(call)
-            }
-            _ => None,
-        };
-        let argument = call.and_then(|call| call.arguments.first());
-        let span = argument.map_or(ident.span, GetSpan::span);
-        let literal = argument.and_then(Argument::as_expression).and_then(|it| {
-            match it.without_parentheses() {
-                Expression::StringLiteral(string) => Some(string.value),
-                Expression::TemplateLiteral(template) => template.single_quasi(),
-                _ => None,
-            }
-        });
-        let finding = match literal {
-            Some(name) => self.check_name(&name, cx),
-            None if self.require_literal && !cx.is_typeof_operand(ident.node_id.get()) => Some(
-                Finding::new("DYNAMIC_TOOL_NAME", "a tool's name must be a literal string here")
-                    .help("write each call out, as in `callTool('users:list', args)`"),
-            ),
-            None => None,
-        };
-        Some(finding?.at(span))
-    }
+fn has(names: &[impl AsRef<str>], name: &str) -> bool {
+    names.iter().any(|it| it.as_ref() == name)
+}
 
-    fn check_name(&self, name: &str, cx: &Context) -> Option<Finding> {
-        let help = |tools: &[&str]| {
-            did_you_mean(name, tools.iter().copied()).unwrap_or_else(|| list_tools(tools))
-        };
-        if let Some(allowed) =
-            self.allowed.as_ref().filter(|list| !list.iter().any(|it| it == name))
-        {
-            let allowed: Vec<&str> = allowed.iter().map(String::as_str).collect();
-            let message = format!("the tool {name:?} is not allowed here");
-            return Some(Finding::new("TOOL_NOT_ALLOWED", message).help(help(&allowed)));
-        }
-        let tools = cx.environment().tools.filter(|tools| !tools.contains(&name))?;
-        Some(
-            Finding::new("UNKNOWN_TOOL", format!("there is no tool named {name:?}"))
-                .help(help(tools)),
-        )
+/// A function that is stored in `tools` would get all of it as `this`.
+fn is_dynamic(usage: &ToolUse, reach: &Reach, may_call: bool) -> bool {
+    matches!(usage.role, Role::Assigned) || may_call && matches!(reach, Reach::Many)
+}
+
+fn dynamic(form: Form) -> Finding {
+    let help = match form {
+        Form::Name => "write each call out, as in `callTool('users:list', args)`",
+        Form::Member => "write each call out, as in `tools.users.list(args)`",
+    };
+    Finding::new("DYNAMIC_TOOL_NAME", "a tool's name must be a literal string here").help(help)
+}
+
+fn unknown_member(keys: &[Key], cx: &Context) -> Finding {
+    let keys: Vec<&str> = keys.iter().map_while(|key| key.text).collect();
+    let written = crate::validator::nearest::member(keys.iter().copied());
+    unknown(&format!("`{written}`"), &keys.join(":"), Form::Member, cx)
+}
+
+fn unknown(shown: &str, name: &str, form: Form, cx: &Context) -> Finding {
+    let help = cx.nearest(cx.tool_names(), name, form);
+    Finding::new("UNKNOWN_TOOL", format!("there is no tool {shown}")).help(help)
+}
+
+/// The keys that the script knows may be missing, as in `typeof tools.x` or `'x' in tools`.
+fn tested_keys<'a>(cx: &Context<'_, 'a>) -> HashSet<&'a str> {
+    let (mut tested, mut is_listed) = (HashSet::new(), false);
+    for usage in cx.script.tool_uses() {
+        let Target::Member(keys) = &usage.target else { continue };
+        let last = keys.last().and_then(|key| key.text);
+        tested.extend(last.filter(|_| usage.is_optional));
+        is_listed |= matches!(usage.role, Role::Listed { .. }) || last == Some("hasOwnProperty");
     }
+    if is_listed {
+        tested.extend(cx.nodes().filter_map(|node| match (node.kind(), cx.parent(node.id())) {
+            (
+                AstKind::StringLiteral(it),
+                AstKind::BinaryExpression(_) | AstKind::CallExpression(_),
+            ) => Some(it.value.as_str()),
+            _ => None,
+        }));
+    }
+    tested
+}
+
+/// Whether the script does nothing with `Object` but call its functions.
+fn is_object_intact(cx: &Context) -> bool {
+    cx.script.uses_of_global("Object").all(|ident| {
+        let (member, _) = cx.script.holder(ident.node_id.get());
+        matches!(cx.semantic().nodes().kind(member), AstKind::StaticMemberExpression(it)
+            if it.property.name != "valueOf"
+                && matches!(cx.parent(member), AstKind::CallExpression(_)))
+    })
+}
+
+/// In a script that assigns to the global `tools`, a use that may still get the real one.
+fn read_before_replaced(cx: &Context) -> Option<Span> {
+    let mut uses = cx.script.uses_of_global("tools").peekable();
+    uses.peek().filter(|_| !cx.environment().provides("tools") && cx.script.assigns_tools())?;
+    let (target, end) = (cx.script.program.body.iter())
+        .find_map(|statement| {
+            let Statement::ExpressionStatement(it) = statement else { return None };
+            let AstKind::AssignmentExpression(it) = AstKind::from_expression(&it.expression) else {
+                return None;
+            };
+            let is_ours = it.operator.is_assign() && cx.text(it.left.span()) == "tools";
+            is_ours.then(|| (it.left.span(), it.span.end))
+        })
+        .unwrap_or((Span::default(), u32::MAX));
+    let is_hoisted = |node| {
+        let mut ancestors = cx.semantic().nodes().ancestor_kinds(node);
+        ancestors.any(|kind| matches!(kind, AstKind::Function(it) if it.is_declaration()))
+    };
+    let early =
+        uses.find(|it| it.span != target && (it.span.start < end || is_hoisted(it.node_id.get())));
+    early.map(|it| it.span)
 }

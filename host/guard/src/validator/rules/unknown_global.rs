@@ -8,7 +8,10 @@ use oxc::{
     span::GetSpan,
 };
 
-use crate::{Context, Finding, Rule, STANDARD_GLOBALS, validator::suggest::did_you_mean};
+use crate::{
+    Context, Finding, Rule, STANDARD_GLOBALS,
+    validator::{nearest::Form, suggest::did_you_mean},
+};
 
 /// What scripts use elsewhere to reach the world.
 const OUTSIDE: &[&str] = &[
@@ -112,12 +115,16 @@ impl UnknownGlobal {
             nodes.parent_kind(node),
             AstKind::CallExpression(_) | AstKind::StaticMemberExpression(_)
         );
+        let is_function = matches!(nodes.parent_kind(node), AstKind::CallExpression(call)
+            if call.callee.is_specific_id(name));
         let is_tool = |tool: &&&str| tool.split([':', '.']).any(|part| part == name);
 
         match name {
-            _ if OUTSIDE.contains(&name) => cx.use_tools(),
+            _ if OUTSIDE.contains(&name) => cx.use_tools(name),
             "process" => cx.instead_of_process(node),
-            "axios" | "Headers" | "Response" => format!("it is not provided; {}", cx.use_tools()),
+            "axios" | "Headers" | "Response" => {
+                format!("it is not provided; {}", cx.use_tools(name))
+            }
             "module" | "exports" => "give the script's result with `return`".to_owned(),
             "window" | "global" | "self" => "use globals by their plain names".to_owned(),
             "sleep" | "delay" if !self.suggest_timers => {
@@ -135,16 +142,42 @@ impl UnknownGlobal {
             }
             _ => match env.tools.unwrap_or_default().iter().find(is_tool).filter(|_| is_called) {
                 Some(tool) => {
-                    format!("tools are called by name, as in `await callTool({tool:?}, args)`")
+                    let member = cx.spell(tool, Form::Member);
+                    format!("tools are members of `tools`, as in `await {member}(args)`")
                 }
+                None if let Some(help) = of_other_runtimes(name, is_function) => help.to_owned(),
                 None if ABSENT.contains(&name) => {
                     "it is not provided, and cannot be loaded; use plain JavaScript".to_owned()
                 }
                 None => did_you_mean(name, candidates).unwrap_or_else(|| match name {
-                    "tools" | "api" | "mcp" => cx.use_tools(),
+                    "api" | "mcp" => cx.use_tools(name),
                     _ => "declare it with `const` or `let`".to_owned(),
                 }),
             },
         }
     }
+}
+
+/// Help for a global of another runtime for model-written scripts. Most are also likely names for
+/// a variable, so they count only when called.
+fn of_other_runtimes(name: &str, is_called: bool) -> Option<&'static str> {
+    Some(match name {
+        "ALL_TOOLS" | "TOOLS" | "listTools" | "list_tools" | "searchTools" | "describeTool" => {
+            "`Object.keys(tools)` lists the tools and their namespaces"
+        }
+        "call_tool" | "callMCPTool" | "codemode" | "functions" | "invokeTool" | "useTool" => {
+            "call a tool as a member of `tools`, as in `await tools.name(args)`"
+        }
+        _ if !is_called => return None,
+        "text" | "output" | "emit" | "notify" | "display" | "echo" | "puts" | "println" => {
+            "give the script's result with `return`, and print with `console.log`"
+        }
+        "final_answer" | "finalAnswer" | "submit" => "give the script's result with `return`",
+        "image" | "audio" | "generatedImage" => {
+            "a script gives only JSON; `return` the data, or pass it to a tool"
+        }
+        "exit" | "quit" => "`return` to finish, or `throw` to fail",
+        "yield_control" => "remove it: the result is given when the script ends",
+        _ => return None,
+    })
 }

@@ -78,15 +78,15 @@ fn modules() {
         &pass,
         &fail,
         expect![[r#"
-        const fs = require('fs')
-          Error NO_MODULES 1:12: `require` is not available: scripts cannot load modules (use `await callTool(name, args)` to reach anything outside the script; the tools are users:list, mail:send; `Buffer`, `URL` and `crypto` are globals)
-        import fs from 'fs'
-          Error NO_MODULES 1:1: `import` is not available: scripts cannot load modules (use `await callTool(name, args)` to reach anything outside the script; the tools are users:list, mail:send; `Buffer`, `URL` and `crypto` are globals)
-        await import('fs')
-          Error NO_MODULES 1:7: `import` is not available: scripts cannot load modules (use `await callTool(name, args)` to reach anything outside the script; the tools are users:list, mail:send; `Buffer`, `URL` and `crypto` are globals)
-        export * from 'fs'
-          Error NO_MODULES 1:1: `export … from` is not available: scripts cannot load modules (use `await callTool(name, args)` to reach anything outside the script; the tools are users:list, mail:send; `Buffer`, `URL` and `crypto` are globals)
-    "#]],
+            const fs = require('fs')
+              Error NO_MODULES 1:12: `require` is not available: scripts cannot load modules (use `await tools.name(args)` to reach anything outside the script; the tools are tools.users.list, tools.mail.send; `Buffer`, `URL` and `crypto` are globals)
+            import fs from 'fs'
+              Error NO_MODULES 1:1: `import` is not available: scripts cannot load modules (use `await tools.name(args)` to reach anything outside the script; the tools are tools.users.list, tools.mail.send; `Buffer`, `URL` and `crypto` are globals)
+            await import('fs')
+              Error NO_MODULES 1:7: `import` is not available: scripts cannot load modules (use `await tools.name(args)` to reach anything outside the script; the tools are tools.users.list, tools.mail.send; `Buffer`, `URL` and `crypto` are globals)
+            export * from 'fs'
+              Error NO_MODULES 1:1: `export … from` is not available: scripts cannot load modules (use `await tools.name(args)` to reach anything outside the script; the tools are tools.users.list, tools.mail.send; `Buffer`, `URL` and `crypto` are globals)
+        "#]],
     );
 }
 

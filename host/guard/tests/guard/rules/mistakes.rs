@@ -95,17 +95,17 @@ fn missing_await() {
         &pass,
         &fail,
         expect![[r#"
-        const rows = callTool('t'); rows.filter(Boolean)
-          Warning MISSING_AWAIT 1:29: `rows` is a promise, not its value (put `await` before the call that gives it)
-        const { items } = callTool('t')
-          Warning MISSING_AWAIT 1:19: this call gives a promise, not its value (await it first, as in `(await callTool(…)).items`)
-        const load = async () => []; for (const row of load());
-          Warning MISSING_AWAIT 1:48: this call gives a promise, not its value (await it first, as in `(await callTool(…)).items`)
-        async function load() {} JSON.stringify(load())
-          Warning MISSING_AWAIT 1:41: this call gives a promise, not its value (await it first, as in `(await callTool(…)).items`)
-        Promise.all(calls)[0]
-          Warning MISSING_AWAIT 1:1: this call gives a promise, not its value (await it first, as in `(await callTool(…)).items`)
-    "#]],
+            const rows = callTool('t'); rows.filter(Boolean)
+              Warning MISSING_AWAIT 1:29: `rows` is a promise, not its value (put `await` before the call that gives it)
+            const { items } = callTool('t')
+              Warning MISSING_AWAIT 1:19: this call gives a promise, not its value (await it first, as in `(await tools.name(…)).items`)
+            const load = async () => []; for (const row of load());
+              Warning MISSING_AWAIT 1:48: this call gives a promise, not its value (await it first, as in `(await tools.name(…)).items`)
+            async function load() {} JSON.stringify(load())
+              Warning MISSING_AWAIT 1:41: this call gives a promise, not its value (await it first, as in `(await tools.name(…)).items`)
+            Promise.all(calls)[0]
+              Warning MISSING_AWAIT 1:1: this call gives a promise, not its value (await it first, as in `(await tools.name(…)).items`)
+        "#]],
     );
 }
 
@@ -129,20 +129,20 @@ fn promises_as_operands_and_tests() {
         &pass,
         &fail,
         expect![[r#"
-        const p = callTool('t'); `a ${p}`
-          Warning MISSING_AWAIT 1:31: `p` is a promise, not its value (put `await` before the call that gives it)
-        1 + callTool('t')
-          Warning MISSING_AWAIT 1:5: this call gives a promise, not its value (await it first, as in `(await callTool(…)).items`)
-        callTool('t') > 1
-          Warning MISSING_AWAIT 1:1: this call gives a promise, not its value (await it first, as in `(await callTool(…)).items`)
-        if (callTool('t'));
-          Warning MISSING_AWAIT 1:5: this call gives a promise, not its value (await it first, as in `(await callTool(…)).items`)
-        const ok = async () => 1; !ok()
-          Warning MISSING_AWAIT 1:28: this call gives a promise, not its value (await it first, as in `(await callTool(…)).items`)
-        rows.filter(async row => row)
-          Warning MISSING_AWAIT 1:13: `filter` does not await its callback, so every item passes (get the answers first, as in `const keep = await Promise.all(items.map(test))`)
-        async function ok() {} rows.some(ok)
-          Warning MISSING_AWAIT 1:34: `some` does not await its callback, so every item passes (get the answers first, as in `const keep = await Promise.all(items.map(test))`)
-    "#]],
+            const p = callTool('t'); `a ${p}`
+              Warning MISSING_AWAIT 1:31: `p` is a promise, not its value (put `await` before the call that gives it)
+            1 + callTool('t')
+              Warning MISSING_AWAIT 1:5: this call gives a promise, not its value (await it first, as in `(await tools.name(…)).items`)
+            callTool('t') > 1
+              Warning MISSING_AWAIT 1:1: this call gives a promise, not its value (await it first, as in `(await tools.name(…)).items`)
+            if (callTool('t'));
+              Warning MISSING_AWAIT 1:5: this call gives a promise, not its value (await it first, as in `(await tools.name(…)).items`)
+            const ok = async () => 1; !ok()
+              Warning MISSING_AWAIT 1:28: this call gives a promise, not its value (await it first, as in `(await tools.name(…)).items`)
+            rows.filter(async row => row)
+              Warning MISSING_AWAIT 1:13: `filter` does not await its callback, so every item passes (get the answers first, as in `const keep = await Promise.all(items.map(test))`)
+            async function ok() {} rows.some(ok)
+              Warning MISSING_AWAIT 1:34: `some` does not await its callback, so every item passes (get the answers first, as in `const keep = await Promise.all(items.map(test))`)
+        "#]],
     );
 }

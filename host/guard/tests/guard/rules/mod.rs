@@ -4,6 +4,7 @@ mod escapes;
 mod language;
 mod mistakes;
 mod names;
+mod tools;
 
 use expect_test::Expect;
 use fuelcell_guard::{Environment, Rule, Validator};

@@ -1,4 +1,4 @@
-//! The rules on globals and tools.
+//! The rules on globals.
 
 use expect_test::expect;
 use fuelcell_guard::rules::*;
@@ -12,6 +12,7 @@ fn unknown_globals() {
         "total = 0; for (item of [1]) total += item; [a, { b }] = [1, {}]; a + b",
         "globalThis.cache = 1; Object.assign(globalThis, { more: 1 }); cache + more",
         "if (typeof window !== 'undefined') window.close()",
+        "store('a', load('b')); tools",
         "provided(extra, arguments, undefined, Iterator)",
         "with (Math) PI",
         "log = a = b = 1; return [c = 1, (d = 1), a + b + c + d]",
@@ -40,11 +41,11 @@ fn unknown_globals() {
               Error UNKNOWN_GLOBAL 1:1: `calltool` is not defined (did you mean `callTool`?)
             Error UNKNOWN_GLOBAL 1:25: `Json` is not defined (did you mean `JSON`?)
             await fetch('https://example.com')
-              Error UNKNOWN_GLOBAL 1:7: `fetch` is not defined (use `await callTool(name, args)` to reach anything outside the script; the tools are users:list, mail:send)
+              Error UNKNOWN_GLOBAL 1:7: `fetch` is not defined (use `await tools.name(args)` to reach anything outside the script; the tools are tools.users.list, tools.mail.send)
             { const inner = 1 } inner
               Error UNKNOWN_GLOBAL 1:21: `inner` is not defined (it is declared in another block or function; declare it where both can see it)
             await users.list()
-              Error UNKNOWN_GLOBAL 1:7: `users` is not defined (tools are called by name, as in `await callTool("users:list", args)`)
+              Error UNKNOWN_GLOBAL 1:7: `users` is not defined (tools are members of `tools`, as in `await tools.users.list(args)`)
             await sleep(5)
               Error UNKNOWN_GLOBAL 1:7: `sleep` is not defined (to wait, use `await new Promise(done => setTimeout(done, ms))`)
             declare const limit: number; limit
@@ -82,6 +83,10 @@ fn help_for_what_is_not_there() {
         "new Blob([])",
         "_.groupBy(1)",
         "axios.get('a')",
+        "text('done')",
+        "text.length",
+        "image(png.data); exit()",
+        "ALL_TOOLS.map(tool => tool.name)",
         "await sleep(1)",
     ];
     check(
@@ -100,7 +105,17 @@ fn help_for_what_is_not_there() {
             _.groupBy(1)
               Error UNKNOWN_GLOBAL 1:1: `_` is not defined (it is not provided, and cannot be loaded; use plain JavaScript)
             axios.get('a')
-              Error UNKNOWN_GLOBAL 1:1: `axios` is not defined (it is not provided; use `await callTool(name, args)` to reach anything outside the script; the tools are users:list, mail:send)
+              Error UNKNOWN_GLOBAL 1:1: `axios` is not defined (it is not provided; use `await tools.name(args)` to reach anything outside the script; the tools are tools.users.list, tools.mail.send)
+            text('done')
+              Error UNKNOWN_GLOBAL 1:1: `text` is not defined (give the script's result with `return`, and print with `console.log`)
+            text.length
+              Error UNKNOWN_GLOBAL 1:1: `text` is not defined (declare it with `const` or `let`)
+            image(png.data); exit()
+              Error UNKNOWN_GLOBAL 1:1: `image` is not defined (a script gives only JSON; `return` the data, or pass it to a tool)
+            Error UNKNOWN_GLOBAL 1:7: `png` is not defined (declare it with `const` or `let`)
+            Error UNKNOWN_GLOBAL 1:18: `exit` is not defined (`return` to finish, or `throw` to fail)
+            ALL_TOOLS.map(tool => tool.name)
+              Error UNKNOWN_GLOBAL 1:1: `ALL_TOOLS` is not defined (`Object.keys(tools)` lists the tools and their namespaces)
             await sleep(1)
               Error UNKNOWN_GLOBAL 1:7: `sleep` is not defined (remove it: a script cannot wait for a time here)
         "#]],
@@ -121,60 +136,6 @@ fn disallowed_identifiers() {
             const wait = setTimeout
               Error DISALLOWED_IDENTIFIER 1:14: `setTimeout` is not allowed here (await each call instead of waiting for a time)
         "#]],
-    );
-}
-
-#[test]
-fn known_tool_names() {
-    let pass = [
-        "callTool('users:list')",
-        "callTool(name)",
-        "names.map(callTool)",
-        "(callTool => callTool('x'))(f)",
-    ];
-    let fail = [
-        "callTool('user:list')",
-        "callTool(`send`)",
-        "callTool('Users.List')",
-        "callTool('weather')",
-    ];
-    check(
-        ToolNames::default(),
-        &pass,
-        &fail,
-        expect![[r#"
-        callTool('user:list')
-          Error UNKNOWN_TOOL 1:10: there is no tool named "user:list" (did you mean `users:list`?)
-        callTool(`send`)
-          Error UNKNOWN_TOOL 1:10: there is no tool named "send" (did you mean `mail:send`?)
-        callTool('Users.List')
-          Error UNKNOWN_TOOL 1:10: there is no tool named "Users.List" (did you mean `users:list`?)
-        callTool('weather')
-          Error UNKNOWN_TOOL 1:10: there is no tool named "weather" (the tools are users:list, mail:send)
-    "#]],
-    );
-}
-
-#[test]
-fn literal_tool_names_with_an_allow_list() {
-    let rule = ToolNames { require_literal: true, allowed: Some(vec!["users:list".into()]) };
-    let pass = ["callTool(`users:list`, { name })", "api.callTool(name)", "typeof callTool"];
-    let fail =
-        ["callTool(name)", "callTool(...all)", "const call = callTool", "callTool('mail:send')"];
-    check(
-        rule,
-        &pass,
-        &fail,
-        expect![[r#"
-        callTool(name)
-          Error DYNAMIC_TOOL_NAME 1:10: a tool's name must be a literal string here (write each call out, as in `callTool('users:list', args)`)
-        callTool(...all)
-          Error DYNAMIC_TOOL_NAME 1:10: a tool's name must be a literal string here (write each call out, as in `callTool('users:list', args)`)
-        const call = callTool
-          Error DYNAMIC_TOOL_NAME 1:14: a tool's name must be a literal string here (write each call out, as in `callTool('users:list', args)`)
-        callTool('mail:send')
-          Error TOOL_NOT_ALLOWED 1:10: the tool "mail:send" is not allowed here (the tools are users:list)
-    "#]],
     );
 }
 

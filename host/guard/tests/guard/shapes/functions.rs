@@ -96,6 +96,7 @@ fn a_script_that_acts_keeps_its_spare_function() {
     for script in [
         "const a = await b; function spare() {}",
         "const a = callTool('t'); function spare() {}",
+        "const a = tools.t(); function spare() {}",
         "const a = ids.map(id => callTool('t', id)); function spare() {}",
         "async function run() {} const a = run(); function spare() {}",
         "if (a) b(); function spare() {}",
@@ -113,6 +114,8 @@ fn an_entry_function_gets_call_tool() {
             "async (callTool) => callTool('t')",
             "export default async ({ callTool }: Context) => callTool('t')",
             "module.exports = ({ callTool } = {}) => callTool('t')",
+            "async function main({ tools, store }) { store('a', await tools.t()) }",
+            "function main(tools) { tools ??= [] }",
             "function main(callTool) {} main(mock)",
             "function main(callTool = mock) {}",
         ],
@@ -128,6 +131,12 @@ fn an_entry_function_gets_call_tool() {
             "module.exports = ({ callTool } = {}) => callTool('t')"
               ;const __ag_default = (({ _callTool } = {}) => callTool('t'));;
               return typeof __ag_default === 'function' ? __ag_default() : __ag_default;
+            "async function main({ tools, store }) { store('a', await tools.t()) }"
+              async function main({ _tools, _store } = {}) { store('a', await tools.t()) }
+              return main();
+            "function main(tools) { tools ??= [] }"
+              function main(tools) { tools ??= [] }
+              return main();
             "function main(callTool) {} main(mock)"
               function main(callTool) {} return main(mock)
             "function main(callTool = mock) {}"

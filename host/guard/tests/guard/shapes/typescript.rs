@@ -64,6 +64,7 @@ fn type_arguments_or_comparisons() {
         &[
             "await callTool<any>('x')",
             "class Row {} callTool<Row>('x')",
+            "const Row = 1; await tools.a.b<Row>(1)",
             "new Set<Date>(dates)",
             "get<Array<string>>('x')",
             "g(f<A, B>(x))",
@@ -77,6 +78,9 @@ fn type_arguments_or_comparisons() {
             "class Row {} callTool<Row>('x')"
               class Row {}
               return callTool('x');
+            "const Row = 1; await tools.a.b<Row>(1)"
+              const Row = 1;
+              return await tools.a.b(1);
             "new Set<Date>(dates)"
               return new Set(dates);
             "get<Array<string>>('x')"

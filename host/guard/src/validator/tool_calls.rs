@@ -1,0 +1,112 @@
+//! Which tool a script means, given the names that exist.
+
+use std::{borrow::Cow, cell::RefCell, collections::HashMap};
+
+use oxc::ast::ast::{Argument, CallExpression};
+
+use super::Context;
+use crate::{
+    Spelling,
+    syntax::{Key, Role, Target, ToolUse, is_inherited},
+};
+
+/// A call of a tool that the text names: `callTool('users:list', …)`, `tools.users.list(…)` or
+/// `tools['users:list'](…)`, or a call of a constant that holds such a member.
+#[derive(Clone, Debug)]
+pub struct ToolCall<'c, 'a> {
+    /// The tool's whole name.
+    pub tool: Cow<'c, str>,
+    /// The call.
+    pub call: &'a CallExpression<'a>,
+    /// The arguments that the tool gets.
+    pub arguments: &'a [Argument<'a>],
+}
+
+/// What a [`ToolUse`] leads to.
+#[derive(Clone)]
+pub(super) enum Reach<'c> {
+    /// This tool and no other.
+    Tool(Cow<'c, str>),
+    /// A member that every function has, such as `bind`, of this tool's function.
+    FunctionOf(Cow<'c, str>),
+    /// Any of several tools, by a name that the text does not give.
+    Many,
+    /// Nothing, because of the key at this index.
+    Nothing(usize),
+}
+
+/// Finding a key takes a pass over all the names, so each is found once.
+pub(super) type Found<'c> = RefCell<HashMap<(Option<&'c str>, &'c str), crate::Member<'c>>>;
+
+impl<'c, 'a> Context<'c, 'a> {
+    /// The calls whose tool is evident, in source order. One that allows for a missing tool, as
+    /// `tools.x?.()` does, is left out.
+    pub fn tool_calls(&self) -> Vec<ToolCall<'c, 'a>> {
+        let calls = self.script.tool_uses().iter().filter_map(|usage| {
+            let Role::Called(call) = usage.role else { return None };
+            let Reach::Tool(tool) = (!usage.is_optional).then(|| self.reach(usage))? else {
+                return None;
+            };
+            let arguments = match usage.target {
+                Target::CallTool(_) => &call.arguments[1..],
+                Target::Member(_) => &call.arguments[..call.arguments.len().min(1)],
+            };
+            Some(ToolCall { tool, call, arguments })
+        });
+        calls.collect()
+    }
+
+    pub(super) fn reach(&self, usage: &ToolUse<'a>) -> Reach<'c> {
+        let is_called = matches!(usage.role, Role::Called(_));
+        let keys = match &usage.target {
+            Target::CallTool(Some(Key { text: Some(name), .. })) => {
+                return Reach::Tool(Cow::Borrowed(name));
+            }
+            Target::CallTool(_) => return Reach::Many,
+            Target::Member(keys) => keys,
+        };
+        let Some(first) = keys.first().and_then(|key| key.text) else { return Reach::Many };
+        let second = keys.get(1).map(|key| key.text);
+        let Some(names) = self.environment().tools else {
+            return as_written(first, second, is_called);
+        };
+        let find = |namespace, key| {
+            let mut found = self.found.borrow_mut();
+            *found.entry((namespace, key)).or_insert_with(|| Spelling(names).find(namespace, key))
+        };
+        let outer = find(None, first);
+        match (second, outer.tool, outer.namespace) {
+            (_, None, None) if is_inherited(first) => Reach::Many,
+            (_, None, None) => Reach::Nothing(0),
+            (None, Some(tool), namespace) if is_called || namespace.is_none() => {
+                Reach::Tool(tool.into())
+            }
+            (None, ..) if is_called => Reach::Nothing(0),
+            (None | Some(None), ..) => Reach::Many,
+            (Some(Some(key)), tool, namespace) => {
+                match (namespace.and_then(|_| find(namespace, key).tool), tool) {
+                    (Some(inner), _) => Reach::Tool(inner.into()),
+                    (None, Some(tool)) if is_of_functions(key) => Reach::FunctionOf(tool.into()),
+                    _ if is_inherited(key) => Reach::Many,
+                    _ => Reach::Nothing(1),
+                }
+            }
+        }
+    }
+}
+
+/// Where the tools are not known, any name may be one, and any key without a `:` a namespace.
+fn as_written<'c>(first: &'c str, second: Option<Option<&str>>, is_called: bool) -> Reach<'c> {
+    let is_whole = first.contains(':');
+    match second {
+        _ if is_inherited(first) => Reach::Many,
+        None if is_called || is_whole => Reach::Tool(first.into()),
+        Some(Some(_)) if is_whole => Reach::FunctionOf(first.into()),
+        Some(Some(key)) if !is_inherited(key) => Reach::Tool(format!("{first}:{key}").into()),
+        _ => Reach::Many,
+    }
+}
+
+fn is_of_functions(key: &str) -> bool {
+    matches!(key, "apply" | "bind" | "call" | "length" | "name")
+}
