@@ -25,8 +25,8 @@ test('finding the three best customers in 20 files of 50 orders', async t => {
 
   const { client, search, run } = await serve(t, servers);
   const declarations = await search('list directory, read text file');
-  assert.match(declarations, /"files:list_directory", args/);
-  assert.match(declarations, /"files:read_text_file", args/);
+  assert.match(declarations, /tools\.files\.list_directory\(args/);
+  assert.match(declarations, /tools\.files\.read_text_file\(args/);
   const { value, text } = await run(`
     const listing = await callTool('files:list_directory', { path: '${root}' });
     const files = await parallel(listing.content.match(/\\d+\\.json/g), name =>

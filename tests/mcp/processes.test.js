@@ -46,9 +46,11 @@ test('a file may list fuelcell itself', async t => {
   const file = join(folder(t), 'servers.json');
   const itself = { command: FUELCELL, args: ['mcp', '--mcp', file] };
   writeFileSync(file, `\ufeff${JSON.stringify({ mcpServers: { itself, wrapped: launched(itself), unruly } })}\r\n`);
-  const { search, value } = await serve(t, file);
+  const { search } = await serve(t, file);
   assert.doesNotMatch(await search(''), /itself/);
-  assert.doesNotMatch(await value(`await callTool('wrapped:search_tools')`), /unruly|wrapped/);
+  const [description, signature] = (await search('wrapped:run_script')).split('\n');
+  assert.match(signature, /wrapped:run_script/);
+  assert.doesNotMatch(description, /unruly|wrapped|search_tools/);
 });
 
 for (const ending of ['closed input', 'SIGINT', 'SIGTERM', 'SIGKILL']) {

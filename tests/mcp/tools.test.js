@@ -22,7 +22,10 @@ test('the official servers over stdio', async t => {
   });
 
   await t.test('are found by search, unless blocked or disabled', async () => {
-    assert.match(await search('sum of two numbers'), /^\/\*\*.*\ndeclare function callTool\(name: "demo:get-sum", args: \{ .*a: number/);
+    assert.match(await search('sum of two numbers'), /^\/\*\*.*\ntools\.demo\.get_sum\(args: \{ .*a: number/);
+    assert.match(await search('folder'), /^\/\*\*.*\ntools\.files\.\w*directory/);
+    assert.match(await search('write_file'), /"files:write_file", needs approval/);
+    assert.match(await search('remember'), /No tool matches.*\n\/\/ demo: .*\n\/\/ files: .*list_directory/);
     const all = await search('');
     assert.match(all, /files:write_file/);
     assert.doesNotMatch(all + (await search('edit or move a file')), /:edit_file|:move_file|`off`/);
@@ -73,7 +76,9 @@ test('the official servers over stdio', async t => {
   await t.test('have long results shortened by structure', async () => {
     const result = await run('({ rows: Array.from({ length: 5000 }, (_, id) => ({ id })), total: 5000 })');
     assert.ok(result.text.length <= 24_000 && result.text.length > 20_000);
-    assert.equal(result.value.rows.at(-1), `… ${5001 - result.value.rows.length} more items`);
+    const { rows } = result.value;
+    assert.deepEqual([rows[0], rows.at(-1)], [{ id: 0 }, { id: 4999 }]);
+    assert.deepEqual(rows.filter(row => typeof row === 'string'), [`… ${5001 - rows.length} more items`]);
     assert.equal(result.value.total, 5000);
     assert.match(result.cut, /Shortened/);
   });

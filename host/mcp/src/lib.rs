@@ -1,7 +1,7 @@
 //! Gives [`fuelcell`] scripts the tools of MCP servers, and serves scripts over MCP.
 //!
 //! [`Servers`] starts what a [`Config`] lists and offers it as [`fuelcell::Tools`]. [`Server`] puts
-//! two tools in front of them, `search_tools` and `run_script`.
+//! a [`fuelcell::Agent`] in front of them, with its `search_tools` and `run_script`.
 //!
 //! ```no_run
 //! use fuelcell::Sandbox;
@@ -31,8 +31,9 @@ mod tokens;
 
 pub use client::{Failure, Servers};
 pub use config::{Config, ConfigError};
+pub use fuelcell::{DEFAULT_BUDGET, MIN_BUDGET};
 pub use rmcp;
-pub use server::{DEFAULT_BUDGET, MIN_BUDGET, Server};
+pub use server::Server;
 
 fn identity() -> rmcp::model::Implementation {
     rmcp::model::Implementation::new("fuelcell", env!("CARGO_PKG_VERSION"))

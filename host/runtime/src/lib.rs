@@ -47,6 +47,7 @@
 //! tenant's [`Tools`], and always ends in a [`Report`]. A run that needs a person's approval pauses
 //! into a [`Journal`], from which any process can [resume](Sandbox::resume) it.
 
+mod agent;
 mod catalogue;
 mod error;
 mod events;
@@ -63,6 +64,9 @@ mod telemetry;
 mod tools;
 mod wasm;
 
+pub use agent::{
+    Agent, Conversation, DEFAULT_BUDGET, Definition, Image, MIN_BUDGET, Namespace, Reply, Step,
+};
 pub use catalogue::Catalogue;
 pub use error::{BuildError, ErrorCode, RunError};
 pub use events::{Event, Events};

@@ -28,7 +28,9 @@ impl Tools {
             if found.is_empty() {
                 terminal::note("no tool matches; --mcp and --tools say where tools come from");
             }
-            found.iter().try_for_each(|tool| terminal::print(tool.declaration().trim_end()))?;
+            found
+                .iter()
+                .try_for_each(|tool| terminal::print(catalogue.declare(tool).trim_end()))?;
             Ok(Status::Success)
         })
     }

@@ -76,12 +76,16 @@ impl Servers {
     /// The current tools, named `server:tool`. Ask before each run: it costs next to nothing unless
     /// a list has changed. It waits for a server that is starting, up to 15 seconds from its start.
     pub async fn tools(&self) -> Tools {
-        self.listing().await.tools
+        self.refresh().await;
+        self.listing().tools
     }
 
-    pub(crate) async fn listing(&self) -> Listing {
+    pub(crate) async fn refresh(&self) {
+        join_all(self.0.upstreams.iter().map(Upstream::refresh)).await;
+    }
+
+    pub(crate) fn listing(&self) -> Listing {
         let upstreams = &self.0.upstreams;
-        join_all(upstreams.iter().map(Upstream::refresh)).await;
         let mut listing = self.0.listing.lock().expect("nothing panics under this lock");
         let version = upstreams.iter().map(|upstream| upstream.version()).sum();
         if listing.version != version {

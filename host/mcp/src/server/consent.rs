@@ -13,7 +13,6 @@ use rmcp::model::{
 };
 use rmcp::service::PeerRequestOptions;
 
-use super::shorten::shortened;
 use super::{Context, quoted};
 
 /// More than a person reads in a dialog.
@@ -38,7 +37,7 @@ impl Channel {
 
 /// A form with no fields, to accept or decline. The script's text appears only as one line of JSON.
 fn question(call: &Pending) -> ElicitRequest {
-    let args = shortened(&call.args, MAX_ARGUMENT_CHARS);
+    let args = call.args.shortened(MAX_ARGUMENT_CHARS);
     let caveat = if args == call.args { "" } else { " (too long to show in full)" };
     let (tool, args) = (quoted(&call.tool), args.visible());
     ElicitRequest::new(ElicitRequestParams::FormElicitationParams {

@@ -1,85 +1,89 @@
 //! The MCP server that runs scripts.
 
 mod consent;
-mod images;
 mod input;
-mod outcome;
+mod offer;
 mod progress;
 mod run;
-mod search;
-mod shorten;
-mod structure;
 
 use std::fmt;
-use std::sync::{Arc, Mutex};
+use std::sync::Arc;
 
-use fuelcell::{BoxError, CancellationToken, Catalogue, Json, Report, Sandbox};
+use fuelcell::{Agent, BoxError, CancellationToken, Conversation, Json, Report, Sandbox};
 use futures_util::FutureExt;
 use futures_util::future::BoxFuture;
 use rmcp::model::{
-    self, CallToolRequestParams, CallToolResponse, CallToolResult, ContentBlock, ListToolsResult,
-    PaginatedRequestParams, ServerCapabilities, ServerConfig, ToolAnnotations,
+    CallToolRequestParams, CallToolResponse, ListToolsResult, PaginatedRequestParams,
+    ServerCapabilities, ServerConfig, SubscriptionFilter,
 };
-use rmcp::service::{RequestContext, ServerInitializeError};
+use rmcp::service::{RequestContext, ServerInitializeError, SubscriptionContext};
 use rmcp::{ErrorData, RoleServer, ServerHandler, ServiceExt};
-use serde_json::json;
 use tokio::io::{AsyncRead, AsyncWrite};
 
 use self::input::Input;
+use self::offer::{Offer, Source};
 use crate::Servers;
 
-/// The characters in one result, unless [`Server::budget`] says otherwise.
-pub const DEFAULT_BUDGET: usize = 24_000;
-/// The least budget that leaves room to say what was cut.
-pub const MIN_BUDGET: usize = 500;
+/// Claude Code cuts a tool's description here without a word, which would hide declarations.
+const MAX_DESCRIPTION_CHARS: usize = 2048;
 
 type PauseHandler = dyn Fn(Report) -> BoxFuture<'static, Result<(), BoxError>> + Send + Sync;
-/// A catalogue, with the version of the listing that it was built from.
-type Indexed = (u64, Arc<Catalogue>);
 type Context = RequestContext<RoleServer>;
 
-/// Offers `search_tools` and `run_script`, over the tools of a sandbox and of some MCP servers.
+/// Serves an [`Agent`] over the tools of a sandbox and of some MCP servers.
 ///
-/// It is an [`rmcp::ServerHandler`], so it can be served on any of rmcp's transports.
+/// It is an [`rmcp::ServerHandler`], so it can be served on any of rmcp's transports. Give each
+/// connection a clone: a clone starts with nothing stored, and shares no state with another.
 #[derive(Clone)]
 #[must_use]
 pub struct Server {
     sandbox: Sandbox,
-    servers: Servers,
-    trusted: Vec<String>,
-    budget: usize,
+    source: Source,
     on_pause: Option<Arc<PauseHandler>>,
-    catalogue: Arc<Mutex<Option<Indexed>>>,
+    /// Clones share these, because over HTTP a client's answers may come to another clone.
     waiting: Arc<consent::Waiting>,
+    connection: Connection,
+}
+
+/// What belongs to one client.
+#[derive(Default)]
+struct Connection {
+    conversation: Conversation,
+    offer: Offer,
     input_ended: CancellationToken,
+}
+
+/// A server is cloned to serve another client.
+impl Clone for Connection {
+    fn clone(&self) -> Self {
+        Self::default()
+    }
 }
 
 impl Server {
     /// No tool is trusted, so each call to a [destructive](fuelcell::Tool::destructive) one needs
     /// the person's consent. For the sandbox's tools alone, pass `Servers::default()`.
     pub fn new(sandbox: Sandbox, servers: Servers) -> Self {
+        let agent = Agent::new(sandbox.clone()).consent(None::<String>);
         Self {
             sandbox,
-            servers,
-            trusted: Vec::new(),
-            budget: DEFAULT_BUDGET,
+            source: Source::new(servers, agent.max_description(MAX_DESCRIPTION_CHARS)),
             on_pause: None,
-            catalogue: Arc::default(),
             waiting: Arc::default(),
-            input_ended: CancellationToken::new(),
+            connection: Connection::default(),
         }
     }
 
     /// Lets scripts call the tools that match `glob` without consent. The sandbox's own ask list
     /// and policy still apply.
-    pub fn trust(mut self, glob: impl Into<String>) -> Self {
-        self.trusted.push(glob.into());
-        self
+    pub fn trust(self, glob: impl Into<String>) -> Self {
+        Self { source: self.source.with(|agent| agent.consent([glob])), ..self }
     }
 
-    /// Shortens each result to this many characters, images aside, and at least [`MIN_BUDGET`].
+    /// Shortens each result to this many characters, images aside, and at least
+    /// [`MIN_BUDGET`](crate::MIN_BUDGET).
     pub fn budget(self, characters: usize) -> Self {
-        Self { budget: characters.max(MIN_BUDGET), ..self }
+        Self { source: self.source.with(|agent| agent.budget(characters)), ..self }
     }
 
     /// Takes over a run that needs an approval which the client cannot ask for. `keep` should store
@@ -111,57 +115,29 @@ impl Server {
         reader: impl AsyncRead + Send + Unpin + 'static,
         writer: impl AsyncWrite + Send + Unpin + 'static,
     ) -> Result<(), BoxError> {
-        let ended = CancellationToken::new();
-        let server = Self { input_ended: ended.clone(), ..self };
-        match server.serve((Input { reader, ended }, writer)).await {
+        let ended = self.connection.input_ended.clone();
+        match self.serve((Input { reader, ended }, writer)).await {
             Ok(service) => Ok(service.waiting().await.map(drop)?),
             Err(ServerInitializeError::ConnectionClosed(_)) => Ok(()),
             Err(error) => Err(error.into()),
         }
     }
-
-    fn offered(&self) -> Vec<model::Tool> {
-        let mut search = "Finds the tools that run_script can call, and gives their TypeScript \
-                          declarations. An empty query lists them all."
-            .to_owned();
-        let names: Vec<&str> = self.servers.names().collect();
-        if !names.is_empty() {
-            search += &format!(" They come from: {}.", names.join(", "));
-        }
-        let run = format!(
-            "Runs a script that calls the tools from search_tools. {}",
-            self.sandbox.prompt()
-        );
-        let schema = |key: &str, about: &str, required: &[&str]| {
-            let properties = json!({ key: { "type": "string", "description": about } });
-            model::object(
-                json!({ "type": "object", "properties": properties, "required": required }),
-            )
-        };
-        vec![
-            model::Tool::new(
-                "search_tools",
-                search,
-                schema("query", "Keywords or a tool's name", &[]),
-            )
-            .annotate(ToolAnnotations::new().read_only(true)),
-            model::Tool::new("run_script", run, schema("code", "The script", &["code"])),
-        ]
-    }
 }
 
 impl ServerHandler for Server {
     fn get_info(&self) -> ServerConfig {
-        ServerConfig::new(ServerCapabilities::builder().enable_tools().build())
-            .with_server_info(crate::identity())
+        let capabilities = ServerCapabilities::builder().enable_tools().enable_tool_list_changed();
+        ServerConfig::new(capabilities.build()).with_server_info(crate::identity())
     }
 
     async fn list_tools(
         &self,
         _: Option<PaginatedRequestParams>,
-        _: Context,
+        context: Context,
     ) -> Result<ListToolsResult, ErrorData> {
-        Ok(ListToolsResult::with_all_items(self.offered()))
+        let tools = self.connection.offer.list(&self.source).await;
+        self.connection.offer.review(&self.source, &context);
+        Ok(ListToolsResult::with_all_items(tools))
     }
 
     async fn call_tool(
@@ -169,38 +145,39 @@ impl ServerHandler for Server {
         request: CallToolRequestParams,
         context: Context,
     ) -> Result<CallToolResponse, ErrorData> {
-        let argument = |key| request.arguments.as_ref()?.get(key).filter(|value| !value.is_null());
-        // These are results and not protocol errors, so that the model reads them.
-        let needs = |what| CallToolResult::error(vec![ContentBlock::text(what)]).into();
-        match &*request.name {
-            "search_tools" => {
-                Ok(match argument("query").map_or(Some(""), |query| query.as_str()) {
-                    Some(query) => self.search(query).await.into(),
-                    None => needs("search_tools takes `query`, a string"),
-                })
+        let mut answer = std::pin::pin!(self.answer(&request, &context));
+        let Some(response) = self.connection.input_ended.run_until_cancelled(&mut answer).await
+        else {
+            context.ct.cancel();
+            return answer.await;
+        };
+        self.connection.offer.review(&self.source, &context);
+        response
+    }
+
+    /// rmcp narrows the filter to what the server's capabilities name.
+    fn accepted_subscription_filter(
+        &self,
+        asked: &SubscriptionFilter,
+    ) -> Option<SubscriptionFilter> {
+        Some(asked.clone())
+    }
+
+    async fn listen(&self, context: SubscriptionContext) -> Result<(), ErrorData> {
+        let mut changes = self.connection.offer.changes();
+        loop {
+            tokio::select! {
+                Ok(()) = changes.changed() => drop(context.sink().notify_tool_list_changed().await),
+                () = context.cancelled() => return Ok(()),
+                () = self.connection.input_ended.cancelled() => return Ok(()),
             }
-            "run_script" => match argument("code").and_then(|code| code.as_str()) {
-                Some(code) => {
-                    let mut run = std::pin::pin!(self.run_script(code, &request, &context));
-                    if let Some(response) = self.input_ended.run_until_cancelled(&mut run).await {
-                        return response;
-                    }
-                    context.ct.cancel();
-                    run.await
-                }
-                None => Ok(needs("run_script takes `code`, a string")),
-            },
-            name => Err(ErrorData::invalid_params(
-                format!("there is no tool {name:?}: call it from a script, with run_script"),
-                None,
-            )),
         }
     }
 }
 
 impl fmt::Debug for Server {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("Server").field("servers", &self.servers).finish_non_exhaustive()
+        f.debug_struct("Server").field("servers", &self.source.servers).finish_non_exhaustive()
     }
 }
 

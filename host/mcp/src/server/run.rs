@@ -1,34 +1,40 @@
-//! `run_script`: takes a run through its pauses.
+//! Answers a client's call, and takes a run through its pauses.
 
+use std::collections::BTreeSet;
 use std::sync::Arc;
 
-use fuelcell::{Pending, PendingReason, Report, Run};
+use fuelcell::{Agent, Pending, PendingReason, Reply, Report, Run, Step};
 use rmcp::ErrorData;
-use rmcp::model::{CallToolRequestParams, CallToolResponse};
-use tokio::task::spawn_blocking;
+use rmcp::model::{CallToolRequestParams, CallToolResponse, CallToolResult, ContentBlock};
 
 use super::consent::{self, Channel};
-use super::outcome::Outcome;
 use super::progress::Progress;
 use super::{Context, Server};
 
 impl Server {
-    pub(super) async fn run_script(
+    pub(super) async fn answer(
         &self,
-        code: &str,
         request: &CallToolRequestParams,
         context: &Context,
     ) -> Result<CallToolResponse, ErrorData> {
-        let mut run = match &request.request_state {
-            None => self.sandbox.run(code).consent(&self.trusted),
-            Some(ticket) => {
+        let agent = self.source.agent().await.conversation(self.connection.conversation.clone());
+        let arguments = serde_json::to_string(&request.arguments).expect("they are JSON");
+        let mut run = match (&request.request_state, agent.begin(&request.name, &arguments).await) {
+            (_, Step::Reply(reply))
+                if ![Agent::SEARCH_TOOLS, Agent::RUN_SCRIPT].contains(&&*request.name) =>
+            {
+                return Err(ErrorData::invalid_params(reply.text, None));
+            }
+            (_, Step::Reply(reply)) => return Ok(result(reply)),
+            (None, Step::Run(run)) => run,
+            (Some(ticket), Step::Run(_)) => {
                 let paused = self.waiting.take(ticket)?;
                 self.resume(paused, |call| consent::is_granted(request, call))
             }
         };
-        let tools = self.servers.tools().await;
+        let tools = self.source.servers.tools().await;
         let mut progress = Progress::new(context);
-        let mut unasked = Vec::new();
+        let mut unasked = BTreeSet::new();
         let report = loop {
             let report =
                 progress.follow(run.tools(tools.clone()).cancel_on(context.ct.clone())).await;
@@ -55,10 +61,8 @@ impl Server {
             run = self
                 .resume(report, |call| approved.as_ref().is_some_and(|it| it.contains(&call.id)));
         };
-        let outcome = Outcome { report, unasked, failures: self.servers.failures() };
-        let budget = self.budget;
-        let result = spawn_blocking(move || outcome.render(budget)).await;
-        result.map(Into::into).map_err(|error| ErrorData::internal_error(error.to_string(), None))
+        let advice = advice(&unasked, &report);
+        Ok(result(agent.finish_with(report, advice).await))
     }
 
     fn resume(&self, paused: Report, is_approved: impl Fn(&Pending) -> bool) -> Run {
@@ -74,4 +78,25 @@ impl Server {
         let kept = keep(paused.clone()).await;
         kept.inspect_err(|error| tracing::error!("a paused run cannot be kept: {error}")).is_ok()
     }
+}
+
+/// What the model can tell the person of the tools that nobody could be asked about.
+fn advice(unasked: &BTreeSet<Arc<str>>, report: &Report) -> Option<String> {
+    let first = unasked.first()?;
+    let denied = (!report.is_paused()).then(|| {
+        let tools = Vec::from_iter(unasked.iter().map(|tool| &**tool)).join(", ");
+        format!(
+            "{tools} was denied: it needs the person's approval, which this client cannot ask for. "
+        )
+    });
+    Some(format!(
+        "{}To let a tool run unasked, the person can start fuelcell with --trust {first}, and with no --ask that matches it.",
+        denied.unwrap_or_default()
+    ))
+}
+
+fn result(Reply { text, images, is_error, .. }: Reply) -> CallToolResponse {
+    let images = images.into_iter().map(|image| ContentBlock::image(image.data, image.mime_type));
+    let content = [ContentBlock::text(text)].into_iter().chain(images).collect();
+    if is_error { CallToolResult::error(content) } else { CallToolResult::success(content) }.into()
 }

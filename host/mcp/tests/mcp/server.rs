@@ -1,6 +1,6 @@
 use expect_test::{Expect, expect};
 use fuelcell::{CancellationToken, Limit, Report, Tool, Tools};
-use fuelcell_mcp::{MIN_BUDGET, Server, Servers};
+use fuelcell_mcp::{Config, MIN_BUDGET, Server, Servers};
 use rmcp::model::*;
 use rmcp::service::{
     ClientLifecycleMode, ClientServiceExt, NotificationContext, RequestContext, RunningService,
@@ -43,34 +43,8 @@ async fn check(code: &str, expected: Expect) {
 }
 
 #[tokio::test]
-async fn a_success_is_its_value_and_console() {
-    check(
-        "console.warn('low'); await callTool('mock:echo'); ({ b: 2n ** 70n, a: 1 })",
-        expect![[r#"{"value":{"b":1180591620717411303424,"a":1},"console":["warn: low"]}"#]],
-    )
-    .await;
-}
-
-#[tokio::test]
-async fn a_failure_lists_the_calls_that_took_effect() {
-    check("await callTool('mock:echo', { a: 1 });\nthrow new RangeError('too far')", expect![[r#"{"error":{"code":"SCRIPT_ERROR","name":"RangeError","message":"too far","line":2,"column":11,"excerpt":"throw new RangeError('too far')"},"calls":[{"tool":"mock:echo","args":{"a":1},"outcome":"ok"}]}"#]]).await;
-}
-
-#[tokio::test]
-async fn a_refusal_lists_each_finding_once() {
-    check("await callTool('mock:ecko');\neval('1')", expect![[r#"{"error":{"code":"VALIDATION_ERROR","name":"Error","message":"there is no tool named \"mock:ecko\"","line":1,"column":16,"excerpt":"await callTool('mock:ecko');","help":"did you mean `mock:echo`?","issues":[{"code":"NO_CODE_GENERATION","severity":"error","message":"`eval` is not available: scripts cannot make code from text","help":"write the code directly, or use `JSON.parse(text)` if the text holds data","line":2,"column":1}]}}"#]]).await;
-}
-
-#[tokio::test]
 async fn with_nobody_to_ask_a_destructive_call_is_denied() {
     check("await callTool('mock:erase')", expect![[r#"{"error":{"code":"TOOL_ERROR","name":"Error","message":"the call was denied","line":1,"column":7,"excerpt":"await callTool('mock:erase')","help":"do not try it again, or another way: go on without it, or tell the person"},"approval":"mock:erase was denied: it needs the person's approval, which this client cannot ask for. To let a tool run unasked, the person can start fuelcell with --trust mock:erase, and with no --ask that matches it."}"#]]).await;
-}
-
-#[tokio::test]
-async fn only_well_formed_images_are_attached() {
-    let code =
-        "['AAAA', 'not base64'].map(data => ({ type: 'image', data, mimeType: 'image/png' }))";
-    check(code, expect![[r#"{"value":[{"type":"image","data":"(attached image 1)","mimeType":"image/png"},{"type":"image","data":"not base64","mimeType":"image/png"}]}"#]]).await;
 }
 
 #[tokio::test]
@@ -84,7 +58,7 @@ async fn every_result_keeps_to_the_budget() {
         assert!(text.chars().count() <= MIN_BUDGET, "{text}");
         assert!(serde_json::from_str::<Value>(&text).unwrap()["cut"].is_string());
     }
-    for query in ["", "spare", "nothing like it"] {
+    for query in ["", "spare"] {
         let text = text(&client, search(query)).await;
         assert!(text.chars().count() <= MIN_BUDGET && text.contains("left out"), "{text}");
     }
@@ -98,10 +72,93 @@ async fn search_has_rust_tools_and_no_blocked_ones() {
     let client = connect(Server::new(sandbox.unwrap(), Mock::default().start()), false).await;
     expect![[r#"
         /** Doubles a number */
-        declare function callTool(name: "math:double", args: number): Promise<number>;
+        tools.math.double(args: number): Promise<number>; // "math:double"
         /** A tool */
-        declare function callTool(name: "mock:echo", args?: { [key: string]: unknown }): Promise<unknown>;
+        tools.mock.echo(args?: { [key: string]: unknown }): Promise<unknown>; // "mock:echo"
     "#]].assert_eq(&text(&client, search("")).await);
+}
+
+#[tokio::test]
+async fn an_image_is_a_block_and_a_faulty_call_is_a_result() {
+    let client = connect(Server::new(SANDBOX.clone(), Servers::default()), false).await;
+    let image = script("({ type: 'image', data: 'AAAA', mimeType: 'image/png' })");
+    let content = client.call_tool(image).await.unwrap().content;
+    assert_eq!(content[1], ContentBlock::image("AAAA", "image/png"));
+
+    let faulty = script("").with_arguments(object(json!({ "code": "1", "timeout": 5 })));
+    assert_eq!(client.call_tool(faulty).await.unwrap().is_error, Some(true));
+    assert!(client.call_tool(CallToolRequestParams::new("mock:echo")).await.is_err());
+}
+
+/// Hears that the list has changed.
+#[derive(Clone, Default)]
+struct Attentive(CancellationToken);
+
+impl ClientHandler for Attentive {
+    fn get_info(&self) -> ClientConfig {
+        ClientConfig::default().with_protocol_version(ProtocolVersion::V_2025_06_18)
+    }
+
+    async fn on_tool_list_changed(&self, _: NotificationContext<RoleClient>) {
+        self.0.cancel();
+    }
+}
+
+impl Attentive {
+    async fn connect(&self, servers: Servers) -> RunningService<RoleClient, Self> {
+        let (ours, theirs) = tokio::io::duplex(1 << 16);
+        let (reader, writer) = tokio::io::split(theirs);
+        tokio::spawn(Server::new(SANDBOX.clone(), servers).serve_pipes(reader, writer));
+        self.clone().serve_with_lifecycle(ours, ClientLifecycleMode::Initialize).await.unwrap()
+    }
+}
+
+async fn descriptions(client: &rmcp::Peer<RoleClient>) -> Vec<String> {
+    let tools = client.list_tools(None).await.unwrap().tools;
+    tools.into_iter().map(|tool| tool.description.unwrap().into()).collect()
+}
+
+#[tokio::test]
+async fn a_new_tool_is_announced_and_declared() {
+    let heard = Attentive::default();
+    let client = heard.connect(Mock::default().start()).await;
+    let [before] = &descriptions(&client).await[..] else { panic!("search is offered") };
+    assert!(before.contains("\"mock:erase\", needs approval") && !before.contains("mock.new"));
+
+    client.call_tool(script("await callTool('mock:grow')")).await.unwrap();
+    soon(heard.0.cancelled()).await;
+    assert!(descriptions(&client).await[0].contains("tools.mock.new("));
+}
+
+#[tokio::test]
+async fn a_client_that_listens_hears_of_a_new_tool() {
+    let client = connect(Server::new(SANDBOX.clone(), Mock::default().start()), true).await;
+    let filter = SubscriptionFilter::builder().tools_list_changed().build();
+    let mut changes = client.listen(filter).await.unwrap();
+    descriptions(&client).await;
+    client.call_tool(script("await callTool('mock:grow')")).await.unwrap();
+    let heard = soon(changes.next()).await.unwrap();
+    assert!(matches!(heard, Some(ServerNotification::ToolListChangedNotification(_))));
+}
+
+#[tokio::test]
+async fn a_slow_server_does_not_hold_up_the_list() {
+    let started = CancellationToken::new();
+    let gate = started.clone();
+    let config = Config::default().in_process("slow", move |pipe| {
+        let gate = gate.clone();
+        tokio::spawn(async move {
+            gate.cancelled().await;
+            Mock::default().serve(pipe).await.unwrap().waiting().await
+        });
+    });
+    let heard = Attentive::default();
+    let client = heard.connect(Servers::start(config)).await;
+    assert!(descriptions(&client).await[0].ends_with("They come from: slow."));
+
+    started.cancel();
+    soon(heard.0.cancelled()).await;
+    assert!(descriptions(&client).await[0].contains("tools.slow.echo("));
 }
 
 #[tokio::test]
@@ -154,17 +211,6 @@ async fn a_call_in_doubt_is_listed_even_if_the_script_returns() {
     let client = connect(Server::new(sandbox, Mock::default().start()), false).await;
     expect![[r#"{"value":1,"calls":[{"tool":"mock:hang","args":{},"outcome":"unknown"}]}"#]]
         .assert_eq(&text(&client, script("await callTool('mock:hang').catch(() => 1)")).await);
-}
-
-#[tokio::test]
-async fn the_console_is_cut_before_the_calls() {
-    let server = Server::new(SANDBOX.clone(), Mock::default().start()).budget(1500);
-    let code = "for (let n = 0; n < 18; n++) console.log('x'.repeat(200), await callTool('mock:echo', { n }));
-        throw 1";
-    let text = text(&connect(server, false).await, script(code)).await;
-    let result: Value = serde_json::from_str(&text).unwrap();
-    assert!(result["cut"].is_string() && text.chars().count() <= 1500, "{text}");
-    assert_eq!(result["calls"][17]["args"]["n"], 17, "{text}");
 }
 
 #[tokio::test]

@@ -1,8 +1,8 @@
 //! Ranks tools by BM25, with a word of the name counting as several of the description.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::ops::Bound;
 
+use super::words::{Term, terms};
 use crate::Tool;
 
 const NAME_WEIGHT: f32 = 4.0;
@@ -12,113 +12,103 @@ const LENGTH_BIAS: f32 = 0.75;
 /// What a word is worth that only starts with the query's, as "directory" does with "dir".
 const PREFIX_WEIGHT: f32 = 0.5;
 const MIN_PREFIX_BYTES: usize = 3;
+const SYNONYM_WEIGHT: f32 = 0.6;
 /// A tool that scores below this share of the best one matched only by a common word.
 const MIN_SHARE_OF_BEST: f32 = 0.2;
-const FILLERS: [&str; 12] =
-    ["a", "an", "and", "for", "from", "in", "is", "of", "or", "the", "to", "with"];
+const MAX_QUERY_TERMS: usize = 32;
 
 #[derive(Debug)]
 pub(super) struct Index {
-    /// For each term, the tools that have it and how strongly.
-    postings: BTreeMap<String, Vec<(usize, f32)>>,
+    /// In order of term.
+    postings: Vec<Posting>,
     tool_count: usize,
 }
 
+/// One use of a term by a tool.
+#[derive(Debug)]
+struct Posting {
+    term: Term,
+    tool: u32,
+    weight: f32,
+}
+
+pub(super) struct Ranking {
+    /// The positions of the matching tools, best first.
+    pub tools: Vec<usize>,
+    /// Whether some tool has more than half of the query's words.
+    pub is_close: bool,
+}
+
+/// A figure for each tool that has a term, by its position.
+type Scores = BTreeMap<usize, f32>;
+
 impl Index {
     pub fn new(tools: &[Tool]) -> Self {
-        let fields = |tool: &Tool| [terms(tool.name()), terms(tool.description().unwrap_or(""))];
-        let documents: Vec<[Vec<String>; 2]> = tools.iter().map(fields).collect();
-        let mean_len = [0, 1].map(|field| {
-            let total: usize = documents.iter().map(|fields| fields[field].len()).sum();
-            total.max(1) as f32 / documents.len() as f32
-        });
-        let mut postings: BTreeMap<String, Vec<(usize, f32)>> = BTreeMap::new();
-        for (at, fields) in documents.into_iter().enumerate() {
-            for ((terms, weight), mean) in fields.into_iter().zip([NAME_WEIGHT, 1.0]).zip(mean_len)
-            {
+        let names = tools.iter().map(|tool| terms(tool.name())).collect();
+        let descriptions = tools.iter().map(|tool| terms(tool.description().unwrap_or("")));
+        let fields: [(Vec<Vec<Term>>, f32); 2] =
+            [(names, NAME_WEIGHT), (descriptions.collect(), 1.0)];
+        let mut postings = Vec::new();
+        for (texts, weight) in fields {
+            let total: usize = texts.iter().map(Vec::len).sum();
+            let mean = total.max(1) as f32 / tools.len() as f32;
+            postings.reserve_exact(total);
+            for (tool, terms) in (0..).zip(texts) {
                 let weight = weight / (1.0 - LENGTH_BIAS + LENGTH_BIAS * terms.len() as f32 / mean);
-                for term in terms {
-                    let list = postings.entry(term).or_default();
-                    match list.last_mut() {
-                        Some((last, sum)) if *last == at => *sum += weight,
-                        _ => list.push((at, weight)),
-                    }
-                }
+                postings.extend(terms.into_iter().map(|term| Posting { term, tool, weight }));
             }
         }
+        postings.sort_unstable_by_key(|posting| posting.term);
         Self { postings, tool_count: tools.len() }
     }
 
-    /// The positions of the matching tools, best first, or `None` if the query has no words.
-    pub fn rank(&self, query: &str) -> Option<Vec<usize>> {
-        let wanted: BTreeSet<String> = terms(query).into_iter().collect();
+    /// `None` if the query has no words.
+    pub fn rank(&self, query: &str) -> Option<Ranking> {
+        let wanted: BTreeSet<Term> = terms(query).into_iter().take(MAX_QUERY_TERMS).collect();
         if wanted.is_empty() {
             return None;
         }
-        let mut scores = vec![0.0_f32; self.tool_count];
-        for term in &wanted {
-            let strengths = self.strengths(term);
-            let (all, some) = (self.tool_count as f32, strengths.len() as f32);
-            let rarity = ((all - some + 0.5) / (some + 0.5)).ln_1p();
-            for (at, strength) in strengths {
-                scores[at] += rarity * strength / (strength + SATURATION);
-            }
+        let (mut scores, mut words) = (vec![0.0_f32; self.tool_count], vec![0; self.tool_count]);
+        for (at, score) in wanted.iter().flat_map(|&term| self.scores(term)) {
+            scores[at] += score;
+            words[at] += 1;
         }
         let least = scores.iter().copied().fold(0.0, f32::max) * MIN_SHARE_OF_BEST;
-        let mut ranking: Vec<usize> = (0..scores.len()).filter(|&at| scores[at] > least).collect();
-        ranking.sort_by(|&a, &b| scores[b].total_cmp(&scores[a]));
-        Some(ranking)
+        let mut tools: Vec<usize> = (0..scores.len()).filter(|&at| scores[at] > least).collect();
+        tools.sort_by(|&a, &b| scores[b].total_cmp(&scores[a]));
+        Some(Ranking { tools, is_close: words.iter().any(|words| words * 2 > wanted.len()) })
     }
 
-    fn strengths(&self, wanted: &str) -> BTreeMap<usize, f32> {
-        let matches = |term: &str| {
-            term == wanted || wanted.len() >= MIN_PREFIX_BYTES && term.starts_with(wanted)
+    /// A tool scores by the word itself or by one synonym, whichever gives more.
+    fn scores(&self, wanted: Term) -> Scores {
+        let rarity = |strengths: &Scores| {
+            let (all, some) = (self.tool_count as f32, strengths.len() as f32);
+            ((all - some + 0.5) / (some + 0.5)).ln_1p()
         };
-        let onwards = self.postings.range::<str, _>((Bound::Included(wanted), Bound::Unbounded));
-        let mut strengths = BTreeMap::new();
-        for (term, list) in onwards.take_while(|(term, _)| matches(term)) {
-            let weight = if term == wanted { 1.0 } else { PREFIX_WEIGHT };
-            for &(at, strength) in list {
-                *strengths.entry(at).or_default() += weight * strength;
+        let own = self.strengths(wanted, wanted.bytes().len() >= MIN_PREFIX_BYTES);
+        let own_rarity = rarity(&own);
+        let synonyms = wanted.synonyms().map(|term| (self.strengths(term, false), SYNONYM_WEIGHT));
+        let mut scores = Scores::new();
+        for (strengths, weight) in synonyms.chain([(own, 1.0)]) {
+            // A rare synonym must not outrank the word that was asked for.
+            let weight = weight * rarity(&strengths).min(own_rarity);
+            for (at, strength) in strengths {
+                let score = scores.entry(at).or_default();
+                *score = score.max(weight * strength / (strength + SATURATION));
             }
+        }
+        scores
+    }
+
+    fn strengths(&self, wanted: Term, is_prefix: bool) -> Scores {
+        let matches =
+            |term: Term| term == wanted || is_prefix && term.bytes().starts_with(wanted.bytes());
+        let onwards = &self.postings[self.postings.partition_point(|it| it.term < wanted)..];
+        let mut strengths = Scores::new();
+        for Posting { term, tool, weight } in onwards.iter().take_while(|it| matches(it.term)) {
+            let share = if *term == wanted { 1.0 } else { PREFIX_WEIGHT };
+            *strengths.entry(*tool as usize).or_default() += share * weight;
         }
         strengths
     }
-}
-
-/// Splits at punctuation and at the humps of camel case. Chinese and Japanese have no spaces, so
-/// each of their characters is a term.
-fn terms(text: &str) -> Vec<String> {
-    let is_unspaced = |c: char| ('\u{3040}'..='\u{9fff}').contains(&c);
-    let mut terms = Vec::new();
-    for word in text.split(|c: char| !c.is_alphanumeric()) {
-        let mut start = 0;
-        for (before, (at, c)) in word.chars().zip(word.char_indices().skip(1)) {
-            if before.is_lowercase() && c.is_uppercase() || is_unspaced(before) || is_unspaced(c) {
-                terms.push(word[start..at].to_lowercase());
-                start = at;
-            }
-        }
-        terms.push(word[start..].to_lowercase());
-        // "GitHub" must also be found as "github".
-        if start > 0 && word.is_ascii() {
-            terms.push(word.to_lowercase());
-        }
-    }
-    terms.retain(|term| !term.is_empty() && !FILLERS.contains(&term.as_str()));
-    terms.into_iter().map(stem).collect()
-}
-
-/// Gives the English forms of a word one spelling: "creates", "created" and "creating" are "creat".
-fn stem(mut word: String) -> String {
-    const MIN_STEM_BYTES: usize = 3;
-    for endings in [&["s"][..], &["ing", "ed", "e"], &["y", "i"]] {
-        let stem = endings.iter().find_map(|ending| word.strip_suffix(ending));
-        if let Some(stem) =
-            stem.filter(|stem| stem.len() >= MIN_STEM_BYTES && !word.ends_with("ss"))
-        {
-            word.truncate(stem.len());
-        }
-    }
-    word
 }

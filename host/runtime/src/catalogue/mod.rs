@@ -1,14 +1,21 @@
 //! What a model is told of its tools: search, declarations and a prompt.
 
+mod declaration;
 mod index;
 mod prompt;
 #[cfg(test)]
 mod tests;
 mod typescript;
+mod words;
 
+use std::collections::BTreeSet;
+use std::sync::OnceLock;
+
+use fuelcell_guard::Spelling;
 use index::Index;
+pub(crate) use typescript::{key, one_line, quoted};
 
-use crate::policy::NameRules;
+use crate::policy::{self, NameRules};
 use crate::{Sandbox, Tool, Tools};
 
 /// Tools, indexed for search. Build it once for each set of tools.
@@ -26,31 +33,97 @@ use crate::{Sandbox, Tool, Tools};
 /// ```
 #[derive(Debug)]
 pub struct Catalogue {
+    /// In order of name.
     tools: Vec<Tool>,
-    index: Index,
+    /// For each tool, the expression that gives its function.
+    paths: Vec<String>,
+    /// Built at the first search, as a few tools are never searched.
+    index: OnceLock<Index>,
+    rules: NameRules,
+}
+
+/// What a search gave.
+pub(crate) struct Found<'a> {
+    pub tools: Vec<&'a Tool>,
+    /// Whether some tool fits the query well.
+    pub is_close: bool,
 }
 
 impl Catalogue {
     /// Indexes the named tools.
     pub fn new(tools: &Tools) -> Self {
-        let tools: Vec<Tool> = tools.iter().cloned().collect();
-        Self { index: Index::new(&tools), tools }
+        Self::permitted([tools].into_iter(), &NameRules::default())
     }
 
     pub(crate) fn permitted<'a>(sets: impl Iterator<Item = &'a Tools>, rules: &NameRules) -> Self {
-        let tools = sets.flat_map(Tools::iter).filter(|tool| rules.permits(tool.name()));
-        Self::new(&tools.cloned().collect())
+        let all: Tools = sets.flat_map(Tools::iter).cloned().collect();
+        // A blocked tool is spelt too, since it can take a spelling from another.
+        let names: Vec<&str> = all.iter().map(Tool::name).collect();
+        let (tools, paths) = (all.iter().zip(Spelling(&names).paths()))
+            .filter(|(tool, _)| rules.permits(tool.name()))
+            .map(|(tool, path)| (tool.clone(), declaration::expression(&path)))
+            .unzip();
+        Self { tools, paths, index: OnceLock::new(), rules: rules.clone() }
+    }
+
+    /// The catalogue of runs that are also given [`consent`](crate::Run::consent).
+    pub(crate) fn with_consent(mut self, trusted: &[String]) -> Self {
+        self.rules.trust.get_or_insert_default().extend(trusted.iter().cloned().map(Into::into));
+        self
     }
 
     /// The tools whose names or descriptions match `query`, best first. A query with no words
     /// gives them all, in order of name.
     pub fn search(&self, query: &str) -> Vec<&Tool> {
-        let Some(ranking) = self.index.rank(query) else { return self.tools.iter().collect() };
-        let mut found: Vec<&Tool> = ranking.into_iter().map(|at| &self.tools[at]).collect();
-        let query = query.trim();
-        let is_named = |name: &str| name.split_once(':').is_some_and(|(_, own)| own == query);
-        found.sort_by_key(|tool| (tool.name() != query, !is_named(tool.name())));
-        found
+        self.find(query).tools
+    }
+
+    pub(crate) fn find(&self, query: &str) -> Found<'_> {
+        let Some(ranking) = self.index.get_or_init(|| Index::new(&self.tools)).rank(query) else {
+            return Found { tools: self.tools.iter().collect(), is_close: true };
+        };
+        let named = self.named(query);
+        let others = ranking.tools.iter().filter(|at| !named.contains(at));
+        let mut tools: Vec<&Tool> = named.iter().chain(others).map(|&at| &self.tools[at]).collect();
+        tools[..named.len()].sort_by_key(|tool| tool.name() != query.trim());
+        Found { tools, is_close: ranking.is_close || !named.is_empty() }
+    }
+
+    /// The tools that the query names: in full among other words, or alone and with no namespace.
+    fn named(&self, query: &str) -> BTreeSet<usize> {
+        const MAX_NAMES: usize = 32;
+        let words = query.split([' ', ',']).filter(|word| word.contains([':', '.']));
+        let names: BTreeSet<&str> = words.take(MAX_NAMES).chain([query.trim()]).collect();
+        let is_named = |&at: &usize| {
+            let name = self.tools[at].name();
+            names.contains(name)
+                || names.contains(&*self.paths[at])
+                || name.split_once(':').is_some_and(|(_, own)| own == query.trim())
+        };
+        (0..self.tools.len()).filter(is_named).collect()
+    }
+
+    /// Declares `tool` as a model should call it, and says if it needs approval.
+    ///
+    /// ```
+    /// use fuelcell::{Sandbox, Tool, Tools};
+    ///
+    /// let send = Tool::described("mail:send-text", "Sends a message", |_: String| async { Ok(true) });
+    /// let catalogue = Sandbox::builder().tools(Tools::new().with(send)).ask("mail:*").catalogue();
+    /// assert_eq!(
+    ///     catalogue.declare(catalogue.search("send")[0]),
+    ///     "/** Sends a message */\n\
+    ///      tools.mail.send_text(args: string): Promise<boolean>; // \"mail:send-text\", needs approval\n",
+    /// );
+    /// ```
+    pub fn declare(&self, tool: &Tool) -> String {
+        let at = self.tools.binary_search_by(|other| other.name().cmp(tool.name()));
+        let asks = policy::any_match(&self.rules.ask, tool.name()) || self.rules.distrusts(tool);
+        declaration::write(tool, at.ok().map(|at| &*self.paths[at]), asks)
+    }
+
+    pub(crate) fn tools(&self) -> &[Tool] {
+        &self.tools
     }
 }
 
@@ -61,4 +134,9 @@ impl Sandbox {
         let settings = &self.0.settings;
         Catalogue::permitted(settings.tools.iter().chain([tools]), &settings.rules)
     }
+}
+
+/// As much of `text` as fits in `bytes`.
+fn start_of(text: &str, bytes: usize) -> &str {
+    &text[..text.floor_char_boundary(bytes)]
 }

@@ -1,7 +1,7 @@
 use expect_test::{Expect, expect};
 use serde_json::{Value, json};
 
-use crate::{Catalogue, Tool, Tools};
+use crate::{Catalogue, Sandbox, Tool, Tools};
 
 fn tool(name: &str, description: &str) -> Tool {
     Tool::new(name, || async { Ok(()) }).with_description(description)
@@ -31,6 +31,45 @@ fn search_ranks_names_above_descriptions() {
     }
     assert!(catalogue.search("invoice").is_empty());
     assert_eq!(catalogue.search(" * ").len(), 6);
+}
+
+#[test]
+fn search_knows_forms_and_synonyms_and_prefers_the_word_itself() {
+    let catalogue = Catalogue::new(&Tools::from_iter([
+        tool("memory:create_entities", "Creates entities in the knowledge graph"),
+        tool("files:list_directory", "Lists what is at a path"),
+        tool("files:remove", "Takes a file away"),
+        tool("mail:delete", "Takes a message away"),
+        tool("mail:delete-all", "Takes every message away"),
+        tool("code:notifications", "Gives what is new"),
+    ]));
+    for (query, best) in [
+        ("remembering", "memory:create_entities"),
+        ("folder", "files:list_directory"),
+        ("notification", "code:notifications"),
+        ("deletion", "mail:delete"),
+        ("removal", "files:remove"),
+        ("erase a file", "files:remove"),
+        ("tools.mail.delete_all", "mail:delete-all"),
+        ("delete mail, code:notifications", "code:notifications"),
+    ] {
+        assert_eq!(catalogue.search(query)[0].name(), best, "{query}");
+    }
+}
+
+#[test]
+fn a_catalogue_declares_the_spelling_that_works() {
+    let names = ["db:2fa", "db:a-b", "db:a.b", "my-db:get-row", "now"];
+    let tools = names.map(|name| tool(name, "")).into_iter().collect();
+    let catalogue = Sandbox::builder().tools(tools).block("db:a.b").ask("now").catalogue();
+    let all: String = catalogue.search("").into_iter().map(|it| catalogue.declare(it)).collect();
+    expect![[r#"
+        tools.db["2fa"](args?: unknown): Promise<unknown>; // "db:2fa"
+        tools.db["a-b"](args?: unknown): Promise<unknown>; // "db:a-b"
+        tools.my_db.get_row(args?: unknown): Promise<unknown>; // "my-db:get-row"
+        tools.now(args?: unknown): Promise<unknown>; // needs approval
+    "#]]
+    .assert_eq(&all);
 }
 
 #[track_caller]
@@ -89,4 +128,66 @@ fn a_server_s_text_stays_in_its_comment() {
         /** *\/ x [2J **\// */
         declare function callTool(name: "*/ x\n\u2028\u001b[2J **//", args: { /** *\/ x [2J **\// */ "*/ x\n\u2028\u001b[2J **//"?: unknown }): Promise<unknown>;
     "#]].assert_eq(&tool.declaration());
+}
+
+#[test]
+fn a_choice_of_required_fields_is_shown() {
+    let text = json!({ "type": "string" });
+    for keyword in ["oneOf", "anyOf"] {
+        check(
+            json!({
+                "type": "object",
+                "properties": { "id": text, "owner": text, "repo": text },
+                keyword: [{ "required": ["id"] }, { "required": ["owner", "repo"] }],
+            }),
+            expect![[r#"
+                declare function callTool(name: "a:b", args: { id?: string; owner?: string; repo?: string } & ({ id: unknown } | { owner: unknown; repo: unknown })): Promise<unknown>;
+            "#]],
+        );
+    }
+}
+
+#[test]
+fn no_schema_makes_a_declaration_large() {
+    let long = "x".repeat(200_000);
+    let wide = |part: &dyn Fn(usize) -> Value| -> Value {
+        (0..20_000).map(|n| (format!("k{n}"), part(n))).collect()
+    };
+    let list = |part: Value| Value::from(vec![part; 20_000]);
+    // Each reference leads one level further into the same schema.
+    let nested = (0..30)
+        .fold(json!({ "properties": wide(&|_| json!({})) }), |inner, _| json!({ "items": inner }));
+    let overlapping: Value =
+        (0..30).map(|n| json!({ "$ref": format!("#/a{}", "/items".repeat(n)) })).collect();
+    let chain = wide(&|n| {
+        let next = json!({ "$ref": format!("#/$defs/k{}", n + 1) });
+        json!({ "allOf": [next, next] })
+    });
+    for (case, schema) in [
+        json!({ "a": nested, "anyOf": overlapping }),
+        json!({ "$ref": "#/$defs/k0", "$defs": chain }),
+        json!({ "properties": wide(&|_| json!({ "$ref": "#" })) }),
+        json!({ "properties": { &long: {} } }),
+        json!({ "const": long }),
+        json!({ "enum": [long] }),
+        json!({ "required": list("a".into()) }),
+        json!({ "prefixItems": list(false.into()), "type": "array" }),
+    ]
+    .into_iter()
+    .enumerate()
+    {
+        let tool = tool(&long[..1000], &long).with_input_schema(schema);
+        let declaration = tool.declaration();
+        assert!(declaration.len() < 150_000, "case {case}: {}", declaration.len());
+        assert!(declaration.ends_with("too large to show in full.\n"), "case {case}");
+    }
+}
+
+#[test]
+fn a_long_field_leaves_room_for_the_next() {
+    let values: Value = (0..20_000).collect();
+    let first = json!({ "enum": values, "description": "word ".repeat(100_000) });
+    let schema = json!({ "properties": { "a": first, "b": { "type": "string" } } });
+    let declaration = tool("a:b", "").with_input_schema(schema).declaration();
+    assert!(declaration.contains("499 | /* 19500 more */ unknown; b?: string }"), "{declaration}");
 }

@@ -5,51 +5,33 @@ use std::collections::{HashMap, HashSet, VecDeque};
 
 use serde_json::Value;
 
+use super::start_of;
+use crate::Json;
 use crate::json::is_invisible;
-use crate::{Json, Tool};
 
 const UNKNOWN: &str = "unknown";
 /// Deeper schemas are declared as `unknown` from there on.
 const MAX_DEPTH: usize = 32;
+/// What one tool's schemas may cost: the bytes that are read of them, and [`PART_COST`] for each
+/// part. Without it, references into one another would multiply a schema's size.
+const ROOM: usize = 64 << 10;
+const PART_COST: usize = 8;
+/// A longer description or list of values would leave no room for the fields after it.
+const MAX_COMMENT_BYTES: usize = 8 << 10;
+const MAX_ENUM_VALUES: usize = 500;
+/// Of each of the two names that make up an alias.
+const MAX_ALIAS_BYTES: usize = 64;
 /// Keywords that TypeScript cannot express and that a caller needs.
 const NOTED_KEYWORDS: [&str; 7] =
     ["default", "format", "pattern", "minimum", "maximum", "minItems", "maxItems"];
 /// Schema generators give this bound to every integer.
 const MAX_SAFE_INTEGER: f64 = 9_007_199_254_740_991.0;
 
-impl Tool {
-    /// Declares the tool as an overload of `callTool`, followed by the types that it refers to.
-    pub fn declaration(&self) -> String {
-        let mut writer = Writer::new(self.name());
-        let args = match self.input_schema() {
-            None => ", args?: unknown".into(),
-            Some(schema) => match writer.root(schema) {
-                args if args == "null" || args == "{}" => String::new(),
-                args if schema["type"] == "object" && needs_nothing(schema) => {
-                    format!(", args?: {args}")
-                }
-                args => format!(", args: {args}"),
-            },
-        };
-        let result = self.output_schema().map_or(UNKNOWN.into(), |schema| writer.root(schema));
-        let about = comment(self.description().unwrap_or(""), "\n");
-        let (name, aliases) = (literal(&self.name().into()), writer.aliases);
-        format!(
-            "{about}declare function callTool(name: {name}{args}): Promise<{result}>;\n{aliases}"
-        )
-    }
-}
-
-fn needs_nothing(schema: &Value) -> bool {
-    let parts = ["required", "anyOf", "oneOf", "allOf"];
-    parts.iter().all(|part| list(schema, part).is_empty()) && schema.get("$ref").is_none()
-}
-
 /// The alternatives of a union.
 type Union = Vec<String>;
 
-/// Each `$ref` becomes an alias that is written once, so recursion ends and the output stays linear.
-struct Writer<'a> {
+/// Each `$ref` becomes an alias that is written once, so recursion ends.
+pub(super) struct Writer<'a> {
     /// Keeps the aliases of different tools apart.
     prefix: String,
     root: &'a Value,
@@ -57,31 +39,53 @@ struct Writer<'a> {
     taken: HashSet<String>,
     unwritten: VecDeque<(String, &'a Value)>,
     aliases: String,
+    /// `None` once something has been left out.
+    room: Option<usize>,
 }
 
 impl<'a> Writer<'a> {
-    fn new(tool: &str) -> Self {
+    pub fn new(tool: &str) -> Self {
         let prefix = pascal_case(tool);
-        let is_identifier = prefix.starts_with(|c: char| c.is_ascii_alphabetic());
         Self {
-            prefix: if is_identifier { prefix } else { format!("T{prefix}") },
+            prefix: if is_identifier(&prefix) { prefix } else { format!("T{prefix}") },
             root: &Value::Null,
             names: HashMap::new(),
             taken: HashSet::new(),
             unwritten: VecDeque::new(),
             aliases: String::new(),
+            room: Some(ROOM),
         }
     }
 
-    fn root(&mut self, schema: &'a Value) -> String {
+    pub fn root(&mut self, schema: &'a Value) -> String {
         self.root = schema;
         self.names.clear();
         let written = self.write(schema, 0);
         while let Some((name, target)) = self.unwritten.pop_front() {
-            let (about, body) = (comment(&notes(target), "\n"), self.write(target, 0));
+            let (about, body) = (self.notes(target, "\n"), self.write(target, 0));
             self.aliases += &format!("{about}type {name} = {body};\n");
         }
         written
+    }
+
+    /// The lines that follow the signature.
+    pub fn finish(self) -> String {
+        self.aliases + self.room.map_or("// These types are too large to show in full.\n", |_| "")
+    }
+
+    /// Whether there was room for one more part, with this much text.
+    fn spend(&mut self, bytes: usize) -> bool {
+        self.room = self.room.and_then(|room| room.checked_sub(bytes + PART_COST));
+        self.room.is_some()
+    }
+
+    /// Maps as many of `items` as there is room for.
+    fn each<T, U>(
+        &mut self,
+        items: impl IntoIterator<Item = T>,
+        mut map: impl FnMut(&mut Self, T) -> Option<U>,
+    ) -> Vec<U> {
+        items.into_iter().map_while(|it| self.spend(0).then(|| map(self, it))).flatten().collect()
     }
 
     fn write(&mut self, schema: &'a Value, depth: usize) -> String {
@@ -92,16 +96,15 @@ impl<'a> Writer<'a> {
         if schema == false {
             return vec!["never".into()];
         }
-        if depth > MAX_DEPTH {
+        if depth > MAX_DEPTH || !self.spend(0) {
             return vec![UNKNOWN.into()];
         }
         let mut parts = vec![self.own(schema, depth + 1)];
         parts.extend(schema["$ref"].as_str().map(|path| vec![self.alias(path)]));
         for keyword in ["anyOf", "oneOf"] {
-            let options = list(schema, keyword).iter();
-            parts.push(options.flat_map(|option| self.union(option, depth + 1)).collect());
+            parts.push(self.unions(list(schema, keyword), depth + 1).concat());
         }
-        parts.extend(list(schema, "allOf").iter().map(|part| self.union(part, depth + 1)));
+        parts.extend(self.unions(list(schema, "allOf"), depth + 1));
         parts.retain(|part| !part.is_empty() && !part.iter().any(|option| option == UNKNOWN));
 
         let mut union = match parts.len() {
@@ -115,18 +118,26 @@ impl<'a> Writer<'a> {
         union
     }
 
+    fn unions(&mut self, schemas: &'a [Value], depth: usize) -> Vec<Union> {
+        self.each(schemas, |this, schema| Some(this.union(schema, depth)))
+    }
+
     /// The type that a schema gives by itself, apart from what it refers to or combines.
     fn own(&mut self, schema: &'a Value, depth: usize) -> Union {
         if let Some(value) = schema.get("const") {
-            return vec![literal(value)];
+            return self.literal(value).into_iter().collect();
         }
         if let Some(values) = schema["enum"].as_array() {
-            return values.iter().map(literal).collect();
+            let mut union = self.each(values.iter().take(MAX_ENUM_VALUES), Self::literal);
+            let missing = values.len() - union.len();
+            union.extend((missing > 0).then(|| format!("/* {missing} more */ {UNKNOWN}")));
+            return union;
         }
         let mut kinds: Vec<&str> = match &schema["type"] {
-            Value::String(kind) => vec![kind],
-            Value::Array(kinds) => kinds.iter().filter_map(Value::as_str).collect(),
+            kind @ Value::String(_) => self.text(kind).into_iter().collect(),
+            Value::Array(kinds) => self.each(kinds, Self::text),
             _ if schema.get("properties").is_some() => vec!["object"],
+            _ if !list(schema, "required").is_empty() => vec!["object"],
             _ if schema.get("items").is_some() => vec!["array"],
             _ => Vec::new(),
         };
@@ -145,25 +156,31 @@ impl<'a> Writer<'a> {
     fn array(&mut self, schema: &'a Value, depth: usize) -> String {
         // Before draft 2020-12, a tuple was a list under `items`.
         if let Some(items) = schema["prefixItems"].as_array().or(schema["items"].as_array()) {
-            let items: Vec<String> = items.iter().map(|item| self.write(item, depth)).collect();
+            let items = self.each(items, |this, item| Some(this.write(item, depth)));
             return format!("[{}]", items.join(", "));
         }
         format!("{}[]", grouped(&self.union(&schema["items"], depth)))
     }
 
     fn object(&mut self, schema: &'a Value, depth: usize) -> String {
-        let required: HashSet<&str> =
-            list(schema, "required").iter().filter_map(Value::as_str).collect();
+        let required = self.each(list(schema, "required"), Self::text);
+        let mut undescribed: HashSet<&str> = required.iter().copied().collect();
         let properties = schema["properties"].as_object();
-        let mut members = Vec::new();
-        for (name, property) in properties.into_iter().flatten() {
-            let about = comment(&notes(property), " ");
-            let mark = if required.contains(name.as_str()) { "" } else { "?" };
-            members.push(format!("{about}{}{mark}: {}", key(name), self.write(property, depth)));
-        }
+        let mut members = self.each(properties.into_iter().flatten(), |this, (name, property)| {
+            this.spend(name.len()).then(|| {
+                let about = this.notes(property, " ");
+                let mark = if undescribed.remove(name.as_str()) { "" } else { "?" };
+                format!("{about}{}{mark}: {}", key(name), this.write(property, depth))
+            })
+        });
+        // Each option of a choice of required fields names only those, and its parent has the types.
+        let undescribed = required.into_iter().filter(|name| undescribed.remove(name));
+        members.extend(undescribed.map(|name| format!("{}: {UNKNOWN}", key(name))));
+
         let others = &schema["additionalProperties"];
         let is_open = others == true || others.is_object();
-        if is_open || properties.is_none() && others != false {
+        let is_bare = properties.is_none() && members.is_empty() && others != false;
+        if is_open || is_bare || self.room.is_none() {
             // An index signature must also admit the named members.
             let value = if members.is_empty() { self.write(others, depth) } else { UNKNOWN.into() };
             members.push(format!("[key: string]: {value}"));
@@ -172,6 +189,9 @@ impl<'a> Writer<'a> {
     }
 
     fn alias(&mut self, path: &'a str) -> String {
+        if !self.spend(path.len() + self.prefix.len()) {
+            return UNKNOWN.into();
+        }
         if let Some(name) = self.names.get(path) {
             return name.clone();
         }
@@ -187,9 +207,37 @@ impl<'a> Writer<'a> {
         self.unwritten.push_back((name.clone(), target));
         name
     }
+
+    /// A comment with the description and the noted keywords.
+    fn notes(&mut self, schema: &Value, gap: &str) -> String {
+        let description = schema["description"].as_str().unwrap_or("");
+        if !self.spend(description.len().min(MAX_COMMENT_BYTES)) {
+            return String::new();
+        }
+        let mut notes = one_line(description, MAX_COMMENT_BYTES);
+        for keyword in NOTED_KEYWORDS {
+            let value = &schema[keyword];
+            if !value.is_null()
+                && value.as_f64().is_none_or(|bound| bound.abs() < MAX_SAFE_INTEGER)
+                && let Some(value) = self.literal(value)
+            {
+                notes += &format!(" @{keyword} {value}");
+            }
+        }
+        comment(&notes, gap)
+    }
+
+    fn text(&mut self, value: &'a Value) -> Option<&'a str> {
+        value.as_str().filter(|text| self.spend(text.len()))
+    }
+
+    fn literal(&mut self, value: &Value) -> Option<String> {
+        let json = self.room.map(|_| Json::new(value).expect("a value is JSON"))?;
+        self.spend(json.text().len()).then(|| json.visible())
+    }
 }
 
-fn list<'a>(schema: &'a Value, keyword: &str) -> &'a [Value] {
+pub(super) fn list<'a>(schema: &'a Value, keyword: &str) -> &'a [Value] {
     schema[keyword].as_array().map_or(&[], Vec::as_slice)
 }
 
@@ -201,35 +249,35 @@ fn grouped(union: &[String]) -> String {
     }
 }
 
-fn notes(schema: &Value) -> String {
-    let mut notes = schema["description"].as_str().unwrap_or("").to_owned();
-    for keyword in NOTED_KEYWORDS {
-        let value = &schema[keyword];
-        if !value.is_null() && value.as_f64().is_none_or(|bound| bound.abs() < MAX_SAFE_INTEGER) {
-            notes += &format!(" @{keyword} {value}");
-        }
-    }
-    notes
+/// The words in the first `bytes` of `text`, with single spaces and no invisible characters.
+pub(crate) fn one_line(text: &str, bytes: usize) -> String {
+    let words = start_of(text, bytes).split(|c: char| c.is_whitespace() || is_invisible(c));
+    let line = words.filter(|word| !word.is_empty()).collect::<Vec<_>>().join(" ");
+    if text.len() > bytes { line + "…" } else { line }
 }
 
 /// One line, followed by `gap`, or nothing if there is no text.
-fn comment(text: &str, gap: &str) -> String {
-    let words = text.split(|c: char| c.is_whitespace() || is_invisible(c));
-    let line = words.filter(|word| !word.is_empty()).collect::<Vec<_>>().join(" ");
+pub(super) fn comment(text: &str, gap: &str) -> String {
+    let line = one_line(text, MAX_COMMENT_BYTES);
     if line.is_empty() { line } else { format!("/** {} */{gap}", line.replace("*/", "*\\/")) }
 }
 
-fn literal(value: &Value) -> String {
-    Json::new(value).expect("a value is JSON").visible()
+/// A string literal, which cannot pass for the text around it.
+pub(crate) fn quoted(text: &str) -> String {
+    Json::new(text).expect("it is text").visible()
 }
 
-fn key(name: &str) -> String {
-    let is_identifier = name.starts_with(|c: char| !c.is_ascii_digit())
-        && name.chars().all(|c| c.is_ascii_alphanumeric() || c == '_' || c == '$');
-    if is_identifier { name.into() } else { literal(&name.into()) }
+pub(super) fn is_identifier(name: &str) -> bool {
+    name.starts_with(|c: char| !c.is_ascii_digit())
+        && name.chars().all(|c| c.is_ascii_alphanumeric() || c == '_' || c == '$')
+}
+
+pub(crate) fn key(name: &str) -> String {
+    if is_identifier(name) { name.into() } else { quoted(name) }
 }
 
 fn pascal_case(text: &str) -> String {
-    let words = text.split(|c: char| !c.is_ascii_alphanumeric()).filter(|word| !word.is_empty());
+    let words = start_of(text, MAX_ALIAS_BYTES).split(|c: char| !c.is_ascii_alphanumeric());
+    let words = words.filter(|word| !word.is_empty());
     words.map(|word| word[..1].to_ascii_uppercase() + &word[1..]).collect()
 }

@@ -1,5 +1,6 @@
 //! The library, as a service that embeds it sees it.
 
+mod agent;
 mod endings;
 mod errors;
 mod fuel;

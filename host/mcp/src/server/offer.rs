@@ -1,0 +1,108 @@
+//! The tool list, which follows the servers behind it.
+
+use std::sync::{Arc, Mutex, MutexGuard};
+use std::time::Duration;
+
+use fuelcell::{Agent, Definition, Namespace};
+use rmcp::model::{self, ToolAnnotations};
+use tokio::sync::watch;
+use tokio::time::timeout;
+
+use super::Context;
+use crate::Servers;
+
+/// How long a list waits for servers that are starting. Some clients give up after ten seconds.
+const PATIENCE: Duration = Duration::from_secs(5);
+
+/// An agent that is kept up to date with the servers. Connections share it, and so its index.
+#[derive(Clone)]
+pub(super) struct Source {
+    pub servers: Servers,
+    latest: Arc<Mutex<Latest>>,
+}
+
+struct Latest {
+    agent: Agent,
+    /// That of the listing whose tools the agent has.
+    version: Option<u64>,
+}
+
+impl Source {
+    pub fn new(servers: Servers, agent: Agent) -> Self {
+        Self { servers, latest: Arc::new(Mutex::new(Latest { agent, version: None })) }
+    }
+
+    fn latest(&self) -> MutexGuard<'_, Latest> {
+        self.latest.lock().expect("nothing panics under this lock")
+    }
+
+    /// Leaves the clones of this source as they are.
+    pub fn with(&self, change: impl FnOnce(Agent) -> Agent) -> Self {
+        Self::new(self.servers.clone(), change(self.latest().agent.clone()))
+    }
+
+    /// Waits for the servers as a run does.
+    pub async fn agent(&self) -> Agent {
+        self.servers.refresh().await;
+        self.agent_now()
+    }
+
+    fn agent_now(&self) -> Agent {
+        // These are read first, so that a server which gets ready now is not missing from both.
+        let failures = self.servers.failures();
+        let mut latest = self.latest();
+        let listing = self.servers.listing();
+        if latest.version.replace(listing.version) != Some(listing.version) {
+            latest.agent = latest.agent.clone().tools(listing.tools);
+        }
+        latest.agent.clone().namespaces(failures.into_iter().map(|failure| Namespace {
+            // The rest is the server's own output, which is for the person's log.
+            outage: failure.to_string().lines().next().map(Into::into),
+            name: failure.server,
+            description: None,
+        }))
+    }
+}
+
+/// What one client was last told, or nothing if it never asked. A change of it is news to announce.
+#[derive(Default)]
+pub(super) struct Offer(watch::Sender<Vec<Definition>>);
+
+impl Offer {
+    pub async fn list(&self, source: &Source) -> Vec<model::Tool> {
+        _ = timeout(PATIENCE, source.servers.refresh()).await;
+        let definitions = source.agent_now().definitions();
+        self.0.send_if_modified(|offered| {
+            offered.clone_from(&definitions);
+            false
+        });
+        definitions.into_iter().map(tool).collect()
+    }
+
+    /// Waits for the servers in the background, and tells the client if its list is out of date.
+    pub fn review(&self, source: &Source, context: &Context) {
+        if self.0.borrow().is_empty() {
+            return;
+        }
+        let (offered, source) = (self.0.clone(), source.clone());
+        // From protocol 2026-07-28, only a client that listens for changes may be told of them.
+        let is_told = context.protocol_version().is_some_and(|version| version.has_initialize());
+        let peer = context.peer.clone();
+        tokio::spawn(async move {
+            let now = source.agent().await.definitions();
+            if offered.send_if_modified(|old| std::mem::replace(old, now) != *old) && is_told {
+                _ = peer.notify_tool_list_changed().await;
+            }
+        });
+    }
+
+    pub fn changes(&self) -> watch::Receiver<Vec<Definition>> {
+        self.0.subscribe()
+    }
+}
+
+fn tool(Definition { name, description, input_schema, .. }: Definition) -> model::Tool {
+    let is_search = name == Agent::SEARCH_TOOLS;
+    let tool = model::Tool::new(name, description, input_schema);
+    if is_search { tool.annotate(ToolAnnotations::new().read_only(true)) } else { tool }
+}

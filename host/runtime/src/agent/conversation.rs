@@ -1,0 +1,48 @@
+use std::sync::{Arc, Mutex, MutexGuard};
+
+use crate::{Json, State};
+
+/// Values that were cut are kept under this and a number.
+const CUT_PREFIX: &str = "cut:";
+const MAX_CUT_VALUES: usize = 16;
+
+/// The [`State`] of one conversation with a model. Clones share it.
+#[derive(Clone, Debug, Default)]
+pub struct Conversation(Arc<Mutex<State>>);
+
+impl Conversation {
+    /// Starts from `state`.
+    pub fn new(state: State) -> Self {
+        Self(Arc::new(Mutex::new(state)))
+    }
+
+    pub(super) fn state(&self) -> MutexGuard<'_, State> {
+        self.0.lock().expect("nothing panics under this lock")
+    }
+
+    /// Stores a value that was cut, in place of older ones if need be, and gives its key. Such values
+    /// get half of what scripts have left of `limit`, so that a `store` still finds room.
+    pub(super) fn keep(&self, value: &Json, limit: u64) -> Option<String> {
+        let mut state = self.state();
+        let numbered = |(key, value): (&str, &Json)| {
+            let number: u64 = key.strip_prefix(CUT_PREFIX)?.parse().ok()?;
+            Some((number, key.to_owned(), State::size_of(key, Some(value))))
+        };
+        let mut older: Vec<_> = state.iter().filter_map(numbered).collect();
+        older.sort_unstable_by(|a, b| b.cmp(a));
+        let number = older.first().map_or(Some(1), |(latest, ..)| latest.checked_add(1))?;
+        let key = format!("{CUT_PREFIX}{number}");
+
+        let stored = state.bytes() - older.iter().map(|(.., bytes)| bytes).sum::<u64>();
+        let room = limit.saturating_sub(stored) / 2;
+        let mut used = Some(State::size_of(&key, Some(value))).filter(|&bytes| bytes <= room)?;
+        for (count, (_, key, bytes)) in (2..).zip(older) {
+            used += bytes;
+            if used > room || count > MAX_CUT_VALUES {
+                state.set(key, None);
+            }
+        }
+        state.set(&*key, Some(value.clone()));
+        Some(key)
+    }
+}

@@ -1,0 +1,77 @@
+//! The groups that tools come in, for a model that does not know what to search for.
+
+use std::collections::BTreeMap;
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use super::Agent;
+use crate::catalogue::{key, one_line};
+
+const MAX_NAME_BYTES: usize = 64;
+const MAX_TEXT_BYTES: usize = 200;
+const MAX_EXAMPLES: usize = 10;
+
+/// What a front knows of the tools whose names start with `name:`, such as an MCP server's.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Namespace {
+    /// The part of their names before the first `:`.
+    pub name: String,
+    /// What they are for.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub description: Option<String>,
+    /// A sentence on why they are missing for now.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub outage: Option<String>,
+}
+
+impl Agent {
+    pub(super) fn outages(&self) -> impl Iterator<Item = String> {
+        let outages = self.namespaces.iter().filter_map(|it| it.outage.as_deref());
+        outages.map(|outage| one_line(outage, 2 * MAX_TEXT_BYTES))
+    }
+
+    /// The names of the tools in each namespace. Those that have none are under the empty name.
+    fn groups(&self) -> BTreeMap<&str, Vec<&str>> {
+        let mut groups: BTreeMap<_, Vec<_>> = BTreeMap::new();
+        for tool in self.catalogue().tools() {
+            let (namespace, own) = tool.name().split_once(':').unwrap_or(("", tool.name()));
+            groups.entry(namespace).or_default().push(own);
+        }
+        groups
+    }
+
+    /// Those that have tools, or may soon.
+    pub(super) fn namespace_names(&self) -> Vec<String> {
+        let mut groups = self.groups();
+        for namespace in self.namespaces.iter().filter(|it| it.outage.is_some()) {
+            groups.entry(&namespace.name).or_default();
+        }
+        groups.into_keys().filter(|name| !name.is_empty()).map(label).collect()
+    }
+
+    /// A line for each namespace, with its description and tools from all over its list.
+    pub(super) fn overview(&self) -> Vec<String> {
+        let described = self.namespaces.iter();
+        let descriptions: BTreeMap<&str, &str> =
+            described.filter_map(|it| Some((&*it.name, it.description.as_deref()?))).collect();
+        let line = |(name, tools): (&str, Vec<&str>)| {
+            let about = descriptions.get(name).map(|it| one_line(it, MAX_TEXT_BYTES) + " ");
+            let shown = tools.len().min(MAX_EXAMPLES);
+            let examples = (0..shown).map(|n| label(tools[n * tools.len() / shown]));
+            let more = (shown < tools.len()).then(|| format!("{} more", tools.len() - shown));
+            format!(
+                "// {}: {}({})\n",
+                if name.is_empty() { "With no namespace".into() } else { label(name) },
+                about.unwrap_or_default(),
+                examples.chain(more).collect::<Vec<_>>().join(", "),
+            )
+        };
+        self.groups().into_iter().map(line).collect()
+    }
+}
+
+fn label(name: &str) -> String {
+    key(&one_line(name, MAX_NAME_BYTES))
+}

@@ -1,0 +1,139 @@
+//! Opens JSON text one level at a time, so that what is left alone keeps its order and its digits.
+//!
+//! A parser would read a value again for each level above it. Here one pass notes where the large
+//! arrays and objects end, so that opening their parents jumps over them.
+
+use std::ops::Range;
+
+/// Twice what a script's values may have. Only a tool's result can be deeper.
+pub(super) const MAX_DEPTH: usize = 200;
+/// Smaller containers are read again, which keeps the notes far smaller than the text.
+const MIN_NOTED_BYTES: usize = 8 << 10;
+
+/// Well-formed JSON text.
+pub(super) struct Outline<'a> {
+    text: &'a str,
+    /// The large containers, in order of start.
+    noted: Vec<Range<usize>>,
+}
+
+/// A value in an outline.
+#[derive(Clone, Copy)]
+pub(super) struct Node<'a> {
+    outline: &'a Outline<'a>,
+    start: usize,
+    pub text: &'a str,
+}
+
+/// The key is JSON text, and is empty in an array.
+#[derive(Clone, Copy)]
+pub(super) struct Member<'a> {
+    pub key: &'a str,
+    pub value: Node<'a>,
+}
+
+impl<'a> Outline<'a> {
+    pub fn new(text: &'a str) -> Self {
+        let (mut noted, mut starts, mut depth) = (Vec::new(), [0; MAX_DEPTH], 0);
+        for token in Tokens::new(text) {
+            match text.as_bytes()[token.start] {
+                b'[' | b'{' => {
+                    if let Some(start) = starts.get_mut(depth) {
+                        *start = token.start;
+                    }
+                    depth += 1;
+                }
+                b']' | b'}' => {
+                    depth -= 1;
+                    let container = starts.get(depth).map(|&start| start..token.end);
+                    noted.extend(container.filter(|it| it.len() >= MIN_NOTED_BYTES));
+                }
+                _ => {}
+            }
+        }
+        noted.sort_unstable_by_key(|container| container.start);
+        Self { text, noted }
+    }
+
+    pub fn root(&'a self) -> Node<'a> {
+        self.value(&mut Tokens::new(self.text)).expect("JSON text holds a value")
+    }
+
+    /// Reads one value, or the bracket that ends its container.
+    fn value(&'a self, tokens: &mut Tokens) -> Option<Node<'a>> {
+        let start = tokens.next()?.start;
+        let nesting = |at: usize| match self.text.as_bytes()[at] {
+            b'[' | b'{' => 1,
+            b']' | b'}' => -1,
+            _ => 0,
+        };
+        let mut depth: isize = nesting(start);
+        if depth > 0
+            && let Ok(noted) = self.noted.binary_search_by_key(&start, |it| it.start)
+        {
+            (tokens.at, depth) = (self.noted[noted].end, 0);
+        }
+        while depth > 0 {
+            depth += nesting(tokens.next()?.start);
+        }
+        (depth == 0).then(|| Node { outline: self, start, text: &self.text[start..tokens.at] })
+    }
+}
+
+impl<'a> Node<'a> {
+    pub fn is_object(self) -> bool {
+        self.text.starts_with('{')
+    }
+
+    /// `None` unless it is an array or an object.
+    pub fn members(self) -> Option<impl Iterator<Item = Member<'a>>> {
+        let mut tokens = Tokens { text: self.outline.text.as_bytes(), at: self.start + 1 };
+        let next = move || {
+            let key = if self.is_object() { self.outline.value(&mut tokens)?.text } else { "" };
+            Some(Member { key, value: self.outline.value(&mut tokens)? })
+        };
+        self.text.starts_with(['[', '{']).then(|| std::iter::from_fn(next).fuse())
+    }
+}
+
+/// The places of the brackets, strings and bare words in well-formed JSON.
+pub(super) struct Tokens<'a> {
+    text: &'a [u8],
+    at: usize,
+}
+
+impl<'a> Tokens<'a> {
+    pub fn new(text: &'a str) -> Self {
+        Self { text: text.as_bytes(), at: 0 }
+    }
+}
+
+impl Iterator for Tokens<'_> {
+    type Item = Range<usize>;
+
+    fn next(&mut self) -> Option<Range<usize>> {
+        let text = self.text;
+        let is_gap = |byte: u8| matches!(byte, b',' | b':' | ..=b' ');
+        while is_gap(*text.get(self.at)?) {
+            self.at += 1;
+        }
+        let start = self.at;
+        self.at += 1;
+        match text[start] {
+            b'[' | b']' | b'{' | b'}' => {}
+            b'"' => loop {
+                self.at += memchr::memchr2(b'"', b'\\', &text[self.at..])? + 1;
+                if text[self.at - 1] == b'"' {
+                    break;
+                }
+                self.at += 1;
+            },
+            _ => {
+                while text.get(self.at).is_some_and(|&it| !is_gap(it) && it != b']' && it != b'}') {
+                    self.at += 1;
+                }
+            }
+        }
+        Some(start..self.at)
+    }
+}
