@@ -1,7 +1,9 @@
-//! Times check plus transform, and the refusal of nested source.
+//! Times check plus transform, and the scripts that cost most.
 //!
 //! `--json` prints each input with its time, for `tests/bench/guard.mjs`.
 
+#[path = "../tests/guard/floods.rs"]
+mod floods;
 #[path = "../tests/guard/nestings.rs"]
 mod nestings;
 
@@ -62,6 +64,20 @@ fn main() {
     println!("\nThe slowest of {} ways to nest, each at its worst depth:", slowest.len());
     for (time, depth, name) in slowest.iter().rev().take(5) {
         println!("{time:>10.1?} at depth {depth:<6} {name}");
+    }
+
+    let env = Environment { globals: &["a".to_owned()], ..env };
+    let mut slowest: Vec<_> = floods::lines()
+        .map(|line| {
+            let (script, start) = (floods::script(line), Instant::now());
+            drop(black_box(guard.prepare(&script, &env)));
+            (start.elapsed(), line)
+        })
+        .collect();
+    slowest.sort_unstable();
+    println!("\nThe slowest of {} floods at the source limit:", slowest.len());
+    for (time, line) in slowest.iter().rev().take(5) {
+        println!("{time:>10.1?} {line}");
     }
 }
 

@@ -1,11 +1,12 @@
 //! From text to a checked syntax tree of plain JavaScript.
 
 mod commonjs;
-mod depth;
+mod cost;
 mod entry;
 mod errors;
 mod parse;
 mod promises;
+mod regex;
 mod reshape;
 mod script;
 mod tool_uses;
@@ -43,46 +44,44 @@ pub(crate) enum Shapes {
 pub(crate) fn read<T>(
     source: &Source,
     shapes: Shapes,
-    mut then: impl FnOnce(&Script) -> Result<T, Refusal>,
+    mut then: impl FnMut(&Script) -> Result<T, Refusal>,
 ) -> Result<T, Refusal> {
     if shapes == Shapes::Plain {
-        return read_once(source, shapes, |script| then(&script?))?;
+        return with_reader(source, shapes, |reader| then(&reader.read()?))?;
     }
     let mut source =
         reshape::parenthesize_function(source).map_or(Cow::Borrowed(source), Cow::Owned);
     let mut steps = reshape::STEPS.iter();
     loop {
-        let outcome = read_once(&source, shapes, |script| {
-            match steps.find_map(|step| step(&source, script.as_ref().ok())) {
-                Some(edits) => ControlFlow::Continue((edits, then)),
-                None => ControlFlow::Break(
-                    script.and_then(|script| script.entry().and_then(|_| then(&script))),
-                ),
-            }
+        let outcome = with_reader(&source, shapes, |reader| {
+            let script = reader.read()?;
+            Ok(match steps.find_map(|step| step(&source, Some(&script))) {
+                Some(edits) => ControlFlow::Continue(edits),
+                None => ControlFlow::Break(script.entry().and_then(|_| then(&script))),
+            })
         });
-        match outcome? {
-            ControlFlow::Continue((edits, unused)) => {
-                source.to_mut().edit(edits);
-                then = unused;
-            }
-            ControlFlow::Break(result) => return result,
-        }
+        let edits = match outcome? {
+            Ok(ControlFlow::Break(result)) => return result,
+            Ok(ControlFlow::Continue(edits)) => edits,
+            // A step may read the text again, so it waits until the failed reading's stack is free.
+            Err(refusal) => steps.find_map(|step| step(&source, None)).ok_or(refusal)?,
+        };
+        source.to_mut().edit(edits);
     }
 }
 
 /// Fails by itself only if the text is not safe to parse.
-fn read_once<T>(
+fn with_reader<T>(
     source: &Source,
     shapes: Shapes,
-    then: impl FnOnce(Result<Script, Refusal>) -> T,
+    then: impl FnOnce(Reader) -> T,
 ) -> Result<T, Refusal> {
     thread_local!(static IDLE_ARENA: Cell<Option<Allocator>> = const { Cell::new(None) });
 
     let nesting = Nesting::of(source)?;
     let mut allocator = IDLE_ARENA.take().unwrap_or_default();
     let result = stacker::maybe_grow(nesting.stack_bytes, nesting.stack_bytes, || {
-        let reader = Reader { allocator: &allocator, source, shapes, tokens: nesting.tokens };
-        then(reader.read(&nesting))
+        then(Reader { allocator: &allocator, source, shapes, nesting: &nesting })
     });
     if allocator.capacity() <= MAX_IDLE_ARENA_BYTES {
         allocator.reset();

@@ -1,7 +1,7 @@
 //! Reads a script as JavaScript, or else as TypeScript.
 
 use oxc::{
-    allocator::{Allocator, CloneIn},
+    allocator::Allocator,
     ast::ast::{Program, Statement},
     diagnostics::OxcDiagnostic,
     parser::{ParseOptions, Parser},
@@ -9,7 +9,7 @@ use oxc::{
     span::{GetSpan, SourceType, Span},
 };
 
-use super::{Script, Shapes, depth, errors, typescript};
+use super::{Script, Shapes, cost, errors, regex, typescript};
 use crate::{
     Position, Refusal,
     source::{Nesting, Source, too_deep},
@@ -19,6 +19,9 @@ use crate::{
 /// the engine will. Every span counts from the start of `OPENING`.
 pub(crate) const OPENING: &str = "async function _() {\n";
 pub(crate) const CLOSING: &str = "\n}";
+
+/// oxc finds errors nearly in source order, so those that are shown are among this many.
+const MAX_ERRORS: usize = 1000;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Language {
@@ -32,8 +35,7 @@ pub(crate) struct Reader<'a> {
     pub allocator: &'a Allocator,
     pub source: &'a Source<'a>,
     pub shapes: Shapes,
-    /// About how many tokens the text has.
-    pub tokens: usize,
+    pub nesting: &'a Nesting,
 }
 
 impl Language {
@@ -44,17 +46,17 @@ impl Language {
 }
 
 impl<'a> Reader<'a> {
-    pub(super) fn read(self, nesting: &Nesting) -> Result<Script<'a>, Refusal> {
-        let text = self.source.text();
+    pub(super) fn read(self) -> Result<Script<'a>, Refusal> {
+        let (text, nesting) = (self.source.text(), self.nesting);
         let may_be_typescript = self.shapes == Shapes::Any && nesting.beyond_typescript.is_none();
         let as_javascript = match self.parse(text, Language::JavaScript) {
             Ok(program) => {
-                depth::check(&program, self)?;
+                cost::check(&program, self)?;
                 let script = self.analyze(program, Language::JavaScript)?;
                 if may_be_typescript
                     && nesting.may_have_type_arguments
                     && let Ok(typed) = self.parse(text, Language::TypeScript)
-                    && depth::check(&typed, self).is_ok()
+                    && cost::check(&typed, self).is_ok()
                     && typescript::has_type_arguments(&typed, &script)
                 {
                     return self.strip_types(typed);
@@ -71,7 +73,7 @@ impl<'a> Reader<'a> {
         }
         match self.parse(text, Language::TypeScript) {
             Ok(typed) => {
-                depth::check(&typed, self)?;
+                cost::check(&typed, self)?;
                 self.strip_types(typed)
             }
             // The reading that got further is the one that the author meant.
@@ -80,6 +82,14 @@ impl<'a> Reader<'a> {
             }
             Err(_) => Err(errors::unparsable(self, Language::JavaScript, as_javascript)),
         }
+    }
+
+    /// The tree in the first language that fits. It may be of any depth, and nothing is resolved.
+    pub(super) fn parse_only(self) -> Option<Program<'a>> {
+        let parse = |language| self.parse(self.source.text(), language).ok();
+        let may_be_typescript = self.nesting.beyond_typescript.is_none();
+        parse(Language::JavaScript)
+            .or_else(|| may_be_typescript.then(|| parse(Language::TypeScript))?)
     }
 
     /// Parses a function body, and gives its statements as those of the program.
@@ -110,11 +120,8 @@ impl<'a> Reader<'a> {
         text: &'a str,
         source_type: SourceType,
     ) -> Result<Program<'a>, Vec<OxcDiagnostic>> {
-        let options = ParseOptions {
-            parse_regular_expression: true,
-            allow_return_outside_function: true,
-            ..ParseOptions::default()
-        };
+        let options =
+            ParseOptions { allow_return_outside_function: true, ..ParseOptions::default() };
         let parsed = Parser::new(self.allocator, text, source_type).with_options(options).parse();
         if parsed.diagnostics.is_empty() {
             Ok(parsed.program)
@@ -124,23 +131,18 @@ impl<'a> Reader<'a> {
     }
 
     /// Resolves names, and reports the syntax errors that need them.
-    fn analyze(self, program: Program<'a>, language: Language) -> Result<Script<'a>, Refusal> {
+    fn analyze(self, mut program: Program<'a>, language: Language) -> Result<Script<'a>, Refusal> {
+        let bad_patterns = regex::parse_all(&mut program, self);
         let program = &*self.allocator.alloc(program);
         let built = self.semantic_builder().with_check_syntax_error(true).build(program);
-        self.refuse_errors(program, built.diagnostics)?;
+        self.refuse_errors(program, bad_patterns.into_iter().chain(built.diagnostics))?;
         Ok(Script::new(program, built.semantic, language, self))
     }
 
     fn strip_types(self, mut program: Program<'a>) -> Result<Script<'a>, Refusal> {
-        let builder = SemanticBuilder::new().with_check_syntax_error(true).with_enum_eval(true);
-        let built = builder.build(&program);
-        self.refuse_errors(&program, built.diagnostics)?;
-        let scoping = built.semantic.into_scoping();
-        let diagnostics = typescript::strip(self.allocator, &mut program, scoping);
-        self.refuse_errors(&program, diagnostics)?;
+        typescript::strip(&mut program, self)?;
         program.source_type = Language::JavaScript.source_type();
-        // The copy leaves behind the scope and reference ids of the typed tree.
-        self.analyze(program.clone_in(self.allocator), Language::TypeScript)
+        self.analyze(program, Language::TypeScript)
     }
 
     /// Reads code that the guard printed itself.
@@ -150,17 +152,17 @@ impl<'a> Reader<'a> {
         Ok(Script::new(program, semantic, Language::JavaScript, self))
     }
 
-    fn semantic_builder(self) -> SemanticBuilder<'a> {
+    pub(super) fn semantic_builder(self) -> SemanticBuilder<'a> {
         // Sizes guessed from the tokens save the builder a pass to count them. Nodes get more room
         // than they use, which costs nothing untouched and makes their block larger than all the
         // rest together. glibc keeps up to twice its largest freed block, so the next script does
         // not fault the pages in again.
-        let tokens = self.tokens as u32 + 8;
+        let tokens = self.nesting.tokens as u32 + 8;
         let stats = Stats::new(tokens * 4, tokens / 8, tokens / 8, tokens / 4);
         SemanticBuilder::new().with_build_nodes(true).with_stats(stats)
     }
 
-    fn refuse_errors(
+    pub(super) fn refuse_errors(
         self,
         program: &Program,
         diagnostics: impl IntoIterator<Item = OxcDiagnostic>,
@@ -177,7 +179,7 @@ impl<'a> Reader<'a> {
             })
         };
         let mut errors: Vec<_> =
-            diagnostics.into_iter().filter(|e| !is_module_keyword(e)).collect();
+            diagnostics.into_iter().filter(|e| !is_module_keyword(e)).take(MAX_ERRORS).collect();
         let mut defaults =
             program.body.iter().filter(|it| default_export(it) == Some(Language::JavaScript));
         if let Some(second) = defaults.nth(1) {

@@ -3,11 +3,17 @@
 use std::ops::Range;
 
 use oxc::{
-    ast::ast::{BindingIdentifier, BindingPattern, Expression, FormalParameters, Statement},
+    ast::ast::{
+        BindingIdentifier, BindingPattern, Expression, FormalParameters, Program, Statement,
+    },
     span::{GetSpan, Span},
 };
 
-use super::{Entry, OPENING, Script, Shapes, commonjs, entry::last_statement, read_once};
+use super::{
+    Entry, OPENING, Script, Shapes, commonjs,
+    entry::{is_inert, last_statement},
+    with_reader,
+};
 use crate::source::{Edits, Kind, Lexer, Source};
 
 /// Gives the edits for one shape, or none. There is no script if the text did not parse.
@@ -57,14 +63,14 @@ fn return_final_object(source: &Source, script: Option<&Script>) -> Option<Edits
     edits.insert(start, &["return "]);
     let mut edited = source.clone();
     edited.edit(edits.clone());
-    let returns = |script: Script| match last_statement(&script) {
-        Some(Statement::ReturnStatement(it)) => {
-            in_source(it.span).start == start
-                && matches!(it.argument, Some(Expression::ObjectExpression(_)))
-        }
-        _ => false,
+    let ends_with_object = |program: Program| {
+        let last = program.body.iter().rfind(|it| !is_inert(it) && !it.is_typescript_syntax());
+        matches!(last, Some(Statement::ReturnStatement(it)) if in_source(it.span).start == start
+            && matches!(it.argument, Some(Expression::ObjectExpression(_))))
     };
-    read_once(&edited, Shapes::Any, |script| script.is_ok_and(returns)).ok()?.then_some(edits)
+    let fits =
+        with_reader(&edited, Shapes::Any, |it| it.parse_only().is_some_and(ends_with_object));
+    fits.ok()?.then_some(edits)
 }
 
 /// Where the last outer pair of braces opens, those of functions and types aside.

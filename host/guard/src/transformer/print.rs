@@ -7,7 +7,15 @@ use oxc::{
 };
 
 use super::Visitor;
-use crate::{Issue, Refusal, RefusalKind, syntax::Script};
+use crate::{
+    Issue, Refusal, RefusalKind,
+    source::{Nesting, Source, too_deep},
+    syntax::Script,
+};
+
+/// The sum of the depths of a tree's nodes bounds both its indentation and what the parser reads
+/// twice. Past this sum, the code is not indented, and is checked like a script before it is read.
+const MAX_TOTAL_DEPTH: usize = 400_000;
 
 /// Pairs of an offset in the printed code and the offset it came from, sorted.
 pub(super) struct Origins(Vec<(u32, u32)>);
@@ -33,15 +41,19 @@ pub(super) fn reprint<'a>(
         program = changed;
     }
 
+    let is_deep = total_depth(script) > MAX_TOTAL_DEPTH;
     let options = CodegenOptions {
         single_quote: true,
         comments: CommentOptions::disabled(),
         source_map_path: traces.then(|| "script".into()),
         indent_char: IndentChar::Space,
-        indent_width: 2,
+        indent_width: if is_deep { 0 } else { 2 },
         ..CodegenOptions::default()
     };
     let printed = Codegen::new().with_options(options).build(program);
+    if is_deep && Nesting::of(&Source::verbatim(&printed.code)).is_err() {
+        return Err(too_deep(script.position(program.span)));
+    }
     let origins = printed.map.iter().flat_map(|map| {
         let (from, to) = (Lines::of(script.text()), Lines::of(&printed.code));
         map.get_tokens().filter_map(move |token| {
@@ -60,23 +72,37 @@ pub(super) fn reprint<'a>(
     Ok((script, origins))
 }
 
-/// For each line, the byte offset of each UTF-16 column: how source maps count.
-struct Lines(Vec<Vec<u32>>);
+fn total_depth(script: &Script) -> usize {
+    let nodes = script.semantic.nodes();
+    // Parents come before their children, and the root is its own parent.
+    let mut depths = vec![0; nodes.len()];
+    for node in nodes.iter() {
+        depths[node.id().index()] = depths[nodes.parent_id(node.id()).index()] + 1;
+    }
+    depths.iter().sum()
+}
+
+/// Source maps count lines, and UTF-16 units within them.
+struct Lines {
+    /// The byte offset of each unit.
+    offsets: Vec<u32>,
+    /// The first unit of each line.
+    starts: Vec<u32>,
+}
 
 impl Lines {
     fn of(text: &str) -> Self {
-        let (mut lines, mut columns) = (Vec::new(), Vec::new());
+        let (mut offsets, mut starts) = (Vec::with_capacity(text.len()), vec![0]);
         for (offset, c) in text.char_indices() {
-            columns.extend(std::iter::repeat_n(offset as u32, c.len_utf16()));
+            offsets.extend(std::iter::repeat_n(offset as u32, c.len_utf16()));
             if is_line_terminator(c) && !text[offset..].starts_with("\r\n") {
-                lines.push(std::mem::take(&mut columns));
+                starts.push(offsets.len() as u32);
             }
         }
-        lines.push(columns);
-        Self(lines)
+        Self { offsets, starts }
     }
 
     fn offset(&self, line: u32, column: u32) -> Option<u32> {
-        self.0.get(line as usize)?.get(column as usize).copied()
+        self.offsets.get((self.starts.get(line as usize)? + column) as usize).copied()
     }
 }

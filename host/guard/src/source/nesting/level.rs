@@ -111,6 +111,12 @@ impl Level {
         self.operators += 1;
     }
 
+    /// Each level of this kind may double the work on what is inside it, in either language.
+    pub fn double_weight(&mut self) {
+        self.rereads = self.rereads.saturating_mul(2).saturating_add(1);
+        self.double_typescript_weight();
+    }
+
     /// Nothing before this point can be tried as type arguments or a return type.
     fn settle(&mut self) {
         (self.angles, self.questions, self.return_types) = (0, 0, 0);
@@ -119,7 +125,7 @@ impl Level {
     /// Only a default value, a computed key or a decorator lets parameters hold an expression.
     fn enter_parameter_expression(&mut self) {
         if std::mem::take(&mut self.may_be_parameters) {
-            self.rereads += 1;
+            self.rereads = self.rereads.saturating_add(1);
             self.double_typescript_weight();
         }
     }

@@ -21,9 +21,13 @@ pub(super) fn depth_of_regex(literal: &str) -> usize {
     deepest
 }
 
-/// oxc compares each named group with every other. In tokens read.
-pub(super) fn cost_of_group_names(literal: &str) -> usize {
-    literal.matches("(?<").count().saturating_pow(2) / 16
+/// The parser turns a long BigInt into decimal, in quadratic time. In tokens read.
+#[inline]
+pub(super) fn cost_of_conversion(token: Token) -> usize {
+    match token.text {
+        [b'0', b'a'..=b'z' | b'A'..=b'Z', ..] => token.text.len().saturating_pow(2) / 2048,
+        _ => 0,
+    }
 }
 
 fn regex_flags(literal: &str) -> &str {

@@ -15,7 +15,7 @@ use super::{
     Lexer, Source,
     token::{Kind, Token},
 };
-use crate::{Issue, Position, Refusal, RefusalKind};
+use crate::{DEFAULT_MAX_CODE_LENGTH, Issue, Position, Refusal, RefusalKind};
 
 /// How deep a syntax tree may be.
 pub(crate) const MAX_DEPTH: usize = 1000;
@@ -29,6 +29,10 @@ const STACK_PER_TOKEN: usize = 2048 * SCALE;
 const STACK_PER_LEVEL: usize = 4096 * SCALE;
 const BASE_STACK: usize = 64 * 1024 * SCALE;
 const MAX_STACK: usize = SCALE.saturating_mul(1 << 30);
+
+/// The most stack for each byte of the text, or of the default limit on it. Statements without
+/// semicolons count as pending, so this allows for a token in every other byte.
+const STACK_PER_BYTE: usize = STACK_PER_TOKEN * 9 / 16;
 
 /// An expression with this many operators for each level allowed is not worth parsing to find out
 /// how deep it is.
@@ -47,6 +51,7 @@ pub(crate) struct Nesting {
     pub beyond_typescript: Option<Range<usize>>,
     /// Whether it has a `>` before a `(` or a template, as `f<T>(x)` does.
     pub may_have_type_arguments: bool,
+    pub may_have_regex: bool,
 }
 
 /// The reading of one text.
@@ -63,6 +68,10 @@ struct Scan<'t> {
     faults: usize,
     /// The token before, if that was surely code.
     previous: &'t [u8],
+    /// Where the token before ends.
+    end: usize,
+    /// Whether a `[` here may open the name of an abstract member.
+    follows_abstract: bool,
 }
 
 /// The text is not safe to parse.
@@ -75,7 +84,7 @@ impl Nesting {
             scan.take(token).map_err(|TooDeep| too_deep(source.position(token.range())))?;
         }
         let later_passes = scan.nesting.tokens.min(MAX_DEPTH) * STACK_PER_LEVEL;
-        let stack_bytes = BASE_STACK + scan.nesting.stack_bytes.max(later_passes);
+        let stack_bytes = BASE_STACK + scan.nesting.stack_bytes + later_passes;
         Ok(Self { stack_bytes, ..scan.nesting })
     }
 }
@@ -85,11 +94,13 @@ impl<'t> Scan<'t> {
     #[inline(always)]
     fn take(&mut self, token: Token<'t>) -> Result<(), TooDeep> {
         if self.level.is_reread() {
-            let size = 1 + token.text.len() / 16;
+            let size = self.size(token);
             let as_typescript = self.level.typescript_weight().saturating_mul(size);
             self.typescript_rereads = self.typescript_rereads.saturating_add(as_typescript);
-            self.reread(self.level.rereads * size, token)?;
+            self.reread(self.level.rereads.saturating_mul(size), token)?;
         }
+        self.end = token.end;
+        self.nesting.may_have_regex |= token.blind || token.kind == Kind::Regex;
         if token.kind == Kind::Comment {
             return Ok(());
         }
@@ -112,7 +123,11 @@ impl<'t> Scan<'t> {
                 check_depth(self.level.operators / OPERATORS_PER_LEVEL)?;
             }
             Kind::Open => {
-                let inner = self.level.open(token);
+                let mut inner = self.level.open(token);
+                // The error for an abstract member with a value copies the text of its name.
+                if self.follows_abstract && token.text == b"[" {
+                    inner.double_weight();
+                }
                 check_depth(self.level.operators / OPERATORS_PER_LEVEL)?;
                 self.outer.push(std::mem::replace(&mut self.level, inner));
                 self.try_reading(token, b"(")?;
@@ -124,17 +139,31 @@ impl<'t> Scan<'t> {
                 let depth = literals::depth_of_regex(literal);
                 check_depth(depth)?;
                 self.use_stack(depth * STACK_PER_BRACKET)?;
-                self.reread(literals::cost_of_group_names(literal), token)?;
                 self.faults += literals::faults_in_regex(literal);
             }
             Kind::Literal => {
                 self.level.see(token);
+                if let cost @ 1.. = literals::cost_of_conversion(token) {
+                    self.reread(cost, token)?;
+                }
                 self.faults += literals::faults_in_literal(token, self.text);
             }
             Kind::Comment | Kind::Unclosed => {}
         }
         self.previous = if token.blind { b"" } else { token.text };
+        self.follows_abstract = match token.kind {
+            Kind::Word => self.follows_abstract || token.text == b"abstract" || token.has_escape,
+            _ => self.follows_abstract && (token.blind || token.text == b"*"),
+        };
         self.use_stack(0)
+    }
+
+    /// What reading a token and the space before it takes, in ordinary tokens.
+    fn size(&self, token: Token) -> usize {
+        // At a merge conflict's marker, the parser looks through the rest of the text for the others.
+        let is_marker = self.text.as_bytes()[token.range().start..].starts_with(b"<<<<<<<");
+        let search = if is_marker { self.text.len() - token.end } else { 0 };
+        1 + (token.end - self.end) / 16 + search + literals::cost_of_conversion(token)
     }
 
     /// The parser copies the lexer's errors each time it tries a reading of `opening`.
@@ -162,7 +191,8 @@ impl<'t> Scan<'t> {
         let bytes = self.level.stack_in_use() + extra_bytes;
         if bytes > self.nesting.stack_bytes {
             self.nesting.stack_bytes = bytes;
-            if bytes > MAX_STACK {
+            let room = self.text.len().max(DEFAULT_MAX_CODE_LENGTH).saturating_mul(STACK_PER_BYTE);
+            if bytes > room.min(MAX_STACK) {
                 return Err(TooDeep);
             }
         }

@@ -71,16 +71,21 @@ impl<'a> Entry<'a> {
 
 /// The last statement that does something where it stands.
 pub(super) fn last_statement<'a>(script: &Script<'a>) -> Option<&'a Statement<'a>> {
-    script.program.body.iter().rfind(|statement| match statement {
+    script.program.body.iter().rfind(|statement| !is_inert(statement))
+}
+
+/// Whether a statement does nothing where it stands.
+pub(super) fn is_inert(statement: &Statement) -> bool {
+    match statement {
         Statement::ExportDeclaration(it) => {
-            !matches!(it.declaration, Declaration::FunctionDeclaration(_))
+            matches!(it.declaration, Declaration::FunctionDeclaration(_))
         }
         Statement::EmptyStatement(_)
         | Statement::ExportDefaultDeclaration(_)
         | Statement::ExportNamedDeclaration(_)
-        | Statement::FunctionDeclaration(_) => false,
-        _ => true,
-    })
+        | Statement::FunctionDeclaration(_) => true,
+        _ => false,
+    }
 }
 
 pub(super) fn is_entry_name(name: &str) -> bool {

@@ -46,6 +46,7 @@ const ABSENT: &[&str] = &[
 
 /// Each name is compared with every unknown one.
 const MAX_CANDIDATES: usize = 500;
+const MAX_CANDIDATE_BYTES: usize = 8192;
 
 /// `unknown-global`: refuses reading a name that is neither provided, declared nor assigned, unless
 /// the script tests it with `typeof`.
@@ -108,7 +109,12 @@ impl UnknownGlobal {
             (cx.semantic().scoping(), cx.semantic().nodes(), cx.environment());
         let scopes = scoping.scope_ancestors(nodes.get_node(node).scope_id());
         let visible = scopes.flat_map(|scope| scoping.iter_bindings_in(scope)).take(MAX_CANDIDATES);
+        let mut bytes = 0;
         let candidates = (visible.map(|symbol| scoping.symbol_name(symbol)))
+            .take_while(|name| {
+                bytes += name.len();
+                bytes <= MAX_CANDIDATE_BYTES
+            })
             .chain(env.globals.iter().chain(&self.allowed).map(String::as_str))
             .chain(STANDARD_GLOBALS.iter().copied().filter(|_| self.standard));
         let is_called = matches!(

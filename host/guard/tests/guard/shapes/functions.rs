@@ -65,10 +65,10 @@ fn the_one_idle_function_is_called() {
               function helper() {} async function getUsers() { helper() }
               return getUsers();
             "enum A { X } async function run() {}"
-              var A = function(A) {
-                A[A['X'] = 0] = 'X';
-                return A;
-              }(A || {});
+              const A = function(_) {
+                _[_['X'] = 0] = 'X';
+                return _;
+              }({});
               async function run() {}
               return run();
             "namespace N { export const a = 1 } function run() {}"

@@ -22,11 +22,12 @@ fn typescript_is_stripped() {
               const a = (x) => x;
               return a(1);
             "enum Level { Low, High = Low + 2 } Level.High"
-              var Level = function(Level) {
-                Level[Level['Low'] = 0] = 'Low';
-                Level[Level['High'] = 2] = 'High';
-                return Level;
-              }(Level || {});
+              const Level = function(_) {
+                var Low = _['Low'];
+                _[_['Low'] = Low = 0] = 'Low';
+                typeof (_['High'] = Low + 2) === 'string' || (_[_['High']] = 'High');
+                return _;
+              }({});
               return Level.High;
             "class A { b?: string; declare c: 1; constructor(private a: number) {} }"
               class A {

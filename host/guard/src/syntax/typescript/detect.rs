@@ -1,46 +1,16 @@
-//! Tells TypeScript from JavaScript, and strips its types.
-
-use std::path::Path;
+//! Tells TypeScript from JavaScript, in a text that parses as both.
 
 use oxc::{
-    allocator::Allocator,
-    ast::{
-        AstKind,
-        ast::{Function, Program, Statement},
-    },
+    ast::{AstKind, ast::Program},
     ast_visit::Visit,
-    diagnostics::Diagnostics,
-    semantic::Scoping,
     span::{GetSpan, Span},
-    transformer::{TransformOptions, Transformer},
 };
 
-use super::Script;
-
-pub(super) fn strip<'a>(
-    allocator: &'a Allocator,
-    program: &mut Program<'a>,
-    scoping: Scoping,
-) -> Diagnostics {
-    // The default options lower no JavaScript syntax.
-    let transformer =
-        Transformer::new(allocator, Path::new("script.ts"), &TransformOptions::default());
-    let diagnostics = transformer.build_with_scoping(scoping, program).diagnostics;
-    // oxc adds `export {}` to keep a file a module.
-    program.body.retain(
-        |it| !matches!(it, Statement::ExportNamedDeclaration(it) if it.specifiers.is_empty()),
-    );
-    diagnostics
-}
-
-/// Whether oxc made a function for an enum or a namespace. Its parameters are nowhere in the text.
-pub(crate) fn is_generated(function: &Function) -> bool {
-    function.params.span.is_empty()
-}
+use crate::syntax::Script;
 
 /// Whether a text that parses both ways is TypeScript. As JavaScript, `f<T>(x)` is two comparisons,
 /// which make sense only if `T` is a value, and not a class or a function.
-pub(super) fn has_type_arguments(typed: &Program, as_javascript: &Script) -> bool {
+pub fn has_type_arguments(typed: &Program, as_javascript: &Script) -> bool {
     let mut found = TypeArguments::default();
     found.visit_program(typed);
     found.spans.sort_unstable_by_key(|span| span.start);
