@@ -9,9 +9,7 @@ use javy::quickjs::function::Rest;
 use javy::quickjs::{Exception, Function, Promise, Result, Value};
 
 use crate::wit::{self, Limit, Position};
-use crate::{engine, failure, halt, values};
-
-const MAX_NAME_BYTES: usize = 1024;
+use crate::{MAX_NAME_BYTES, engine, failure, halt, values};
 
 struct Waiting {
     resolve: Function<'static>,
@@ -53,7 +51,7 @@ fn request(args: &[Value<'static>]) -> Result<(String, String)> {
         [] => "{}".into(),
         [only] if only.is_undefined() => "{}".into(),
         args => values::write(args, Role::Arguments)?
-            .map_err(|problem| type_error(&format!("callTool('{name}'): {problem}")))?,
+            .map_err(|problem| type_error(&format!("callTool('{name}'): args{problem}")))?,
     };
     Ok((name, json))
 }

@@ -1,10 +1,11 @@
 //! What the guest needs of the engine beyond its safe interface, most of it added by `patches/`.
 
-use std::cell::Cell;
-use std::ffi::{CStr, c_void};
+use std::cell::{Cell, RefCell};
+use std::ffi::{CStr, CString, c_char, c_void};
 use std::mem::ManuallyDrop;
 
 use fuelcell_codec::context;
+use fuelcell_intl::local_zone;
 use javy::quickjs::qjs::{self, JSAtom, JSContext, JSValue};
 use javy::quickjs::{Error, Result, Value};
 
@@ -172,4 +173,27 @@ extern "C" fn gettimeofday(time: &mut [i64; 2], _zone: *mut c_void) -> i32 {
     let ms = crate::clock::unix_ms() as i64;
     *time = [ms / 1000, ms % 1000 * 1000];
     0
+}
+
+/// `Date` asks this how many milliseconds local time is ahead of UTC.
+#[unsafe(no_mangle)]
+extern "C" fn js_zone_offset(time_ms: i64, is_local: bool) -> i32 {
+    1000 * if is_local {
+        local_zone::offset_of_local_time(time_ms)
+    } else {
+        local_zone::offset_at(time_ms)
+    }
+}
+
+/// `Date` asks this for the words that end its `toString`. They last until the next call.
+#[unsafe(no_mangle)]
+extern "C" fn js_zone_name(year: i32, offset_minutes: i32) -> *const c_char {
+    thread_local! {
+        static NAME: RefCell<Option<CString>> = const { RefCell::new(None) };
+    }
+    let name = local_zone::name(year.into(), offset_minutes * 60);
+    let Some(name) = name.and_then(|name| CString::new(name).ok()) else {
+        return c"Coordinated Universal Time".as_ptr();
+    };
+    NAME.with_borrow_mut(|kept| kept.insert(name).as_ptr())
 }

@@ -14,7 +14,9 @@ mod random;
 mod rejections;
 mod run;
 mod setup;
+mod state;
 mod timers;
+mod tools;
 mod values;
 
 #[expect(unsafe_code, reason = "generated")]
@@ -26,6 +28,9 @@ mod wit {
 
     pub use fuelcell::guest::types::{Cause, Failure, Timer};
 }
+
+/// The longest name of a tool, or key of `tools` or of the state, that the host is sent.
+const MAX_NAME_BYTES: usize = 1024;
 
 /// Ends the run at a limit. No script code runs after this, so none can catch it.
 fn halt(limit: wit::Limit) -> ! {

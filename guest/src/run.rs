@@ -3,6 +3,7 @@
 use std::cell::RefCell;
 
 use fuelcell_codec::{Role, context};
+use fuelcell_intl::local_zone;
 use javy::quickjs::object::Property;
 use javy::quickjs::promise::PromiseState;
 use javy::quickjs::{Atom, Coerced, Exception, Function, Object, Promise, Result, Value};
@@ -28,6 +29,9 @@ impl Guest for Run {
         values::set_limit(script.max_value_bytes as usize);
         console::set_limit(script.max_console_bytes as usize);
 
+        if let Some(Err(message)) = script.time_zone.as_deref().map(local_zone::set) {
+            return progress(Some(Err(failure::new(Cause::TimeZone, None, message))));
+        }
         let fail = |cause| progress(Some(Err(Failure { cause, ..failure::pending() })));
         let has_prelude = script.prelude.is_some();
         if prepare_realm(script.globals, script.prelude).is_err() {
@@ -131,7 +135,8 @@ fn run_jobs() -> Result<Option<Outcome>> {
             match values::write(&[value?], Role::Result)? {
                 Ok(json) => outcome = Some(Ok(json)),
                 Err(problem) => {
-                    return Ok(Some(Err(failure::new(Cause::InvalidValue, None, problem))));
+                    let message = format!("value{problem}");
+                    return Ok(Some(Err(failure::new(Cause::InvalidValue, None, message))));
                 }
             }
         }

@@ -6,7 +6,7 @@ use fuelcell_realm::{define, define_function, intrinsics};
 use javy::quickjs::object::Accessor;
 use javy::quickjs::{Exception, Object, Result};
 
-use crate::{calls, clock, console, engine, random, timers, values};
+use crate::{calls, clock, console, engine, random, state, timers, tools, values};
 
 /// Enough for 2,000 levels of nested callbacks. Native code may run past it, between checks.
 const SCRIPT_STACK_BYTES: usize = 1472 << 10;
@@ -29,6 +29,9 @@ pub fn install() -> Result<()> {
     timers::install()?;
     refuse_last_match(&globals.get("RegExp")?)?;
     intrinsics::capture(&ctx)?;
+    tools::install()?;
+    define_function(&globals, "store", state::store)?;
+    define_function(&globals, "load", state::load)?;
     fuelcell_globals::install(
         &ctx,
         Platform {

@@ -32,7 +32,7 @@ pub fn read(json: &str) -> Result<Value<'static>> {
     })
 }
 
-/// The inner error says which part of the value has no JSON form.
+/// The inner error says which part of the value has no JSON form, in words that follow its name.
 pub fn write(values: &[Value<'_>], role: Role) -> Result<std::result::Result<String, String>> {
     let error = match WRITER.with(|writer| writer.write(values, role, MAX_BYTES.get())) {
         Ok(json) => return Ok(Ok(json)),
@@ -43,8 +43,7 @@ pub fn write(values: &[Value<'_>], role: Role) -> Result<std::result::Result<Str
         WriteError::TooDeep => halt(Limit::ValueDepth),
         WriteError::Thrown => Err(Error::Exception),
         WriteError::Invalid { path, what } => {
-            let root = if role == Role::Arguments { "args" } else { "value" };
-            Ok(Err(format!("{root}{path} is {what}, which cannot be sent as JSON")))
+            Ok(Err(format!("{path} is {what}, which cannot be sent as JSON")))
         }
     }
 }

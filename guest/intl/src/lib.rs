@@ -1,7 +1,8 @@
 //! `Intl` and the locale methods of the built-in types, for QuickJS.
 //!
 //! A method either gives what Node 24 gives, or throws a `RangeError` that names the locale, time
-//! zone or option that is not supported. The default locale is en-US and the default zone is UTC.
+//! zone or option that is not supported. The default locale is en-US, and the default zone is the
+//! [`local_zone`].
 //!
 //! Patterns and names are tables in `data/`, written by `generate/main.mjs`. They are searched
 //! where they lie, so nothing is parsed or allocated for a script that does not use them.
@@ -20,6 +21,7 @@ mod plural;
 mod relative_time;
 mod service;
 
+pub use date::local_zone;
 use fuelcell_realm::define;
 use rquickjs::{Ctx, Object};
 

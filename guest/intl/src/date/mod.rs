@@ -1,5 +1,6 @@
 //! `Intl.DateTimeFormat`, for the Gregorian calendar.
 
+pub mod local_zone;
 mod request;
 mod zone;
 
@@ -93,7 +94,10 @@ impl DateTimeFormat {
     fn with_defaults(locale: Locale, options: &Options<'_>, defaults: Defaults) -> Result<Self> {
         options.choice("calendar", &["gregory"])?;
         options.choice("numberingSystem", &["latn"])?;
-        let zone = Zone::new(options.text("timeZone")?.as_deref())?;
+        let zone = match options.text("timeZone")? {
+            Some(name) => Zone::new(&name)?,
+            None => local_zone::get(),
+        };
         let request = Request::new(locale, options, defaults)?;
         Ok(Self { locale, zone, pattern: request.pattern(locale)?, request })
     }
