@@ -18,7 +18,7 @@ const canned = (replies) => async (/** @type {unknown} */ args) => {
 };
 
 for (const line of (await text(process.stdin)).split('\n').filter(Boolean)) {
-  const { id, code, tools = {}, limits } = parse(line);
+  const { id, code, tools = {}, ...options } = parse(line);
   const handlers = Object.entries(tools).map(([name, replies]) => [name, canned(replies)]);
-  console.log(stringify({ id, ...(await run(code, Object.fromEntries(handlers), { limits })) }));
+  console.log(stringify({ id, ...(await run(code, Object.fromEntries(handlers), options)) }));
 }

@@ -30,6 +30,7 @@ const FAILURE_CODES = {
   tool: 'TOOL_ERROR',
   'invalid-value': 'INVALID_VALUE',
   setup: 'INTERNAL_ERROR',
+  'time-zone': 'INVALID_REQUEST',
 };
 const HALT_CODES = {
   iterations: 'ITERATION_LIMIT',
@@ -53,10 +54,12 @@ export class ToolError extends Error {}
  * @param {object} [options]
  * @param {Partial<Limits>} [options.limits]
  * @param {string} [options.prefix] For the output of `fuelcell transform --no-wrap-in-main`.
+ * @param {Record<string, unknown>} [options.state]
+ * @param {string} [options.timeZone]
  */
-export async function run(script, tools, { limits, prefix } = {}) {
-  const execution = new Execution(tools, { ...STANDARD, ...limits });
-  await execution.drive(script, prefix);
+export async function run(script, tools, { limits, prefix, state = {}, timeZone } = {}) {
+  const execution = new Execution(tools, { ...STANDARD, ...limits }, state);
+  await execution.drive(script, prefix, timeZone);
   return execution.report();
 }
 
@@ -94,21 +97,43 @@ class Execution {
   value;
   /** @type {{code: string, message: string} | undefined} */
   error;
+  hasStored = false;
   wake = () => {};
 
   /**
    * @param {Tools} tools
    * @param {Limits} limits
+   * @param {Record<string, unknown>} state
    */
-  constructor(tools, limits) {
+  constructor(tools, limits, state) {
     this.tools = tools;
     this.limits = limits;
+    this.state = new Map(Object.entries(state).map(([key, value]) => [key, stringify(value)]));
     this.guest = instantiate((file) => compiled(file, limits.maxMemoryBytes), {
       'call-tool': {
         default: (id, name, args) => {
           if (this.charge('maxToolCalls', 1, 'TOOL_CALL_LIMIT') && this.chargeValue(args)) {
             this.requests.push({ id, name, args });
           }
+          return !this.error;
+        },
+      },
+      'find-tool': {
+        default: (namespace, key) => {
+          const name = namespace === undefined ? key : `${namespace}:${key}`;
+          return {
+            tool: Object.hasOwn(tools, name) ? name : undefined,
+            namespace: namespace === undefined && this.listTools(key).length ? key : undefined,
+          };
+        },
+      },
+      'list-tools': { default: (namespace) => this.listTools(namespace) },
+      load: { default: (key) => this.state.get(key) },
+      store: {
+        default: (key, value) => {
+          this.hasStored = true;
+          if (value === undefined) this.state.delete(key);
+          else if (this.chargeValue(key + value)) this.state.set(key, value);
           return !this.error;
         },
       },
@@ -124,17 +149,25 @@ class Execution {
       halt: {
         default: (limit) => this.fail(HALT_CODES[limit], `the script reached the ${limit} limit`),
       },
-      'fuelcell:guest/types@0.1.0': {},
+      'fuelcell:guest/types@0.2.0': {},
     });
     this.origin = performance.now();
     this.deadline = this.origin + limits.timeoutMs;
   }
 
+  /** @param {string} [namespace] */
+  listTools(namespace) {
+    const paths = Object.keys(this.tools).map((name) => name.split(/:(.*)/s, 2));
+    if (namespace === undefined) return [...new Set(paths.map(([first]) => first))].sort();
+    return paths.flatMap(([first, ...rest]) => (first === namespace ? rest : [])).sort();
+  }
+
   /**
    * @param {string} body
    * @param {string} [prefix]
+   * @param {string} [timeZone]
    */
-  async drive(body, prefix) {
+  async drive(body, prefix, timeZone) {
     const [low, high] = crypto.getRandomValues(new BigUint64Array(2));
     this.step(() =>
       this.guest.start({
@@ -142,6 +175,7 @@ class Execution {
         prefix,
         seed: [low, high],
         startTime: BigInt(Date.now()),
+        timeZone,
         maxIterations: BigInt(this.limits.maxIterations),
         maxValueBytes: this.limits.maxValueBytes,
         maxConsoleBytes: this.limits.maxConsoleOutputBytes,
@@ -279,7 +313,10 @@ class Execution {
   }
 
   report() {
-    const verdict = this.error ? { error: this.error } : { value: parse(String(this.value)) };
+    const entries = this.state.entries().map(([key, text]) => [key, parse(text)]);
+    const stored = this.hasStored && { state: Object.fromEntries(entries) };
+    const { error, value } = this;
+    const verdict = error ? { error } : { value: parse(String(value)), ...stored };
     const stats = { toolCallCount: this.used.maxToolCalls ?? 0 };
     return { success: !this.error, ...verdict, console: this.console, stats };
   }

@@ -24,4 +24,6 @@ for request in map(json.loads, sys.stdin.buffer):
     tools = {name: partial(canned, replies) for name, replies in request.get("tools", {}).items()}
     limits = request.get("limits", {})
     limits = Limits(**{re.sub("([A-Z])", r"_\1", name).lower(): limits[name] for name in limits})
-    print(json.dumps({"id": request["id"], **asyncio.run(run(request["code"], tools, limits))}))
+    state, zone = request.get("state"), request.get("timeZone")
+    report = asyncio.run(run(request["code"], tools, limits, state=state, time_zone=zone))
+    print(json.dumps({"id": request["id"], **report}))

@@ -27,6 +27,7 @@ FAILURE_CODES = {
     "tool": "TOOL_ERROR",
     "invalid-value": "INVALID_VALUE",
     "setup": "INTERNAL_ERROR",
+    "time-zone": "INVALID_REQUEST",
 }
 HALT_CODES = {
     "iterations": "ITERATION_LIMIT",
@@ -60,15 +61,20 @@ class ToolError(Exception):
 
 
 async def run(
-    script: str, tools: Tools, limits: Limits = STANDARD, prefix: str | None = None
+    script: str,
+    tools: Tools,
+    limits: Limits = STANDARD,
+    prefix: str | None = None,
+    state: Mapping[str, object] | None = None,
+    time_zone: str | None = None,
 ) -> dict[str, Any]:
     """Runs an async function body in a fresh instance, and gives a report as fuelcell does.
 
     Give `prefix` with the output of `fuelcell transform --no-wrap-in-main`.
     The event loop is blocked while the script computes, for as long as its fuel lasts.
     """
-    execution = Execution(tools, limits)
-    await execution.drive(script, prefix)
+    execution = Execution(tools, limits, state or {})
+    await execution.drive(script, prefix, time_zone)
     return execution.report()
 
 
@@ -84,8 +90,10 @@ def compiled_guest() -> tuple[Engine, Component]:
 class Execution:
     """One run. Times are in milliseconds."""
 
-    def __init__(self, tools: Tools, limits: Limits) -> None:
+    def __init__(self, tools: Tools, limits: Limits, state: Mapping[str, object]) -> None:
         self.tools, self.limits = tools, limits
+        self.state = {key: json.dumps(value, allow_nan=False) for key, value in state.items()}
+        self.has_stored = False
         self.used: Counter[str] = Counter()
         self.console: list[dict[str, str]] = []
         self.requests: list[tuple[int, str, str]] = []
@@ -99,10 +107,10 @@ class Execution:
         self.origin = time.monotonic() * 1000
         self.deadline = self.origin + limits.timeout_ms
 
-    async def drive(self, body: str, prefix: str | None) -> None:
+    async def drive(self, body: str, prefix: str | None, time_zone: str | None) -> None:
         with Store(self.engine) as self.store:
             try:
-                self.start(body, prefix)
+                self.start(body, prefix, time_zone)
                 await self.feed()
                 self.step("finish")
                 if not self.has_returned:
@@ -113,13 +121,17 @@ class Execution:
                 for call in self.flight.values():
                     call.cancel()
 
-    def start(self, body: str, prefix: str | None) -> None:
+    def start(self, body: str, prefix: str | None, time_zone: str | None) -> None:
         limits = self.limits
         self.store.set_fuel(limits.max_fuel)
         self.store.set_limits(memory_size=limits.max_memory_bytes)
         with Linker(self.engine) as linker:
             with linker.root() as imports:
                 imports.add_func("call-tool", self.on_call_tool)
+                imports.add_func("find-tool", self.on_find_tool)
+                imports.add_func("list-tools", self.on_list_tools)
+                imports.add_func("load", lambda _store, key: self.state.get(key))
+                imports.add_func("store", self.on_store)
                 imports.add_func("console", self.on_console)
                 imports.add_func("halt", self.on_halt)
             self.guest = linker.instantiate(self.store, self.component)
@@ -130,6 +142,7 @@ class Execution:
             "globals": None,
             "seed": (secrets.randbits(64), secrets.randbits(64)),
             "start-time": time.time_ns() // 1_000_000,
+            "time-zone": time_zone,
             "max-iterations": limits.max_iterations,
             "max-value-bytes": limits.max_value_bytes,
             "max-console-bytes": limits.max_console_output_bytes,
@@ -214,14 +227,38 @@ class Execution:
 
     def take_value(self, text: str) -> None:
         self.has_returned = self.charge_value(text)
+        self.value = self.parse(text)
+
+    def parse(self, text: str) -> object:
         try:
-            self.value = json.loads(text)
+            return json.loads(text)
         except ValueError:
             self.fail("VALUE_LIMIT", "an integer has more digits than Python reads")
+            return None
 
     def on_call_tool(self, _store: object, call_id: int, name: str, args: str) -> bool:
         if self.charge("max_tool_calls", 1, "TOOL_CALL_LIMIT") and self.charge_value(args):
             self.requests.append((call_id, name, args))
+        return not self.error
+
+    def on_find_tool(self, _store: object, namespace: str | None, key: str) -> SimpleNamespace:
+        name = key if namespace is None else f"{namespace}:{key}"
+        has_members = namespace is None and bool(self.on_list_tools(_store, key))
+        tool = name if name in self.tools else None
+        return SimpleNamespace(tool=tool, namespace=key if has_members else None)
+
+    def on_list_tools(self, _store: object, namespace: str | None) -> list[str]:
+        paths = [name.split(":", 1) for name in self.tools]
+        if namespace is None:
+            return sorted({path[0] for path in paths})
+        return sorted(path[1] for path in paths if path[:-1] == [namespace])
+
+    def on_store(self, _store: object, key: str, value: str | None) -> bool:
+        self.has_stored = True
+        if value is None:
+            self.state.pop(key, None)
+        elif self.charge_value(key + value):
+            self.state[key] = value
         return not self.error
 
     def on_console(self, _store: object, level: str, text: str) -> bool:
@@ -258,6 +295,9 @@ class Execution:
         return max(0, self.deadline - time.monotonic() * 1000)
 
     def report(self) -> dict[str, Any]:
-        verdict = {"error": self.error} if self.error else {"value": self.value}
+        results = {"value": self.value}
+        if self.has_stored:
+            results["state"] = {key: self.parse(text) for key, text in self.state.items()}
+        verdict = {"error": self.error} if self.error else results
         stats = {"toolCallCount": self.used["max_tool_calls"]}
         return {"success": not self.error, **verdict, "console": self.console, "stats": stats}
