@@ -32,12 +32,6 @@ pub struct Claim {
 }
 
 impl RunKey {
-    pub async fn random(tenant: Tenant) -> Result<Self> {
-        let select = "SELECT lower(hex(randomblob(16)))";
-        let id = tenant.query(|sql, _| sql.query_one(select, [], |row| row.get(0))).await?;
-        Ok(Self { tenant, id })
-    }
-
     pub async fn journal(&self) -> Result<Option<Journal>> {
         let id = self.id.clone();
         let lines = self.tenant.query(move |sql, tenant| {

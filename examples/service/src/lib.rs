@@ -13,7 +13,7 @@ use axum::response::Response;
 use axum::routing::{get, post};
 use axum::serve::ListenerExt;
 use axum::{Json, Router};
-use fuelcell::{Journal, Report, Run, Sandbox};
+use fuelcell::{Journal, Report, Ruling, Run, Sandbox};
 use serde::Deserialize;
 use tokio::net::TcpListener;
 
@@ -60,9 +60,9 @@ async fn start(
     tenant: Tenant,
     script: String,
 ) -> Result<Response, StatusCode> {
-    let key = RunKey::random(tenant).await.map_err(internal)?;
-    let claim = service.live.claim(key).ok_or(StatusCode::CONFLICT)?;
-    Ok(stream::respond(service.sandbox.run(script), claim))
+    let run = service.sandbox.run(script);
+    let claim = service.live.claim(RunKey { tenant, id: run.id().into() });
+    Ok(stream::respond(run, claim.ok_or(StatusCode::CONFLICT)?))
 }
 
 async fn show(
@@ -90,8 +90,9 @@ async fn resume(
 ) -> Result<Response, StatusCode> {
     let claim = service.live.claim(RunKey { tenant, id }).ok_or(StatusCode::CONFLICT)?;
     let run = service.sandbox.resume(find(&claim.key).await?);
-    let run = rulings.approve.into_iter().fold(run, Run::approve);
-    let run = rulings.deny.into_iter().fold(run, Run::deny);
+    let approvals = rulings.approve.into_iter().map(Ruling::approve);
+    let rulings = approvals.chain(rulings.deny.into_iter().map(Ruling::deny));
+    let run = rulings.map(|ruling| ruling.by(&*claim.key.tenant.name)).fold(run, Run::rule);
     Ok(stream::respond(run, claim))
 }
 

@@ -20,11 +20,13 @@ enum Frame<'a> {
 pub fn respond(run: Run, claim: Claim) -> Response {
     let first = line(&Frame::Run { id: &claim.key.id });
     let mut run = run.context(claim.key.tenant.clone()).journal(claim);
-    let events = run.events().map(|event| line(&event));
+    let events = run.events().numbered().map(|event| line(&event));
     // A disconnect drops the body, and this guard with it. The run has a task of its own, so it
     // lives on to write in its journal that it was cancelled.
     let cancel_on_drop = run.cancel_token().drop_guard();
-    let report = tokio::spawn(run.into_future());
+    let run = run.start();
+    // Rulings come in a later request, perhaps after a restart, so a run that needs one parks.
+    let report = tokio::spawn(async move { run.attend(|_| async { None }).await });
     let last = async move {
         let _cancel_on_drop = cancel_on_drop;
         line(&Frame::Report(&report.await?))

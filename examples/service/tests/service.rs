@@ -121,7 +121,7 @@ fn events_come_in_order_between_the_id_and_the_report() {
     let server = Server::start(&folder);
     let response = server.acme.send("POST /runs", "console.log(await callTool('orders:list'))");
     let types: Vec<_> = response.map(|mut line| line["type"].take()).collect();
-    assert_eq!(types, ["run", "call_started", "call_finished", "console", "report"]);
+    assert_eq!(types, ["run", "call_started", "call_finished", "console", "ended", "report"]);
 }
 
 #[test]

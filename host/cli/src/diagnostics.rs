@@ -9,12 +9,23 @@ use fuelcell::guard::{Issue, Position, Severity};
 use crate::input::Script;
 use crate::terminal::inert;
 
+/// The error as one line, for one that concerns no script.
+pub fn as_usage_error(error: impl AsRef<RunError>) -> anyhow::Error {
+    let error = error.as_ref();
+    let help = error.help.as_ref().map(|help| format!(": {help}"));
+    anyhow::anyhow!("{}{}", error.message, help.unwrap_or_default())
+}
+
 pub fn show_error(error: &RunError, script: &Script) {
+    let with_flag = |help: &Option<String>| match (help, error.limit) {
+        (Some(help), Some(limit)) => Some(format!("{help}, or raise --{}", limit.name.flag())),
+        _ => help.clone(),
+    };
     if !error.issues.is_empty() {
         let code = error.code.to_string();
         for issue in &error.issues {
             show_as(
-                issue,
+                &Issue { help: with_flag(&issue.help), ..issue.clone() },
                 if issue.severity == Severity::Error { &code } else { &issue.code },
                 script,
             );
@@ -25,7 +36,7 @@ pub fn show_error(error: &RunError, script: &Script) {
         "Error" => error.message.clone(),
         name => format!("{name}: {}", error.message),
     };
-    let (help, position) = (error.help.clone(), error.position.clone());
+    let (help, position) = (with_flag(&error.help), error.position.clone());
     show_issue(
         &Issue { code: error.code.to_string(), severity: Severity::Error, message, help, position },
         script,

@@ -46,11 +46,17 @@ fn read_file(path: &Path) -> Result<String> {
 
 /// Comments and trailing commas are allowed, as in the file of MCP servers.
 pub fn read_json<T: DeserializeOwned>(path: &Path) -> Result<T> {
+    read_json_or_blank(path)?.with_context(|| format!("{} is empty", path.display()))
+}
+
+/// As [`read_json`], for a file that may hold nothing yet.
+pub fn read_json_or_blank<T: DeserializeOwned>(path: &Path) -> Result<Option<T>> {
     let mut text = read_file(path)?;
     if json_strip_comments::strip(&mut text).is_err() {
         bail!("{}: a `/` outside a string starts no comment", path.display());
     }
-    serde_json::from_str(without_bom(&text)).with_context(|| path.display().to_string())
+    let text = Some(without_bom(&text)).filter(|text| !text.trim().is_empty());
+    text.map(serde_json::from_str).transpose().with_context(|| path.display().to_string())
 }
 
 pub fn without_bom(text: &str) -> &str {

@@ -11,6 +11,7 @@ mod output;
 mod pause;
 mod request;
 mod sandbox;
+mod state;
 mod terminal;
 mod toolbox;
 
@@ -19,7 +20,7 @@ use std::process::ExitCode;
 
 use clap::Parser;
 // For the fuzzer.
-pub use request::{BadLine, Request};
+pub use request::{BadLine, parse_request};
 
 /// Does what the process's arguments say.
 pub fn main() -> ExitCode {

@@ -6,7 +6,7 @@ use anyhow::{Context, Result};
 use tracing_subscriber::filter::{LevelFilter, Targets};
 use tracing_subscriber::prelude::*;
 
-/// Without `FUELCELL_LOG`, it shows only which MCP servers fail.
+/// Without `FUELCELL_LOG`, it shows only which MCP servers fail, and which globs match no tool.
 pub fn start() -> Result<()> {
     let log = tracing_subscriber::fmt().with_writer(io::stderr);
     if let Ok(level) = std::env::var("FUELCELL_LOG") {
@@ -15,7 +15,9 @@ pub fn start() -> Result<()> {
         let filter = Targets::new().with_default(level).with_target("rmcp", LevelFilter::OFF);
         log.with_max_level(level).finish().with(filter).init();
     } else {
-        let filter = Targets::new().with_target("fuelcell_mcp", LevelFilter::WARN);
+        let filter = Targets::new().with_targets(
+            ["fuelcell_mcp", "fuelcell::policy::unmatched"].map(|it| (it, LevelFilter::WARN)),
+        );
         log.without_time().with_target(false).finish().with(filter).init();
     }
     Ok(())

@@ -2,7 +2,9 @@
 
 use anyhow::Result;
 use clap::Args;
-use fuelcell::{CallOutcome, ConsoleLevel, ConsoleLine, ErrorCode, Event, Report, Run};
+use fuelcell::{
+    CallOutcome, ConsoleLevel, ConsoleLine, ErrorCode, Event, Outcome, Report, Run, RunHandle,
+};
 use serde::Serialize;
 
 use crate::input::Script;
@@ -14,7 +16,7 @@ pub struct Format {
     /// Print the report alone, as JSON
     #[arg(long)]
     pub json: bool,
-    /// Stream console lines, calls and then the report, as one JSON object a line
+    /// Stream the run's events and then the report, as one JSON object a line
     #[arg(long)]
     events: bool,
 }
@@ -31,24 +33,29 @@ impl Format {
         !self.json && !self.events
     }
 
-    /// Awaits `run` and prints its events. If they cannot be printed, the run is cancelled.
-    pub async fn follow(self, mut run: Run) -> Result<Report> {
-        if self.json {
-            return Ok(run.await);
-        }
-        let (mut events, cancel) = (run.events(), run.cancel_token());
+    /// Starts `run`, and prints its events while `attend` sees it to its report. If they cannot be
+    /// printed, the run is cancelled.
+    pub async fn follow(
+        self,
+        mut run: Run,
+        attend: impl AsyncFnOnce(&RunHandle) -> Report,
+    ) -> Result<Report> {
+        let mut events = run.events().numbered();
+        let run = run.start();
         let print = async {
-            while let Some(event) = events.next().await {
-                match &event {
-                    _ if self.events => terminal::print_json(&event),
-                    Event::Console(line) => show_line(line),
+            while let Some(numbered) = events.next().await {
+                match &numbered.event {
+                    _ if self.events => terminal::print_json(&numbered),
+                    Event::Console(line) if !self.json => show_line(line),
                     _ => Ok(()),
                 }
-                .inspect_err(|_| cancel.cancel())?;
+                .inspect_err(|_| run.cancel())?;
             }
             anyhow::Ok(())
         };
-        let (report, printed) = tokio::join!(run.into_future(), print);
+        // All that the script has printed comes before any question.
+        let (printed, report) =
+            tokio::join!(biased; tokio::task::unconstrained(print), attend(&run));
         printed.map(|()| report)
     }
 
@@ -60,11 +67,11 @@ impl Format {
         } else {
             show_text(report, script)?;
         }
-        Ok(match &report.error {
-            Some(error) if error.code == ErrorCode::InvalidRequest => Status::Usage,
-            Some(_) => Status::Failed,
-            None if report.is_paused() => Status::Paused,
-            None => Status::Success,
+        Ok(match report.outcome() {
+            Outcome::Value(_) => Status::Success,
+            Outcome::Error(error) if error.code == ErrorCode::InvalidRequest => Status::Usage,
+            Outcome::Error(_) => Status::Failed,
+            Outcome::Paused(_) => Status::Paused,
         })
     }
 }

@@ -4,23 +4,40 @@ use std::io::Write;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
-use fuelcell::{Journal, JournalFile, JournalStore, Pending, PendingReason, Report};
+use fuelcell::{
+    ErrorCode, Journal, JournalFile, JournalStore, Json, Pending, PendingReason, Report, Ruling,
+    RunError,
+};
 
-use crate::terminal::{self, inert};
+use crate::terminal;
 use crate::toolbox::ToolFlags;
 
-/// If the run is paused, says how to go on. Its journal is saved, unless it has a `file` already.
-pub async fn keep(report: &Report, file: Option<PathBuf>, flags: &ToolFlags) -> Result<()> {
+/// The files that the command which resumes a run is to name.
+#[derive(Default)]
+pub struct Files<'a> {
+    pub journal: Option<&'a Path>,
+    pub state: Option<&'a Path>,
+}
+
+/// As [`keep`], and makes a run that cannot be kept a failure. Its report still lists its calls.
+pub async fn keep_or_fail(report: &mut Report, files: Files<'_>, flags: &ToolFlags) {
+    if let Err(error) = keep(report, files, flags).await {
+        report.fail(RunError::new(ErrorCode::InternalError, format!("{error:#}")));
+    }
+}
+
+/// If the run is paused, says how to go on. Its journal is saved, unless it has a file already.
+pub async fn keep(report: &Report, files: Files<'_>, flags: &ToolFlags) -> Result<()> {
     let Some(first) = report.pending.first() else { return Ok(()) };
-    let file = match file {
-        Some(file) => file,
+    let journal = match files.journal {
+        Some(file) => file.to_owned(),
         None => save(report.journal.as_ref().context("the paused run has no journal")?).await?,
     };
     for call @ Pending { id, reason, .. } in &report.pending {
         terminal::note(format_args!("paused at call {id} ({reason}): {}", describe(call)));
     }
     let (likely, others) = answers(first);
-    let command = resume_command(&file, flags)?;
+    let command = resume_command(&journal, files.state, flags)?;
     terminal::note(format_args!("to go on: {command} {likely}\n(or {others})"));
     Ok(())
 }
@@ -32,12 +49,23 @@ async fn save(journal: &Journal) -> Result<PathBuf> {
     let folder = state.join("fuelcell");
     let path = folder.join(journal.run_id()).with_extension("journal");
     let saved = async {
-        std::fs::create_dir_all(&folder)?;
+        make_private_folder(&folder)?;
         let appended = JournalFile::create(&path)?.append(0, journal.lines().collect()).await;
         appended.map_err(anyhow::Error::from_boxed)
     };
     saved.await.with_context(|| format!("cannot save the paused run to {}", path.display()))?;
     Ok(path)
+}
+
+/// Also closes a folder that exists already to other users.
+fn make_private_folder(folder: &Path) -> std::io::Result<()> {
+    let mut folders = std::fs::DirBuilder::new();
+    #[cfg(unix)]
+    std::os::unix::fs::DirBuilderExt::mode(&mut folders, 0o700);
+    folders.recursive(true).create(folder)?;
+    #[cfg(unix)]
+    std::fs::set_permissions(folder, std::os::unix::fs::PermissionsExt::from_mode(0o700))?;
+    Ok(())
 }
 
 /// The flags that can answer `call`: the likely one, and the others.
@@ -55,13 +83,15 @@ fn answers(Pending { id, reason, .. }: &Pending) -> (String, String) {
 }
 
 /// A shell command that works from any folder.
-fn resume_command(journal: &Path, flags: &ToolFlags) -> Result<String> {
+fn resume_command(journal: &Path, state: Option<&Path>, flags: &ToolFlags) -> Result<String> {
     let word = |path: &Path| {
         anyhow::Ok(shlex::try_quote(&std::path::absolute(path)?.to_string_lossy())?.into_owned())
     };
     let mut command = format!("fuelcell resume {}", word(journal)?);
-    if let Some(tools) = &flags.tools {
-        command += &format!(" --tools {}", word(tools)?);
+    for (flag, file) in [("tools", flags.tools.as_deref()), ("state", state)] {
+        if let Some(file) = file {
+            command += &format!(" --{flag} {}", word(file)?);
+        }
     }
     if let Some(servers) = &flags.mcp {
         // Servers start in the current folder, so from another one the call would land elsewhere.
@@ -73,15 +103,27 @@ fn resume_command(journal: &Path, flags: &ToolFlags) -> Result<String> {
     Ok(command)
 }
 
-/// Asks the person at the terminal. `None` if they close the input instead of answering.
-pub async fn confirm(call: &Pending) -> Result<Option<bool>> {
-    write!(std::io::stderr(), "Allow {}? [y/N] ", inert(&describe(call)))?;
-    let answer =
-        tokio::task::spawn_blocking(|| std::io::stdin().lines().next().transpose()).await??;
-    Ok(answer.map(|answer| matches!(answer.trim().to_lowercase().as_str(), "y" | "yes")))
+/// Asks the person at the terminal about each call that needs an approval. `None` if they close
+/// the input instead of answering.
+pub async fn ask(pending: &[Pending]) -> Option<Vec<Ruling>> {
+    let mut rulings = Vec::new();
+    for call in pending.iter().filter(|call| call.reason == PendingReason::Ask) {
+        write!(std::io::stderr(), "Allow {}? [y/N] ", describe(call)).ok()?;
+        let answer = tokio::task::spawn_blocking(|| std::io::stdin().lines().next());
+        let is_yes = matches!(&*answer.await.ok()??.ok()?.trim().to_lowercase(), "y" | "yes");
+        rulings.push(signed(if is_yes { Ruling::approve(call.id) } else { Ruling::deny(call.id) }));
+    }
+    Some(rulings)
 }
 
-/// On one line, so that a script cannot fake a second question.
+/// The ruling, in the name of the user who runs this command.
+pub fn signed(ruling: Ruling) -> Ruling {
+    let user = std::env::var(if cfg!(windows) { "USERNAME" } else { "USER" });
+    user.into_iter().fold(ruling, Ruling::by)
+}
+
+/// On one line and with nothing hidden, so that a script can fake neither a question nor its text.
 fn describe(call: &Pending) -> String {
-    format!("{} {}", call.tool.escape_debug(), call.args)
+    let tool = Json::new(&call.tool).expect("it is text").visible();
+    format!("{} {}", &tool[1..tool.len() - 1], call.args.visible())
 }

@@ -6,7 +6,7 @@ use anyhow::Result;
 use clap::Args;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use fuelcell::guard::TextRule;
-use fuelcell::{Level, Sandbox, SandboxBuilder};
+use fuelcell::{Level, Run, Sandbox, SandboxBuilder};
 
 use crate::input;
 use crate::limits::LimitFlags;
@@ -18,7 +18,10 @@ pub struct SandboxFlags {
     #[arg(long, ignore_case = true)]
     #[arg(value_parser = PossibleValuesParser::new(Level::ALL.map(Level::name))
         .try_map(|name| name.parse::<Level>()))]
-    pub level: Option<Level>,
+    level: Option<Level>,
+    /// The scripts' time zone, as an IANA name such as Europe/Paris [default: UTC]
+    #[arg(long, value_name = "NAME")]
+    time_zone: Option<String>,
     /// Skip the validator and the built-in text rules
     #[arg(long)]
     no_validate: bool,
@@ -37,7 +40,7 @@ pub struct SandboxFlags {
     #[arg(long, value_name = "GLOB")]
     ask: Vec<String>,
     #[command(flatten)]
-    pub limits: LimitFlags,
+    limits: LimitFlags,
 }
 
 impl SandboxFlags {
@@ -47,6 +50,7 @@ impl SandboxFlags {
             .validate(!self.no_validate)
             .transform(!self.no_transform);
         builder = self.rules.load()?.into_iter().fold(builder, SandboxBuilder::text_rule);
+        builder = self.time_zone.as_deref().into_iter().fold(builder, SandboxBuilder::time_zone);
         builder = self.allow.iter().fold(builder, SandboxBuilder::allow);
         builder = self.block.iter().fold(builder, SandboxBuilder::block);
         builder = self.ask.iter().fold(builder, SandboxBuilder::ask);
@@ -57,6 +61,14 @@ impl SandboxFlags {
             Some(cache) => builder.cache_dir(cache.join("fuelcell")),
             None => builder,
         })
+    }
+
+    /// Gives the run of a journal the flags that the journal fixes, so that it refuses any that
+    /// differ.
+    pub fn insist(&self, mut run: Run) -> Run {
+        run = self.level.into_iter().fold(run, Run::level);
+        run = self.time_zone.as_deref().into_iter().fold(run, Run::time_zone);
+        self.limits.0.iter().fold(run, |run, &(limit, value)| run.limit(limit, value))
     }
 }
 

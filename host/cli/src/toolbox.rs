@@ -4,10 +4,11 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
 use clap::Args;
-use fuelcell::{Run, Tools};
+use fuelcell::{CancellationToken, Run, RunError, Sandbox, SandboxBuilder, Tools};
 use fuelcell_mcp::{Config, Servers};
 
 use crate::canned::CannedTools;
+use crate::diagnostics::as_usage_error;
 use crate::input;
 
 #[derive(Args, Clone)]
@@ -45,12 +46,13 @@ impl ToolFlags {
         })
     }
 
-    /// The tools, for a command that calls none.
-    pub async fn list(&self) -> Result<Option<Tools>> {
+    /// Gives `builder` the tools, for a command that calls none.
+    pub async fn describe(&self, builder: SandboxBuilder) -> Result<SandboxBuilder> {
         let toolbox = self.load()?;
-        let tools = toolbox.tools(None).await;
+        let builder = toolbox.tools(None).await.into_iter().fold(builder, SandboxBuilder::tools);
         toolbox.close().await;
-        Ok(tools)
+        builder.check_globs(&self.trust).map_err(as_usage_error)?;
+        Ok(builder)
     }
 }
 
@@ -63,11 +65,20 @@ impl Toolbox {
         Some(canned.into_iter().fold(servers.tools().await, Tools::merge))
     }
 
-    /// Waits for servers that are starting, unless the run is cancelled.
-    pub async fn equip(&self, run: Run, canned: Option<Tools>) -> Run {
-        let tools = run.cancel_token().run_until_cancelled(self.tools(canned)).await;
-        let run = self.trusted.iter().fold(run, Run::trust);
-        tools.flatten().into_iter().fold(run, Run::tools)
+    /// The tools of one run, checked against the globs. It waits for servers that are starting,
+    /// unless the run is cancelled.
+    pub async fn gather(
+        &self,
+        sandbox: &Sandbox,
+        canned: Option<Tools>,
+        cancel: &CancellationToken,
+    ) -> Result<Option<Tools>, Box<RunError>> {
+        let tools = cancel.run_until_cancelled(self.tools(canned)).await.flatten();
+        sandbox.check_globs(tools.as_ref(), &self.trusted).map(|()| tools)
+    }
+
+    pub fn equip(&self, run: Run, tools: Option<Tools>) -> Run {
+        tools.into_iter().fold(self.trusted.iter().fold(run, Run::trust), Run::tools)
     }
 
     /// Lets the servers end in good order. Without this they are killed.

@@ -1,13 +1,14 @@
 use std::fmt;
 
 use fuelcell_guard::{ConfigError, Issue, Position, Refusal, RefusalKind};
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::Limit;
 use crate::limits::Limits;
 
 /// Why a run failed, written for a reader who gets one more try.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[non_exhaustive]
 pub struct RunError {
     /// The kind of failure. Match on this, never on the message.
@@ -28,10 +29,25 @@ pub struct RunError {
     /// Every finding, if the script was refused before it ran.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub issues: Vec<Issue>,
+    /// The limit that ended the run, if one that can be set did.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub limit: Option<LimitReached>,
+}
+
+/// A limit that a run went over.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[non_exhaustive]
+pub struct LimitReached {
+    /// Which one.
+    pub name: Limit,
+    /// Its value for the run.
+    pub cap: u64,
+    /// The least that the run needed, which is the cap if it was stopped there.
+    pub used: u64,
 }
 
 /// The kinds of failure. In JSON they read `SYNTAX_ERROR` and so on.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "SCREAMING_SNAKE_CASE")]
 #[non_exhaustive]
 pub enum ErrorCode {
@@ -63,7 +79,7 @@ pub enum ErrorCode {
     ToolCallLimit,
     /// Too many console lines, or too much text in them.
     ConsoleLimit,
-    /// A value is too large or too deep, or all of them together are too large.
+    /// A value is too large or too deep, or all of them together, or the state, are too large.
     ValueLimit,
     /// The run was cancelled.
     Cancelled,
@@ -103,8 +119,8 @@ impl RunError {
     /// An error with no position and no help.
     pub fn new(code: ErrorCode, message: impl Into<String>) -> Self {
         let name = if code == ErrorCode::SyntaxError { "SyntaxError" } else { "Error" }.into();
-        let message = message.into();
-        Self { code, name, message, position: None, excerpt: None, help: None, issues: Vec::new() }
+        let (message, issues) = (message.into(), Vec::new());
+        Self { code, name, message, position: None, excerpt: None, help: None, issues, limit: None }
     }
 
     pub(crate) fn help(self, help: impl Into<String>) -> Self {
@@ -129,7 +145,8 @@ impl RunError {
         Self::new(ErrorCode::InvalidRequest, message.to_string())
     }
 
-    /// `used` is given where the run asked for a known amount.
+    /// `used` is given where the run asked for a known amount. The help says only what the script's
+    /// author can do, because a model cannot raise a limit.
     pub(crate) fn over(limit: Limit, limits: &Limits, used: Option<u64>) -> Self {
         let asked = used.map(|used| format!(": it needed at least {used}")).unwrap_or_default();
         let (cap, unit) = (limits[limit], limit.counts());
@@ -144,10 +161,12 @@ impl RunError {
             }
             Limit::ToolCalls => "make fewer calls, by asking for more in each",
             Limit::ConsoleCalls | Limit::ConsoleOutputBytes => "log a summary instead of each item",
+            Limit::StateBytes => "store less, or delete a key with store(key, undefined)",
             _ => "ask for, send or return less data",
         };
-        Self::new(limit.code(), format!("the script went over the limit of {cap} {unit}{asked}"))
-            .help(format!("{advice}, or raise {} (--{})", limit.name(), limit.flag()))
+        let message = format!("the script went over the limit of {cap} {unit}{asked}");
+        let reached = LimitReached { name: limit, cap, used: used.unwrap_or(cap) };
+        Self { limit: Some(reached), ..Self::new(limit.code(), message).help(advice) }
     }
 
     pub(crate) fn refused(Refusal { kind, issues }: Refusal, script: &str) -> Self {

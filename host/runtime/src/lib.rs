@@ -44,19 +44,24 @@
 //! ```
 //!
 //! A [`Sandbox`] is built once and shared. A [`Run`] takes what differs between scripts, such as a
-//! tenant's [`Tools`], and always ends in a [`Report`]. A run that needs a person's approval pauses
-//! into a [`Journal`], from which any process can [resume](Sandbox::resume) it.
+//! tenant's [`Tools`], and always ends in a [`Report`]. A call that needs a person's approval waits
+//! for a [`Ruling`] through a [`RunHandle`], or the run pauses into a [`Journal`], from which any
+//! process can [resume](Sandbox::resume) it.
 
 mod agent;
 mod catalogue;
 mod error;
 mod events;
 mod execution;
+mod handle;
 mod journal;
 mod json;
 mod limits;
 mod policy;
+mod random;
 mod report;
+mod request;
+mod ruling;
 mod run;
 mod sandbox;
 mod state;
@@ -68,16 +73,19 @@ pub use agent::{
     Agent, Conversation, DEFAULT_BUDGET, Definition, Image, MIN_BUDGET, Namespace, Reply, Step,
 };
 pub use catalogue::Catalogue;
-pub use error::{BuildError, ErrorCode, RunError};
-pub use events::{Event, Events};
+pub use error::{BuildError, ErrorCode, LimitReached, RunError};
+pub use events::{Ending, Event, Events, NumberedEvent};
 pub use fuelcell_guard as guard;
+pub use handle::RunHandle;
 pub use journal::{Journal, JournalError, JournalFile, JournalStore};
 pub use json::Json;
 pub use limits::{Level, Limit, UnknownName};
-pub use policy::Decision;
+pub use policy::{Decision, History};
 pub use report::{
-    CallOutcome, CallRecord, ConsoleLevel, ConsoleLine, Pending, PendingReason, Report, Stats,
+    CallOutcome, CallRecord, ConsoleLevel, ConsoleLine, Outcome, Pending, PendingReason, Report, Stats,
 };
+pub use request::Request;
+pub use ruling::{Action, Ruled, Ruling};
 pub use run::Run;
 pub use sandbox::{Sandbox, SandboxBuilder};
 pub use schemars;

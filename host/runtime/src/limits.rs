@@ -1,9 +1,11 @@
+use std::borrow::Cow;
 use std::collections::BTreeMap;
 use std::fmt;
 use std::ops::Index;
 use std::str::FromStr;
-use std::time::Duration;
+use std::time::{Duration, SystemTime};
 
+use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
 use serde::{Deserialize, Serialize};
 
 use crate::ErrorCode;
@@ -42,9 +44,9 @@ pub enum Limit {
     Iterations,
     /// Calls asked for, denied ones included: 100.
     ToolCalls,
-    /// Console lines: 1,000.
+    /// Console lines: 100,000.
     ConsoleCalls,
-    /// The text of all console lines: 1 MiB.
+    /// The text of all console lines: 16 MiB.
     ConsoleOutputBytes,
     /// The JSON of one call's arguments, one result, or the returned value: 16 MiB.
     ValueBytes,
@@ -57,6 +59,8 @@ pub enum Limit {
     /// The time that one call may take, after which it rejects in the script and the run goes on.
     /// Unless it is set, a call has the rest of the run's time.
     CallTimeoutMs,
+    /// The [state](crate::State)'s keys and values, and 32 bytes for each key: 64 MiB.
+    StateBytes,
 }
 
 /// The text is not the name of a [`Level`] or a [`Limit`].
@@ -84,7 +88,7 @@ struct Row {
 
 impl Limit {
     /// Every limit.
-    pub const ALL: [Self; 12] = [
+    pub const ALL: [Self; 13] = [
         Self::TimeoutMs,
         Self::Fuel,
         Self::MemoryBytes,
@@ -97,6 +101,7 @@ impl Limit {
         Self::CodeLength,
         Self::ConcurrentCalls,
         Self::CallTimeoutMs,
+        Self::StateBytes,
     ];
 
     #[rustfmt::skip]
@@ -108,13 +113,14 @@ impl Limit {
             Self::MemoryBytes => ("maxMemoryBytes", "bytes of memory", MemoryLimit, [16 * MIB, 32 * MIB, 128 * MIB, 512 * MIB]),
             Self::Iterations => ("maxIterations", "loop iterations", IterationLimit, [100_000, MILLION, 50 * MILLION, 200 * MILLION]),
             Self::ToolCalls => ("maxToolCalls", "tool calls", ToolCallLimit, [10, 50, 100, 1_000]),
-            Self::ConsoleCalls => ("maxConsoleCalls", "console lines", ConsoleLimit, [100, 500, 1_000, 10_000]),
-            Self::ConsoleOutputBytes => ("maxConsoleOutputBytes", "bytes of console output", ConsoleLimit, [64 * KIB, 256 * KIB, MIB, 10 * MIB]),
+            Self::ConsoleCalls => ("maxConsoleCalls", "console lines", ConsoleLimit, [100, 500, 100_000, MILLION]),
+            Self::ConsoleOutputBytes => ("maxConsoleOutputBytes", "bytes of console output", ConsoleLimit, [64 * KIB, 256 * KIB, 16 * MIB, 64 * MIB]),
             Self::ValueBytes => ("maxValueBytes", "bytes in one value", ValueLimit, [MIB, 4 * MIB, 16 * MIB, 64 * MIB]),
             Self::TotalValueBytes => ("maxTotalValueBytes", "bytes in all values", ValueLimit, [4 * MIB, 16 * MIB, 64 * MIB, 256 * MIB]),
             Self::CodeLength => ("maxCodeLength", "bytes of script", SourceLimit, [fuelcell_guard::DEFAULT_MAX_CODE_LENGTH as u64; 4]),
             Self::ConcurrentCalls => ("maxConcurrentCalls", "calls in flight at once", ToolCallLimit, [16; 4]),
             Self::CallTimeoutMs => ("callTimeoutMs", "milliseconds for one call", ToolError, [MAX_TIMEOUT_MS; 4]),
+            Self::StateBytes => ("maxStateBytes", "bytes of state", ValueLimit, Self::TotalValueBytes.row().by_level),
         };
         Row { name, what, code, by_level }
     }
@@ -137,6 +143,16 @@ impl Limit {
 
     pub(crate) const fn code(self) -> ErrorCode {
         self.row().code
+    }
+
+    /// Reads the value of a limit, which may be spelt as in the docs: `2e9`.
+    ///
+    /// # Errors
+    /// If `text` is no whole number, with a message that says so.
+    pub fn parse_amount(text: &str) -> Result<u64, &'static str> {
+        let is_whole = |number: &f64| number.fract() == 0.0 && *number >= 0.0;
+        let spelt_out = || text.parse().ok().filter(is_whole).map(|number: f64| number as u64);
+        text.parse().ok().or_else(spelt_out).ok_or("expected a whole number, such as 5000 or 2e9")
     }
 
     /// The value that a run gets if it is given `value`, as some limits have a floor or a ceiling.
@@ -192,6 +208,16 @@ macro_rules! named {
         impl From<$type> for &'static str {
             fn from(it: $type) -> Self {
                 it.name()
+            }
+        }
+
+        impl JsonSchema for $type {
+            fn schema_name() -> Cow<'static, str> {
+                stringify!($type).into()
+            }
+
+            fn json_schema(_: &mut SchemaGenerator) -> Schema {
+                json_schema!({ "type": "string", "enum": Self::ALL.map(Self::name) })
             }
         }
 
@@ -257,6 +283,11 @@ impl From<Limits> for Overrides {
     fn from(limits: Limits) -> Self {
         Limit::ALL.into_iter().zip(limits.0).collect()
     }
+}
+
+/// The wall-clock time, in milliseconds since the Unix epoch.
+pub(crate) fn unix_millis() -> u64 {
+    SystemTime::UNIX_EPOCH.elapsed().map_or(0, millis)
 }
 
 pub(crate) fn millis(duration: Duration) -> u64 {

@@ -2,24 +2,27 @@ use std::fmt;
 use std::sync::Arc;
 
 use fuelcell_guard::{Issue, Severity};
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::{ErrorCode, Journal, Json, RunError};
+use crate::random::Draw;
+use crate::{ErrorCode, Journal, Json, RunError, State, Writes};
 
 /// All that a run did. It has a value, an error, or pending calls, and the rest survives any failure.
-#[derive(Clone, Debug, Default, Serialize)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
 #[non_exhaustive]
 pub struct Report {
     /// Whether there is a value.
     pub success: bool,
     /// What the script returned, with `null` for `undefined`.
-    #[serde(skip_serializing_if = "Option::is_none")]
+    #[serde(default, deserialize_with = "even_null", skip_serializing_if = "Option::is_none")]
     pub value: Option<Json>,
     /// Why the run failed.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub error: Option<RunError>,
     /// The calls that a paused run waits on.
-    #[serde(skip_serializing_if = "Vec::is_empty")]
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub pending: Vec<Pending>,
     /// What the script printed.
     pub console: Vec<ConsoleLine>,
@@ -29,16 +32,45 @@ pub struct Report {
     pub warnings: Vec<Issue>,
     /// What the run cost.
     pub stats: Stats,
+    /// The whole state, if the run stored something and succeeded.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub state: Option<State>,
+    /// The keys that it changed in that state. They are not serialised.
+    #[serde(skip)]
+    pub writes: Writes,
+    /// 32 hex digits that are unique to the run.
+    pub run_id: Arc<str>,
     /// The run's journal, if it was asked for, or the run paused or was resumed, and its store did
     /// not fail. It is not serialised here.
     #[serde(skip)]
     pub journal: Option<Journal>,
 }
 
+/// What a run came to, from [`Report::outcome`].
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Outcome<'a> {
+    /// The script returned this.
+    Value(&'a Json),
+    /// The run failed.
+    Error(&'a RunError),
+    /// The run can go on, once these calls have their rulings. One that was
+    /// [told to pause](crate::RunHandle::pause) may have none.
+    Paused(&'a [Pending]),
+}
+
 impl Report {
-    /// Whether the run waits for an answer to its [`pending`](Self::pending) calls.
+    /// The value, the error or the pending calls, whichever the run came to.
+    pub fn outcome(&self) -> Outcome<'_> {
+        match (&self.value, &self.error) {
+            (Some(value), _) => Outcome::Value(value),
+            (None, Some(error)) => Outcome::Error(error),
+            (None, None) => Outcome::Paused(&self.pending),
+        }
+    }
+
+    /// Whether the outcome is [`Outcome::Paused`].
     pub fn is_paused(&self) -> bool {
-        !self.pending.is_empty()
+        matches!(self.outcome(), Outcome::Paused(_))
     }
 
     /// The script's value as a `T`.
@@ -47,19 +79,44 @@ impl Report {
     /// The run's own error, or [`ErrorCode::InvalidValue`] if the run paused or its value is no `T`.
     pub fn parse<'a, T: Deserialize<'a>>(&'a self) -> Result<T, Box<RunError>> {
         let invalid = |reason: String| Box::new(RunError::new(ErrorCode::InvalidValue, reason));
-        match (&self.value, &self.error) {
-            (Some(value), _) => value.to().map_err(|error| invalid(error.to_string())),
-            (None, Some(error)) => Err(Box::new(error.clone())),
-            (None, None) => Err(invalid("the run is paused, and has no value yet".into())),
+        match self.outcome() {
+            Outcome::Value(value) => value.to().map_err(|error| invalid(error.to_string())),
+            Outcome::Error(error) => Err(Box::new(error.clone())),
+            Outcome::Paused(_) => Err(invalid("the run is paused, and has no value yet".into())),
         }
+    }
+
+    /// Makes `error` the outcome, and keeps the account of what the run did. It is for a front
+    /// that cannot keep what the run came to.
+    pub fn fail(&mut self, error: RunError) {
+        (self.success, self.value, self.error) = (false, None, Some(error));
+        (self.pending, self.state, self.writes) = Default::default();
+    }
+
+    pub(crate) fn failed(run_id: &Arc<str>, error: RunError) -> Self {
+        Self { error: Some(error), run_id: Arc::clone(run_id), ..Self::default() }
+    }
+
+    /// Takes in what the script stored over the state `before`, if the run succeeded.
+    pub(crate) fn with_writes(self, before: &State, writes: Writes) -> Self {
+        if !self.success || writes.is_empty() {
+            return self;
+        }
+        let mut state = before.clone();
+        state.apply(&writes);
+        Self { state: Some(state), writes, ..self }
     }
 }
 
 /// The report of a run that failed before it began.
 impl From<RunError> for Report {
     fn from(error: RunError) -> Self {
-        Self { error: Some(error), ..Self::default() }
+        Self::failed(&Draw::new().run_id, error)
     }
+}
+
+fn even_null<'de, D: serde::Deserializer<'de>>(reader: D) -> Result<Option<Json>, D::Error> {
+    Json::deserialize(reader).map(Some)
 }
 
 pub(crate) fn warning(code: &str, message: String) -> Issue {
@@ -67,7 +124,7 @@ pub(crate) fn warning(code: &str, message: String) -> Issue {
 }
 
 /// What a run cost, over all its pauses.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(default, rename_all = "camelCase")]
 #[non_exhaustive]
 pub struct Stats {
@@ -84,7 +141,7 @@ pub struct Stats {
 }
 
 /// One line of console output.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[non_exhaustive]
 pub struct ConsoleLine {
     /// The method that printed it.
@@ -94,7 +151,7 @@ pub struct ConsoleLine {
 }
 
 /// The method of `console` that printed a line.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
 #[expect(missing_docs, reason = "each is named for its method")]
 pub enum ConsoleLevel {
@@ -106,7 +163,7 @@ pub enum ConsoleLevel {
 }
 
 /// A call that the script asked for.
-#[derive(Clone, Debug, PartialEq, Serialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[non_exhaustive]
 pub struct CallRecord {
     /// Counts from 0 in each run.
@@ -123,7 +180,7 @@ pub struct CallRecord {
 }
 
 /// What became of a call.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 pub enum CallOutcome {
     /// The tool gave a result.
@@ -139,7 +196,7 @@ pub enum CallOutcome {
 }
 
 /// A call that a paused run waits on.
-#[derive(Clone, Debug, PartialEq, Serialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[non_exhaustive]
 pub struct Pending {
     /// The id to approve, deny or answer.
@@ -153,12 +210,12 @@ pub struct Pending {
 }
 
 /// Why a call is pending.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 pub enum PendingReason {
     /// The policy wants an approval before it starts.
     Ask,
-    /// The tool left its answer to whoever resumes the run, or the run was resumed without the tool.
+    /// The tool left its answer to a ruling, or the run was resumed without the tool.
     Deferred,
     /// It started, and the process stopped before it had a result.
     InDoubt,

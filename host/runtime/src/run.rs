@@ -1,25 +1,30 @@
 use std::any::Any;
-use std::collections::BTreeMap;
 use std::sync::{Arc, LazyLock};
 use std::time::Duration;
 
 use futures_util::FutureExt;
 use futures_util::future::BoxFuture;
+use serde::Serialize;
 use tokio::runtime::{Handle, Runtime};
-use tokio::sync::mpsc;
+use tokio::sync::watch;
 use tokio_util::sync::CancellationToken;
 use tracing::Instrument;
 use tracing::field::Empty;
 
-use crate::journal::{DynStore, Reply};
-use crate::limits::{Overrides, millis};
-use crate::policy::{DENIED, Glob};
+use crate::execution::{Attendant, Options, Subject};
+use crate::limits::millis;
+use crate::policy::{Glob, globs};
 use crate::{
-    Event, Events, Journal, JournalStore, Json, Level, Limit, Report, RunError, Sandbox, Tools,
+    Events, JournalStore, Json, Level, Limit, Report, Ruling, RunError, RunHandle, Sandbox, State,
+    Tools,
 };
 
-/// One run, not yet started. Await it on a Tokio runtime that has timers on, or call
-/// [`blocking`](Self::blocking). Dropping its future stops the script and its tools.
+/// One run, not yet started. Await it on a Tokio runtime that has timers on, call
+/// [`blocking`](Self::blocking), or [`start`](Self::start) it to rule on its calls while it lives.
+/// Dropping its future stops the script and its tools.
+///
+/// An option that cannot apply is an [`InvalidRequest`](crate::ErrorCode::InvalidRequest): a
+/// ruling on a new run, a tool or a store on a replay, or a setting that differs from a journal's.
 ///
 /// ```
 /// use fuelcell::{Call, Event, Sandbox, Tools};
@@ -52,34 +57,11 @@ pub struct Run {
     options: Options,
 }
 
-pub(crate) enum Subject {
-    Script(Arc<str>),
-    Resume(Journal),
-    Replay(Journal),
-}
-
-#[derive(Default)]
-pub(crate) struct Options {
-    pub level: Option<Level>,
-    pub overrides: Overrides,
-    pub tools: Option<Tools>,
-    pub context: Option<Arc<dyn Any + Send + Sync>>,
-    pub seed: Option<u64>,
-    pub cancel: CancellationToken,
-    pub events: Option<mpsc::UnboundedSender<Event>>,
-    pub trust: Option<Vec<Glob>>,
-    pub also_trusted: Vec<Glob>,
-    pub record: bool,
-    pub store: Option<Box<dyn DynStore>>,
-    pub rulings: BTreeMap<u32, Ruling>,
-    pub approve_all: bool,
-}
-
-/// What the resumer says of a pending call.
-pub(crate) enum Ruling {
-    Approve,
-    Reply(Reply),
-}
+/// Drives the runs of callers that have no runtime.
+static RUNTIME: LazyLock<std::io::Result<Runtime>> = LazyLock::new(|| {
+    let mut runtime = tokio::runtime::Builder::new_multi_thread();
+    runtime.worker_threads(1).thread_name("fuelcell").enable_all().build()
+});
 
 impl Run {
     pub(crate) fn new(sandbox: &Sandbox, subject: Subject) -> Self {
@@ -89,6 +71,11 @@ impl Run {
     fn with(mut self, change: impl FnOnce(&mut Options)) -> Self {
         change(&mut self.options);
         self
+    }
+
+    /// The id that the run's report, events and journal have.
+    pub fn id(&self) -> &str {
+        self.subject.run_id()
     }
 
     /// Gives this run tools of its own, in front of the sandbox's.
@@ -102,16 +89,14 @@ impl Run {
         self.with(|run| run.context = Some(Arc::new(context)))
     }
 
-    /// Picks another level. Limits that the sandbox overrides stay overridden. A resumed run keeps
-    /// the level that it started with.
+    /// Picks another level. Limits that the sandbox overrides stay overridden.
     pub fn level(self, level: Level) -> Self {
-        self.with(|run| run.level = Some(level))
+        self.with(|run| run.inputs.level = Some(level))
     }
 
-    /// Overrides one limit. A resumed run keeps the limits that it started with.
-    pub fn limit(mut self, limit: Limit, value: u64) -> Self {
-        self.options.overrides.insert(limit, value);
-        self
+    /// Overrides one limit.
+    pub fn limit(self, limit: Limit, value: u64) -> Self {
+        self.with(|run| _ = run.inputs.overrides.insert(limit, value))
     }
 
     /// Sets [`Limit::TimeoutMs`].
@@ -121,7 +106,29 @@ impl Run {
 
     /// Fixes the script's random numbers, which otherwise come from a seed that the OS draws.
     pub fn seed(self, seed: u64) -> Self {
-        self.with(|run| run.seed = Some(seed))
+        self.with(|run| run.inputs.seed = Some(seed))
+    }
+
+    /// Gives the script values to `load`. If it stores any and succeeds, [`Report::state`] has the
+    /// state for the next run.
+    pub fn state(self, state: State) -> Self {
+        self.with(|run| run.inputs.state = Some(state))
+    }
+
+    /// Gives the script a time zone, by its IANA name, in place of the sandbox's.
+    pub fn time_zone(self, name: impl Into<Arc<str>>) -> Self {
+        self.with(|run| run.inputs.time_zone = Some(name.into()))
+    }
+
+    /// As [`SandboxBuilder::global`](crate::SandboxBuilder::global), for this run alone.
+    pub fn global(self, name: impl Into<String>, value: impl Serialize) -> Self {
+        self.with(|run| _ = run.inputs.globals.insert(name.into(), Json::new(&value)))
+    }
+
+    /// As [`SandboxBuilder::prelude`](crate::SandboxBuilder::prelude), for this run alone. It runs
+    /// after the sandbox's.
+    pub fn prelude(self, prelude: impl Into<Arc<str>>) -> Self {
+        self.with(|run| run.inputs.prelude = Some(prelude.into()))
     }
 
     /// Ends the run, with a report, as soon as `token` is cancelled.
@@ -134,28 +141,24 @@ impl Run {
         self.options.cancel.clone()
     }
 
-    /// Streams console lines and calls as they happen. A resumed run does not repeat earlier ones.
+    /// Streams the run's events as they happen. A resumed run does not repeat earlier ones.
     pub fn events(&mut self) -> Events {
-        let (sender, receiver) = mpsc::unbounded_channel();
-        self.options.events = Some(sender);
-        Events(receiver)
+        Events::new(self.options.events.subscribe(), Arc::clone(self.subject.run_id()), None)
     }
 
-    /// Pauses for an approval before each call to a [destructive](crate::Tool::destructive) tool,
-    /// unless it matches one of the `trusted` globs. The journal keeps this rule, so it holds
-    /// wherever the run is resumed.
+    /// As [`SandboxBuilder::consent`](crate::SandboxBuilder::consent), for this run, which also
+    /// trusts what the sandbox does. On a resume it adds to the rule that the journal has.
     pub fn consent(self, trusted: impl IntoIterator<Item = impl Into<String>>) -> Self {
-        let trusted = trusted.into_iter().map(|glob| Glob::from(glob.into()));
-        self.with(|run| run.trust = Some(trusted.collect()))
+        self.with(|run| run.consent = Some(globs(trusted)))
     }
 
-    /// Exempts more tools from the [`consent`](Self::consent) of a resumed run, also in the calls
-    /// that are pending. The journal does not keep this, and an ask list still applies.
+    /// Exempts more tools from [`consent`](Self::consent), also in the calls that a resumed run has
+    /// pending. The journal does not keep this, and an ask list still applies.
     pub fn trust(self, glob: impl Into<String>) -> Self {
-        self.with(|run| run.also_trusted.push(Glob::from(glob.into())))
+        self.with(|run| run.exempt.push(Glob::from(glob.into())))
     }
 
-    /// Keeps a journal in memory, for [`Report::journal`].
+    /// Puts the journal in [`Report::journal`], even if the run does not pause.
     pub fn record(self) -> Self {
         self.with(|run| run.record = true)
     }
@@ -165,45 +168,59 @@ impl Run {
         self.record().with(|run| run.store = Some(Box::new(store)))
     }
 
-    /// Lets the pending call `id` of a resumed run start, or start again if it is in doubt.
-    pub fn approve(self, id: u32) -> Self {
-        self.rule(id, Ruling::Approve)
+    /// Gives a resumed run the ruling on one of its pending calls.
+    pub fn rule(self, ruling: Ruling) -> Self {
+        self.with(|run| run.rulings.push(ruling))
     }
 
-    /// Approves each call that is now pending for the reason [`Ask`](crate::PendingReason::Ask).
+    /// Rules [`Ruling::approve`].
+    pub fn approve(self, id: u32) -> Self {
+        self.rule(Ruling::approve(id))
+    }
+
+    /// Approves each call that is now pending for the reason [`Ask`](crate::PendingReason::Ask),
+    /// and has no other ruling.
     pub fn approve_all(self) -> Self {
         self.with(|run| run.approve_all = true)
     }
 
-    /// Rejects the pending call `id` in the script.
+    /// Rules [`Ruling::deny`].
     pub fn deny(self, id: u32) -> Self {
-        self.rule(id, Ruling::Reply(Reply::Denied(DENIED.into())))
+        self.rule(Ruling::deny(id))
     }
 
-    /// Gives the pending call `id` a result, without calling its tool.
+    /// Rules [`Ruling::answer`].
     pub fn answer(self, id: u32, result: Json) -> Self {
-        self.rule(id, Ruling::Reply(Reply::Ok(result)))
+        self.rule(Ruling::answer(id, result))
     }
 
-    /// Gives the pending call `id` a tool's failure, without calling its tool.
+    /// Rules [`Ruling::fail`].
     pub fn fail(self, id: u32, message: &str) -> Self {
-        self.rule(id, Ruling::Reply(Reply::error(message)))
+        self.rule(Ruling::fail(id, message))
     }
 
-    fn rule(mut self, id: u32, ruling: Ruling) -> Self {
-        self.options.rulings.insert(id, ruling);
-        self
+    /// Starts the run on a task of its own: of the current Tokio runtime, if there is one.
+    pub fn start(mut self) -> RunHandle {
+        let (commands, attendant) = Attendant::new();
+        self.options.attendant = attendant;
+        let (reports, last_report) = watch::channel(None);
+        let (id, log) = (Arc::clone(self.subject.run_id()), self.options.events.subscribe());
+        let handle = RunHandle { id, commands, log, last_report, cancel: self.cancel_token() };
+        match Handle::try_current().or_else(|_| self.own_runtime().map(|it| it.handle().clone())) {
+            Ok(runtime) => {
+                let run = self.into_future();
+                runtime.spawn(async move { reports.send_replace(Some(run.await)) });
+            }
+            Err(report) => _ = reports.send_replace(Some(*report)),
+        }
+        handle
     }
 
     /// Runs to the end on this thread, with no runtime of yours.
     pub fn blocking(self) -> Report {
-        static RUNTIME: LazyLock<std::io::Result<Runtime>> = LazyLock::new(|| {
-            let mut runtime = tokio::runtime::Builder::new_multi_thread();
-            runtime.worker_threads(1).thread_name("fuelcell").enable_all().build()
-        });
-        let run = || match &*RUNTIME {
+        let run = || match self.own_runtime() {
             Ok(runtime) => runtime.block_on(self.into_future()),
-            Err(error) => RunError::internal("no runtime could be started", error).into(),
+            Err(report) => *report,
         };
         if Handle::try_current().is_err() {
             return run();
@@ -211,6 +228,13 @@ impl Run {
         // Tokio panics if a thread of one runtime blocks on another.
         std::thread::scope(|scope| scope.spawn(run).join())
             .unwrap_or_else(|panic| std::panic::resume_unwind(panic))
+    }
+
+    fn own_runtime(&self) -> Result<&'static Runtime, Box<Report>> {
+        RUNTIME.as_ref().map_err(|error| {
+            let error = RunError::internal("no runtime could be started", error);
+            Box::new(Report::failed(self.subject.run_id(), error))
+        })
     }
 }
 
@@ -224,7 +248,7 @@ impl IntoFuture for Run {
         let run = async move {
             if Handle::try_current().is_err() {
                 let message = "a run must be awaited on a Tokio runtime; elsewhere, use `blocking`";
-                return RunError::invalid_request(message).into();
+                return Report::failed(subject.run_id(), RunError::invalid_request(message));
             }
             let report = crate::execution::execute(&sandbox, subject, options).await;
             sandbox.0.metrics.record(&report);

@@ -82,3 +82,39 @@ impl From<State> for BTreeMap<Arc<str>, Json> {
         Arc::unwrap_or_clone(state.values)
     }
 }
+
+/// A state with one run's writes over it. Nothing is copied, so a key costs only those who use it.
+pub(crate) struct Draft {
+    base: State,
+    writes: Writes,
+    bytes: u64,
+}
+
+impl Draft {
+    pub fn new(base: State) -> Self {
+        Self { bytes: base.bytes, base, writes: Writes::new() }
+    }
+
+    pub fn get(&self, key: &str) -> Option<&Json> {
+        self.writes.get(key).map_or_else(|| self.base.get(key), Option::as_ref)
+    }
+
+    pub fn set(&mut self, key: Arc<str>, value: Option<Json>) {
+        self.bytes -= State::size_of(&key, self.get(&key));
+        self.bytes += State::size_of(&key, value.as_ref());
+        // Deleting a key that the run did not start with leaves no trace, as no limit would count it.
+        if value.is_none() && self.base.get(&key).is_none() {
+            self.writes.remove(&key);
+        } else {
+            self.writes.insert(key, value);
+        }
+    }
+
+    pub fn bytes(&self) -> u64 {
+        self.bytes
+    }
+
+    pub fn take_writes(&mut self) -> Writes {
+        std::mem::take(&mut self.writes)
+    }
+}

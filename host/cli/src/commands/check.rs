@@ -1,6 +1,5 @@
 use anyhow::Result;
 use clap::Args;
-use fuelcell::SandboxBuilder;
 use fuelcell::guard::Issue;
 use serde::Serialize;
 
@@ -34,8 +33,7 @@ struct Findings {
 impl Check {
     pub fn execute(self) -> Result<Status> {
         let script = self.script.load()?;
-        let tools = block_on(self.tools.list())?;
-        let builder = tools.into_iter().fold(self.sandbox.builder()?, SandboxBuilder::tools);
+        let builder = block_on(self.tools.describe(self.sandbox.builder()?))?;
         let findings = match builder.check(&script.text)? {
             Ok(prepared) => Findings { valid: true, issues: prepared.warnings },
             Err(error) if error.issues.is_empty() => return Err(error.into()),

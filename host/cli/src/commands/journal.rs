@@ -1,10 +1,9 @@
-use std::fmt::Display;
 use std::path::{Path, PathBuf};
 use std::str::FromStr;
 
 use anyhow::{Context, Result, ensure};
 use clap::Args;
-use fuelcell::{Journal, JournalFile, Json, Run, Sandbox};
+use fuelcell::{Journal, JournalFile, Json, Ruling, Run, RunHandle, Sandbox};
 
 use super::run::RunFlags;
 use super::{block_on, cancel_on_ctrl_c};
@@ -53,59 +52,57 @@ pub struct Replay {
 
 impl Resume {
     pub fn execute(self) -> Result<Status> {
-        let mut ids = [&self.approve[..], &self.deny].concat();
-        ids.extend(self.answer.iter().map(|(id, _)| id).chain(self.fail.iter().map(|(id, _)| id)));
-        ids.sort_unstable();
-        ensure!(ids.windows(2).all(|pair| pair[0] != pair[1]), "give each call one answer");
-
         let (file, journal) =
             JournalFile::open(&self.path).with_context(|| cannot_open(&self.path))?;
-        check_flags(&self.flags, &self.path, &journal)?;
-        let script = script(&journal);
+        check_journal_flag(&self.flags, &self.path)?;
+        // The writes of a run that had ended may be older than what the file now holds.
+        let state_file = self.flags.state_file()?.filter(|_| !journal.has_ended());
+        let (script, state) = (script(&journal), journal.state().clone());
+        let rulings = (self.approve.into_iter().map(Ruling::approve))
+            .chain(self.deny.into_iter().map(Ruling::deny))
+            .chain(self.answer.into_iter().map(|(id, result)| Ruling::answer(id, result)))
+            .chain(self.fail.into_iter().map(|(id, message)| Ruling::fail(id, message)));
         let begin = |sandbox: &Sandbox| {
-            let mut run = sandbox.resume(journal);
-            run = if self.approve_all { run.approve_all() } else { run };
-            run = self.approve.into_iter().fold(run, Run::approve);
-            run = self.deny.into_iter().fold(run, Run::deny);
-            run = self.fail.iter().fold(run, |run, (id, message)| run.fail(*id, message));
-            self.answer.into_iter().fold(run, |run, (id, result)| run.answer(id, result))
+            let run = self.flags.sandbox.insist(sandbox.resume(journal).journal(file));
+            let run = rulings.map(pause::signed).fold(run, Run::rule);
+            if self.approve_all { run.approve_all() } else { run }
         };
-        block_on(self.flags.attend(&script, Some((file, self.path)), begin))
+        let state = state_file.map(|file| (file, &state));
+        block_on(self.flags.complete(&script, Some(&self.path), state, begin))
     }
 }
 
 impl Replay {
     pub fn execute(self) -> Result<Status> {
         let journal = JournalFile::read(&self.path).with_context(|| cannot_open(&self.path))?;
-        check_flags(&self.flags, &self.path, &journal)?;
+        check_journal_flag(&self.flags, &self.path)?;
         let (script, format) = (script(&journal), self.flags.format);
         let sandbox = self.flags.sandbox.builder()?.build()?;
         if format.is_text() {
             journal.timeline().try_for_each(|line| terminal::print(&line))?;
         }
         block_on(async {
-            let run = sandbox.replay(journal).cancel_on(cancel_on_ctrl_c());
-            let report = format.follow(run).await?;
-            pause::keep(&report, Some(self.path), &self.flags.tools).await?;
+            let run = self.flags.sandbox.insist(sandbox.replay(journal));
+            let run =
+                self.flags.seed.into_iter().fold(run, Run::seed).cancel_on(cancel_on_ctrl_c());
+            let report = format.follow(run, RunHandle::report).await?;
+            let files =
+                pause::Files { journal: Some(&self.path), state: self.flags.state.as_deref() };
+            pause::keep(&report, files, &self.flags.tools).await?;
             format.show(&report, &script)
         })
     }
 }
 
-/// A flag may repeat what the journal says. One that differs would have no effect, and is refused.
-fn check_flags(flags: &RunFlags, path: &Path, journal: &Journal) -> Result<()> {
-    fn check<T: PartialEq + Display>(flag: &str, given: Option<T>, kept: T) -> Result<()> {
-        let agrees = given.is_none_or(|given| given == kept);
-        ensure!(agrees, "--{flag} cannot change: the run keeps {kept}, which it started with");
-        Ok(())
-    }
-    let real = |path: &Path| path.canonicalize().as_deref().unwrap_or(path).display().to_string();
-    check("journal", flags.journal.as_deref().map(real), real(path))?;
-    check("level", flags.sandbox.level, journal.level())?;
-    check("seed", flags.seed.map(u128::from), journal.seed())?;
-    flags.sandbox.limits.0.iter().try_for_each(|&(limit, value)| {
-        check(&limit.flag(), Some(limit.in_range(value)), journal.limit(limit))
-    })
+/// `--journal` may repeat the journal's path, as a command that was made from that of `run` does.
+fn check_journal_flag(flags: &RunFlags, path: &Path) -> Result<()> {
+    let real = |path: &Path| path.canonicalize().unwrap_or_else(|_| path.to_owned());
+    ensure!(
+        flags.journal.as_deref().is_none_or(|given| real(given) == real(path)),
+        "--journal cannot change: the run keeps {}, which it started with",
+        real(path).display()
+    );
+    Ok(())
 }
 
 fn script(journal: &Journal) -> Script {

@@ -54,7 +54,7 @@ impl Mcp {
 }
 
 async fn keep(paused: Report, flags: ToolFlags) -> Result<(), BoxError> {
-    Ok(pause::keep(&paused, None, &flags).await?)
+    Ok(pause::keep(&paused, pause::Files::default(), &flags).await?)
 }
 
 /// Waits for the signal with which a client stops its server.

@@ -1,13 +1,16 @@
-use std::path::PathBuf;
+use std::cell::Cell;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
 use clap::Args;
-use fuelcell::{CancellationToken, JournalFile, PendingReason, Report, Sandbox};
+use fuelcell::{CancellationToken, JournalFile, Report, RunHandle, Sandbox, State};
 
 use super::{block_on, cancel_on_ctrl_c};
+use crate::diagnostics::as_usage_error;
 use crate::input::{Script, ScriptArg};
 use crate::output::Format;
 use crate::sandbox::SandboxFlags;
+use crate::state::StateFile;
 use crate::toolbox::ToolFlags;
 use crate::{Status, pause, terminal};
 
@@ -30,6 +33,9 @@ pub struct RunFlags {
     /// The file of the run's journal: `run` makes it, for `resume` and `replay`
     #[arg(long, value_name = "FILE")]
     pub journal: Option<PathBuf>,
+    /// The JSON file of what scripts `store` and `load`, which a run that succeeds updates
+    #[arg(long, value_name = "FILE")]
+    pub state: Option<PathBuf>,
     #[command(flatten)]
     pub format: Format,
     #[command(flatten)]
@@ -41,71 +47,81 @@ pub struct RunFlags {
 impl Run {
     pub fn execute(self) -> Result<Status> {
         let script = self.script.load()?;
-        let create = |path: PathBuf| {
-            let file = JournalFile::create(&path)
-                .with_context(|| format!("cannot make the journal {}", path.display()))?;
-            anyhow::Ok((file, path))
+        let state_file = self.flags.state_file()?;
+        let state = state_file.as_ref().map(StateFile::read).transpose()?.unwrap_or_default();
+        let path = self.flags.journal.as_deref();
+        let create = |path: &Path| {
+            JournalFile::create(path)
+                .with_context(|| format!("cannot make the journal {}", path.display()))
         };
-        let journal = self.flags.journal.clone().map(create).transpose()?;
+        let file = path.map(create).transpose()?;
         let begin = |sandbox: &Sandbox| {
-            self.flags.seed.into_iter().fold(sandbox.run(&*script.text), fuelcell::Run::seed)
+            let run = sandbox.run(&*script.text).state(state.clone());
+            file.into_iter().fold(run, fuelcell::Run::journal)
         };
-        block_on(self.flags.attend(&script, journal, begin))
+        block_on(self.flags.complete(&script, path, state_file.map(|file| (file, &state)), begin))
     }
 }
 
 impl RunFlags {
-    /// Sees a run to its report, asking the person at the terminal for approvals if there is one.
-    pub async fn attend(
+    pub fn state_file(&self) -> Result<Option<StateFile>> {
+        self.state.as_deref().map(StateFile::at).transpose()
+    }
+
+    /// Sees a run with the flags' tools to its report, and keeps its state, or the run if it pauses.
+    /// `state` is the file to update, and what the run started with.
+    pub async fn complete(
         &self,
         script: &Script,
-        journal: Option<(JournalFile, PathBuf)>,
+        journal: Option<&Path>,
+        state: Option<(StateFile, &State)>,
         begin: impl FnOnce(&Sandbox) -> fuelcell::Run,
     ) -> Result<Status> {
         let toolbox = self.tools.load()?;
         let sandbox = self.sandbox.builder()?.build()?;
-        let (file, path) = journal.unzip();
-        let cancel = cancel_on_ctrl_c();
-        let mut run = begin(&sandbox);
-        let report = loop {
-            run = toolbox.equip(run.cancel_on(cancel.clone()), None).await;
-            run = file.iter().cloned().fold(run, fuelcell::Run::journal);
-            let report = self.format.follow(run).await?;
-            match self.ask(&sandbox, &report, &cancel).await? {
-                Some(resumed) => run = resumed,
-                None => break report,
+        let ctrl_c = cancel_on_ctrl_c();
+        let status = async {
+            let tools = toolbox.gather(&sandbox, None, &ctrl_c).await.map_err(as_usage_error)?;
+            let run = self.seed.into_iter().fold(begin(&sandbox), fuelcell::Run::seed);
+            let run = toolbox.equip(run, tools);
+            if ctrl_c.is_cancelled() {
+                run.cancel_token().cancel();
             }
+            let mut report =
+                self.format.follow(run, async |run| self.attend(run, &ctrl_c).await).await?;
+            let files = pause::Files { journal, state: self.state.as_deref() };
+            pause::keep_or_fail(&mut report, files, &self.tools).await;
+            let saved = state.map_or(Ok(()), |(file, before)| file.update(before, &report.writes));
+            saved.and(self.format.show(&report, script))
         };
-        pause::keep(&report, path, &self.tools).await?;
-        let status = self.format.show(&report, script);
+        let status = status.await;
         toolbox.close().await;
         status
     }
 
-    /// The run with the person's answers. `None` if there is nothing to ask or nobody answers.
-    async fn ask(
-        &self,
-        sandbox: &Sandbox,
-        report: &Report,
-        cancel: &CancellationToken,
-    ) -> Result<Option<fuelcell::Run>> {
-        let asks: Vec<_> =
-            report.pending.iter().filter(|call| call.reason == PendingReason::Ask).collect();
-        let can_ask = !asks.is_empty() && self.format.is_text() && terminal::is_interactive();
-        let Some(journal) = report.journal.as_ref().filter(|_| can_ask) else { return Ok(None) };
-        let mut run = sandbox.resume(journal.clone());
-        for call in asks {
-            let answer = cancel.run_until_cancelled(pause::confirm(call)).await;
-            run = match answer.transpose()?.flatten() {
-                Some(true) => run.approve(call.id),
-                Some(false) => run.deny(call.id),
-                None => {
-                    // This ends the line of the question.
-                    terminal::note("");
-                    return Ok(None);
-                }
+    /// Asks the person at the terminal for approvals, if there is one. Ctrl-C cancels the run, but
+    /// at a question it leaves the run paused.
+    async fn attend(&self, run: &RunHandle, ctrl_c: &CancellationToken) -> Report {
+        let can_ask = self.format.is_text() && terminal::is_interactive();
+        let is_at_question = &Cell::new(false);
+        let attended = run.attend(|pending| async move {
+            can_ask.then(|| is_at_question.set(true))?;
+            let Some(rulings) = ctrl_c.run_until_cancelled(pause::ask(&pending)).await.flatten()
+            else {
+                // This ends the line of the question.
+                terminal::note("");
+                return None;
             };
+            is_at_question.set(false);
+            Some(rulings)
+        });
+        let mut attended = std::pin::pin!(attended);
+        if let Some(report) = ctrl_c.run_until_cancelled(&mut attended).await {
+            return report;
         }
-        Ok(Some(run))
+        if !is_at_question.get() {
+            run.cancel();
+        }
+        attended.await
     }
 }

@@ -22,8 +22,7 @@ impl Tools {
     pub fn execute(self) -> Result<Status> {
         let builder = self.sandbox.builder()?;
         block_on(async {
-            let tools = self.tools.list().await?.unwrap_or_default();
-            let catalogue = builder.tools(tools).catalogue();
+            let catalogue = self.tools.describe(builder).await?.catalogue();
             let found = catalogue.search(&self.query.join(" "));
             if found.is_empty() {
                 terminal::note("no tool matches; --mcp and --tools say where tools come from");

@@ -8,7 +8,6 @@ use fuelcell::guard::{
 };
 
 use crate::input::{Script, ScriptArg};
-use crate::limits::parse_amount;
 use crate::sandbox::RulesFlag;
 use crate::{Status, diagnostics, terminal};
 
@@ -35,7 +34,7 @@ pub struct Transform {
     prefix: String,
     /// At most N bytes of script
     #[arg(long, value_name = "N", default_value_t = DEFAULT_MAX_CODE_LENGTH as u64)]
-    #[arg(value_parser = parse_amount)]
+    #[arg(value_parser = fuelcell::Limit::parse_amount)]
     max_code_length: u64,
     #[command(flatten)]
     rules: RulesFlag,

@@ -85,15 +85,15 @@ fn resume_takes_the_flags_of_run_and_refuses_other_values() {
     ]
     .map(|other| desk.fuelcell(&[&["resume", "j"], other].concat()));
     expect![[r#"
-        error: --level cannot change: the run keeps secure, which it started with
+        error[INVALID_REQUEST]: the level cannot change: the run keeps secure, which it started with
         exit 2
-        error: --seed cannot change: the run keeps 7, which it started with
+        error[INVALID_REQUEST]: the seed cannot change: the run keeps 7, which it started with
         exit 2
-        error: --max-tool-calls cannot change: the run keeps 50, which it started with
+        error[INVALID_REQUEST]: maxToolCalls cannot change: the run keeps 50, which it started with
         exit 2
         error: --journal cannot change: the run keeps ./j, which it started with
         exit 2
-        error: give each call one answer
+        error[INVALID_REQUEST]: call 0 has two rulings
         exit 2
     "#]]
     .assert_eq(&refusals.concat());

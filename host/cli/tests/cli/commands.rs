@@ -75,14 +75,17 @@ fn events_stream_and_end_with_the_report() {
         "",
     );
     let events = output.json_lines();
-    assert_eq!(events[0], json!({ "type": "console", "level": "warn", "text": "a" }));
+    let id = &events[3]["runId"];
+    let line = json!({ "type": "console", "level": "warn", "text": "a", "number": 0, "runId": id });
+    assert_eq!(events[0], line);
     assert_eq!(
         (&events[1]["type"], &events[1]["outcome"]),
         (&json!("call_finished"), &json!("error"))
     );
+    assert_eq!(events[2], json!({ "type": "ended", "success": true, "number": 2, "runId": id }));
     assert_eq!(
-        (&events[2]["type"], &events[2]["value"], events.len()),
-        (&json!("report"), &json!(1), 3)
+        (&events[3]["type"], &events[3]["value"], events.len()),
+        (&json!("report"), &json!(1), 4)
     );
 }
 

@@ -1,9 +1,13 @@
 //! The table of a run's calls, as its journal records have it.
 
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
+use fuelcell_guard::Issue;
+
 use crate::journal::{Record, Reply};
-use crate::{CallOutcome, CallRecord, Event, Json, Pending, PendingReason};
+use crate::limits::Limits;
+use crate::{CallOutcome, CallRecord, History, Json, Limit, Pending, PendingReason};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(super) enum Stage {
@@ -16,97 +20,173 @@ pub(super) enum Stage {
 
 #[derive(Default)]
 pub(super) struct Calls {
-    pub records: Vec<CallRecord>,
-    stages: Vec<Stage>,
+    /// Shared with the policy hook while that runs.
+    records: Arc<Vec<CallRecord>>,
+    progress: Vec<Progress>,
+    held: BTreeMap<u32, PendingReason>,
+    /// How many of the calls have their journal record.
+    recorded: usize,
+    /// The size of all arguments and results.
+    value_bytes: u64,
     /// The messages of the calls that were denied or left in doubt.
     rejections: Vec<(u32, Arc<str>)>,
+    /// What the tools added to the report.
+    warnings: Vec<Issue>,
+}
+
+#[derive(Clone, Copy)]
+struct Progress {
+    stage: Stage,
+    was_approved: bool,
 }
 
 impl Calls {
     pub fn request(&mut self, tool: Arc<str>, args: Json) {
-        let id = self.records.len() as u32;
-        let outcome = CallOutcome::NotStarted;
-        self.records.push(CallRecord { id, tool, args, outcome, result: None });
-        self.stages.push(Stage::Requested);
+        let (id, outcome) = (self.records.len() as u32, CallOutcome::NotStarted);
+        self.value_bytes += args.text().len() as u64;
+        Arc::make_mut(&mut self.records).push(CallRecord { id, tool, args, outcome, result: None });
+        self.progress.push(Progress { stage: Stage::Requested, was_approved: false });
+    }
+
+    /// The first call that has no journal record, and is now to get one.
+    pub fn next_unrecorded(&mut self) -> Option<&CallRecord> {
+        self.records.get(self.recorded).inspect(|_| self.recorded += 1)
+    }
+
+    pub fn get(&self, id: u32) -> &CallRecord {
+        &self.records[id as usize]
+    }
+
+    pub fn records(&self) -> &[CallRecord] {
+        &self.records
+    }
+
+    pub fn into_records(self) -> Vec<CallRecord> {
+        Arc::unwrap_or_clone(self.records)
+    }
+
+    pub fn before(&self, id: u32) -> History {
+        History { calls: Arc::clone(&self.records), len: id as usize }
+    }
+
+    pub fn warnings(&self) -> &[Issue] {
+        &self.warnings
     }
 
     pub fn stage(&self, id: u32) -> Option<Stage> {
-        self.stages.get(id as usize).copied()
+        self.progress.get(id as usize).map(|progress| progress.stage)
     }
 
-    pub fn stages(&self) -> impl Iterator<Item = (u32, Stage)> {
-        (0..).zip(self.stages.iter().copied())
+    /// The stages of the calls that have their journal record.
+    pub fn stages(&self) -> Vec<(u32, Stage)> {
+        (0..).zip(self.progress[..self.recorded].iter().map(|progress| progress.stage)).collect()
+    }
+
+    pub fn was_approved(&self, id: u32) -> bool {
+        self.progress[id as usize].was_approved
+    }
+
+    /// Whether a result of this size must end the run, and so is not worth recording.
+    pub fn is_too_large(&self, bytes: u64, limits: &Limits) -> bool {
+        bytes > limits[Limit::ValueBytes]
+            || self.value_bytes + bytes > limits[Limit::TotalValueBytes]
     }
 
     /// Returns false for a record about a call that is unknown or done.
     pub fn apply(&mut self, record: &Record) -> bool {
-        let (id, stage, outcome) = match record {
-            Record::Begin { id, .. } => (id, Stage::Running, Some(CallOutcome::Unknown)),
-            Record::Hold { id, reason, .. } => (id, Stage::Held(*reason), None),
-            Record::Approve { id, .. } => (id, Stage::Approved, None),
-            Record::Reply { id, reply, .. } => match reply {
-                Reply::Ok(_) => (id, Stage::Done, Some(CallOutcome::Ok)),
-                Reply::Error(_) => (id, Stage::Done, Some(CallOutcome::Error)),
-                Reply::Unknown(_) => (id, Stage::Done, Some(CallOutcome::Unknown)),
-                // A denial does not undo what an earlier try may have done.
-                Reply::Denied(_) if self.is_in_doubt(*id) => (id, Stage::Done, None),
-                Reply::Denied(_) => (id, Stage::Done, Some(CallOutcome::Denied)),
-            },
+        let (&id, stage) = match record {
+            Record::Begin { id, .. } => (id, Stage::Running),
+            Record::Hold { id, reason, .. } => (id, Stage::Held(*reason)),
+            Record::Approve { id, .. } => (id, Stage::Approved),
+            Record::Reply { id, .. } => (id, Stage::Done),
+            Record::Warn { warning, .. } => {
+                self.warnings.push(Issue::clone(warning));
+                return true;
+            }
             _ => return true,
         };
-        if self.stage(*id).is_none_or(|stage| stage == Stage::Done) {
+        if self.stage(id).is_none_or(|stage| stage == Stage::Done) {
             return false;
         }
-        let call = &mut self.records[*id as usize];
-        call.outcome = outcome.unwrap_or(call.outcome);
-        if let Record::Reply { reply: Reply::Ok(result), .. } = record {
-            call.result = Some(result.clone());
+        match record {
+            Record::Begin { .. } => self.set_outcome(id, CallOutcome::Unknown),
+            Record::Approve { .. } => self.progress[id as usize].was_approved = true,
+            Record::Reply { reply, .. } => self.settle(id, reply),
+            _ => {}
         }
-        self.stages[*id as usize] = stage;
-        if let Record::Reply { reply: Reply::Denied(message) | Reply::Unknown(message), .. } =
-            record
-        {
-            self.rejections.push((*id, Arc::clone(message)));
-        }
+        self.set_stage(id, stage);
         true
     }
 
-    fn is_in_doubt(&self, id: u32) -> bool {
-        self.stage(id).is_some_and(|stage| stage != Stage::Held(PendingReason::Deferred))
-            && self.records[id as usize].outcome == CallOutcome::Unknown
+    fn settle(&mut self, id: u32, reply: &Reply) {
+        let outcome = match reply {
+            Reply::Ok(_) | Reply::TooLarge(_) => CallOutcome::Ok,
+            Reply::Error(_) => CallOutcome::Error,
+            Reply::Unknown(_) => CallOutcome::Unknown,
+            // A denial does not undo what an earlier try may have done.
+            Reply::Denied(_) if self.is_in_doubt(id) => CallOutcome::Unknown,
+            Reply::Denied(_) => CallOutcome::Denied,
+        };
+        let call = &mut Arc::make_mut(&mut self.records)[id as usize];
+        call.outcome = outcome;
+        match reply {
+            Reply::Ok(result) => {
+                self.value_bytes += result.text().len() as u64;
+                call.result = Some(result.clone());
+            }
+            Reply::Denied(message) | Reply::Unknown(message) => {
+                self.rejections.push((id, Arc::clone(message)));
+            }
+            Reply::Error(_) | Reply::TooLarge(_) => {}
+        }
+    }
+
+    pub fn set_outcome(&mut self, id: u32, outcome: CallOutcome) {
+        Arc::make_mut(&mut self.records)[id as usize].outcome = outcome;
+    }
+
+    /// Lets the policy judge a held call again. No record says so, as its verdict will have one.
+    pub fn release(&mut self, id: u32) {
+        self.set_stage(id, Stage::Requested);
+    }
+
+    /// For a run that has stopped, in which a call that is still running is in doubt.
+    pub fn doubt_running(&mut self) {
+        for (id, _) in self.stages().into_iter().filter(|(_, stage)| *stage == Stage::Running) {
+            self.set_stage(id, Stage::Held(PendingReason::InDoubt));
+        }
+    }
+
+    fn set_stage(&mut self, id: u32, stage: Stage) {
+        self.progress[id as usize].stage = stage;
+        match stage {
+            Stage::Held(reason) => self.held.insert(id, reason),
+            _ => self.held.remove(&id),
+        };
+    }
+
+    /// Whether an earlier try of a call that is not done may have taken effect.
+    pub fn is_in_doubt(&self, id: u32) -> bool {
+        self.stage(id) != Some(Stage::Held(PendingReason::Deferred))
+            && self.get(id).outcome == CallOutcome::Unknown
     }
 
     /// The outcome of the last call that was denied or left in doubt with this message.
     pub fn rejected_with(&self, message: &str) -> Option<CallOutcome> {
         let (id, _) = self.rejections.iter().rfind(|(_, said)| **said == *message)?;
-        Some(self.records[*id as usize].outcome)
+        Some(self.get(*id).outcome)
     }
 
-    /// What `record`, which has just been applied, shows to a listener.
-    pub fn event(&self, record: &Record) -> Option<Event> {
-        let call = |id: &u32| self.records[*id as usize].clone();
-        match record {
-            Record::Begin { id, .. } => Some(Event::CallStarted(call(id))),
-            Record::Reply { id, .. } => Some(Event::CallFinished(call(id))),
-            _ => None,
-        }
+    pub fn has_held(&self) -> bool {
+        !self.held.is_empty()
     }
 
-    /// For a run that has stopped, in which a call that is still running is in doubt.
     pub fn pending(&self) -> Vec<Pending> {
-        let pending = self.records.iter().zip(&self.stages).filter_map(|(call, stage)| {
-            let reason = match stage {
-                Stage::Held(reason) => *reason,
-                Stage::Running => PendingReason::InDoubt,
-                _ => return None,
-            };
-            Some(Pending {
-                id: call.id,
-                tool: Arc::clone(&call.tool),
-                args: call.args.clone(),
-                reason,
-            })
-        });
-        pending.collect()
+        self.held.iter().map(|(&id, &reason)| self.as_pending(id, reason)).collect()
+    }
+
+    pub fn as_pending(&self, id: u32, reason: PendingReason) -> Pending {
+        let call = self.get(id);
+        Pending { id, tool: Arc::clone(&call.tool), args: call.args.clone(), reason }
     }
 }

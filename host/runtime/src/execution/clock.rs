@@ -6,11 +6,11 @@ use tokio::time::Instant;
 
 use crate::limits::millis;
 
-/// Both stand still while an answer is awaited. The script's clock also leaves out the time that
+/// Both stand still while a ruling is awaited. The script's clock also leaves out the time that
 /// the guest computes, so a timer set after a long computation still gets its whole delay.
 pub(super) struct Clock {
     timeout: Duration,
-    /// What earlier processes spent, and when this one took over.
+    /// What was spent before the clock last went on, and when that was.
     spent_before: Duration,
     began: Instant,
     /// The script's clock read `base` at `origin`.
@@ -27,7 +27,7 @@ impl Clock {
         Self { timeout, spent_before, began, base: 0, origin: began, frozen: None, deadline }
     }
 
-    /// Goes on from a journal's last reading.
+    /// Goes on from an earlier reading.
     pub fn resume(&mut self, reading: u64, spent: Duration) {
         let now = Instant::now();
         let deadline = now + self.timeout.saturating_sub(spent);
@@ -44,10 +44,21 @@ impl Clock {
         self.origin += computing;
     }
 
-    /// Calls that are still in flight get one more timeout, so that a hung one cannot hold the run.
-    pub fn freeze(&mut self) {
-        if self.frozen.is_none() {
-            self.frozen = Some((self.spent(), self.reading()));
+    pub fn set_frozen(&mut self, is_frozen: bool) {
+        match self.frozen {
+            None if is_frozen => {
+                self.frozen = Some((self.spent(), self.reading()));
+                self.renew();
+            }
+            Some((spent, reading)) if !is_frozen => self.resume(reading, spent),
+            _ => {}
+        }
+    }
+
+    /// What goes on under a frozen clock gets one more timeout, so that a hung call cannot hold
+    /// the run.
+    pub fn renew(&mut self) {
+        if self.is_frozen() {
             self.deadline = Instant::now() + self.timeout;
         }
     }

@@ -1,127 +1,145 @@
 //! Gives the verdict and makes the report.
 
+use std::sync::Arc;
 use std::time::Duration;
 
-use fuelcell_guard::{Issue, Severity};
-use tokio::time::Instant;
+use fuelcell_guard::Issue;
 
-use super::steps::Step;
+use super::announce::announce;
+use super::calls::Calls;
+use super::clock::Clock;
+use super::phase::Phase;
+use super::script::{Script, Step};
+use super::session::Session;
 use super::{Execution, Halt, explain};
-use crate::journal::{Record, Recorder};
+use crate::journal::{Record, Start};
 use crate::limits::millis;
+use crate::report::warning;
 use crate::sandbox::Screening;
 use crate::wasm::Stop;
 use crate::{CallOutcome, ErrorCode, Report, RunError, Stats};
 
-impl Execution<'_> {
+impl<'a, 's> Execution<'a, 's> {
     pub(super) async fn conclude(mut self, halt: Halt) -> Report {
         use ErrorCode::{Cancelled, FuelLimit, InternalError, MemoryLimit, Timeout};
 
-        if halt == Halt::Ended {
-            self.judge().await;
+        // A run that is stopped leaves records which the guest will not see.
+        for record in &self.session.recorder.journal().records()[self.delivered..] {
+            announce(record, &self.calls, self.script.events());
+        }
+        let was_overdue = matches!(self.phase, Phase::Overdue(_));
+        match halt {
+            Halt::Ended => self.judge().await,
+            Halt::Paused => self.calls.doubt_running(),
         }
         self.record_requests();
-        let Some(recorder) = self.recorder.take() else { return self.report(halt).await };
-
         // These depend on the machine, or on the guest's release, as well as on the script.
-        let is_cut_short = self.has_leftovers
-            || matches!(
-                self.failure.as_ref().map(|stop| stop.error.code),
-                Some(Timeout | Cancelled | FuelLimit | MemoryLimit | InternalError)
-            );
+        let is_cut_short = was_overdue
+            || match &self.phase {
+                Phase::Overdue(_) => true,
+                Phase::Failed(Stop { error, .. }) => {
+                    matches!(error.code, Timeout | Cancelled | FuelLimit | MemoryLimit | InternalError)
+                }
+                Phase::Running | Phase::Returned(_) => false,
+            };
         let (at, spent_ms) = (self.clock.reading(), millis(self.clock.spent()));
-        let report = self.report(halt).await;
+        let (report, session) = self.report(halt).await;
+        let line_numbers = is_cut_short.then(|| std::mem::take(&mut session.events.line_numbers));
         let last = match halt {
-            Halt::Ended => Record::end(at, &report, is_cut_short),
+            Halt::Ended => Record::end(at, &report, line_numbers),
             Halt::Paused => Record::Pause { at, spent_ms },
         };
-        recorder.close(last, report).await
+        session.close(last, report).await
     }
 
     /// With nothing left to wait for, an unhandled rejection fails the run, and so does no value.
     pub(super) async fn judge(&mut self) {
-        if self.has_rejection {
-            self.step(Step::Finish).await;
+        if self.script.has_rejection() {
+            self.advance(Step::Finish).await;
         }
-        if self.value.is_none() && self.failure.is_none() {
-            let error = RunError::new(
-                ErrorCode::Deadlock,
-                "the script waits for a promise that nothing will settle",
-            );
-            self.fail(error.help("make sure that every `new Promise` calls resolve or reject"));
+        if matches!(self.phase, Phase::Running) {
+            let message = "the script waits for a promise that nothing will settle";
+            let help = "make sure that every `new Promise` calls resolve or reject";
+            self.phase.fail(RunError::new(ErrorCode::Deadlock, message).help(help));
         }
     }
 
-    pub(super) async fn report(mut self, halt: Halt) -> Report {
-        let fuel_used = self.guest.fuel_used();
-        let ledger = self.guest.ledger();
-        let accepted = self.calls.records.iter().filter(|call| call.outcome != CallOutcome::Denied);
-        let stats = Stats {
-            duration: as_ms(self.clock.spent()),
-            tool_call_count: accepted.count() as u64,
-            iteration_count: ledger.iterations,
-            fuel_used,
-            peak_memory_bytes: ledger.memory_bytes,
+    /// Tells the handles that wait for the run to come to rest what it waits for.
+    pub(super) fn answer_handles(&mut self) {
+        let (start, calls) = (Arc::clone(self.session.start()), &self.calls);
+        let report = || Report {
+            pending: calls.pending(),
+            console: self.script.console().to_vec(),
+            calls: calls.records().to_vec(),
+            ..account(&start, calls, &mut self.script, &self.clock)
         };
-        let console = std::mem::take(&mut ledger.console);
-        drop((self.flight, self.guest));
+        self.session.attendant.answer(|| calls.pending(), report);
+    }
 
-        let mut error = None;
-        if let Some(Stop { error: failure, at }) = self.failure {
-            let mut location = None;
-            if let Some(at) = at {
-                let (start, is_replayed) = (self.start.clone(), self.is_replayed);
-                let locate = move |screening: &Screening, settings: &_| {
-                    screening.locate(settings, at, start.body.as_deref().filter(|_| is_replayed))
-                };
-                location = self.screening.offload(self.sandbox, locate).await;
+    /// Frees the instance and the tools, and gives the session back with the report.
+    pub(super) async fn report(self, halt: Halt) -> (Report, &'a mut Session<'s>) {
+        let Self { session, phase, clock, calls, gate, in_flight, mut script, _turn, .. } = self;
+        let start = Arc::clone(session.start());
+        let mut report = account(&start, &calls, &mut script, &clock);
+        drop((gate, in_flight));
+        let remains = script.into_remains();
+        drop(_turn);
+        (report.console, session.events) = (remains.console, remains.events);
+
+        let is_overdue = matches!(phase, Phase::Overdue(_));
+        match phase {
+            _ if halt == Halt::Paused => report.pending = calls.pending(),
+            Phase::Failed(stop) => report.error = Some(locate(stop, &calls, session).await),
+            phase => {
+                (report.success, report.value) = (true, phase.value().cloned());
+                let undone = [
+                    (is_overdue, "the deadline came before its leftover calls and timers were done"),
+                    (remains.dropped_interval, "an interval that was still running was dropped"),
+                ];
+                let undone = undone.into_iter().filter(|(happened, _)| *happened);
+                report.warnings.extend(undone.map(|(_, what)| unfinished_work(what)));
             }
-            let failure = explain::of_call(*failure, &self.calls);
-            error = Some(explain::in_script(failure, location, &self.start.script));
         }
-        let value = self.value.filter(|_| error.is_none() && halt == Halt::Ended);
-        let mut warnings = self.start.warnings.clone();
-        warnings.append(&mut self.context.warnings.lock().expect("nothing panics under it"));
-        let undone = [
-            (
-                self.has_leftovers,
-                "the deadline came before its leftover calls and timers were done",
-            ),
-            (self.dropped_interval, "an interval that was still running was dropped"),
-        ];
-        let undone = undone.into_iter().filter(|(happened, _)| *happened && value.is_some());
-        warnings.extend(undone.map(|(_, what)| unfinished_work(what)));
-        let pending = if halt == Halt::Paused { self.calls.pending() } else { Vec::new() };
-        let (success, calls) = (value.is_some(), self.calls.records);
-        Report { success, value, error, pending, console, calls, warnings, stats, journal: None }
+        report.calls = calls.into_records();
+        (report.with_writes(&start.state, remains.writes), session)
     }
 }
 
-/// The report of a run that was refused, or never got its instance.
-pub(super) async fn unstarted(
-    error: RunError,
-    began: Instant,
-    recorder: Option<Recorder>,
-) -> Report {
-    let mut report = Report::from(error);
-    report.stats.duration = as_ms(began.elapsed());
-    match recorder {
-        Some(recorder) => recorder.close(Record::end(0, &report, true), report).await,
-        None => report,
+/// The id, warnings and cost of the run so far.
+fn account(start: &Start, calls: &Calls, script: &mut Script, clock: &Clock) -> Report {
+    let accepted = calls.records().iter().filter(|call| call.outcome != CallOutcome::Denied);
+    let (duration, tool_call_count) = (as_ms(clock.spent()), accepted.count() as u64);
+    let mut warnings = [&start.warnings, calls.warnings()].concat();
+    warnings.extend(explain::object_as_text(calls.records(), &start.script));
+    Report {
+        warnings,
+        stats: Stats { duration, tool_call_count, ..script.stats() },
+        run_id: Arc::clone(&start.run_id),
+        ..Report::default()
     }
+}
+
+/// The failure with its place in the script, and its help.
+async fn locate(Stop { error, at }: Stop, calls: &Calls, session: &mut Session<'_>) -> RunError {
+    let mut location = None;
+    if let Some(at) = at {
+        let (start, is_foreign) = (Arc::clone(session.start()), session.is_foreign);
+        let locate = move |screening: &Screening, settings: &_| {
+            screening.locate(settings, at, start.body.as_deref().filter(|_| is_foreign))
+        };
+        location = session.screening.offload(session.sandbox, locate).await;
+    }
+    explain::in_script(explain::of_call(*error, calls), location, &session.start().script)
 }
 
 fn unfinished_work(what: &str) -> Issue {
     Issue {
-        code: "UNFINISHED_WORK".into(),
-        severity: Severity::Warning,
-        message: format!("the script returned, and {what}"),
         help: Some("await all work that matters, and clear timers that do not".into()),
-        position: None,
+        ..warning("UNFINISHED_WORK", format!("the script returned, and {what}"))
     }
 }
 
 /// Rounded to the microsecond.
-fn as_ms(duration: Duration) -> f64 {
+pub(super) fn as_ms(duration: Duration) -> f64 {
     duration.as_micros() as f64 / 1000.0
 }

@@ -1,10 +1,11 @@
 //! Turns the guest's account of a failure into one that a reader can act on.
 
-use fuelcell_guard::Location;
+use fuelcell_guard::{Issue, Location};
 
 use super::calls::Calls;
+use crate::report::warning;
 use crate::wasm::{Cause, Failure, Stop};
-use crate::{CallOutcome, ErrorCode, RunError};
+use crate::{CallOutcome, CallRecord, ErrorCode, RunError};
 
 const MAX_EXPRESSION_CHARS: usize = 80;
 
@@ -17,6 +18,10 @@ pub(super) fn failure(Failure { cause, name, message, at }: Failure) -> Stop {
         Cause::Script => ErrorCode::ScriptError,
         Cause::Tool => ErrorCode::ToolError,
         Cause::InvalidValue => ErrorCode::InvalidValue,
+        Cause::TimeZone => {
+            let help = "give an IANA name, such as Europe/Paris";
+            return RunError::invalid_request(message).help(help).into();
+        }
         Cause::Setup => {
             return RunError::internal("the sandbox's prelude or globals are faulty", &message)
                 .into();
@@ -35,6 +40,23 @@ pub(super) fn of_call(error: RunError, calls: &Calls) -> RunError {
         Some(_) => error.help("find out whether the call took effect before you make it again"),
         None => error,
     }
+}
+
+/// Warns of the first call whose arguments hold what an object or a promise turns into as text,
+/// unless the script spells that text itself.
+pub(super) fn object_as_text(calls: &[CallRecord], script: &str) -> Option<Issue> {
+    const MARKS: [(&str, &str); 2] = [
+        ("[object Object]", "pick the field that you want, or use JSON.stringify(value)"),
+        ("[object Promise]", "put `await` before the call whose result it should be"),
+    ];
+    let suspects = calls.iter().filter(|call| call.args.text().contains("[object "));
+    let found = suspects.flat_map(|call| MARKS.map(|(mark, help)| (call, mark, help)));
+    let is_slip = |(call, mark, _): &(&CallRecord, &str, _)| {
+        call.args.text().contains(mark) && !script.contains(mark)
+    };
+    let (call, mark, help) = found.into_iter().find(is_slip)?;
+    let message = format!("the arguments of call {} to {:?} hold the text {mark}", call.id, call.tool);
+    Some(Issue { help: Some(help.into()), ..warning("OBJECT_AS_TEXT", message) })
 }
 
 /// Adds the position, and help where the message or the source shows the cause. The engine's

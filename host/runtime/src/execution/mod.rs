@@ -1,78 +1,61 @@
 //! The run loop: it feeds the guest one reply or timer at a time, and gives the verdict.
 //!
-//! Whatever happens is first made a journal record and then applied. A resumed run applies its old
-//! records through the same code, so there is no second account of what a record means.
+//! Whatever happens is first made a journal record. Once that is stored it is delivered: listeners
+//! hear of it, and the guest takes its step. A resumed run delivers its old records through the
+//! same code, so there is no second account of what a record means.
 
+mod announce;
+mod attendant;
 mod calls;
 mod clock;
 mod conclude;
 mod dispatch;
 mod explain;
-mod flight;
-mod launch;
+mod gate;
+mod in_flight;
+mod options;
+mod phase;
 mod replay;
 mod resume;
-mod steps;
+mod rulings;
+mod script;
+mod session;
+mod start;
 mod wait;
 
-use std::collections::VecDeque;
 use std::sync::Arc;
 
-pub(crate) use launch::execute;
+pub(crate) use attendant::{Attendant, Command};
+pub(crate) use options::{Options, Subject};
+pub(crate) use session::execute;
 use tokio::sync::SemaphorePermit;
 use tokio::time::Instant;
-use tokio_util::sync::{CancellationToken, DropGuard};
 
+use self::announce::announce;
 use self::calls::Calls;
 use self::clock::Clock;
-use self::flight::Flight;
-use self::steps::Step;
-use crate::journal::{Record, Recorder, Start};
-use crate::policy::Glob;
-use crate::sandbox::Screening;
-use crate::tools::RunContext;
-use crate::wasm::{Instance, Stop, Timer};
-use crate::{Json, Sandbox};
+use self::gate::Gate;
+use self::in_flight::InFlight;
+use self::phase::Phase;
+use self::script::{Script, Step};
+use self::session::Session;
+use crate::journal::Record;
+use crate::wasm::Instance;
+use crate::{Limit, RunError};
 
-struct Execution<'a> {
-    sandbox: &'a Sandbox,
-    start: Arc<Start>,
-    screening: Screening,
-    context: Arc<RunContext>,
-    /// Tells the work that tools have spawned when the run is over.
-    _ended: DropGuard,
-    cancel: CancellationToken,
-    /// Exempt from consent in this process, beside those that the journal names.
-    trusted: Vec<Glob>,
-    recorder: Option<Recorder>,
+/// One stretch of a run, on one instance of the guest. Each part keeps its own state, and the
+/// methods here only carry records between them.
+struct Execution<'a, 's> {
+    session: &'a mut Session<'s>,
+    phase: Phase,
     clock: Clock,
-    /// When the guest last let other tasks have the thread.
-    gave_way_at: Instant,
-    guest: Instance,
-    _turn: SemaphorePermit<'a>,
-
     calls: Calls,
-    /// How many of the calls have their record.
-    calls_recorded: usize,
-    /// Calls that wait for a place in flight.
-    queue: VecDeque<u32>,
-    flight: Flight,
-    /// Recorded replies and timers that the guest has yet to see.
-    steps: VecDeque<Step>,
-
-    /// What the script's clock reads.
-    now: u64,
-    next_timer: Option<Timer>,
-    value: Option<Json>,
-    failure: Option<Stop>,
-    /// The body is a journal's, and so may not be what this sandbox would make of the script.
-    is_replayed: bool,
-    /// The host stopped the guest in the middle of a step.
-    is_interrupted: bool,
-    /// The script returned, and the deadline came before its leftover work was done.
-    has_leftovers: bool,
-    dropped_interval: bool,
-    has_rejection: bool,
+    gate: Gate,
+    in_flight: InFlight,
+    script: Script,
+    /// How many of the journal's records have been delivered.
+    delivered: usize,
+    _turn: SemaphorePermit<'s>,
 }
 
 /// Why the loop stopped.
@@ -82,71 +65,124 @@ enum Halt {
     Paused,
 }
 
-impl Execution<'_> {
+impl<'a, 's> Execution<'a, 's> {
+    /// Waits for the run's turn and its instance, within a deadline that counts from `began`.
+    async fn new(session: &'a mut Session<'s>, began: Instant) -> Result<Self, Box<RunError>> {
+        let (shared, start) = (&*session.sandbox.0, Arc::clone(session.start()));
+        let clock = Clock::new(start.limits.timeout(), began);
+        let tools = session.screening.tools.clone();
+        let admitted = tokio::time::timeout_at(clock.deadline(), async {
+            let turn = shared.turns.acquire().await.expect("it is never closed");
+            (turn, Instance::new(&shared.machine, &start, &tools).await)
+        });
+        let admitted = session.cancel.run_until_cancelled(admitted).await;
+        let (turn, guest) = admitted.ok_or_else(RunError::cancelled)?.map_err(|_| {
+            RunError::over(Limit::TimeoutMs, &start.limits, None)
+                .help("the sandbox was too busy to start the script: try it again")
+        })?;
+        let mut guest = guest.map_err(|stop| stop.error)?;
+        guest.ledger().events = session.events.rewound();
+        Ok(Self {
+            phase: Phase::Running,
+            clock,
+            calls: Calls::default(),
+            gate: Gate::default(),
+            in_flight: InFlight::new(session.run_context()),
+            script: Script::new(guest, start, began),
+            delivered: 0,
+            session,
+            _turn: turn,
+        })
+    }
+
     async fn drive(&mut self) -> Halt {
         loop {
-            let departures = self.dispatch().await;
-            if self.flush().await {
-                self.launch(departures);
-            } else {
-                self.call_off(departures);
+            self.dispatch();
+            if self.session.recorder.is_stored() {
+                self.session.attendant.confirm_rulings(Ok(()));
+                self.in_flight.start_prepared();
+                if self.deliver_next().await {
+                    continue;
+                }
             }
-            if let Some(step) = self.steps.pop_front() {
-                self.step(step).await;
-            } else if let Some(halt) = self.wait().await {
+            if let Some(halt) = self.wait().await {
                 return halt;
             }
         }
     }
 
-    /// Whether the script may still be run, and calls be started.
-    fn is_live(&self) -> bool {
-        self.failure.is_none() && !self.has_leftovers
-    }
-
-    /// The first failure is the one that is reported.
-    fn fail(&mut self, stop: impl Into<Stop>) {
-        self.failure.get_or_insert(stop.into());
-    }
-
+    /// Makes `record` part of the run. The guest learns of it once it is stored.
     fn commit(&mut self, record: Record) {
         self.apply(&record);
-        // A call starts only once its record is stored.
-        if !matches!(record, Record::Begin { .. }) {
-            self.announce(&record);
-        }
-        if let Some(recorder) = &mut self.recorder {
-            recorder.push(record);
-        }
+        self.session.recorder.push(record);
+        self.sync_clock();
     }
 
     /// Returns false for a record that does not fit the run so far.
     fn apply(&mut self, record: &Record) -> bool {
-        match record {
-            Record::Reply { at, id, reply } => {
-                self.steps.push_back(Step::Reply { at: *at, id: *id, reply: reply.clone() });
+        let fits = self.calls.apply(record);
+        if fits {
+            self.gate.apply(record, &self.calls);
+        }
+        fits
+    }
+
+    /// Time stands still while a run that can go on waits for a ruling, or is about to pause.
+    fn sync_clock(&mut self) {
+        let is_held = self.calls.has_held() || self.session.attendant.wants_pause();
+        self.clock.set_frozen(is_held && self.phase.is_live());
+    }
+
+    /// Delivers records up to the guest's next step. Returns false if none was left for it.
+    async fn deliver_next(&mut self) -> bool {
+        while let Some(record) = self.session.recorder.journal().records().get(self.delivered) {
+            self.delivered += 1;
+            announce(record, &self.calls, self.script.events());
+            if let Some(step) = Step::of(record) {
+                self.advance(step).await;
+                self.sync_clock();
+                return true;
             }
-            Record::Timer { .. } => self.steps.push_back(Step::Timer),
-            _ => {}
         }
-        self.calls.apply(record)
-    }
-
-    fn announce(&mut self, record: &Record) {
-        let ledger = self.guest.ledger();
-        if ledger.events.is_some()
-            && let Some(event) = self.calls.event(record)
-        {
-            ledger.emit(|| event);
-        }
-    }
-
-    /// If the store fails, so does the run, whatever else became of it: the store still holds a
-    /// journal with no end, and another resume may be going on with that.
-    async fn flush(&mut self) -> bool {
-        let Some(recorder) = &mut self.recorder else { return true };
-        let Err(error) = recorder.flush().await else { return true };
-        (self.recorder, self.failure) = (None, Some(Stop { error, at: None }));
         false
+    }
+
+    /// Has the guest take a step, unless the script is past that.
+    async fn advance(&mut self, step: Step) {
+        if !self.phase.allows(&step) || self.script.is_interrupted() {
+            return;
+        }
+        let (cancel, in_flight) = (&self.session.cancel, &mut self.in_flight);
+        let stepped = self.script.step(step, &mut self.clock, cancel, in_flight).await;
+        for (tool, args) in self.script.take_requests() {
+            self.calls.request(tool, args);
+        }
+        match stepped {
+            Some(Ok(None)) => {}
+            Some(Ok(Some(value))) => self.phase.take_value(value),
+            Some(Err(stop)) => self.phase.fail(stop),
+            None => self.stop_waiting(),
+        }
+    }
+
+    fn must_stop(&self) -> bool {
+        self.session.cancel.is_cancelled() || Instant::now() >= self.clock.deadline()
+    }
+
+    /// The run was cancelled, or its deadline has come.
+    fn stop_waiting(&mut self) {
+        if self.phase.value().is_some() && !self.session.cancel.is_cancelled() {
+            self.phase.drop_leftovers();
+        } else {
+            self.phase.fail(self.interruption());
+        }
+    }
+
+    fn interruption(&self) -> RunError {
+        if self.session.cancel.is_cancelled() {
+            RunError::cancelled()
+        } else {
+            RunError::over(Limit::TimeoutMs, &self.session.start().limits, None)
+        }
     }
 }

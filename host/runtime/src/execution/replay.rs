@@ -1,120 +1,116 @@
 //! Takes a fresh guest through a journal. Nothing here calls a tool, waits or records.
 
+use std::sync::Arc;
+
+use tokio::time::Instant;
+
+use super::announce::announce;
 use super::calls::Calls;
-use super::steps::Step;
+use super::script::Step;
+use super::session::Session;
 use super::{Execution, Halt};
 use crate::journal::{End, Record, Verdict};
-use crate::run::Options;
-use crate::{Event, Journal, Report, RunError, Sandbox};
-
-pub(super) async fn replay(sandbox: &Sandbox, journal: Journal, mut options: Options) -> Report {
-    let report = reproduce(sandbox, &journal, &mut options).await;
-    with_journal(report, journal)
-}
-
-/// The caller gets its journal back whatever happens, as it may hold no other copy.
-pub(super) fn with_journal(report: Result<Report, Box<RunError>>, journal: Journal) -> Report {
-    Report { journal: Some(journal), ..report.unwrap_or_else(|error| (*error).into()) }
-}
+use crate::{Report, RunError};
 
 /// The error is the replay's own. A run that failed has a report.
-pub(super) async fn reproduce(
-    sandbox: &Sandbox,
-    journal: &Journal,
-    options: &mut Options,
-) -> Result<Report, Box<RunError>> {
-    match journal.end() {
-        Some(end) if end.cut_short => read_back(journal, end, options),
-        _ => run_again(sandbox, journal, options).await,
+pub(super) async fn reproduce(session: &mut Session<'_>) -> Result<Report, Box<RunError>> {
+    match session.recorder.journal().records().last().cloned() {
+        Some(Record::End(end)) if end.cut_short => read_back(session, &end),
+        Some(Record::End(end)) => run_to_end(session, end).await,
+        last => run_so_far(session, matches!(last, Some(Record::Pause { .. }))).await,
     }
 }
 
-async fn run_again(
-    sandbox: &Sandbox,
-    journal: &Journal,
-    options: &mut Options,
-) -> Result<Report, Box<RunError>> {
-    let mut run = Execution::restore(sandbox, journal, options).await?;
-    let Some(end) = journal.end() else {
-        if run.is_live() && !run.calls.pending().is_empty() {
-            return Ok(run.report(Halt::Paused).await);
-        }
-        run.fail(
-            RunError::invalid_request("the journal stops before its run did").help("resume it"),
-        );
-        return Ok(run.report(Halt::Ended).await);
-    };
+async fn run_so_far(session: &mut Session<'_>, is_paused: bool) -> Result<Report, Box<RunError>> {
+    let mut run = Execution::restore(session).await?;
+    run.calls.doubt_running();
+    if run.phase.is_live() && (is_paused || run.calls.has_held()) {
+        return Ok(run.report(Halt::Paused).await.0);
+    }
+    run.phase
+        .fail(RunError::invalid_request("the journal stops before its run did").help("resume it"));
+    Ok(run.report(Halt::Ended).await.0)
+}
+
+async fn run_to_end(session: &mut Session<'_>, end: Arc<End>) -> Result<Report, Box<RunError>> {
+    let mut run = Execution::restore(session).await?;
     run.judge().await;
     run.check_uninterrupted()?;
-    let has_same_calls = run.calls.records.len() == run.calls_recorded;
-    let report = run.report(Halt::Ended).await;
+    let has_same_calls = run.calls.next_unrecorded().is_none();
+    let (report, session) = run.report(Halt::Ended).await;
     // A later release may word an error in another way.
     let has_same_verdict = match &end.verdict {
         Verdict::Value(value) => report.value.as_ref() == Some(value),
         Verdict::Error(error) => report.error.as_ref().is_some_and(|it| it.code == error.code),
     };
     if !(has_same_calls && has_same_verdict) {
-        return Err(diverged(journal.records().len() - 1));
+        return Err(diverged(session.recorder.journal().records().len() - 1));
     }
-    Ok(end.complete(report))
+    Ok(end.complete(report, session.start()))
 }
 
 /// No guest would stop again where the host stopped this one, so the records give the report.
-fn read_back(journal: &Journal, end: &End, options: &Options) -> Result<Report, Box<RunError>> {
-    let mut calls = Calls::default();
-    let mut events = Vec::new();
-    for (index, record) in journal.records().iter().enumerate() {
+fn read_back(session: &mut Session, end: &End) -> Result<Report, Box<RunError>> {
+    let (mut calls, events) = (Calls::default(), &mut session.events);
+    let mut lines = end.console.iter().enumerate().peekable();
+    for (index, record) in session.recorder.journal().records().iter().enumerate() {
         if let Record::Call { tool, args, .. } = record {
             calls.request(tool.clone(), args.clone());
         } else if !calls.apply(record) {
             return Err(diverged(index));
         }
-        events.extend(calls.event(record));
+        // Each line takes the place that it had. Format 1 has no places, so its lines come last.
+        let is_last = matches!(record, Record::End(_));
+        while let Some((_, line)) = lines.next_if(|(at, _)| {
+            is_last || end.line_numbers.get(*at).is_some_and(|&it| it <= events.next_number())
+        }) {
+            events.emit_line(line);
+        }
+        announce(record, &calls, events);
     }
-    events.extend(end.console.iter().cloned().map(Event::Console));
-    if let Some(listener) = &options.events {
-        // Nobody has to listen.
-        let _ = events.into_iter().try_for_each(|event| listener.send(event));
-    }
-    let report = Report { calls: calls.records, console: end.console.clone(), ..Report::default() };
-    Ok(end.complete(report))
+    let (calls, console) = (calls.into_records(), end.console.clone());
+    Ok(end.complete(Report { calls, console, ..Report::default() }, session.start()))
 }
 
-impl Execution<'_> {
-    pub(super) async fn catch_up(&mut self, journal: &Journal) -> Result<(), Box<RunError>> {
-        self.is_replayed = true;
-        self.steps.push_back(Step::Start);
-        for (index, record) in journal.records().iter().enumerate() {
-            if !self.take_record(record) {
-                return Err(diverged(index));
+impl<'a, 's> Execution<'a, 's> {
+    /// Brings a fresh guest to where the journal ends.
+    pub(super) async fn restore(session: &'a mut Session<'s>) -> Result<Self, Box<RunError>> {
+        if session.start().body.is_none() {
+            let message = "the journal's script was refused, and never ran";
+            return Err(RunError::invalid_request(message).into());
+        }
+        let mut run = Self::new(session, Instant::now()).await?;
+        while let Some(record) = run.session.recorder.journal().records().get(run.delivered).cloned() {
+            if !run.take_record(&record) {
+                return Err(diverged(run.delivered));
             }
-            self.announce(record);
-            if let Some(step) = self.steps.pop_front() {
-                self.step(step).await;
-                self.check_uninterrupted()?;
+            run.delivered += 1;
+            announce(&record, &run.calls, run.script.events());
+            if let Some(step) = Step::of(&record) {
+                run.advance(step).await;
+                run.check_uninterrupted()?;
             }
         }
-        let (reading, spent) = journal.last_times();
-        self.clock.resume(reading, spent);
-        Ok(())
+        let (reading, spent) = run.session.recorder.journal().last_times();
+        run.clock.resume(reading, spent);
+        Ok(run)
     }
 
     /// Returns false if the script has not done what `record` says.
     fn take_record(&mut self, record: &Record) -> bool {
         match record {
-            Record::Call { id, tool, args, .. } => {
-                let asked = self.calls.records.get(self.calls_recorded);
-                self.calls_recorded += 1;
-                asked.is_some_and(|call| (call.id, &call.tool, &call.args) == (*id, tool, args))
-            }
-            Record::Timer { .. } if self.next_timer.is_none() => false,
+            Record::Call { id, tool, args, .. } => self
+                .calls
+                .next_unrecorded()
+                .is_some_and(|call| (call.id, &call.tool, &call.args) == (*id, tool, args)),
+            Record::Timer { .. } if self.script.next_timer().is_none() => false,
             record => self.apply(record),
         }
     }
 
     /// A replay that was itself stopped says nothing about the run.
     fn check_uninterrupted(&mut self) -> Result<(), Box<RunError>> {
-        if !self.is_interrupted && !self.cancel.is_cancelled() {
+        if !self.script.is_interrupted() && !self.session.cancel.is_cancelled() {
             return Ok(());
         }
         let help = "that happened while the journal was replayed, and the journal is as it was";

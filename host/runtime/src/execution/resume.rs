@@ -1,122 +1,113 @@
-//! Hands a replayed run back to the run loop, with the resumer's answers.
+//! Hands a replayed run back to the run loop, with the resumer's rulings.
 
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::Execution;
+use super::attendant::Confirmation;
 use super::calls::Stage;
-use super::replay::{reproduce, with_journal};
-use crate::journal::{Record, Recorder, Reply};
-use crate::run::{Options, Ruling};
-use crate::{Journal, PendingReason, Report, RunError, Sandbox, Tool, policy};
+use super::replay::reproduce;
+use super::rulings::reply_of;
+use super::session::Session;
+use crate::journal::{Record, Reply};
+use crate::{Journal, PendingReason, Report, Ruling, RunError, Tool};
 
-/// A resume that cannot go on writes nothing.
-pub(super) async fn resume(sandbox: &Sandbox, journal: Journal, mut options: Options) -> Report {
-    // The events of the records were seen when those were made.
-    let events = options.events.take();
-    let rulings = std::mem::take(&mut options.rulings);
-    if journal.end().is_some() {
-        let report = reproduce(sandbox, &journal, &mut options).await;
-        let report = report.and_then(|report| repeat(report, &journal, &rulings));
-        return with_journal(report, journal);
+/// Takes the run to its next pause or its end. A resume that cannot go on writes nothing, and says
+/// why to `sender` too.
+pub(super) async fn resume(
+    session: &mut Session<'_>,
+    mut rulings: Vec<Ruling>,
+    approve_all: bool,
+    sender: Option<Confirmation>,
+) -> Result<Report, Box<RunError>> {
+    if session.recorder.journal().has_ended() {
+        check_repeated(session.recorder.journal(), &rulings)?;
+        return reproduce(session).await;
     }
-    let restored = Execution::restore(sandbox, &journal, &mut options).await;
-    let checked = restored.and_then(|run| {
-        let rulings = run.complete_rulings(rulings, options.approve_all)?;
-        Ok((run, rulings))
+    let restored = Execution::restore(session).await.and_then(|mut run| {
+        let stages = run.calls.stages();
+        run.calls.doubt_running();
+        if approve_all {
+            let ruled: BTreeSet<u32> = rulings.iter().map(|ruling| ruling.id).collect();
+            let asked =
+                run.calls.pending().into_iter().filter(|it| it.reason == PendingReason::Ask);
+            rulings.extend(
+                asked.map(|it| it.id).filter(|id| !ruled.contains(id)).map(Ruling::approve),
+            );
+        }
+        run.check_rulings(&mut rulings)?;
+        Ok((run, stages))
     });
-    let (mut run, rulings) = match checked {
-        Ok(checked) => checked,
-        Err(error) => return with_journal(Err(error), journal),
+    let (mut run, stages) = match (restored, sender) {
+        (Err(error), Some(sender)) => {
+            _ = sender.send(Err(error.clone()));
+            return Err(error);
+        }
+        (restored, sender) => {
+            let (run, stages) = restored?;
+            sender.into_iter().for_each(|it| run.session.attendant.confirm_when_stored(it));
+            (run, stages)
+        }
     };
-    run.recorder = Some(Recorder::resume(journal, options.store));
-    run.guest.ledger().events = events;
-    run.take_over(rulings);
+    run.take_over(rulings, stages);
     let halt = run.drive().await;
-    run.conclude(halt).await
+    Ok(run.conclude(halt).await)
 }
 
 /// A run that has ended gives its report again, but never to someone who would take it for the
-/// result of another answer than the one that it got.
-fn repeat(
-    report: Report,
-    journal: &Journal,
-    rulings: &BTreeMap<u32, Ruling>,
-) -> Result<Report, Box<RunError>> {
-    let denied = journal.records().iter().filter_map(|record| match record {
-        Record::Reply { id, reply: Reply::Denied(_), .. } => Some(*id),
-        _ => None,
-    });
-    let denied: BTreeSet<u32> = denied.collect();
-    let is_too_late = |(id, ruling): &(&u32, &Ruling)| {
-        let is_denial = matches!(ruling, Ruling::Reply(Reply::Denied(_)));
-        **id as usize >= report.calls.len() || denied.contains(id) != is_denial
+/// result of another ruling than the one that it got.
+fn check_repeated(journal: &Journal, rulings: &[Ruling]) -> Result<(), Box<RunError>> {
+    let (mut allowed, mut replies) = (BTreeSet::new(), BTreeMap::new());
+    for record in journal.records() {
+        match record {
+            Record::Approve { id, .. } | Record::Begin { id, .. } => _ = allowed.insert(*id),
+            Record::Reply { id, reply, .. } => _ = replies.insert(*id, reply),
+            _ => {}
+        }
+    }
+    let agrees = |ruling: &&Ruling| match (reply_of(ruling), replies.get(&ruling.id)) {
+        (Some(Reply::Denied(_)), Some(Reply::Denied(_))) => true,
+        (None, Some(Reply::Denied(_))) => false,
+        (None, _) => allowed.contains(&ruling.id),
+        (Some(given), recorded) => recorded == Some(&&given),
     };
-    match rulings.iter().find(is_too_late) {
-        Some((id, _)) => {
+    match rulings.iter().find(|ruling| !agrees(ruling)) {
+        Some(Ruling { id, .. }) => {
             let message = format!("call {id} is not pending: the run has ended");
             Err(RunError::invalid_request(message).into())
         }
-        None => Ok(report),
+        None => Ok(()),
     }
 }
 
-impl Execution<'_> {
-    /// Checks the resumer's rulings, and adds the approvals that need no id.
-    fn complete_rulings(
-        &self,
-        mut rulings: BTreeMap<u32, Ruling>,
-        approve_all: bool,
-    ) -> Result<BTreeMap<u32, Ruling>, Box<RunError>> {
-        let pending = self.calls.pending();
-        if let Some(id) = rulings.keys().find(|&&id| pending.iter().all(|call| call.id != id)) {
-            return Err(RunError::invalid_request(format!("call {id} is not pending")).into());
-        }
-        for call in pending {
-            let tool = self.screening.tools.find(&call.tool);
-            let may_start = match call.reason {
-                PendingReason::Ask => approve_all,
-                PendingReason::InDoubt => self.is_live() && tool.is_some_and(Tool::is_idempotent),
-                PendingReason::Deferred => false,
-            };
-            if may_start {
-                rulings.entry(call.id).or_insert(Ruling::Approve);
-            }
-            // The call would fail for good, because of a slip that is easy to put right.
-            if tool.is_none() && matches!(rulings.get(&call.id), Some(Ruling::Approve)) {
-                let message = format!("call {} needs the tool `{}`", call.id, call.tool);
-                let help = "resume the run with the tools that it had";
-                return Err(RunError::invalid_request(message).help(help).into());
+impl Execution<'_, '_> {
+    /// Records the rulings, and queues the calls that may start. `stages` are the journal's.
+    fn take_over(&mut self, rulings: Vec<Ruling>, stages: Vec<(u32, Stage)>) {
+        self.session.events.is_catching_up = false;
+        self.script.events().is_catching_up = false;
+        let trust = self.session.consent.clone();
+        let trust = trust.filter(|trusted| !self.gate.has_consent(trusted, self.session));
+        self.commit(Record::Resume { at: self.clock.reading(), trust });
+        self.take_rulings(rulings);
+        for (id, recorded) in stages {
+            match self.calls.stage(id) {
+                Some(Stage::Requested | Stage::Approved) => self.gate.enqueue(id),
+                Some(Stage::Held(PendingReason::InDoubt)) if self.may_repeat(id) => {
+                    self.requeue(id)
+                }
+                Some(Stage::Held(reason)) if recorded == Stage::Running => self.hold(id, reason),
+                _ => {}
             }
         }
-        Ok(rulings)
+        self.release_covered();
     }
 
-    fn is_newly_trusted(&self, id: u32) -> bool {
-        let name = &self.calls.records[id as usize].tool;
-        policy::any_match(&self.trusted, name)
-            && self.screening.tools.find(name).is_some_and(|it| self.start.policy.distrusts(it))
-    }
-
-    /// Records the rulings, and queues the calls that may start.
-    fn take_over(&mut self, mut rulings: BTreeMap<u32, Ruling>) {
-        self.commit(Record::Resume { at: self.clock.reading() });
-        let stages: Vec<_> = self.calls.stages().take(self.calls_recorded).collect();
-        for (id, stage) in stages {
-            match (rulings.remove(&id), stage) {
-                (Some(Ruling::Approve), _) => {
-                    self.commit(Record::Approve { at: self.clock.reading(), id });
-                    self.queue.push_back(id);
-                }
-                (Some(Ruling::Reply(reply)), _) => self.reply(id, reply),
-                (None, Stage::Requested | Stage::Approved) => self.queue.push_back(id),
-                (None, Stage::Running) => self.hold(id, PendingReason::InDoubt),
-                // It is not approved: the policy judges it again.
-                (None, Stage::Held(PendingReason::Ask)) if self.is_newly_trusted(id) => {
-                    self.queue.push_back(id);
-                }
-                (None, Stage::Held(_)) => self.freeze(),
-                (None, Stage::Done) => {}
-            }
-        }
+    /// Whether a call that is in doubt may be made again unasked, if the policy lets it. An approval
+    /// is good for one try, whatever the tool says of itself.
+    fn may_repeat(&self, id: u32) -> bool {
+        let name = &self.calls.get(id).tool;
+        self.phase.is_live()
+            && self.session.screening.tools.find(name).is_some_and(Tool::is_idempotent)
+            && !self.calls.was_approved(id)
+            && !self.gate.is_approved_tool(name)
     }
 }

@@ -6,34 +6,43 @@ use std::task::Poll;
 
 use tokio::time::Instant;
 
+use super::attendant::Confirmation;
+use super::phase::Phase;
 use super::{Execution, Halt};
-use crate::Limit;
 use crate::journal::Record;
-use crate::wasm::Timer;
+use crate::wasm::{Stop, Timer};
+use crate::{Limit, Ruling, RunError};
 
-impl Execution<'_> {
-    pub(super) fn must_stop(&self) -> bool {
-        self.cancel.is_cancelled() || Instant::now() >= self.clock.deadline()
-    }
+/// What ends a wait.
+enum Wake {
+    Rulings(Vec<Ruling>, Confirmation),
+    Answers,
+    StoreFailed(Box<RunError>),
+    Time,
+    /// Something that the next round of the loop acts on: the store or the gate is done, a handle
+    /// has asked for something, or the run is cancelled.
+    Change,
+}
 
-    /// Waits for a reply or a timer and records it, unless the run is over.
+impl Execution<'_, '_> {
+    /// Waits for the next thing that moves the run, and records it, unless the run has stopped.
     pub(super) async fn wait(&mut self) -> Option<Halt> {
-        let is_paused = self.is_live() && self.clock.is_frozen();
-        let is_moving = self.is_live() && !is_paused;
-        let timer = self.next_timer.filter(|_| is_moving);
-        let has_queue = is_moving && !self.queue.is_empty();
-        if self.flight.is_empty() && timer.is_none() && !has_queue {
-            return Some(if is_paused { Halt::Paused } else { Halt::Ended });
+        let is_stored = self.session.recorder.is_stored();
+        let is_busy = !is_stored || !self.in_flight.is_empty() || self.gate.is_busy();
+        let is_moving = self.phase.is_live() && !self.clock.is_frozen();
+        let timer = self.script.next_timer().filter(|_| is_moving && is_stored);
+        if !(is_busy || timer.is_some() || is_moving && self.gate.has_queue()) {
+            return self.rest().await;
         }
         if self.must_stop() {
             self.take_answers();
-            if is_paused && !self.cancel.is_cancelled() {
+            if self.clock.is_frozen() && !self.session.cancel.is_cancelled() {
                 return Some(Halt::Paused);
             }
             self.stop_waiting();
             return Some(Halt::Ended);
         }
-        if self.value.is_some() && self.flight.is_empty() {
+        if self.phase.value().is_some() && !is_busy {
             self.run_forward(timer).await;
         } else {
             self.race(timer).await;
@@ -41,15 +50,32 @@ impl Execution<'_> {
         None
     }
 
+    /// Nothing moves by itself, so the run is over, or needs a ruling, or was told to pause.
+    async fn rest(&mut self) -> Option<Halt> {
+        let has_work =
+            self.calls.has_held() || self.gate.has_queue() || self.script.next_timer().is_some();
+        if has_work && self.phase.is_live() && self.session.cancel.is_cancelled() {
+            self.stop_waiting();
+        }
+        if !has_work || !self.phase.is_live() {
+            return Some(Halt::Ended);
+        }
+        if !self.session.attendant.is_attending() {
+            return Some(Halt::Paused);
+        }
+        self.answer_handles();
+        let patience = self.session.sandbox.0.settings.park_after;
+        let parks_at = self.session.attendant.idle_deadline(patience);
+        self.sleep(parks_at).await.then_some(Halt::Paused)
+    }
+
     /// A reply wins a tie with a timer, so that a stalled host fakes no timeout in the script.
     async fn race(&mut self, timer: Option<Timer>) {
-        if timer.is_some_and(|timer| timer.due <= self.now) {
+        if timer.is_some_and(|timer| timer.due <= self.script.now()) {
             return self.fire_timer();
         }
         let due = timer.and_then(|timer| self.clock.when(timer.due));
-        if self.sleep(due.unwrap_or(self.clock.deadline())).await {
-            self.take_answers();
-        } else if due.is_some() && !self.cancel.is_cancelled() {
+        if self.sleep(due.or(Some(self.clock.deadline()))).await && due.is_some() {
             self.fire_timer();
         }
     }
@@ -57,15 +83,16 @@ impl Execution<'_> {
     /// The script has returned and no call is in flight, so its timers need not wait. Only a call
     /// that one of them makes waits for its real time.
     async fn run_forward(&mut self, timer: Option<Timer>) {
-        match timer.filter(|timer| self.queue.is_empty() || timer.due <= self.now) {
+        let now = self.script.now();
+        match timer.filter(|timer| !self.gate.has_queue() || timer.due <= now) {
             // A timer that was set after the deadline is part of a chain that may never end.
-            Some(timer) if timer.set_at > self.start.limits[Limit::TimeoutMs] => {
-                self.has_leftovers = true;
+            Some(timer) if timer.set_at > self.session.start().limits[Limit::TimeoutMs] => {
+                self.phase.drop_leftovers();
             }
             Some(_) => self.fire_timer(),
-            None => match self.clock.when(self.now) {
-                Some(due) => _ = self.sleep(due).await,
-                None => self.has_leftovers = true,
+            None => match self.clock.when(now) {
+                Some(due) => _ = self.sleep(Some(due)).await,
+                None => self.phase.drop_leftovers(),
             },
         }
     }
@@ -74,13 +101,59 @@ impl Execution<'_> {
         self.commit(Record::Timer { at: self.clock.reading() });
     }
 
-    /// Returns true if a tool answered, and false on reaching `until` or on a cancel.
-    async fn sleep(&mut self, until: Instant) -> bool {
-        if poll_fn(|cx| Poll::Ready(self.flight.poll(cx))).await.is_ready() {
-            return true;
+    /// Acts on whatever comes first. Returns true if that is the time `until`.
+    async fn sleep(&mut self, until: Option<Instant>) -> bool {
+        match self.next_wake(until).await {
+            Wake::Time => return true,
+            Wake::Answers => self.take_answers(),
+            Wake::Rulings(rulings, sender) => self.take_live_rulings(rulings, sender),
+            Wake::StoreFailed(error) => self.lose_store(error),
+            Wake::Change => self.sync_clock(),
         }
-        let answered = pin!(poll_fn(|cx| self.flight.poll(cx)));
-        let answered = tokio::time::timeout_at(until, answered);
-        matches!(self.cancel.run_until_cancelled(answered).await, Some(Ok(())))
+        false
+    }
+
+    /// The run's one wait. Tools, the gate and the store all make progress in it, so that none can
+    /// block on something that another holds.
+    async fn next_wake(&mut self, until: Option<Instant>) -> Wake {
+        let session = &mut *self.session;
+        let mut cancelled = pin!(session.cancel.cancelled());
+        let mut time = pin!(async {
+            match until {
+                Some(until) => tokio::time::sleep_until(until).await,
+                None => std::future::pending().await,
+            }
+        });
+        poll_fn(|cx| {
+            let has_answers = self.in_flight.poll(cx).is_ready();
+            let is_judged = self.gate.poll(cx).is_ready();
+            if let Poll::Ready(rulings) = session.attendant.poll(cx) {
+                return Poll::Ready(rulings.map_or(Wake::Change, |(all, to)| Wake::Rulings(all, to)));
+            }
+            // Answers gather during a write, and so share the next one.
+            if !session.recorder.is_stored() {
+                if let Poll::Ready(written) = session.recorder.poll_write(cx) {
+                    return Poll::Ready(written.map_or_else(Wake::StoreFailed, |()| Wake::Change));
+                }
+            } else if has_answers {
+                return Poll::Ready(Wake::Answers);
+            }
+            if is_judged || cancelled.as_mut().poll(cx).is_ready() {
+                return Poll::Ready(Wake::Change);
+            }
+            time.as_mut().poll(cx).map(|()| Wake::Time)
+        })
+        .await
+    }
+
+    /// Nothing that was not stored takes effect, and the store's error is the run's.
+    fn lose_store(&mut self, error: Box<RunError>) {
+        for (id, outcome) in self.in_flight.drop_prepared() {
+            self.calls.set_outcome(id, outcome);
+        }
+        self.delivered = self.session.recorder.journal().records().len();
+        self.session.attendant.confirm_rulings(Err(error.clone()));
+        self.phase = Phase::Failed(Stop { error, at: None });
+        self.sync_clock();
     }
 }

@@ -3,6 +3,7 @@
 mod file;
 mod line;
 mod record;
+mod recorder;
 mod store;
 mod timeline;
 
@@ -12,20 +13,21 @@ use std::sync::Arc;
 use std::time::Duration;
 
 pub use file::JournalFile;
-pub(crate) use record::{End, FORMAT_VERSION, Record, Reply, Start, Verdict};
+pub(crate) use record::{End, FORMAT_VERSION, Record, Reply, Stamp, Start, Verdict, clip};
+pub(crate) use recorder::Recorder;
 use serde::de::IgnoredAny;
 use serde::{Deserialize, Serialize};
+pub(crate) use store::DynStore;
 pub use store::JournalStore;
-pub(crate) use store::{DynStore, Recorder};
 
-use crate::{Level, Limit};
+use crate::{Level, Limit, State};
 
 const BOM: &str = "\u{feff}";
 
 /// All that a run was given and did, in order.
 ///
 /// It is text, one line for each record, and serialises as one string. It holds the script, the
-/// globals, and every argument and result, so store it as you would those. Whoever can write a
+/// globals, the state, and every argument and result, so store it as you would those. Whoever can write a
 /// journal can approve its calls: never take one from a script's author.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[serde(try_from = "String", into = "String")]
@@ -121,6 +123,21 @@ impl Journal {
     pub fn seed(&self) -> u128 {
         let (low, high) = self.start().seed;
         u128::from(high) << 64 | u128::from(low)
+    }
+
+    /// The run's time zone, if it was given one.
+    pub fn time_zone(&self) -> Option<&str> {
+        self.start().time_zone.as_deref()
+    }
+
+    /// The state that the run started with.
+    pub fn state(&self) -> &State {
+        &self.start().state
+    }
+
+    /// Whether the run has its verdict, so that a resume can only give its report again.
+    pub fn has_ended(&self) -> bool {
+        self.end().is_some()
     }
 
     pub(crate) fn start(&self) -> &Arc<Start> {

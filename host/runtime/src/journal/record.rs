@@ -3,16 +3,18 @@
 //! That includes the JSON of the types in them. A field that is added to one needs a default, and a
 //! new record, limit, level or error code needs a new [`FORMAT_VERSION`].
 
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use fuelcell_guard::Issue;
 use serde::{Deserialize, Serialize};
 
 use crate::limits::Limits;
-use crate::policy::NameRules;
-use crate::{ConsoleLine, Json, Level, PendingReason, Report, RunError, Stats};
+use crate::policy::{Glob, NameRules};
+use crate::tools::Listing;
+use crate::{ConsoleLine, Json, Level, PendingReason, Report, RunError, State, Stats};
 
-pub(crate) const FORMAT_VERSION: u32 = 1;
+pub(crate) const FORMAT_VERSION: u32 = 2;
 
 /// A tool's message is for a reader, and is not counted as a value.
 const MAX_MESSAGE_BYTES: usize = 16 << 10;
@@ -43,12 +45,22 @@ pub(crate) enum Record {
     Approve {
         at: u64,
         id: u32,
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        ruled: Option<Arc<Stamp>>,
     },
     /// Replies and timers reach the script in the order of their records.
     Reply {
         at: u64,
         id: u32,
         reply: Reply,
+        /// Present if a ruling gave the reply.
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        ruled: Option<Arc<Stamp>>,
+    },
+    /// A tool added a warning to the report.
+    Warn {
+        at: u64,
+        warning: Arc<Issue>,
     },
     Timer {
         at: u64,
@@ -60,6 +72,9 @@ pub(crate) enum Record {
     },
     Resume {
         at: u64,
+        /// The trusted globs of a rule of consent that holds from here on, beside earlier ones.
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        trust: Option<Vec<Glob>>,
     },
     End(Arc<End>),
 }
@@ -87,16 +102,39 @@ pub(crate) struct Start {
     pub guest: std::borrow::Cow<'static, str>,
     pub seed: (u64, u64),
     pub start_time: u64,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub time_zone: Option<Arc<str>>,
+    #[serde(default, skip_serializing_if = "State::is_empty")]
+    pub state: State,
+    /// Left out if neither the script nor the prelude has the word `tools`.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub tools: Option<Listing>,
 }
 
-#[derive(Clone, Debug, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
+/// Who gave a ruling, when and why.
+#[derive(Debug, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub(crate) struct Stamp {
+    /// Milliseconds since the Unix epoch.
+    pub time: u64,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub by: Option<String>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub message: Option<String>,
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub for_tool: bool,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
 pub(crate) enum Reply {
     Ok(Json),
     Error(Arc<str>),
     Denied(Arc<str>),
     /// The call rejects, and may have taken effect.
     Unknown(Arc<str>),
+    /// The tool gave a result of this many bytes, which ends the run and so is not kept.
+    TooLarge(u64),
 }
 
 #[derive(Debug, Serialize, Deserialize)]
@@ -108,8 +146,16 @@ pub(crate) struct End {
     pub cut_short: bool,
     /// Kept only if the run was cut short. Otherwise a replay prints it again.
     pub console: Vec<ConsoleLine>,
+    /// The number of each of those lines among the run's events.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub line_numbers: Vec<u64>,
     pub warnings: Vec<Issue>,
     pub stats: Stats,
+    /// The values that the run stored, and the keys that it deleted, if it succeeded.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub stored: BTreeMap<Arc<str>, Json>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub deleted: Vec<Arc<str>>,
 }
 
 #[derive(Debug, Serialize, Deserialize)]
@@ -121,39 +167,58 @@ pub(crate) enum Verdict {
 
 impl Reply {
     pub fn error(message: &str) -> Self {
-        Self::Error(clip(message))
+        Self::Error(clip(message).into())
+    }
+
+    pub fn denied(message: &str) -> Self {
+        Self::Denied(clip(message).into())
     }
 
     pub fn unknown(message: &str) -> Self {
-        Self::Unknown(clip(message))
+        Self::Unknown(clip(message).into())
     }
 }
 
-fn clip(message: &str) -> Arc<str> {
-    message[..message.floor_char_boundary(MAX_MESSAGE_BYTES)].into()
+pub(crate) fn clip(message: &str) -> &str {
+    &message[..message.floor_char_boundary(MAX_MESSAGE_BYTES)]
 }
 
 impl End {
-    /// Puts the verdict and the cost in the report of a replay.
-    pub fn complete(&self, report: Report) -> Report {
+    /// Puts the verdict, the cost and the state in the report of a replay.
+    pub fn complete(&self, report: Report, start: &Start) -> Report {
         let (value, error) = match &self.verdict {
             Verdict::Value(value) => (Some(value.clone()), None),
             Verdict::Error(error) => (None, Some((**error).clone())),
         };
         let (warnings, stats) = (self.warnings.clone(), self.stats);
-        Report { success: value.is_some(), value, error, warnings, stats, ..report }
+        let stored = self.stored.iter().map(|(key, value)| (key.clone(), Some(value.clone())));
+        let writes = stored.chain(self.deleted.iter().map(|key| (key.clone(), None))).collect();
+        let (success, run_id) = (value.is_some(), Arc::clone(&start.run_id));
+        Report { success, value, error, warnings, stats, run_id, ..report }
+            .with_writes(&start.state, writes)
     }
 }
 
 impl Record {
-    pub fn end(at: u64, report: &Report, cut_short: bool) -> Self {
+    /// `line_numbers` are given if the host cut the run short.
+    pub fn end(at: u64, report: &Report, line_numbers: Option<Vec<u64>>) -> Self {
         let verdict = match &report.error {
             Some(error) => Verdict::Error(error.clone().into()),
             None => Verdict::Value(report.value.clone().expect("an ended run has a verdict")),
         };
-        let console = if cut_short { report.console.clone() } else { Vec::new() };
-        let (warnings, stats) = (report.warnings.clone(), report.stats);
-        Self::End(Arc::new(End { at, verdict, cut_short, console, warnings, stats }))
+        let cut_short = line_numbers.is_some();
+        let writes = report.writes.iter().map(|(key, value)| (Arc::clone(key), value));
+        Self::End(Arc::new(End {
+            at,
+            verdict,
+            cut_short,
+            console: if cut_short { report.console.clone() } else { Vec::new() },
+            line_numbers: line_numbers.unwrap_or_default(),
+            warnings: report.warnings.clone(),
+            stats: report.stats,
+            stored: writes.clone().filter_map(|(key, value)| Some((key, value.clone()?))).collect(),
+            deleted: writes.filter_map(|(key, value)| value.is_none().then_some(key)).collect(),
+        }))
     }
 
     pub fn at(&self) -> u64 {
@@ -165,9 +230,10 @@ impl Record {
             | Self::Hold { at, .. }
             | Self::Approve { at, .. }
             | Self::Reply { at, .. }
+            | Self::Warn { at, .. }
             | Self::Timer { at }
             | Self::Pause { at, .. }
-            | Self::Resume { at } => *at,
+            | Self::Resume { at, .. } => *at,
         }
     }
 }

@@ -1,4 +1,4 @@
-use super::{Journal, Record, Reply, Verdict};
+use super::{Journal, Record, Reply, Stamp, Verdict};
 use crate::Json;
 
 const MAX_VALUE_CHARS: usize = 120;
@@ -21,7 +21,9 @@ impl Journal {
                     Reply::Error(message) => format!("error    #{id} {}", brief(message)),
                     Reply::Unknown(message) => format!("unknown  #{id} {}", brief(message)),
                     Reply::Denied(message) => format!("denied   #{id} {}", brief(message)),
+                    Reply::TooLarge(bytes) => format!("ok       #{id} ({bytes} bytes, not kept)"),
                 },
+                Record::Warn { warning, .. } => format!("warn     {}", brief(&warning.message)),
                 Record::Timer { .. } => "timer".into(),
                 Record::Pause { .. } => "pause".into(),
                 Record::Resume { .. } => "resume".into(),
@@ -30,9 +32,20 @@ impl Journal {
                     Verdict::Error(error) => format!("fail     {}", brief(&error.to_string())),
                 },
             };
+            let what = match record {
+                Record::Approve { ruled: Some(stamp), .. }
+                | Record::Reply { ruled: Some(stamp), .. } => what + &signature(stamp),
+                _ => what,
+            };
             format!("{:>6} ms  {}", record.at(), what.replace(['\n', '\r'], " "))
         })
     }
+}
+
+fn signature(stamp: &Stamp) -> String {
+    let scope = if stamp.for_tool { ", and later calls to its tool" } else { "" };
+    let by = stamp.by.as_deref().map(|by| format!(" (by {})", brief(by)));
+    [scope, &by.unwrap_or_default()].concat()
 }
 
 /// Without a tool's own spacing, which would take the place of what there is to read.
@@ -43,12 +56,18 @@ fn brief_json(json: &Json) -> String {
         is_escaped = c == '\\' && !is_escaped;
         is_quoted || !c.is_ascii_whitespace()
     });
-    brief(&compact.collect::<String>())
+    let start: String = compact.take(MAX_VALUE_CHARS + 1).collect();
+    cut(&start, json.text().len())
 }
 
 fn brief(text: &str) -> String {
+    cut(text, text.len())
+}
+
+/// `bytes` is the size of the whole, of which `text` may be only the start.
+fn cut(text: &str, bytes: usize) -> String {
     match text.char_indices().nth(MAX_VALUE_CHARS) {
-        Some((end, _)) => format!("{}… ({} bytes)", &text[..end], text.len()),
+        Some((end, _)) => format!("{}… ({bytes} bytes)", &text[..end]),
         None => text.into(),
     }
 }

@@ -4,17 +4,18 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use fuelcell_guard::{Prepared, TextRule, TransformOptions, Transformer, Validator, Visitor};
+use futures_util::FutureExt;
 use serde::Serialize;
 use tokio::sync::Semaphore;
 
 use super::guards::{Guards, Validation};
-use super::{Sandbox, Screening, Settings, Shared};
+use super::{Realm, Sandbox, Screening, Settings, Shared};
 use crate::limits::{Overrides, millis};
-use crate::policy::{Hook, NameRules};
+use crate::policy::{Hook, NameRules, globs};
 use crate::telemetry::Metrics;
 use crate::wasm::Machine;
 use crate::{
-    BuildError, Call, CallRecord, Catalogue, Decision, Handler, Json, Level, Limit, RunError, Tools,
+    BuildError, Call, CallRecord, Catalogue, Decision, Handler, History, Json, Level, Limit, RunError, Tools,
 };
 
 /// Configures a [`Sandbox`]. Nothing is granted unasked, and every limit has a default.
@@ -22,11 +23,13 @@ use crate::{
 pub struct SandboxBuilder {
     level: Level,
     overrides: Overrides,
-    tools: Option<Tools>,
-    rules: NameRules,
+    pub(crate) tools: Option<Tools>,
+    pub(crate) rules: NameRules,
     hook: Option<Hook>,
     prelude: Option<Arc<str>>,
     globals: BTreeMap<String, serde_json::Result<Json>>,
+    time_zone: Option<Arc<str>>,
+    park_after: Duration,
     validate: bool,
     validator: Option<Validator>,
     transform: bool,
@@ -46,6 +49,8 @@ impl Default for SandboxBuilder {
             hook: None,
             prelude: None,
             globals: BTreeMap::new(),
+            time_zone: None,
+            park_after: Duration::from_secs(30),
             validate: true,
             validator: None,
             transform: true,
@@ -103,13 +108,42 @@ impl SandboxBuilder {
         self
     }
 
+    /// Has each call to a [destructive](crate::Tool::destructive) tool wait for an approval, unless
+    /// the tool matches one of the `trusted` globs. A run's journal keeps this rule, so it holds
+    /// wherever the run is resumed.
+    pub fn consent(mut self, trusted: impl IntoIterator<Item = impl Into<String>>) -> Self {
+        self.rules.trust.get_or_insert_default().extend(globs(trusted));
+        self
+    }
+
     /// Judges each call that the lists let through, just before it starts. The hook also gets the
     /// run's earlier calls. If it panics, the call is denied.
     pub fn policy(
         self,
         hook: impl Fn(&Call, &[CallRecord]) -> Decision + Send + Sync + 'static,
     ) -> Self {
-        Self { hook: Some(Arc::new(hook)), ..self }
+        self.policy_async(move |call, history| std::future::ready(hook(&call, &history)))
+    }
+
+    /// As [`policy`](Self::policy), with a hook that may wait. A run's calls are judged one at a
+    /// time, in order, while the script, its calls in flight and its deadline go on.
+    pub fn policy_async<F>(self, hook: impl Fn(Call, History) -> F + Send + Sync + 'static) -> Self
+    where
+        F: Future<Output = Decision> + Send + 'static,
+    {
+        Self { hook: Some(Arc::new(move |call, history| hook(call, history).boxed())), ..self }
+    }
+
+    /// Sets how long a [started](crate::Run::start) run keeps its instance while it waits for a
+    /// ruling: 30 seconds by default. A later ruling costs one replay of the run.
+    pub fn park_after(self, park_after: Duration) -> Self {
+        Self { park_after, ..self }
+    }
+
+    /// Gives scripts a time zone other than UTC, by its IANA name. Under a name that the guest does
+    /// not know, each run is an [`InvalidRequest`](crate::ErrorCode::InvalidRequest).
+    pub fn time_zone(self, name: impl Into<Arc<str>>) -> Self {
+        Self { time_zone: Some(name.into()), ..self }
     }
 
     /// Gives scripts a global that they can read but not change.
@@ -182,7 +216,8 @@ impl SandboxBuilder {
         let settings = self.settings()?;
         let machine = Machine::shared(cache_dir.as_deref())
             .map_err(|error| BuildError::Engine(format!("{error:#}")))?;
-        Ok(Sandbox(Arc::new(Shared { settings, machine, turns, metrics: Metrics::new() })))
+        let (metrics, glob_check) = (Metrics::new(), Default::default());
+        Ok(Sandbox(Arc::new(Shared { settings, machine, turns, metrics, glob_check })))
     }
 
     /// Takes `script` through the guard as a run would, without starting the wasm engine.
@@ -202,15 +237,7 @@ impl SandboxBuilder {
     }
 
     fn settings(self) -> Result<Settings, BuildError> {
-        let globals = self.globals.into_iter().map(|(name, value)| match value {
-            Ok(value) => Ok((name, value)),
-            Err(error) => Err(BuildError::Global { name, reason: error.to_string() }),
-        });
-        let globals: BTreeMap<String, Json> = globals.collect::<Result<_, _>>()?;
-        let declared = self.prelude.as_deref().map(fuelcell_guard::declared_globals).transpose();
-        let mut names = declared.map_err(BuildError::Prelude)?.unwrap_or_default();
-        names.extend(globals.keys().cloned());
-
+        let realm = Realm::default().extend(self.globals, self.prelude)?;
         let validation = match (self.validate, self.validator) {
             (false, _) => Validation::Off,
             (true, None) => Validation::ByLevel,
@@ -224,9 +251,10 @@ impl SandboxBuilder {
             tools: self.tools,
             rules: self.rules,
             hook: self.hook,
-            prelude: self.prelude,
-            globals: (!globals.is_empty()).then(|| Json::new(&globals).expect("each is JSON")),
-            guards: Guards::new(validation, transformer, self.text_rules, names)?,
+            realm,
+            time_zone: self.time_zone,
+            park_after: self.park_after,
+            guards: Guards::new(validation, transformer, self.text_rules)?,
         })
     }
 }

@@ -17,8 +17,6 @@ pub(super) struct Guards {
     transformer: Option<Transformer>,
     /// The custom ones, if there are any.
     text_rules: Option<CodeTransformer>,
-    /// The names of the globals and of what the prelude declares.
-    pub names: Vec<String>,
     /// Built on first use, as compiling the built-in text rules takes longer than most runs.
     by_level: [OnceLock<Guard>; Level::ALL.len()],
 }
@@ -28,12 +26,15 @@ impl Guards {
         validation: Validation,
         transformer: Option<Transformer>,
         text_rules: Vec<TextRule>,
-        names: Vec<String>,
     ) -> Result<Self, BuildError> {
         let text_rules = (!text_rules.is_empty())
             .then(|| CodeTransformer::new(false, text_rules))
             .transpose()?;
-        Ok(Self { validation, transformer, text_rules, names, by_level: Default::default() })
+        Ok(Self { validation, transformer, text_rules, by_level: Default::default() })
+    }
+
+    pub fn has_custom_validator(&self) -> bool {
+        matches!(self.validation, Validation::Custom(_))
     }
 
     pub fn at(&self, level: Level) -> &Guard {

@@ -2,21 +2,25 @@
 
 mod builder;
 mod guards;
+mod realm;
 mod screening;
 
 use std::fmt;
 use std::sync::Arc;
+use std::time::Duration;
 
 pub use builder::SandboxBuilder;
 pub(crate) use screening::Screening;
 use tokio::sync::Semaphore;
 
+use self::realm::Realm;
+use crate::execution::Subject;
 use crate::limits::{Limits, Overrides};
-use crate::policy::{Hook, NameRules};
-use crate::run::Subject;
+use crate::policy::{GlobCheck, Hook, NameRules};
+use crate::random::Draw;
 use crate::telemetry::Metrics;
 use crate::wasm::Machine;
-use crate::{Journal, Json, Level, Limit, Run, Tools};
+use crate::{Journal, Level, Limit, Run, Tools};
 
 /// Runs scripts, each in a fresh instance. Build one and share it: clones are cheap.
 #[derive(Clone)]
@@ -27,6 +31,7 @@ pub(crate) struct Shared {
     pub machine: Arc<Machine>,
     pub turns: Semaphore,
     pub metrics: Metrics,
+    pub glob_check: GlobCheck,
 }
 
 /// What a builder was told, checked.
@@ -36,8 +41,9 @@ pub(crate) struct Settings {
     pub tools: Option<Tools>,
     pub rules: NameRules,
     pub hook: Option<Hook>,
-    pub prelude: Option<Arc<str>>,
-    pub globals: Option<Json>,
+    pub realm: Realm,
+    pub time_zone: Option<Arc<str>>,
+    pub park_after: Duration,
     guards: guards::Guards,
 }
 
@@ -49,12 +55,12 @@ impl Sandbox {
 
     /// Prepares a run of `script`. Await it, or call [`Run::blocking`].
     pub fn run(&self, script: impl Into<Arc<str>>) -> Run {
-        Run::new(self, Subject::Script(script.into()))
+        Run::new(self, Subject::Script(script.into(), Draw::new()))
     }
 
     /// Prepares to go on with a paused or interrupted run. Finished calls are not made again.
     ///
-    /// The script, globals, prelude and limits come from the journal, and the tools from this
+    /// The script, globals, prelude, state and limits come from the journal, and the tools from this
     /// sandbox. A call must pass the journal's allow, block and ask lists as well as this sandbox's
     /// policy. A journal that has a verdict gives its report again.
     ///
@@ -82,6 +88,11 @@ impl Sandbox {
     /// The level of a run that does not choose its own.
     pub fn level(&self) -> Level {
         self.0.settings.level
+    }
+
+    /// The time zone of a run that does not choose its own, if one was set.
+    pub fn time_zone(&self) -> Option<&str> {
+        self.0.settings.time_zone.as_deref()
     }
 
     /// The value of `limit` for a run that does not choose its own.

@@ -3,13 +3,13 @@
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;
 
-use fuelcell_guard::{Environment, Guard, Location, Prepared};
+use fuelcell_guard::{Environment, Guard, Location, Prepared, Refusal, RefusalKind};
 
 use super::Settings;
 use crate::limits::Limits;
 use crate::tools::Layers;
 use crate::wasm::Position;
-use crate::{Level, Limit, RunError, Sandbox, Tools};
+use crate::{Level, Limit, LimitReached, RunError, Sandbox, Tools};
 
 /// Longer scripts take the guard more than about half a millisecond, too long for an executor.
 const MAX_INLINE_BYTES: usize = 8 << 10;
@@ -19,6 +19,8 @@ pub(crate) struct Screening {
     pub script: Arc<str>,
     level: Level,
     pub tools: Layers,
+    /// The names of the globals and of what the prelude declares.
+    globals: Arc<[String]>,
     max_code_length: usize,
 }
 
@@ -32,14 +34,35 @@ impl Screening {
         tools: Option<Tools>,
     ) -> Self {
         let tools = Layers([tools, settings.tools.clone()]);
-        Self { script, level, tools, max_code_length: limits[Limit::CodeLength] as usize }
+        let (globals, max_code_length) = (&settings.realm.names, limits[Limit::CodeLength] as usize);
+        Self { script, level, tools, globals: Arc::clone(globals), max_code_length }
+    }
+
+    pub fn with_globals(self, globals: Arc<[String]>) -> Self {
+        Self { globals, ..self }
     }
 
     pub fn prepare(&self, settings: &Settings) -> Result<Prepared, Box<RunError>> {
-        let prepared = self.with_guard(settings, |guard, env| guard.prepare(&self.script, env));
-        let prepared =
-            prepared.ok_or_else(|| RunError::internal("the guard crashed", &"a panic"))?;
-        prepared.map_err(|refusal| RunError::refused(refusal, &self.script).into())
+        let prepare = |lists_tools| {
+            self.with_guard(settings, lists_tools, |guard, env| guard.prepare(&self.script, env))
+                .ok_or_else(|| Box::new(RunError::internal("the guard crashed", &"a panic")))
+        };
+        // Listing thousands of tools takes longer than a short run. A script that cannot name one
+        // needs them only for the help of a refusal.
+        let is_short = self.script.len() <= self.max_code_length;
+        let lists_tools = settings.guards.has_custom_validator()
+            || is_short && ["callTool", "tools"].iter().any(|word| self.script.contains(word));
+        let mut prepared = prepare(lists_tools)?;
+        let is_about_code =
+            |it: &Refusal| matches!(it.kind, RefusalKind::Syntax | RefusalKind::Validation);
+        if !lists_tools && prepared.as_ref().is_err_and(is_about_code) {
+            prepared = prepare(true)?;
+        }
+        prepared.map_err(|refusal| {
+            let (cap, used) = (self.max_code_length as u64, self.script.len() as u64);
+            let limit = (!is_short).then_some(LimitReached { name: Limit::CodeLength, cap, used });
+            RunError { limit, ..RunError::refused(refusal, &self.script) }.into()
+        })
     }
 
     /// Finds `at`, a place in `body`, in the text as sent. A resumed run's body may come from
@@ -50,7 +73,7 @@ impl Screening {
         at: Position,
         body: Option<&str>,
     ) -> Option<Location> {
-        self.with_guard(settings, |guard, env| {
+        self.with_guard(settings, false, |guard, env| {
             let guard = Guard { validator: None, ..guard.clone() };
             let is_ours = |body| guard.prepare(&self.script, env).is_ok_and(|it| it.body == body);
             body.is_none_or(is_ours).then(|| guard.locate(&self.script, env, at.line, at.column))?
@@ -60,14 +83,15 @@ impl Screening {
     fn with_guard<T>(
         &self,
         settings: &Settings,
+        lists_tools: bool,
         work: impl FnOnce(&Guard, &Environment) -> T,
     ) -> Option<T> {
         // Help never names a blocked tool. One that the script names is denied when it is called.
         let is_shown = |name: &&str| settings.rules.permits(name) || self.script.contains(name);
         let tools: Option<Vec<&str>> =
-            self.tools.names().map(|names| names.filter(is_shown).collect());
+            self.tools.names().filter(|_| lists_tools).map(|names| names.filter(is_shown).collect());
         let env = Environment {
-            globals: &settings.guards.names,
+            globals: &self.globals,
             tools: tools.as_deref(),
             max_code_length: self.max_code_length,
         };

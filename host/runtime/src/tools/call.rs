@@ -7,10 +7,10 @@ use tokio_util::sync::CancellationToken;
 
 use crate::limits::Limits;
 use crate::report::warning;
-use crate::{CallRecord, Json, Limit};
+use crate::{CallRecord, Json, Limit, Tool};
 
 /// A run takes no more warnings than this from its tools.
-const MAX_WARNINGS: usize = 50;
+pub(crate) const MAX_WARNINGS: usize = 50;
 
 /// One call, as a tool or the policy hook sees it.
 #[derive(Clone)]
@@ -18,6 +18,7 @@ pub struct Call {
     id: u32,
     tool: Arc<str>,
     args: Json,
+    definition: Option<Tool>,
     run: Arc<RunContext>,
 }
 
@@ -31,9 +32,9 @@ pub(crate) struct RunContext {
 }
 
 impl Call {
-    pub(crate) fn new(record: &CallRecord, run: &Arc<RunContext>) -> Self {
+    pub(crate) fn new(record: &CallRecord, definition: Option<Tool>, run: &Arc<RunContext>) -> Self {
         let CallRecord { id, tool, args, .. } = record.clone();
-        Self { id, tool, args, run: Arc::clone(run) }
+        Self { id, tool, args, definition, run: Arc::clone(run) }
     }
 
     /// The call's id in the report.
@@ -44,6 +45,11 @@ impl Call {
     /// The name that the script called.
     pub fn tool(&self) -> &str {
         &self.tool
+    }
+
+    /// The tool of that name, with its description, schemas and marks, if the run has one.
+    pub fn definition(&self) -> Option<&Tool> {
+        self.definition.as_ref()
     }
 
     /// The arguments: `{}` if the script gave none, and an array if it gave several.

@@ -35,8 +35,7 @@ impl ToolError {
         Self(Fault::TooLarge(bytes))
     }
 
-    /// No failure: the run pauses, and whoever resumes it supplies the answer. The run must be
-    /// [recorded](crate::Run::record), or the call fails.
+    /// No failure: the call is pending until a [`Ruling`](crate::Ruling) supplies its answer.
     pub fn deferred() -> Self {
         Self(Fault::Deferred)
     }

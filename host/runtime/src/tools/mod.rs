@@ -1,16 +1,18 @@
 //! Tools: what a script may call.
 
 mod call;
+mod directory;
 mod error;
 mod handler;
 mod schema;
 mod tool;
 
 use std::collections::BTreeMap;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 pub use call::Call;
-pub(crate) use call::RunContext;
+pub(crate) use call::{MAX_WARNINGS, RunContext};
+pub(crate) use directory::{Directory, Listing};
 pub(crate) use error::Fault;
 pub use error::ToolError;
 pub use handler::Handler;
@@ -34,9 +36,18 @@ use crate::Json;
 /// ```
 #[derive(Clone, Debug, Default)]
 pub struct Tools {
-    named: Arc<BTreeMap<Arc<str>, Tool>>,
+    named: Arc<Named>,
     fallback: Option<Tool>,
 }
+
+#[derive(Clone, Debug, Default)]
+struct Named {
+    tools: BTreeMap<Arc<str>, Tool>,
+    /// The names and their digest, kept so that a run's cost does not grow with their number.
+    summary: OnceLock<(Names, u64)>,
+}
+
+pub(crate) type Names = Arc<[Arc<str>]>;
 
 impl Tools {
     /// An empty set.
@@ -53,7 +64,9 @@ impl Tools {
     /// Adds a tool, in place of any other of its name.
     #[must_use]
     pub fn with(mut self, tool: Tool) -> Self {
-        Arc::make_mut(&mut self.named).insert(tool.name().into(), tool);
+        let named = Arc::make_mut(&mut self.named);
+        named.tools.insert(tool.name().into(), tool);
+        named.summary.take();
         self
     }
 
@@ -75,7 +88,22 @@ impl Tools {
 
     /// The named tools, in order of name.
     pub fn iter(&self) -> impl Iterator<Item = &Tool> {
-        self.named.values()
+        self.named.tools.values()
+    }
+
+    fn summary(&self) -> &(Names, u64) {
+        self.named.summary.get_or_init(|| {
+            let names: Names = self.named.tools.keys().cloned().collect();
+            let digest = names.iter().map(|it| xxh3_64(it.as_bytes())).fold(0, u64::wrapping_add);
+            (names, digest)
+        })
+    }
+}
+
+/// No tools, for a [`Request`](crate::Request) that describes none.
+impl From<()> for Tools {
+    fn from((): ()) -> Self {
+        Self::new()
     }
 }
 
@@ -99,18 +127,32 @@ impl Layers {
     }
 
     pub fn find(&self, name: &str) -> Option<&Tool> {
-        let named = self.sets().find_map(|set| set.named.get(name));
+        let named = self.sets().find_map(|set| set.named.tools.get(name));
         named.or_else(|| self.sets().find_map(|set| set.fallback.as_ref()))
+    }
+
+    /// Whether no name but the listed ones can be called.
+    pub fn is_complete(&self) -> bool {
+        self.is_given() && self.sets().all(|set| set.fallback.is_none())
     }
 
     /// Stands for the [`names`](Self::names), in any order.
     pub fn digest(&self) -> Option<u64> {
-        Some(self.names()?.map(|name| xxh3_64(name.as_bytes())).fold(0, u64::wrapping_add))
+        let digests = self.sets().map(|set| set.summary().1);
+        self.is_complete().then(|| digests.fold(0, u64::wrapping_add))
     }
 
     /// Every name that can be called, unless that is not known.
     pub fn names(&self) -> Option<impl Iterator<Item = &str>> {
-        let is_known = self.is_given() && self.sets().all(|set| set.fallback.is_none());
-        is_known.then(|| self.sets().flat_map(Tools::iter).map(Tool::name))
+        self.is_complete().then(|| self.sets().flat_map(|set| &*set.summary().0).map(|it| &**it))
+    }
+
+    /// The names of the tools that have one.
+    pub fn listed_names(&self) -> Names {
+        let mut lists = self.sets().map(|set| &set.summary().0).filter(|list| !list.is_empty());
+        match (lists.next(), lists.next()) {
+            (Some(own), Some(shared)) => own.iter().chain(&**shared).cloned().collect(),
+            (only, _) => only.cloned().unwrap_or_default(),
+        }
     }
 }

@@ -129,7 +129,7 @@ impl Tool {
     }
 
     /// Declares that making a call twice does no harm, so a run that crashed in the middle of one
-    /// repeats it without asking.
+    /// repeats it without asking, unless the call needed an approval.
     #[must_use]
     pub fn idempotent(self) -> Self {
         self.change(|tool| tool.is_idempotent = true)
@@ -167,7 +167,8 @@ impl Tool {
         self.0.output_schema.as_ref()
     }
 
-    pub(crate) fn is_idempotent(&self) -> bool {
+    /// Whether it was declared [`idempotent`](Self::idempotent).
+    pub fn is_idempotent(&self) -> bool {
         self.0.is_idempotent
     }
 

@@ -1,5 +1,6 @@
 //! One fresh instance of the guest.
 
+use std::sync::Arc;
 use std::time::Duration;
 
 use tokio::sync::OwnedSemaphorePermit;
@@ -8,7 +9,8 @@ use wasmtime::{Store, Trap};
 use super::bindings::Guest;
 use super::census::Entry;
 use super::{Ledger, Machine, Progress, Script, Stop};
-use crate::limits::Limits;
+use crate::journal::Start;
+use crate::tools::Layers;
 use crate::{ErrorCode, Limit, RunError};
 
 /// A guest that computes hands back control this often: every 50 µs or so, or every millisecond if
@@ -28,9 +30,9 @@ pub(crate) struct Instance {
 
 impl Instance {
     /// If the machine is out of address space, this waits for other runs to give some back.
-    pub async fn new(machine: &Machine, limits: Limits) -> Result<Self, Stop> {
+    pub async fn new(machine: &Machine, start: &Arc<Start>, tools: &Layers) -> Result<Self, Stop> {
         loop {
-            if let Some(instance) = Self::try_new(machine, limits).await? {
+            if let Some(instance) = Self::try_new(machine, start, tools).await? {
                 return Ok(instance);
             }
             tokio::time::sleep(RETRY_AFTER).await;
@@ -38,10 +40,11 @@ impl Instance {
     }
 
     /// Gives none for a failure that will pass when other runs end.
-    async fn try_new(machine: &Machine, limits: Limits) -> Result<Option<Self>, Stop> {
+    async fn try_new(machine: &Machine, start: &Arc<Start>, tools: &Layers) -> Result<Option<Self>, Stop> {
         let entry = machine.census.enter().await;
         let Some((guest, slot)) = machine.place() else { return Ok(None) };
-        let mut store = Store::new(guest.engine(), Ledger::new(limits));
+        let limits = &start.limits;
+        let mut store = Store::new(guest.engine(), Ledger::new(start, tools));
         store.limiter(|ledger| ledger);
         let transfer = limits[Limit::ValueBytes].max(limits[Limit::ConsoleOutputBytes]);
         store.set_hostcall_fuel((transfer as usize).saturating_add(TRANSFER_SLACK_BYTES));

@@ -2,21 +2,32 @@
 
 use std::sync::Arc;
 
-use tokio::sync::mpsc::UnboundedSender;
 use wasmtime::{ResourceLimiter, Result, bail};
 
 use super::bindings::GuestImports;
 use super::bindings::fuelcell::guest::types::{self, Position};
+use crate::events::Emitter;
+use crate::journal::Start;
 use crate::limits::Limits;
-use crate::{ConsoleLevel, ConsoleLine, ErrorCode, Event, Json, Limit, RunError};
+use crate::state::Draft;
+use crate::tools::{Directory, Layers};
+use crate::{ConsoleLevel, ConsoleLine, ErrorCode, Json, Limit, RunError};
 
-const MAX_TOOL_NAME_BYTES: usize = 1024;
+/// The longest name of a tool, and the longest key of `tools` or of the state.
+const MAX_NAME_BYTES: usize = 1024;
 const TIMER_BYTES: u64 = 64;
+/// What it costs the host to look at one tool's name, to list one, and to check one byte of JSON,
+/// in units of fuel.
+const FIND_WORK: u64 = 32;
+const LIST_WORK: u64 = 4096;
+const CHECK_WORK: u64 = 4;
 const MAX_TABLE_ELEMENTS: usize = 20_000;
 
 pub(crate) struct Ledger {
     limits: Limits,
-    pub events: Option<UnboundedSender<Event>>,
+    pub events: Emitter,
+    pub state: Draft,
+    tools: Directory,
     pub console: Vec<ConsoleLine>,
     /// Calls that the run has yet to take up.
     pub requests: Vec<(Arc<str>, Json)>,
@@ -25,6 +36,8 @@ pub(crate) struct Ledger {
     calls: u64,
     console_bytes: u64,
     value_bytes: u64,
+    /// The work of the imports that no other limit counts.
+    work: u64,
     pub(super) stop: Option<Stop>,
 }
 
@@ -41,10 +54,12 @@ impl From<RunError> for Stop {
 }
 
 impl Ledger {
-    pub fn new(limits: Limits) -> Self {
+    pub fn new(start: &Arc<Start>, tools: &Layers) -> Self {
         Self {
-            limits,
-            events: None,
+            limits: start.limits,
+            events: Emitter::default(),
+            state: Draft::new(start.state.clone()),
+            tools: Directory::new(Arc::clone(start), tools.clone()),
             console: Vec::new(),
             requests: Vec::new(),
             iterations: 0,
@@ -52,19 +67,13 @@ impl Ledger {
             calls: 0,
             console_bytes: 0,
             value_bytes: 0,
+            work: 0,
             stop: None,
         }
     }
 
     pub fn limits(&self) -> &Limits {
         &self.limits
-    }
-
-    pub fn emit(&self, event: impl FnOnce() -> Event) {
-        if let Some(events) = &self.events {
-            // Nobody has to listen.
-            let _ = events.send(event());
-        }
     }
 
     fn check(&self, limit: Limit, used: u64) -> Result<(), Stop> {
@@ -75,10 +84,22 @@ impl Ledger {
     }
 
     /// Counts a value that crosses the boundary, in either direction.
-    pub fn charge_value(&mut self, json: &str) -> Result<(), Stop> {
-        self.check(Limit::ValueBytes, json.len() as u64)?;
-        self.value_bytes += json.len() as u64;
+    pub fn charge_value(&mut self, bytes: u64) -> Result<(), Stop> {
+        self.check(Limit::ValueBytes, bytes)?;
+        self.value_bytes += bytes;
         self.check(Limit::TotalValueBytes, self.value_bytes)
+    }
+
+    /// The end of a run that was sent a result of this size, which is over one of its limits.
+    pub fn refuse_value(&mut self, bytes: u64) -> Stop {
+        let refusal = self.charge_value(bytes).err();
+        refusal.unwrap_or_else(|| RunError::over(Limit::TotalValueBytes, &self.limits, None).into())
+    }
+
+    /// An import burns no fuel, so the host's work in them gets an allowance of the same size.
+    fn charge_work(&mut self, units: u64) -> Result<(), Stop> {
+        self.work = self.work.saturating_add(units);
+        self.check(Limit::Fuel, self.work)
     }
 
     /// A journal keeps a record of each timer that fires, and no other limit bounds their number.
@@ -92,14 +113,8 @@ impl Ledger {
 
     /// Takes in a value from the guest.
     pub fn receive_value(&mut self, json: String) -> Result<Json, Stop> {
-        self.charge_value(&json)?;
-        // serde_json would take such an object for a value of its own, and so would a schema.
-        if json.contains(r#"{"$serde_json::private::"#) {
-            let message = "a key that starts with `$serde_json::private::` is reserved";
-            return Err(RunError::new(ErrorCode::InvalidValue, message).help("rename it").into());
-        }
-        Json::try_from(json)
-            .map_err(|error| RunError::internal("the guest sent malformed JSON", &error).into())
+        self.charge_value(json.len() as u64)?;
+        checked_json(json)
     }
 
     /// After one refusal the guest may only halt, and anything else traps it.
@@ -110,6 +125,32 @@ impl Ledger {
         self.stop = import(self).err();
         Ok(self.stop.is_none())
     }
+
+    /// Admits an import that has no way to refuse, or else traps the guest.
+    fn admit(&mut self, names: [Option<&str>; 2], work: u64) -> Result<()> {
+        let is_admitted = self.answer(|ledger| {
+            names.into_iter().flatten().try_for_each(check_name)?;
+            ledger.charge_work(work)
+        })?;
+        if is_admitted { Ok(()) } else { bail!("the guest was refused") }
+    }
+}
+
+fn check_name(name: &str) -> Result<(), Stop> {
+    if name.len() > MAX_NAME_BYTES {
+        return Err(RunError::internal("the guest sent a name that is too long", &name.len()).into());
+    }
+    Ok(())
+}
+
+fn checked_json(json: String) -> Result<Json, Stop> {
+    // serde_json would take such an object for a value of its own, and so would a schema.
+    if json.contains(r#"{"$serde_json::private::"#) {
+        let message = "a key that starts with `$serde_json::private::` is reserved";
+        return Err(RunError::new(ErrorCode::InvalidValue, message).help("rename it").into());
+    }
+    Json::try_from(json)
+        .map_err(|error| RunError::internal("the guest sent malformed JSON", &error).into())
 }
 
 impl types::Host for Ledger {}
@@ -117,7 +158,8 @@ impl types::Host for Ledger {}
 impl GuestImports for Ledger {
     fn call_tool(&mut self, id: u32, name: String, args: String) -> Result<bool> {
         self.answer(|ledger| {
-            if u64::from(id) != ledger.calls || name.len() > MAX_TOOL_NAME_BYTES {
+            check_name(&name)?;
+            if u64::from(id) != ledger.calls {
                 return Err(RunError::internal("the guest sent a malformed call", &id).into());
             }
             ledger.check(Limit::ToolCalls, ledger.calls + 1)?;
@@ -125,6 +167,34 @@ impl GuestImports for Ledger {
             ledger.calls += 1;
             ledger.requests.push((name.into(), args));
             Ok(())
+        })
+    }
+
+    fn find_tool(&mut self, namespace: Option<String>, key: String) -> Result<types::Member> {
+        self.admit([namespace.as_deref(), Some(&key)], self.tools.len() as u64 * FIND_WORK)?;
+        let (tool, namespace) = self.tools.find(namespace.as_deref(), &key);
+        Ok(types::Member { tool, namespace })
+    }
+
+    fn list_tools(&mut self, namespace: Option<String>) -> Result<Vec<String>> {
+        self.admit([namespace.as_deref(), None], self.tools.len() as u64 * LIST_WORK)?;
+        Ok(self.tools.keys(namespace.as_deref()))
+    }
+
+    fn load(&mut self, key: String) -> Result<Option<String>> {
+        let value = self.state.get(&key).cloned();
+        self.admit([Some(&key), None], value.as_ref().map_or(0, |it| it.text().len() as u64))?;
+        Ok(value.map(|value| value.text().into()))
+    }
+
+    fn store(&mut self, key: String, value: Option<String>) -> Result<bool> {
+        self.answer(|ledger| {
+            let bytes = value.as_ref().map_or(0, |json| json.len() as u64);
+            check_name(&key)?;
+            ledger.check(Limit::ValueBytes, bytes)?;
+            ledger.charge_work(bytes * CHECK_WORK)?;
+            ledger.state.set(key.into(), value.map(checked_json).transpose()?);
+            ledger.check(Limit::StateBytes, ledger.state.bytes())
         })
     }
 
@@ -141,7 +211,7 @@ impl GuestImports for Ledger {
                 types::Level::Debug => ConsoleLevel::Debug,
             };
             let line = ConsoleLine { level, text };
-            ledger.emit(|| Event::Console(line.clone()));
+            ledger.events.emit_line(&line);
             ledger.console.push(line);
             Ok(())
         })

@@ -32,7 +32,7 @@ async fn each_kind_of_damage_has_its_message() {
         edit(&|lines| lines.insert(3, lines[2].clone())),
         edit(&|lines| lines[3] = other.lines().nth(3).unwrap()),
         edit(&|lines| lines[2].truncate(30)),
-        edit(&|lines| lines[0] = lines[0].replace(r#""version":1"#, r#""version":2"#)),
+        edit(&|lines| lines[0] = lines[0].replace(r#""version":2"#, r#""version":3"#)),
         rewrite(&whole, |record| record.replace(whole.run_id(), "../../elsewhere")),
     ]
     .map(|text| format!("{}\n", text.parse::<Journal>().unwrap_err()));
@@ -46,7 +46,7 @@ async fn each_kind_of_damage_has_its_message() {
         record 4 of the journal is damaged: it was changed, or is out of place
         record 4 of the journal is damaged: it was changed, or is out of place
         record 3 of the journal is damaged: EOF while parsing a string at line 1 column 30
-        the journal has format 2, and this release reads up to 1: upgrade fuelcell
+        the journal has format 3, and this release reads up to 2: upgrade fuelcell
         record 1 of the journal is damaged: its run id is not 32 hex digits
     "#]]
     .assert_eq(&messages.concat());

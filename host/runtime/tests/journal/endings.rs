@@ -123,13 +123,13 @@ async fn a_replay_streams_the_events_of_the_run() {
     }
     let sandbox = World::default().sandbox();
     let (report, live) = events(sandbox.run(OPENING).record()).await;
-    assert_eq!(live.len(), 4);
+    assert_eq!(live.len(), 5);
     assert_eq!(events(sandbox.replay(journal(&report))).await.1, live);
 
     let endless = sandbox.run([OPENING, "for (;;);"].concat()).limit(Limit::Fuel, 10_000_000);
     let (report, live) = events(endless.record()).await;
     let (_, read_back) = events(sandbox.replay(journal(&report))).await;
-    assert_eq!(read_back, [1, 2, 0, 3].map(|at| live[at].clone()), "calls come first");
+    assert_eq!(read_back, live);
 }
 
 #[tokio::test]

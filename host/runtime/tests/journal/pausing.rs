@@ -112,8 +112,9 @@ async fn limits_count_across_pauses_and_are_the_journals() {
         let script = format!("{half}\nawait callTool('send');\n{half}");
         let paused = sandbox.run(script).limit(limit, cap).await;
         assert!(paused.is_paused(), "{limit}");
-        let report = sandbox.resume(journal(&paused)).limit(limit, u64::MAX).approve_all().await;
-        assert!(report.error.unwrap().help.unwrap().contains(limit.name()), "{limit}");
+        let report = sandbox.resume(journal(&paused)).approve_all().await;
+        let reached = report.error.unwrap().limit.unwrap();
+        assert_eq!((reached.name, reached.cap), (limit, cap));
     }
 }
 
@@ -152,7 +153,7 @@ async fn a_resume_repeats_no_event() {
     assert_eq!(run.await.console.len(), 2);
     let events: Vec<Event> = futures_util::StreamExt::collect(events).await;
     assert!(
-        matches!(&events[..], [Event::CallStarted(call), Event::CallFinished(_), Event::Console(_)] if call.id == 1)
+        matches!(&events[..], [Event::Ruled(_), Event::CallStarted(call), Event::CallFinished(_), Event::Console(_), Event::Ended(_)] if call.id == 1)
     );
 }
 

@@ -145,6 +145,7 @@ async fn events_arrive_while_the_script_still_runs_and_a_cancel_gives_a_report()
     assert!(matches!(events.next().await, Some(Event::Console(line)) if line.text == "busy"));
     cancel.cancel();
     assert_eq!(transcript(&report.await.unwrap()), "log busy | ok echo {} | CANCELLED");
+    assert!(matches!(events.next().await, Some(Event::Ended(ending)) if !ending.success));
     assert_eq!(events.next().await, None);
 }
 

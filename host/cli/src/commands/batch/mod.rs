@@ -9,22 +9,23 @@ use std::sync::Arc;
 
 use anyhow::Result;
 use clap::Args;
-use fuelcell::{CancellationToken, Json, Report, Run, Sandbox, Tools};
+use fuelcell::{CancellationToken, Json, Report, Sandbox, Tools};
 use serde::Serialize;
 use tokio::sync::{RwLock, mpsc};
 
 use self::lines::Lines;
 use self::reports::Reports;
 use super::cancel_on_ctrl_c;
-use crate::request::{BadLine, Request};
+use crate::diagnostics::as_usage_error;
+use crate::request::{BadLine, Request, parse_request};
 use crate::sandbox::SandboxFlags;
 use crate::toolbox::{ToolFlags, Toolbox};
 use crate::{Status, pause};
 
 /// Runs many scripts: one JSON request a line in, one report a line out
 ///
-/// A request is {id, code, level?, limits?, tools?, seed?}, and its fields override the flags.
-/// Reports come in the order of their requests. A bad line gets INVALID_REQUEST and the rest go on.
+/// A request is {id, code, level?, limits?, tools?, seed?, state?, timeZone?, globals?, prelude?},
+/// and its fields override the flags. Reports come in the order of their requests. A bad line gets INVALID_REQUEST and the rest go on.
 #[derive(Args)]
 #[command(
     after_help = "Example:\n  echo '{\"id\": 1, \"code\": \"return 1 + 1\"}' | fuelcell batch"
@@ -77,6 +78,10 @@ impl Batch {
                 cancel: cancel_on_ctrl_c(),
                 busy: RwLock::new(()),
             });
+            if let Err(error) = jobs.toolbox.gather(&jobs.sandbox, None, &jobs.cancel).await {
+                jobs.toolbox.close().await;
+                return Err(as_usage_error(error));
+            }
             let (done, mut results) = mpsc::unbounded_channel();
             for done in std::iter::repeat_n(done, count.get()) {
                 let (jobs, runtime) = (Arc::clone(&jobs), runtime.handle().clone());
@@ -112,7 +117,7 @@ impl Jobs {
             }
             self.reports.wait_for_room(line.index);
             let _busy = self.busy.read().await;
-            let (id, report) = match Request::parse(&text, line.number) {
+            let (id, report) = match parse_request(&text, line.number) {
                 Ok(mut request) => (request.id.take(), self.run(request).await?),
                 Err(BadLine { id, error }) => (id, (*error).into()),
             };
@@ -122,17 +127,18 @@ impl Jobs {
         Ok(())
     }
 
-    async fn run(&self, request: Request) -> Result<Report> {
-        let mut run = self.sandbox.run(request.code).cancel_on(self.cancel.clone());
-        run = self.toolbox.equip(run, request.tools.map(Tools::from)).await;
-        run = request.level.into_iter().fold(run, Run::level);
-        run = request.seed.or(self.command.seed).into_iter().fold(run, Run::seed);
-        for (limit, amount) in request.limits.unwrap_or_default() {
-            run = run.limit(limit, amount.0);
-        }
+    async fn run(&self, mut request: Request) -> Result<Report> {
+        let canned = request.tools.take().map(Tools::from);
+        let tools = match self.toolbox.gather(&self.sandbox, canned, &self.cancel).await {
+            Ok(tools) => tools,
+            Err(error) => return Ok((*error).into()),
+        };
+        request.seed = request.seed.or(self.command.seed);
+        let run =
+            self.toolbox.equip(self.sandbox.request(request), tools).cancel_on(self.cancel.clone());
         // Earlier reports stay buffered only while runs end without waiting or giving way.
         let mut run = pin!(run.into_future());
-        let report = poll_fn(|cx| {
+        let mut report = poll_fn(|cx| {
             let polled = run.as_mut().poll(cx);
             if polled.is_pending() {
                 self.reports.flush()?;
@@ -140,7 +146,7 @@ impl Jobs {
             polled.map(io::Result::Ok)
         })
         .await?;
-        pause::keep(&report, None, &self.command.tools).await?;
+        pause::keep_or_fail(&mut report, pause::Files::default(), &self.command.tools).await;
         Ok(report)
     }
 }

@@ -1,0 +1,205 @@
+//! A run for as long as this process has it, which may be over several instances of the guest.
+
+use std::any::Any;
+use std::future::poll_fn;
+use std::sync::Arc;
+use std::time::Duration;
+
+use futures_util::FutureExt;
+use tokio::time::Instant;
+use tokio_util::sync::CancellationToken;
+
+use super::announce::announce;
+use super::calls::Calls;
+use super::start::{self, NewRun};
+use super::{Attendant, Execution, Options, Subject, conclude, replay, resume};
+use crate::events::Emitter;
+use crate::journal::{Record, Recorder, Start};
+use crate::policy::Glob;
+use crate::random::Draw;
+use crate::sandbox::Screening;
+use crate::tools::RunContext;
+use crate::{Ending, Event, Journal, Report, RunError, Sandbox};
+
+/// How long a cancelled run waits for its store to take the last records.
+const CANCEL_GRACE: Duration = Duration::from_secs(1);
+
+pub(super) struct Session<'s> {
+    pub sandbox: &'s Sandbox,
+    pub screening: Screening,
+    pub recorder: Recorder,
+    pub events: Emitter,
+    pub attendant: Attendant,
+    pub cancel: CancellationToken,
+    /// The trusted globs, if this process needs consent whatever the journal says.
+    pub consent: Option<Vec<Glob>>,
+    pub exempt: Vec<Glob>,
+    /// The journal comes from elsewhere, where the tools and the guard may have been others.
+    pub is_foreign: bool,
+    context: Option<Arc<dyn Any + Send + Sync>>,
+}
+
+pub(crate) async fn execute(sandbox: &Sandbox, subject: Subject, options: Options) -> Report {
+    let checked = options.check(&subject);
+    match (subject, checked) {
+        (Subject::Script(script, draw), Ok(())) => run(sandbox, script, draw, options).await,
+        (Subject::Script(_, draw), Err(error)) => refuse(&draw, *error, options),
+        // Boxed, so that a plain run does not carry room for these.
+        (Subject::Resume(journal), Ok(())) => resume(sandbox, journal, options).boxed().await,
+        (Subject::Replay(journal), Ok(())) => replay(sandbox, journal, options).boxed().await,
+        (Subject::Resume(journal) | Subject::Replay(journal), Err(error)) => {
+            let report = Report::failed(&journal.start().run_id, *error);
+            Report { journal: Some(journal), ..report }
+        }
+    }
+}
+
+fn refuse(draw: &Draw, error: RunError, mut options: Options) -> Report {
+    options.events.emit(|| Event::Ended(Ending { success: false, code: Some(error.code) }));
+    Report::failed(&draw.run_id, error)
+}
+
+async fn run(sandbox: &Sandbox, script: Arc<str>, draw: Draw, mut options: Options) -> Report {
+    let began = Instant::now();
+    let NewRun { start, screening, refusal } =
+        match start::prepare(sandbox, script, &draw, &mut options).await {
+            Ok(new_run) => new_run,
+            Err(error) => return refuse(&draw, *error, options),
+        };
+    let (recorder, wants_journal) = (Recorder::begin(start, options.store.take()), options.record);
+    let mut session = Session::new(sandbox, screening, recorder, options);
+    let mut report = match refusal {
+        Some(refusal) => session.end_unstarted(*refusal, began).await,
+        None => session.first_stretch(began).await,
+    };
+    if report.is_paused() {
+        report = session.stay_parked(report).boxed().await;
+    }
+    // A paused run is of no use without its journal, so it gets it unasked.
+    if wants_journal || report.is_paused() {
+        report.journal = session.recorder.into_journal();
+    }
+    report
+}
+
+async fn resume(sandbox: &Sandbox, journal: Journal, mut options: Options) -> Report {
+    let (rulings, approve_all) = (std::mem::take(&mut options.rulings), options.approve_all);
+    let mut session = Session::of_journal(sandbox, journal, options);
+    // The events of the records were seen when those were made.
+    session.events.is_catching_up = true;
+    let report = match resume::resume(&mut session, rulings, approve_all, None).await {
+        Ok(report) if report.is_paused() => Ok(session.stay_parked(report).await),
+        other => other,
+    };
+    session.with_journal(report)
+}
+
+async fn replay(sandbox: &Sandbox, journal: Journal, options: Options) -> Report {
+    let mut session = Session::of_journal(sandbox, journal, options);
+    let report = replay::reproduce(&mut session).await;
+    session.with_journal(report)
+}
+
+impl<'s> Session<'s> {
+    fn new(sandbox: &'s Sandbox, screening: Screening, recorder: Recorder, options: Options) -> Self {
+        let Options { events, attendant, cancel, consent, exempt, context, .. } = options;
+        let consent = sandbox.0.settings.rules.trust_with(consent.as_ref());
+        let is_foreign = false;
+        Self { sandbox, screening, recorder, events, attendant, cancel, consent, exempt, is_foreign, context }
+    }
+
+    fn of_journal(sandbox: &'s Sandbox, journal: Journal, mut options: Options) -> Self {
+        let (start, tools) = (journal.start(), options.tools.take());
+        let script = Arc::clone(&start.script);
+        let screening =
+            Screening::new(&sandbox.0.settings, script, start.level, &start.limits, tools);
+        let recorder = Recorder::resume(journal, options.store.take());
+        Self { is_foreign: true, ..Self::new(sandbox, screening, recorder, options) }
+    }
+
+    /// The caller gets its journal back whatever the run came to, as it may hold no other copy.
+    fn with_journal(self, report: Result<Report, Box<RunError>>) -> Report {
+        let report = report.unwrap_or_else(|error| Report::failed(&self.start().run_id, *error));
+        Report { journal: self.recorder.into_journal(), ..report }
+    }
+
+    pub fn start(&self) -> &Arc<Start> {
+        self.recorder.journal().start()
+    }
+
+    pub fn run_context(&self) -> RunContext {
+        RunContext {
+            id: Arc::clone(&self.start().run_id),
+            context: self.context.clone(),
+            ended: self.cancel.child_token(),
+            limits: self.start().limits,
+            warnings: Default::default(),
+        }
+    }
+
+    async fn first_stretch(&mut self, began: Instant) -> Report {
+        let error = match Execution::new(self, began).await {
+            Ok(mut run) => {
+                run.clock.start();
+                let halt = run.drive().await;
+                return run.conclude(halt).await;
+            }
+            Err(error) => error,
+        };
+        self.end_unstarted(*error, began).await
+    }
+
+    /// Ends a run that was refused, or never got its instance.
+    async fn end_unstarted(&mut self, error: RunError, began: Instant) -> Report {
+        let mut report = Report::failed(&self.start().run_id, error);
+        report.stats.duration = conclude::as_ms(began.elapsed());
+        self.close(Record::end(0, &report, Some(Vec::new())), report).await
+    }
+
+    /// Serves the run's handles while it has no instance, and wakes it for their rulings.
+    async fn stay_parked(&mut self, mut report: Report) -> Report {
+        while report.is_paused() && self.attendant.is_attending() {
+            self.attendant.answer(|| report.pending.clone(), || report.clone());
+            let commanded = poll_fn(|cx| self.attendant.poll(cx));
+            match self.cancel.run_until_cancelled(commanded).await {
+                Some(None) => {}
+                Some(Some((rulings, sender))) => {
+                    // The run stays as it is if it cannot take the rulings, whose sender is told.
+                    report = resume::resume(self, rulings, false, Some(sender)).await.unwrap_or(report);
+                }
+                None => {
+                    report.fail(RunError::cancelled());
+                    let (at, _) = self.recorder.journal().last_times();
+                    let line_numbers = std::mem::take(&mut self.events.line_numbers);
+                    return self.close(Record::end(at, &report, Some(line_numbers)), report).await;
+                }
+            }
+        }
+        report
+    }
+
+    /// Stores the record of a pause or an end. If the store fails, so does the run, whatever else
+    /// became of it: the store holds a journal with no end, and another resume may be using that.
+    pub async fn close(&mut self, last: Record, mut report: Report) -> Report {
+        self.recorder.push(last.clone());
+        let mut written = Ok(());
+        if !self.recorder.is_stored() {
+            written = self.write_unless_cancelled().boxed().await;
+        }
+        self.attendant.confirm_rulings(written.clone());
+        match written {
+            Ok(()) if self.recorder.has_failed() => {}
+            Ok(()) => announce(&last, &Calls::default(), &mut self.events),
+            Err(error) => report.fail(*error),
+        }
+        report
+    }
+
+    async fn write_unless_cancelled(&mut self) -> Result<(), Box<RunError>> {
+        if let Some(written) = self.cancel.run_until_cancelled(self.recorder.write()).await {
+            return written;
+        }
+        let written = tokio::time::timeout(CANCEL_GRACE, self.recorder.write()).await;
+        written.unwrap_or_else(|_| Err(RunError::cancelled().into()))
+    }
+}
