@@ -1,4 +1,4 @@
-.PHONY: help build fmt lint test interop ci guest package bench
+.PHONY: help build fmt lint test interop ci audit guest package bench
 RELEASE := $(or $(CARGO_TARGET_DIR),$(CURDIR)/target)/release/fuelcell
 DEBUG := $(or $(CARGO_TARGET_DIR),$(CURDIR)/target)/debug/fuelcell
 NOTICES := host/runtime/guest/NOTICES.txt
@@ -32,6 +32,11 @@ interop: ## Test the MCP server, the service example, the Python and Node hosts,
 	.ci/with-node examples/hosts/check $(DEBUG)
 
 ci: lint test interop ## All that CI checks
+
+audit: ## Check both lock files against RustSec's advisories, which it downloads
+	cargo audit --version || cargo install --locked cargo-audit
+	cargo audit --file Cargo.lock $(AUDIT_FLAGS)
+	cargo audit --file guest/Cargo.lock $(AUDIT_FLAGS)
 
 guest: ## Rebuild the embedded guest, installing its toolchain first
 	guest/build.sh
