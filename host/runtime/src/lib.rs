@@ -50,6 +50,7 @@
 
 mod agent;
 mod catalogue;
+mod draft;
 mod error;
 mod events;
 mod execution;

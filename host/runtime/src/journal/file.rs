@@ -3,10 +3,9 @@ use std::io::{self, ErrorKind, Read, Seek, SeekFrom, Write};
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, PoisonError};
 
-use tempfile::TempPath;
-
 use super::{Journal, JournalError, JournalStore, without_torn_end};
 use crate::BoxError;
+use crate::draft::Draft;
 
 /// A journal in a file, locked for as long as this value or a clone of it lives.
 #[derive(Clone, Debug)]
@@ -19,7 +18,7 @@ struct Tail {
     /// The length of the whole records, if a crash left something else at the end.
     repair_at: Option<u64>,
     /// Where a new file is until it holds a record, and where it then goes.
-    draft: Option<(TempPath, PathBuf)>,
+    draft: Option<(Draft, PathBuf)>,
 }
 
 impl JournalFile {
@@ -34,8 +33,7 @@ impl JournalFile {
             let message = "it exists, and a journal is never overwritten";
             return Err(io::Error::new(ErrorKind::AlreadyExists, message).into());
         };
-        let (file, draft) =
-            tempfile::Builder::new().prefix(".fuelcell").tempfile_in(folder)?.into_parts();
+        let (file, draft) = Draft::create(folder)?;
         let tail =
             Tail { file: lock(file)?, lines: 0, repair_at: None, draft: Some((draft, path)) };
         Ok(Self(Arc::new(Mutex::new(tail))))
@@ -51,8 +49,8 @@ impl JournalFile {
         let mut bytes = Vec::new();
         file.read_to_end(&mut bytes)?;
         let journal = parse(&bytes)?;
-        let repair_at = (!bytes.ends_with(b"\n"))
-            .then(|| without_torn_end(&bytes).trim_ascii_end().len() as u64);
+        let whole = without_torn_end(&bytes).len();
+        let repair_at = (!matches!(&bytes[whole..], b"\n" | b"\r\n")).then_some(whole as u64);
         let tail = Tail { file, lines: journal.records().len(), repair_at, draft: None };
         Ok((Self(Arc::new(Mutex::new(tail))), journal))
     }
@@ -95,7 +93,7 @@ impl Tail {
         self.file.write_all(text.as_bytes())?;
         self.file.sync_data()?;
         if let Some((draft, path)) = self.draft.take() {
-            draft.persist_noclobber(&path)?;
+            draft.publish(&self.file, &path)?;
             // Until its folder is synced, a power cut can lose the file whole.
             #[cfg(unix)]
             File::open(path.parent().expect("`create` checked that"))?.sync_all()?;

@@ -170,13 +170,22 @@ impl Journal {
     }
 }
 
-/// The text without a last record that a crash left half written. A whole record is never dropped,
-/// whatever stands around it: it may be all that says that a call began.
+/// The text up to the end of its last record, less one that a crash left half written. A whole
+/// record is never dropped, whatever follows it: it may be all that says that a call began.
+///
+/// After a power cut, a file system shows zeros for the blocks that it had yet to write.
 fn without_torn_end(bytes: &[u8]) -> &[u8] {
-    let last_line = bytes.iter().rposition(|&byte| byte == b'\n').map_or(0, |newline| newline + 1);
-    let line = bytes[last_line..].strip_prefix(BOM.as_bytes()).unwrap_or(&bytes[last_line..]);
+    let is_written = |byte: &u8| *byte != 0 && !byte.is_ascii_whitespace();
+    let (text, rest) = bytes.split_at(bytes.iter().rposition(is_written).map_or(0, |at| at + 1));
+    let last_line = text.iter().rposition(|&byte| byte == b'\n').map_or(0, |newline| newline + 1);
+    let line = text[last_line..].strip_prefix(BOM.as_bytes()).unwrap_or(&text[last_line..]);
     let is_whole = IgnoredAny::deserialize(&mut serde_json::Deserializer::from_slice(line)).is_ok();
-    if is_whole { bytes } else { &bytes[..last_line] }
+    let has_line_end = rest.iter().take_while(|&&byte| byte != 0).any(|&byte| byte == b'\n');
+    if is_whole || has_line_end && !line.starts_with(&[0]) {
+        text
+    } else {
+        text[..last_line].trim_ascii_end()
+    }
 }
 
 /// A torn last record is dropped.

@@ -2,10 +2,11 @@
 //!
 //! wasmtime runs whatever machine code it is given. So a cache entry is used only if it belongs to
 //! this user, nobody else can write it, and it ends with the checksum of its content and its key.
+//! It is read once and never mapped, so nothing that later happens to the file reaches this process.
 
 use std::fs::{self, File};
 use std::hash::{Hash, Hasher};
-use std::io::Write;
+use std::io::{Read, Write};
 use std::path::Path;
 use std::time::Duration;
 
@@ -13,17 +14,19 @@ use wasmtime::component::Component;
 use wasmtime::{Engine, Result, ensure};
 use xxhash_rust::xxh3::{Xxh3, xxh3_64_with_seed};
 
+use crate::draft::{self, Draft};
+
 /// Another release may share the folder, so its entry goes only once it is this old.
 const STALE_AFTER: Duration = Duration::from_secs(30 * 24 * 3600);
 
 /// Machine code that wasmtime compiled, here or in an earlier process of this user.
-pub(super) struct Code(Box<dyn AsRef<[u8]> + Send + Sync>);
+pub(super) struct Code(Vec<u8>);
 
 impl Code {
     /// `engine` may differ from the one that compiled the code in how it allocates instances.
     pub fn copy_into(&self, engine: &Engine) -> Result<Component> {
         // SAFETY: These are wasmtime's own bytes. For a cache entry, the checksum has shown that.
-        unsafe { Component::deserialize(engine, &*self.0) }
+        unsafe { Component::deserialize(engine, &self.0) }
     }
 }
 
@@ -51,12 +54,12 @@ pub(super) fn load(
     {
         tracing::debug!(?error, ?path, "cannot write the cache entry");
     }
-    let code = Code(Box::new(compiled));
+    let code = Code(compiled);
     Ok((code.copy_into(engine)?, code))
 }
 
 fn read(engine: &Engine, path: &Path, key: u64) -> Result<(Component, Code)> {
-    let file = File::open(path)?;
+    let mut file = File::open(path)?;
     #[cfg(unix)]
     for metadata in [file.metadata()?, fs::metadata(path.parent().unwrap_or(path))?] {
         use std::os::unix::fs::MetadataExt;
@@ -64,14 +67,12 @@ fn read(engine: &Engine, path: &Path, key: u64) -> Result<(Component, Code)> {
         let is_ours = metadata.uid() == unsafe { libc::geteuid() };
         ensure!(is_ours && metadata.mode() & 0o022 == 0, "others can write it");
     }
-    // SAFETY: Only this user can write the file, and we replace entries by renaming, never in place.
-    let mapped = unsafe { memmap2::Mmap::map(&file)? };
-    let is_whole =
-        |(code, sum): (&[u8], &[u8; 8])| xxh3_64_with_seed(code, key).to_le_bytes() == *sum;
-    ensure!(mapped.split_last_chunk().is_some_and(is_whole), "it is damaged or foreign");
-    // SAFETY: The checksum shows that this is what `write` stored for this guest and these settings.
-    let component = unsafe { Component::deserialize_file(engine, path)? };
-    Ok((component, Code(Box::new(mapped))))
+    let mut bytes = Vec::new();
+    file.read_to_end(&mut bytes)?;
+    let sum = bytes.split_off(bytes.len().saturating_sub(size_of::<u64>()));
+    ensure!(sum == xxh3_64_with_seed(&bytes, key).to_le_bytes(), "it is damaged or foreign");
+    let code = Code(bytes);
+    Ok((code.copy_into(engine)?, code))
 }
 
 fn write(code: &[u8], path: &Path, key: u64) -> std::io::Result<()> {
@@ -80,17 +81,22 @@ fn write(code: &[u8], path: &Path, key: u64) -> std::io::Result<()> {
     #[cfg(unix)]
     std::os::unix::fs::DirBuilderExt::mode(&mut folders, 0o700);
     folders.recursive(true).create(folder)?;
-    let mut file = tempfile::NamedTempFile::new_in(folder)?;
+    let (mut file, draft) = Draft::create(folder)?;
     file.write_all(code)?;
     file.write_all(&xxh3_64_with_seed(code, key).to_le_bytes())?;
-    file.persist(path)?;
+    // An entry that is there already could not be used.
+    _ = fs::remove_file(path);
+    draft.publish(&file, path)?;
     remove_stale_entries(folder)
 }
 
 fn remove_stale_entries(folder: &Path) -> std::io::Result<()> {
     for entry in fs::read_dir(folder)? {
         let entry = entry?;
-        let is_entry = |name: &str| name.starts_with("guest-") && name.ends_with(".cwasm");
+        let is_entry = |name: &str| {
+            name.starts_with("guest-") && name.ends_with(".cwasm")
+                || name.starts_with(draft::PREFIX)
+        };
         if entry.file_name().to_str().is_some_and(is_entry)
             && entry.metadata()?.modified()?.elapsed().is_ok_and(|age| age > STALE_AFTER)
         {

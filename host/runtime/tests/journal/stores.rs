@@ -149,7 +149,15 @@ async fn a_file_goes_on_after_a_torn_end_or_an_editor() {
     let sandbox = World::default().sandbox();
     let text = journal(&sandbox.run("await callTool('send', { label: 'é' })").await).to_string();
     let in_a_character = text.rfind('é').unwrap() + 1;
+    let last = text.trim_end().rfind('\n').unwrap() + 1;
+    let zeroed =
+        |end: usize| format!("{}{}{}", &text[..last], "\0".repeat(end - last), &text[end..]);
     for saved in [
+        zeroed(last + 10).into(),
+        zeroed(last + 10).trim_end().into(),
+        zeroed(text.len() - 1).into(),
+        zeroed(text.len()).into(),
+        format!("{}\0\0\0", text.trim_end()).into(),
         text.as_bytes()[..in_a_character].to_vec(),
         [text.as_bytes(), &[0; 100]].concat(),
         text.trim_end().into(),
@@ -164,4 +172,17 @@ async fn a_file_goes_on_after_a_torn_end_or_an_editor() {
         assert_eq!(value(&report), r#""é""#);
         assert_eq!(JournalFile::read(&path).unwrap().to_string(), journal(&report).to_string());
     }
+}
+
+#[tokio::test]
+async fn zeros_cost_a_journal_only_the_last_record_that_they_touch() {
+    let sandbox = World::default().sandbox();
+    let lines: Vec<String> =
+        journal(&sandbox.run("await callTool('send', {})").await).lines().collect();
+    let records = |text: String| text.parse::<fuelcell::Journal>().map(|it| it.lines().len()).ok();
+    let (text, zeroed) = (lines.join("\n"), |line: &str| format!("\0\0{}", &line[2..]));
+    assert_eq!(records(format!("{text}\0\0")), Some(lines.len()));
+    assert_eq!(records(format!("{text}\n\0\0\n")), Some(lines.len()));
+    assert_eq!(records(format!("{}\n{}\n", lines[0], zeroed(&lines[1]))), Some(1));
+    assert_eq!(records(format!("{}\n{}\n{}\n", lines[0], zeroed(&lines[1]), lines[2])), None);
 }

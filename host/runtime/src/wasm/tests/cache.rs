@@ -59,6 +59,19 @@ fn a_damaged_entry_is_not() {
 }
 
 #[test]
+fn a_loaded_entry_may_be_truncated_or_overwritten() {
+    for fill in [None, Some(0xcc)] {
+        let parent = tempfile::tempdir().unwrap();
+        let folder = parent.path().join("cache");
+        load(&folder, 1, "hash");
+        let sandbox = sandbox_on(Machine::new(&guest(2), Some((&folder, "hash"))).unwrap());
+        rewrite(|bytes| *bytes = bytes.iter().filter_map(|_| fill).collect())(&only_entry(&folder));
+        let report = sandbox.run("").timeout(std::time::Duration::MAX).blocking();
+        assert_eq!(report.parse::<u8>().unwrap(), 1);
+    }
+}
+
+#[test]
 fn another_guests_entry_is_not() {
     let other = tempfile::tempdir().unwrap();
     load(other.path(), 1, "another hash");
