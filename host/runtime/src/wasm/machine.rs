@@ -19,6 +19,8 @@ const HOST_FRAMES_BYTES: usize = 256 << 10;
 /// The most that all slots together keep of the pages that runs have written. Restoring a page is
 /// far cheaper than faulting it in again.
 const KEEP_RESIDENT_BYTES: usize = 512 << 20;
+/// The top of a pooled stack, which is wiped in place after a run. The rest goes back to the system.
+const STACK_KEEP_RESIDENT_BYTES: usize = 64 << 10;
 const SLOTS_PER_CORE: usize = 4;
 /// Where address space is short, a memory starts with this much room and moves when it outgrows it.
 const COMPACT_RESERVATION_BYTES: u64 = 16 << 20;
@@ -48,14 +50,15 @@ impl Machine {
     pub fn new(wasm: &[u8], cache: Option<(&Path, &str)>) -> Result<Self> {
         let cores = std::thread::available_parallelism().map_or(1, usize::from);
         let slots = (SLOTS_PER_CORE * cores).min(64);
-        let (engine, free_slots) =
-            match Engine::new(config().allocation_strategy(pool(slots as u32))) {
-                Ok(pooled) => (pooled, Some(Arc::new(Semaphore::new(slots)))),
-                Err(error) => {
-                    tracing::info!(?error, "address space is short, so memories get bounds checks");
-                    (Engine::new(&compact_config())?, None)
-                }
-            };
+        let (engine, free_slots) = match Engine::new(
+            config().async_stack_zeroing(true).allocation_strategy(pool(slots as u32)),
+        ) {
+            Ok(pooled) => (pooled, Some(Arc::new(Semaphore::new(slots)))),
+            Err(error) => {
+                tracing::info!(?error, "address space is short, so memories get bounds checks");
+                (Engine::new(&compact_config())?, None)
+            }
+        };
         let (component, code) = code::load(&engine, wasm, cache)?;
         let guest = link(&component)?;
         let census = Arc::new(Census::new());
@@ -118,6 +121,7 @@ fn pool(slots: u32) -> PoolingAllocationConfig {
         .total_memories(slots)
         .total_tables(slots * MODULES)
         .total_stacks(slots)
+        .async_stack_keep_resident(STACK_KEEP_RESIDENT_BYTES)
         .table_keep_resident(64 << 10);
     // Without the scan, every kept page is rewritten after every run, dirty or not.
     if PoolingAllocationConfig::is_pagemap_scan_available() {
