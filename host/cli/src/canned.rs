@@ -4,9 +4,13 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 use std::time::Duration;
 
+use anyhow::Context;
+use fuelcell::json_text::digest;
 use fuelcell::{Call, Json, Tool, ToolError, Tools};
 use serde::{Deserialize, Deserializer};
-use serde_json::value::RawValue;
+
+/// How much of a call's arguments an error repeats.
+const MAX_QUOTED_BYTES: usize = 500;
 
 #[derive(Deserialize)]
 pub struct CannedTools(BTreeMap<String, Vec<Reply>>);
@@ -14,7 +18,8 @@ pub struct CannedTools(BTreeMap<String, Vec<Reply>>);
 #[derive(Deserialize)]
 #[serde(try_from = "ReplyFields")]
 struct Reply {
-    args: Option<Comparable>,
+    /// The digest of the arguments that it answers.
+    args: Option<u128>,
     answer: Result<Json, String>,
     delay: Duration,
 }
@@ -44,7 +49,10 @@ impl TryFrom<ReplyFields> for Reply {
             (Some(result), None) => Ok(result),
             (None, None) => Ok(Json::new(&())?),
         };
-        let args = fields.args.as_ref().map(Comparable::new).transpose()?;
+        let args = fields
+            .args
+            .map(|args| digest(args.text(), drop).context("`args` is nested too deeply"));
+        let args = args.transpose()?;
         Ok(Self { args, answer, delay: Duration::from_millis(fields.delay_ms.into()) })
     }
 }
@@ -61,55 +69,19 @@ impl From<CannedTools> for Tools {
 
 async fn answer(replies: Arc<Vec<Reply>>, call: Call) -> Result<Json, ToolError> {
     let compares = replies.first().is_some_and(|reply| reply.args.is_some());
-    let args = compares.then(|| Comparable::new(call.args())).transpose()?;
+    let text = call.args().text();
+    let args = compares.then(|| digest(text, drop)).flatten();
     let Some(reply) = replies.iter().find(|reply| reply.args.is_none() || reply.args == args)
     else {
+        let (quoted, rest) = text.split_at(text.floor_char_boundary(MAX_QUOTED_BYTES));
+        let cut = if rest.is_empty() { "" } else { "…" };
         return Err(ToolError::new(format!(
-            "`{}` has no canned reply for {}",
-            call.tool(),
-            call.args()
+            "`{}` has no canned reply for {quoted}{cut}",
+            call.tool()
         )));
     };
     if !reply.delay.is_zero() {
         tokio::time::sleep(reply.delay).await;
     }
     reply.answer.clone().map_err(ToolError::new)
-}
-
-/// JSON in which key order and spelling do not count, and every digit of an integer does.
-#[derive(PartialEq)]
-enum Comparable {
-    Object(BTreeMap<String, Self>),
-    Array(Vec<Self>),
-    Number(String),
-    Other(serde_json::Value),
-}
-
-impl Comparable {
-    fn new(json: &Json) -> serde_json::Result<Self> {
-        // This refuses what is too deep for the recursion below.
-        json.to::<serde_json::Value>()?;
-        Self::from_raw(json.to()?)
-    }
-
-    fn from_raw(raw: &RawValue) -> serde_json::Result<Self> {
-        let text = raw.get();
-        Ok(match text.as_bytes()[0] {
-            b'{' => {
-                let members =
-                    serde_json::from_str::<BTreeMap<String, &RawValue>>(text)?.into_iter();
-                let member = |(key, value)| Ok((key, Self::from_raw(value)?));
-                Self::Object(members.map(member).collect::<serde_json::Result<_>>()?)
-            }
-            b'[' => {
-                let items = serde_json::from_str::<Vec<&RawValue>>(text)?.into_iter();
-                Self::Array(items.map(Self::from_raw).collect::<Result<_, _>>()?)
-            }
-            b'-' | b'0'..=b'9' if text.contains(['.', 'e', 'E']) => {
-                Self::Number(serde_json::from_str::<f64>(text)?.to_string())
-            }
-            b'-' | b'0'..=b'9' => Self::Number(text.into()),
-            _ => Self::Other(serde_json::from_str(text)?),
-        })
-    }
 }

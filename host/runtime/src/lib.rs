@@ -57,6 +57,9 @@ mod execution;
 mod handle;
 mod journal;
 mod json;
+// For the other crates of this project, and no part of the API.
+#[doc(hidden)]
+pub mod json_text;
 mod limits;
 mod policy;
 mod random;

@@ -105,6 +105,14 @@ fn a_requests_fields_override_the_flags() {
 }
 
 #[test]
+fn a_canned_tool_quotes_only_the_start_of_arguments_that_match_nothing() {
+    let script = "await callTool('t', 'é'.repeat(1e4)).catch(error => error.message)";
+    let desk = Desk::new().with("tools.json", r#"{"t": [{"args": 1}]}"#);
+    let output = desk.run(&["run", "-", "--tools", "tools.json"], script);
+    assert!(output.stdout.contains(&format!("\"{}…", "é".repeat(249))), "{}", output.stdout);
+}
+
+#[test]
 fn canned_arguments_match_in_any_order_and_to_the_last_digit() {
     let tools = r#"{"t": [
         {"args": {"b": [1.0], "a": "\u0041"}, "result": "order"},

@@ -1,0 +1,89 @@
+//! Reads JSON as text, where parsing would lose its digits or take many times its size.
+
+use xxhash_rust::xxh3::{xxh3_128, xxh3_128_with_seed};
+
+/// As in `serde_json`, and more than a script's values may have.
+const MAX_DEPTH: usize = 128;
+
+/// Splits `text` into strings with their quotes, bare words such as numbers, and single characters.
+/// Together they are all of the text, whether or not it is well formed.
+pub fn tokens(mut text: &str) -> impl Iterator<Item = &str> {
+    let is_bare = |c: char| c.is_ascii_alphanumeric() || matches!(c, '+' | '-' | '.');
+    std::iter::from_fn(move || {
+        let end = match text.chars().next()? {
+            '"' => {
+                let mut is_escaped = false;
+                let closes = |byte: u8| {
+                    let closes = byte == b'"' && !is_escaped;
+                    is_escaped = byte == b'\\' && !is_escaped;
+                    closes
+                };
+                text.bytes().skip(1).position(closes).map(|inner| inner + 2)
+            }
+            first if is_bare(first) => text.find(|c| !is_bare(c)),
+            first => Some(first.len_utf8()),
+        };
+        let (token, rest) = text.split_at(end.unwrap_or(text.len()));
+        text = rest;
+        Some(token)
+    })
+}
+
+/// A hash of `json` in which key order and spelling do not count, and every digit of an integer
+/// does. `each` gets that of every value within it too. `None` if it is nested too deeply.
+pub fn digest(json: &str, mut each: impl FnMut(u128)) -> Option<u128> {
+    enum Open {
+        Array(u128),
+        Object { members: u128, key: Option<u128> },
+    }
+    let pair = |a: u128, b: u128| xxh3_128([a, b].map(u128::to_le_bytes).as_flattened());
+    let mut open = Vec::new();
+    for token in tokens(json) {
+        let value = match token {
+            "," | ":" | " " | "\t" | "\r" | "\n" => continue,
+            "[" | "{" if open.len() == MAX_DEPTH => return None,
+            "[" => {
+                open.push(Open::Array(0));
+                continue;
+            }
+            "{" => {
+                open.push(Open::Object { members: 1, key: None });
+                continue;
+            }
+            "]" | "}" => match open.pop()? {
+                Open::Array(value) | Open::Object { members: value, .. } => value,
+            },
+            scalar => digest_scalar(scalar),
+        };
+        each(value);
+        match open.last_mut() {
+            None => return Some(value),
+            Some(Open::Array(items)) => *items = pair(*items, value),
+            Some(Open::Object { members, key }) => match key.take() {
+                Some(key) => *members = members.wrapping_add(pair(key, value)),
+                None => *key = Some(value),
+            },
+        }
+    }
+    None
+}
+
+fn digest_scalar(token: &str) -> u128 {
+    if let Some(text) = token.strip_prefix('"').and_then(|it| it.strip_suffix('"')) {
+        let unescaped = text.contains('\\').then(|| serde_json::from_str::<String>(token).ok());
+        return xxh3_128_with_seed(unescaped.flatten().as_deref().unwrap_or(text).as_bytes(), 1);
+    }
+    let float = token.contains(['.', 'e', 'E']).then(|| token.parse::<f64>().ok()).flatten();
+    xxh3_128(float.map(|float| float.to_string()).as_deref().unwrap_or(token).as_bytes())
+}
+
+#[test]
+fn digests_are_equal_only_for_equal_values() {
+    let of = |json: &str| digest(json, |_| ());
+    assert_eq!(of(r#"{"b": [1.0, 1e2], "a": "\u0041"}"#), of(r#"{"a":"A","b":[1,100]}"#));
+    let different = r#"1 "1" [1] [[1]] [] {} [[]] [{}] [1,2] [2,1] [[1],2] [1,[2]] null "null"
+        {"a":"b"} {"b":"a"} {"a":1,"b":2} {"a":2,"b":1} 18446744073709551617 18446744073709551618"#;
+    let digests: std::collections::HashSet<_> = different.split_whitespace().map(of).collect();
+    assert_eq!(digests.len(), different.split_whitespace().count());
+    assert_eq!(of(&("[".repeat(129) + &"]".repeat(129))), None);
+}
