@@ -18,6 +18,7 @@ const node = (file, ...args) => ({
 });
 export const filesystem = folder => node('node_modules/@modelcontextprotocol/server-filesystem/dist/index.js', folder);
 export const everything = node('node_modules/@modelcontextprotocol/server-everything/dist/index.js');
+export const echo = node('servers/echo.js');
 export const unruly = node('servers/unruly.js');
 
 /** Starts one of the HTTP servers in ./servers. */

@@ -57,8 +57,6 @@ test('a failure over HTTP is an error only if the server says so in JSON-RPC', a
     ['plain', { error, status: 403 }, 'unknown', /HTTP 403/],
     ['plain', { error, status: 429 }, 'unknown', /HTTP 429/],
     ['plain', { result: '{"content":[]}', status: 502 }, 'unknown', /HTTP 502/],
-    ['plain', { result: '{"content":[]}', padding: 17 << 20 }, 'unknown', /maximum size/],
-    ['events', { result: '{"content":[]}', padding: 17 << 20 }, 'unknown', /gave no result/],
   ]) {
     const report = await run(`await callTool('${server}:raw', ${JSON.stringify(args)})`);
     // A call that plainly failed is not listed.

@@ -14,7 +14,7 @@ test('the official servers over stdio', async t => {
       demo: { ...everything, env: { REGION: '${WHERE}', API_KEY: '${KEY}' } },
       off: { command: 'no-such-program', disabled: true },
     },
-    { flags: ['--block', '*:edit_file'], env: { WHERE: 'north', KEY: 'key-1234567' } },
+    { flags: ['--block', '*:edit_file'], env: { WHERE: 'north', KEY: 'key-4f3a2b1c9d8e7f6a' } },
   );
 
   await t.test('are behind two tools', async () => {
@@ -52,7 +52,8 @@ test('the official servers over stdio', async t => {
 
   await t.test('get their own environment, and keep their credentials', async () => {
     const env = await value(`await callTool('demo:get-env')`);
-    assert.deepEqual([env.REGION, env.API_KEY, env.KEY, env.WHERE], ['north', '[redacted by fuelcell]', undefined, undefined]);
+    assert.deepEqual([env.REGION, env.KEY, env.WHERE], ['north', undefined, undefined]);
+    assert.match(env.API_KEY, /^\[redacted by fuelcell /);
     assert.ok(env.PATH);
   });
 

@@ -26,8 +26,10 @@
 
 mod client;
 mod config;
+mod lines;
 mod server;
 mod tokens;
+mod unanswered;
 
 pub use client::{Failure, Servers};
 pub use config::{Config, ConfigError};

@@ -1,31 +1,52 @@
-//! Reads JSON as text, where parsing would lose its digits or its order, or would fail.
+//! Reads the parts of JSON text in place. A part that is missing or of another type reads as nothing.
 
-/// Splits `text` into strings with their quotes, bare words such as numbers, and single characters.
-/// Together they are all of the text, whether or not it is well formed.
-pub(crate) fn tokens(mut text: &str) -> impl Iterator<Item = &str> {
-    let is_bare = |c: char| c.is_ascii_alphanumeric() || "+-.".contains(c);
-    std::iter::from_fn(move || {
-        let end = match text.chars().next()? {
-            '"' => {
-                let mut is_escaped = false;
-                let closes = |byte: u8| {
-                    let closes = byte == b'"' && !is_escaped;
-                    is_escaped = byte == b'\\' && !is_escaped;
-                    closes
-                };
-                text.bytes().skip(1).position(closes).map(|inner| inner + 2)
-            }
-            first if is_bare(first) => text.find(|c| !is_bare(c)),
-            first => Some(first.len_utf8()),
-        };
-        let (token, rest) = text.split_at(end.unwrap_or(text.len()));
-        text = rest;
-        Some(token)
-    })
-}
+use std::borrow::Cow;
+
+pub(crate) use fuelcell::json_text::tokens;
+use serde::Deserialize;
+use serde_json::value::RawValue;
 
 /// The text as JSON, if it is an object or an array. A file that holds `42` or `null` is no number.
 pub(crate) fn container(text: &str) -> Option<fuelcell::Json> {
     let text = text.trim_start_matches('\u{feff}').trim_start();
     text.starts_with(['{', '[']).then(|| text.parse().ok())?
+}
+
+/// The items of an array.
+pub(crate) fn items(json: &str) -> impl Iterator<Item = &str> {
+    children(json, '[')
+}
+
+/// The named members of an object, up to the first that is not well formed. `null` counts as none.
+pub(crate) fn fields<'a, const N: usize>(json: &'a str, names: [&str; N]) -> [Option<&'a str>; N] {
+    let (mut found, mut children) = ([None; N], children(json, '{'));
+    while let Some((key, value)) = children.next().zip(children.next()) {
+        let key = string(key);
+        if let Some(at) = names.iter().position(|&name| key.as_deref() == Some(name)) {
+            found[at] = Some(value).filter(|&value| value != "null");
+        }
+    }
+    found
+}
+
+/// The text that a string stands for.
+pub(crate) fn string(json: &str) -> Option<Cow<'_, str>> {
+    let inner = json.strip_prefix('"')?.strip_suffix('"')?;
+    if inner.contains('\\') { serde_json::from_str(json).ok() } else { Some(inner.into()) }
+}
+
+/// About how many values `json` has. Parsed into a tree, each takes a hundred bytes or more.
+pub(crate) fn count_values(json: &str) -> usize {
+    tokens(json).filter(|&token| matches!(token, "{" | "[" | ",")).count()
+}
+
+/// An array's items, or an object's keys and values in turn.
+fn children(json: &str, opening: char) -> impl Iterator<Item = &str> {
+    let mut rest = json.trim_ascii_start().strip_prefix(opening);
+    std::iter::from_fn(move || {
+        let text = rest.take()?.trim_ascii_start();
+        let child = <&RawValue>::deserialize(&mut serde_json::Deserializer::from_str(text)).ok()?;
+        rest = text[child.get().len()..].trim_ascii_start().strip_prefix([',', ':']);
+        Some(child.get())
+    })
 }

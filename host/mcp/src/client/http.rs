@@ -3,11 +3,10 @@
 use std::collections::{BTreeMap, HashMap};
 use std::sync::Arc;
 
-use futures_util::{StreamExt, TryStreamExt};
 use reqwest::header::{HeaderName, HeaderValue};
 use reqwest::redirect::{Attempt, Policy};
 use reqwest::{Client, RequestBuilder, StatusCode, Url};
-use rmcp::model::{ClientJsonRpcMessage, ClientRequest, JsonRpcMessage};
+use rmcp::model::ClientJsonRpcMessage;
 use rmcp::transport::StreamableHttpClientTransport;
 use rmcp::transport::common::client_side_sse::BoxedSseResponse;
 use rmcp::transport::streamable_http_client::{
@@ -15,14 +14,16 @@ use rmcp::transport::streamable_http_client::{
     StreamableHttpPostResponse,
 };
 
-use super::{message, post};
+use super::post;
+use super::wire::Wire;
 
 const MAX_REDIRECTS: usize = 5;
 
 pub(super) fn transport(
+    wire: Arc<Wire>,
     url: &str,
     headers: &BTreeMap<String, String>,
-) -> Result<StreamableHttpClientTransport<Rereading>, String> {
+) -> Result<StreamableHttpClientTransport<WiredClient>, String> {
     let parsed = Url::parse(url).map_err(|error| format!("its `url` is faulty: {error}"))?;
     // It fails only if the program has chosen a provider already.
     #[allow(
@@ -53,7 +54,7 @@ pub(super) fn transport(
         .custom_headers(headers.collect::<Result<_, String>>()?)
         // rmcp would send the call again in the new session.
         .reinit_on_expired_session(false);
-    Ok(StreamableHttpClientTransport::with_client(Rereading(client), config))
+    Ok(StreamableHttpClientTransport::with_client(WiredClient { client, wire }, config))
 }
 
 /// The headers must not reach another origin, and a POST must stay one.
@@ -69,15 +70,18 @@ fn within_origin(attempt: Attempt) -> reqwest::redirect::Action {
     }
 }
 
-/// Passes each event of a stream, and each plain reply about tools, through [`message::read`].
-/// Plain replies to the rest, such as the handshake, hold nothing for a script and are left to rmcp.
+/// Passes every message through the wire. rmcp opens the streams that answer no POST, and bounds
+/// each of their events at 16 MiB.
 #[derive(Clone)]
-pub(super) struct Rereading(Client);
+pub(super) struct WiredClient {
+    client: Client,
+    wire: Arc<Wire>,
+}
 
 type Headers = HashMap<HeaderName, HeaderValue>;
 pub(super) type Error = StreamableHttpError<reqwest::Error>;
 
-impl StreamableHttpClient for Rereading {
+impl StreamableHttpClient for WiredClient {
     type Error = reqwest::Error;
 
     async fn post_message(
@@ -88,23 +92,9 @@ impl StreamableHttpClient for Rereading {
         token: Option<String>,
         headers: Headers,
     ) -> Result<StreamableHttpPostResponse, Error> {
-        let is_about_tools = matches!(&message, JsonRpcMessage::Request(it) if matches!(
-            it.request,
-            ClientRequest::CallToolRequest(_) | ClientRequest::ListToolsRequest(_)
-        ));
-        let response = if is_about_tools {
-            let request = self.0.post(&*uri).headers(headers.into_iter().collect());
-            let request = token.iter().fold(request, RequestBuilder::bearer_auth);
-            post::send(request.json(&message), session.as_deref()).await
-        } else {
-            self.0.post_message(uri, message, session, token, headers).await
-        };
-        Ok(match response? {
-            StreamableHttpPostResponse::Sse(events, session) => {
-                StreamableHttpPostResponse::Sse(reread(events), session)
-            }
-            response => response,
-        })
+        let request = self.client.post(&*uri).headers(headers.into_iter().collect());
+        let request = token.iter().fold(request, RequestBuilder::bearer_auth);
+        post::send(&self.wire, request, &message, session.as_deref()).await
     }
 
     async fn get_stream(
@@ -115,7 +105,8 @@ impl StreamableHttpClient for Rereading {
         token: Option<String>,
         headers: Headers,
     ) -> Result<BoxedSseResponse, Error> {
-        self.0.get_stream(uri, session, last_event, token, headers).await.map(reread)
+        let events = self.client.get_stream(uri, session, last_event, token, headers).await?;
+        Ok(post::reread(&self.wire, events))
     }
 
     async fn delete_session(
@@ -125,16 +116,6 @@ impl StreamableHttpClient for Rereading {
         token: Option<String>,
         headers: Headers,
     ) -> Result<(), Error> {
-        self.0.delete_session(uri, session, token, headers).await
+        self.client.delete_session(uri, session, token, headers).await
     }
-}
-
-fn reread(events: BoxedSseResponse) -> BoxedSseResponse {
-    let events = events.map_ok(|mut event| {
-        if let Some(message) = event.data.as_deref().and_then(message::read) {
-            event.data = serde_json::to_string(&message).ok();
-        }
-        event
-    });
-    events.boxed()
 }

@@ -5,9 +5,9 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
-use fuelcell::ToolError;
+use fuelcell::Json;
 use rmcp::model::{
-    self, CallToolRequestParams, CallToolResponse, CallToolResult, ClientConfig, ProtocolVersion,
+    CallToolRequest, CallToolRequestParams, ClientConfig, ClientRequest, ProtocolVersion,
     SubscriptionFilter,
 };
 use rmcp::service::{
@@ -18,21 +18,27 @@ use rmcp::{ClientHandler, Peer, RoleClient, ServiceError};
 use tokio::sync::Mutex;
 use tokio::time::timeout;
 
-use super::message::UNREADABLE;
-use super::pages;
+use super::headers::Mirrored;
+use super::pages::{self, ListError, Listed};
 use super::pipes::Pipes;
 use super::process::{self, Group};
-use crate::config::{Definition, Endpoint, Secrets};
+use super::values::{self, Answer};
+use super::wire::{Exchange, Reply, UNREADABLE, Wire};
+use crate::config::{Definition, Endpoint};
 
 /// How long a server has to end when its input closes, and again when it is told to.
 const GRACE: Duration = Duration::from_millis(500);
+/// How much longer than its value a reply may be. A server may send the value twice, once of them
+/// indented and with every letter escaped.
+const REPLY_TO_VALUE: usize = 8;
 const PIPE_BYTES: usize = 64 << 10;
 
 type Service = RunningService<RoleClient, Listener>;
 
 pub(super) struct Link {
-    server: String,
     peer: Peer<RoleClient>,
+    wire: Arc<Wire>,
+    is_http: bool,
     /// Dropping these ends the connection and the processes.
     running: Mutex<Option<(Service, Option<Group>)>>,
     /// Set by a request that failed. Over HTTP nothing else shows that a session is gone.
@@ -67,9 +73,11 @@ impl Link {
         definition: &Definition,
         is_stale: &Arc<AtomicBool>,
     ) -> Result<Self, String> {
-        let connect =
-            |mode| connect(server, definition, Listener { is_stale: is_stale.clone() }, mode);
-        let (service, group) = match connect(ClientLifecycleMode::Initialize).await {
+        let connect = async |mode| {
+            let (wire, listener) = (Wire::new(), Listener { is_stale: is_stale.clone() });
+            Ok((connect(server, definition, Arc::clone(&wire), listener, mode).await?, wire))
+        };
+        let ((service, group), wire) = match connect(ClientLifecycleMode::Initialize).await {
             Ok(running) => running,
             Err(Refusal::Other(reason)) => return Err(reason),
             Err(Refusal::Handshake(reason)) => {
@@ -82,13 +90,14 @@ impl Link {
         peer.set_response_cache_config(ClientCacheConfig::disabled()).await;
         subscribe(&peer, Arc::clone(is_stale)).await;
         let running = Mutex::new(Some((service, group)));
-        Ok(Self { server: server.into(), peer, running, is_suspect: AtomicBool::new(false) })
+        let is_http = !matches!(definition.endpoint, Endpoint::Process(_) | Endpoint::InProcess(_));
+        Ok(Self { peer, wire, is_http, running, is_suspect: AtomicBool::new(false) })
     }
 
     pub async fn is_alive(&self) -> bool {
         if self.is_suspect.load(Ordering::Relaxed) {
             // Protocol 2026-07-28 has no `ping`.
-            if pages::page(&self.peer, None).await.is_err() {
+            if pages::page(&self.wire, &self.peer, None).await.is_err() {
                 return false;
             }
             self.is_suspect.store(false, Ordering::Relaxed);
@@ -96,11 +105,27 @@ impl Link {
         !self.peer.is_transport_closed()
     }
 
-    pub async fn list(&self) -> Result<Vec<model::Tool>, String> {
-        let has_tools = self.peer.peer_info().is_some_and(|it| it.capabilities.tools.is_some());
-        match pages::all(&self.peer).await {
+    pub async fn list(&self) -> Result<Vec<Listed>, String> {
+        let info = self.peer.peer_info();
+        let has_tools = info.as_ref().is_some_and(|it| it.capabilities.tools.is_some());
+        let has_headers =
+            info.is_some_and(|it| it.protocol_version >= ProtocolVersion::STANDARD_HEADERS);
+        let with_headers = |tool: Listed| {
+            let Some(mirrored) = Mirrored::of(&tool.input_schema) else {
+                tracing::warn!(
+                    "the MCP tool {:?} is left out for its faulty `x-mcp-header`",
+                    tool.name
+                );
+                return None;
+            };
+            Some(Listed { mirrored, ..tool })
+        };
+        match pages::all(&self.wire, &self.peer).await {
+            Ok(tools) if self.is_http && has_headers => {
+                Ok(tools.into_iter().filter_map(with_headers).collect())
+            }
             Ok(tools) => Ok(tools),
-            Err(ServiceError::McpError(_)) if !has_tools => Ok(Vec::new()),
+            Err(ListError::Failed(ServiceError::McpError(_))) if !has_tools => Ok(Vec::new()),
             Err(error) => {
                 self.is_suspect.store(true, Ordering::Relaxed);
                 Err(format!("its tools cannot be listed: {}", describe(&error)))
@@ -108,38 +133,27 @@ impl Link {
         }
     }
 
-    pub async fn call(
-        &self,
-        request: CallToolRequestParams,
-        secrets: &Secrets,
-    ) -> Result<CallToolResult, ToolError> {
-        let reason = match self.peer.call_tool_once(request).await {
-            Ok(CallToolResponse::Complete(result)) => return Ok(result),
-            Ok(CallToolResponse::InputRequired(_)) => {
-                return Err(ToolError::new(format!(
-                    "the MCP server `{}` answered with a question, which a script cannot follow up",
-                    self.server
-                )));
-            }
-            Ok(_) => "it started a task, which a script cannot follow up".into(),
+    /// A reply that is far over `max_bytes` is neither kept nor parsed.
+    pub async fn call(&self, tool: &Listed, args: &Json, max_bytes: usize) -> Answer {
+        let request = CallToolRequest::new(CallToolRequestParams::new(tool.name.clone()));
+        let exchange = Exchange::new(max_bytes.saturating_mul(REPLY_TO_VALUE))
+            .with_args(args.clone(), tool.mirrored.headers(args.text()));
+        match self.wire.request(&self.peer, ClientRequest::CallToolRequest(request), exchange).await
+        {
+            Ok(Reply::Whole(result)) => values::answer(&result),
+            Ok(Reply::TooLong { bytes }) => Answer::TooLarge { bytes },
             Err(error) => {
                 self.is_suspect.store(true, Ordering::Relaxed);
                 match error {
                     ServiceError::McpError(error) if error.code == UNREADABLE => {
-                        error.message.into()
+                        Answer::Unknown(error.message)
                     }
-                    ServiceError::McpError(error) => {
-                        return Err(ToolError::new(secrets.mask_diagnostic(error.message.into())));
-                    }
-                    ServiceError::TransportClosed => "it stopped".into(),
-                    error => secrets.mask_diagnostic(describe(&error)),
+                    ServiceError::McpError(error) => Answer::Error(error.message.into()),
+                    ServiceError::TransportClosed => Answer::Unknown("it stopped".into()),
+                    error => Answer::Unknown(describe(&error).into()),
                 }
             }
-        };
-        Err(ToolError::unknown(format!(
-            "the MCP server `{}` gave no result, and the call may have taken effect: {reason}",
-            self.server
-        )))
+        }
     }
 
     pub async fn close(&self) {
@@ -158,12 +172,13 @@ impl Link {
 async fn connect(
     server: &str,
     definition: &Definition,
+    wire: Arc<Wire>,
     listener: Listener,
     mode: ClientLifecycleMode,
 ) -> Result<(Service, Option<Group>), Refusal> {
     match &definition.endpoint {
         Endpoint::Process(program) => {
-            let child = process::spawn(server, program, &definition.secrets)
+            let child = process::spawn(server, program, &definition.secrets, wire)
                 .map_err(|error| Refusal::Other(format!("its command cannot be run: {error}")))?;
             match listener.serve_with_lifecycle(child.transport, mode).await {
                 Ok(service) => Ok((service, child.group)),
@@ -180,7 +195,7 @@ async fn connect(
         }
         #[cfg(feature = "http")]
         Endpoint::Http { url, headers } => {
-            let transport = super::http::transport(url, headers).map_err(Refusal::Other)?;
+            let transport = super::http::transport(wire, url, headers).map_err(Refusal::Other)?;
             match listener.serve_with_lifecycle(transport, mode).await.map_err(Refusal::from) {
                 Err(Refusal::Handshake(reason)) if url.ends_with("/sse") => Err(
                     Refusal::Handshake(format!("the transport \"sse\" is not supported: {reason}")),
@@ -192,7 +207,10 @@ async fn connect(
             let (ours, theirs) = tokio::io::duplex(PIPE_BYTES);
             serve(theirs);
             let (reader, writer) = tokio::io::split(ours);
-            Ok((listener.serve_with_lifecycle(Pipes::new(reader, writer, None), mode).await?, None))
+            Ok((
+                listener.serve_with_lifecycle(Pipes::new(wire, reader, writer, None), mode).await?,
+                None,
+            ))
         }
     }
 }

@@ -1,9 +1,9 @@
 //! MCP servers as tools for scripts.
 
+mod headers;
 #[cfg(feature = "http")]
 mod http;
 mod link;
-mod message;
 mod pages;
 mod pipes;
 #[cfg(feature = "http")]
@@ -11,6 +11,7 @@ mod post;
 mod process;
 mod upstream;
 mod values;
+mod wire;
 
 use std::fmt;
 use std::sync::{Arc, Mutex};

@@ -1,32 +1,28 @@
 //! Messages over a pair of pipes, one to a line.
 
 use std::io;
+use std::sync::Arc;
 
 use rmcp::RoleClient;
-use rmcp::model::ServerJsonRpcMessage;
-use rmcp::service::TxJsonRpcMessage;
+use rmcp::model::{ClientJsonRpcMessage, ServerJsonRpcMessage};
 use rmcp::transport::Transport;
-use rmcp::transport::async_rw::AsyncRwTransport;
-use tokio::io::{AsyncBufReadExt, AsyncRead, AsyncReadExt, AsyncWrite, BufReader, Empty};
+use tokio::io::{AsyncRead, AsyncWrite, AsyncWriteExt};
+use tokio::sync::Mutex;
 
-use super::message;
 use super::process::Process;
+use super::wire::Wire;
+use crate::lines::Lines;
 
-/// Room for the largest value of any level, sent both as structured content and as text.
-const MAX_MESSAGE_BYTES: usize = 128 << 20;
-
-pub(super) struct Pipes<R, W: AsyncWrite> {
-    reader: BufReader<R>,
-    /// The line so far, as rmcp drops `receive` whenever it has something else to do.
-    line: Vec<u8>,
-    writer: AsyncRwTransport<RoleClient, Empty, W>,
+pub(super) struct Pipes<R, W> {
+    wire: Arc<Wire>,
+    lines: Lines<R>,
+    writer: Arc<Mutex<Option<W>>>,
     process: Option<Process>,
 }
 
-impl<R: AsyncRead, W: AsyncWrite + Send + Unpin + 'static> Pipes<R, W> {
-    pub fn new(reader: R, writer: W, process: Option<Process>) -> Self {
-        let writer = AsyncRwTransport::new(tokio::io::empty(), writer);
-        Self { reader: BufReader::new(reader), line: Vec::new(), writer, process }
+impl<R: AsyncRead + Unpin, W> Pipes<R, W> {
+    pub fn new(wire: Arc<Wire>, reader: R, writer: W, process: Option<Process>) -> Self {
+        Self { wire, lines: Lines::new(reader), writer: Arc::new(Some(writer).into()), process }
     }
 }
 
@@ -37,28 +33,33 @@ where
 {
     type Error = io::Error;
 
+    /// A message becomes text only at its turn, so a server that does not read holds no arguments.
     fn send(
         &mut self,
-        message: TxJsonRpcMessage<RoleClient>,
+        message: ClientJsonRpcMessage,
     ) -> impl Future<Output = io::Result<()>> + Send + 'static {
-        self.writer.send(message)
+        let (wire, writer) = (Arc::clone(&self.wire), Arc::clone(&self.writer));
+        async move {
+            let _share = wire.unanswered.answer(&message);
+            let mut writer = writer.lock().await;
+            let writer = writer.as_mut().ok_or(io::ErrorKind::NotConnected)?;
+            let outgoing = wire.write(&message).ok_or(io::ErrorKind::Interrupted)?;
+            writer.write_all((outgoing.text + "\n").as_bytes()).await?;
+            writer.flush().await
+        }
     }
 
-    /// A line that is too long ends the connection.
     async fn receive(&mut self) -> Option<ServerJsonRpcMessage> {
         loop {
-            let room = (MAX_MESSAGE_BYTES - self.line.len()) as u64;
-            (&mut self.reader).take(room).read_until(b'\n', &mut self.line).await.ok()?;
-            let line = std::mem::take(&mut self.line);
-            let line = String::from_utf8_lossy(line.strip_suffix(b"\n")?);
-            if let Some(message) = message::read(&line) {
+            let line = self.lines.next(|bytes| self.wire.fits(None, bytes)).await?;
+            if let Some(message) = self.wire.read(line) {
                 return Some(message);
             }
         }
     }
 
     async fn close(&mut self) -> io::Result<()> {
-        self.writer.close().await?;
+        self.writer.lock().await.take();
         if let Some(process) = self.process.take() {
             process.end().await;
         }

@@ -2,6 +2,7 @@
 
 use std::collections::VecDeque;
 use std::process::Stdio;
+use std::sync::Arc;
 use std::time::Duration;
 use std::{env, io};
 
@@ -13,6 +14,7 @@ use tokio::process::{Child, ChildStderr, ChildStdin, ChildStdout, Command};
 use tokio::task::JoinHandle;
 
 use super::pipes::Pipes;
+use super::wire::Wire;
 use crate::config::{Program, Secrets};
 
 /// What a child gets of our environment: enough to find programs and a home, and no credential.
@@ -36,7 +38,12 @@ pub(super) struct Spawned {
     pub last_words: JoinHandle<String>,
 }
 
-pub(super) fn spawn(server: &str, program: &Program, secrets: &Secrets) -> io::Result<Spawned> {
+pub(super) fn spawn(
+    server: &str,
+    program: &Program,
+    secrets: &Secrets,
+    wire: Arc<Wire>,
+) -> io::Result<Spawned> {
     let mut command = Command::new(&program.command);
     let inherited = INHERITED.iter().filter_map(|name| Some((name, env::var_os(name)?)));
     command.args(&program.args).env_clear().envs(inherited).envs(&program.env).kill_on_drop(true);
@@ -55,7 +62,7 @@ pub(super) fn spawn(server: &str, program: &Program, secrets: &Secrets) -> io::R
     let mut child = command.spawn()?;
     let pipes = child.stdout().take().zip(child.stdin().take()).zip(child.stderr().take());
     let ((stdout, stdin), stderr) = pipes.expect("they are piped");
-    let transport = Pipes::new(stdout, stdin, Some(Process(child)));
+    let transport = Pipes::new(wire, stdout, stdin, Some(Process(child)));
     let log = relay(server.into(), stderr, secrets.clone());
     Ok(Spawned { transport, group, last_words: tokio::spawn(log) })
 }
@@ -80,9 +87,11 @@ async fn relay(server: String, stderr: ChildStderr, secrets: Secrets) -> String 
     let (mut stderr, mut bytes) = (BufReader::new(stderr), Vec::new());
     let mut last = VecDeque::new();
     while let Ok(1..) = (&mut stderr).take(MAX_LOG_LINE_BYTES).read_until(b'\n', &mut bytes).await {
-        let line = secrets.mask_diagnostic(String::from_utf8_lossy(&bytes).into_owned());
+        let line = secrets.mask_diagnostic(&String::from_utf8_lossy(&bytes));
         let line = line.trim().replace(char::is_control, " ");
         bytes.clear();
+        // One read can hold thousands of lines, and other tasks must get their turn.
+        tokio::task::coop::consume_budget().await;
         if !line.is_empty() {
             tracing::info!(server, "{line}");
             last.push_back(format!(

@@ -4,13 +4,13 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex, MutexGuard};
 use std::time::Duration;
 
-use fuelcell::{Call, CancellationToken, Json, Tool, ToolError};
-use rmcp::model::{self, CallToolRequestParams};
-use serde_json::Value;
+use fuelcell::{Call, CancellationToken, Json, Limit, Tool, ToolError};
 use tokio::time::{Instant, timeout, timeout_at};
 
+use super::Failure;
 use super::link::Link;
-use super::{Failure, values};
+use super::pages::Listed;
+use super::values::{self, Answer};
 use crate::config::Definition;
 
 /// Long enough for `npx` or `uvx` to download a server.
@@ -19,6 +19,8 @@ const START_TIMEOUT: Duration = Duration::from_secs(120);
 const FIRST_PATIENCE: Duration = Duration::from_secs(15);
 /// The same for each later one.
 const LATER_PATIENCE: Duration = Duration::from_secs(3);
+/// Past this, masking cuts a description or an error short.
+const MAX_TEXT_BYTES: usize = 64 << 10;
 const MAX_BACKOFF: Duration = Duration::from_secs(60);
 
 pub(super) struct Upstream {
@@ -34,7 +36,7 @@ pub(super) struct Upstream {
 /// What is known of the server's tools. The last list outlives the server, as a call restarts it.
 #[derive(Default)]
 struct State {
-    tools: Vec<model::Tool>,
+    tools: Vec<Arc<Listed>>,
     version: u64,
     reading: Option<Reading>,
     setback: Option<Setback>,
@@ -88,7 +90,7 @@ impl Upstream {
     fn failed(&self, reason: &str) -> Failure {
         Failure {
             server: self.name.clone(),
-            reason: self.definition.secrets.mask_diagnostic(reason.into()),
+            reason: self.definition.secrets.mask_diagnostic(reason),
         }
     }
 
@@ -135,12 +137,15 @@ impl Upstream {
         });
     }
 
-    fn keep(&self, list: Result<Vec<model::Tool>, String>) {
+    fn keep(&self, list: Result<Vec<Listed>, String>) {
         let mut state = self.state();
         state.reading = None;
         let earlier = state.setback.take();
         match list {
-            Ok(tools) => (state.tools, state.version) = (tools, state.version + 1),
+            Ok(tools) => {
+                state.tools = tools.into_iter().map(Arc::new).collect();
+                state.version += 1;
+            }
             Err(reason) => {
                 if earlier.as_ref().is_none_or(|earlier| earlier.reason != reason) {
                     tracing::warn!("{}", self.failed(&reason));
@@ -156,47 +161,70 @@ impl Upstream {
     pub fn tools(self: &Arc<Self>) -> Vec<Tool> {
         let disabled = &self.definition.disabled_tools;
         let state = self.state();
-        let enabled = state.tools.iter().filter(|tool| !disabled.iter().any(|it| *it == tool.name));
+        let enabled = state.tools.iter().filter(|tool| !disabled.contains(&tool.name));
         enabled.map(|listed| self.tool(listed)).collect()
     }
 
-    fn tool(self: &Arc<Self>, listed: &model::Tool) -> Tool {
-        let secrets = &self.definition.secrets;
-        let schema = |schema: &model::JsonObject| {
-            let schema = Value::Object(schema.clone());
-            let masked = secrets.mask_json(&schema.to_string());
-            masked.map_or(schema, |masked| serde_json::from_str(&masked).unwrap_or_default())
-        };
-        let (this, name) = (Arc::clone(self), listed.name.clone());
-        let mut tool = Tool::raw(&format!("{}:{name}", self.name), move |call| {
-            Arc::clone(&this).call(CallToolRequestParams::new(name.clone()), call)
+    fn tool(self: &Arc<Self>, listed: &Arc<Listed>) -> Tool {
+        // Only one that is nested too deeply fails to parse.
+        let schema = |text: &str| serde_json::from_str(text).unwrap_or(serde_json::json!({}));
+        let (this, target) = (Arc::clone(self), Arc::clone(listed));
+        let mut tool = Tool::raw(&format!("{}:{}", self.name, listed.name), move |call| {
+            Arc::clone(&this).call(Arc::clone(&target), call)
         })
         .with_lenient_input_schema(schema(&listed.input_schema));
-        if let Some(description) = listed.description.as_deref().or(listed.title.as_deref()) {
-            tool = tool.with_description(secrets.mask(description.into()));
+        if let Some(description) = &listed.description {
+            let masked = self.definition.secrets.mask(description, MAX_TEXT_BYTES);
+            tool = tool.with_description(masked.as_ref().unwrap_or(description));
         }
         if let Some(output) = &listed.output_schema {
             tool = tool.with_output_schema(schema(output));
         }
-        let hints = listed.annotations.clone().unwrap_or_default();
-        let is_read_only = hints.read_only_hint == Some(true);
-        if is_read_only || hints.is_idempotent() {
+        if listed.is_idempotent {
             tool = tool.idempotent();
         }
-        if !is_read_only && hints.is_destructive() { tool.destructive() } else { tool }
+        if listed.is_destructive { tool.destructive() } else { tool }
     }
 
     /// Sends the call once at most. Dropping the future cancels the request.
-    async fn call(
-        self: Arc<Self>,
-        request: CallToolRequestParams,
-        call: Call,
-    ) -> Result<Json, ToolError> {
-        let secrets = &self.definition.secrets;
-        let arguments = values::arguments(call.args()).map_err(ToolError::new)?;
+    async fn call(self: Arc<Self>, tool: Arc<Listed>, call: Call) -> Result<Json, ToolError> {
+        let (server, secrets) = (&self.name, &self.definition.secrets);
+        let max_bytes = call.limit(Limit::ValueBytes) as usize;
+        let too_large = |bytes: usize| ToolError::too_large(bytes as u64);
+        let warn = |_: &String| {
+            let message = format!(
+                "a secret of the MCP server `{server}` was redacted from what `{}` gave",
+                call.tool()
+            );
+            call.warn("SECRET_REDACTED", message);
+        };
+        values::check_arguments(call.args()).map_err(ToolError::new)?;
         let link = self.link().await.map_err(|it| ToolError::new(self.failed(&it).to_string()))?;
-        let result = link.call(request.with_arguments(arguments), secrets).await?;
-        values::plain(&result, secrets)
+        match link.call(&tool, call.args(), max_bytes).await {
+            Answer::Value(value) if value.text().len() > max_bytes => {
+                Err(too_large(value.text().len()))
+            }
+            Answer::Value(value) => {
+                match secrets.mask_json(value.text(), max_bytes).inspect(warn) {
+                    None => Ok(value),
+                    Some(masked) if masked.len() > max_bytes => Err(too_large(masked.len())),
+                    Some(masked) => masked.try_into().map_err(|_| {
+                        ToolError::unknown("the call was made, but its result holds a secret")
+                    }),
+                }
+            }
+            Answer::TooLarge { bytes } => Err(too_large(bytes)),
+            Answer::Error(said) => Err(ToolError::new(
+                secrets.mask(&said, MAX_TEXT_BYTES).inspect(warn).unwrap_or(said),
+            )),
+            Answer::Question => Err(ToolError::new(format!(
+                "the MCP server `{server}` answered with a question, which a script cannot follow up"
+            ))),
+            Answer::Unknown(reason) => Err(ToolError::unknown(format!(
+                "the MCP server `{server}` gave no result, and the call may have taken effect: {}",
+                secrets.mask_diagnostic(&reason)
+            ))),
+        }
     }
 
     /// The live connection, which is opened if there is none.

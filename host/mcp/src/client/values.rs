@@ -1,93 +1,121 @@
-//! Between a script's plain values and MCP's arguments and results.
+//! Between a script's plain values and MCP's arguments and results, all as text.
 
-use fuelcell::{Json, ToolError};
-use rmcp::model::{CallToolResult, ContentBlock, JsonObject};
-use serde_json::{Value, json};
+use std::borrow::Cow;
+use std::collections::HashSet;
 
-use super::message::verbatim;
-use crate::config::{MASK, Secrets};
-use crate::tokens::{container, tokens};
+use fuelcell::Json;
+use fuelcell::json_text::digest;
 
-pub(super) fn arguments(args: &Json) -> Result<JsonObject, String> {
-    if args.text().contains(MASK) {
-        return Err(format!(
-            "the arguments hold {MASK}, which stands for a credential in an earlier result, and would overwrite it: leave that part out"
-        ));
-    }
-    let args_value: Value = args.to().map_err(|error| error.to_string())?;
+use crate::config::holds_mask;
+use crate::tokens::{container, fields, items, string, tokens};
+
+/// What a server says to a call.
+pub(super) enum Answer {
+    Value(Json),
+    Error(String),
+    Question,
+    TooLarge {
+        bytes: usize,
+    },
+    /// Why there is no result, though the call may have taken effect.
+    Unknown(Cow<'static, str>),
+}
+
+pub(super) fn check_arguments(args: &Json) -> Result<(), &'static str> {
     let is_integer =
         |token: &str| token.trim_start_matches('-').bytes().all(|it| it.is_ascii_digit());
     let is_too_long = |token: &str| token.parse::<i64>().is_err() && token.parse::<u64>().is_err();
-    if tokens(args.text()).any(|token| is_integer(token) && is_too_long(token)) {
-        return Err("an integer beyond 64 bits would lose digits: send it as a string".into());
-    }
-    match args_value {
-        Value::Object(arguments) => Ok(arguments),
-        _ => Err("an MCP tool takes one object, as in callTool(name, { key: value })".into()),
+    if !args.text().starts_with('{') {
+        Err("an MCP tool takes one object, as in callTool(name, { key: value })")
+    } else if tokens(args.text()).any(|token| is_integer(token) && is_too_long(token)) {
+        Err("an integer beyond 64 bits would lose digits: send it as a string")
+    } else if holds_mask(args.text()) {
+        Err("the arguments hold the marker of a secret that was redacted from an earlier result, \
+             and would overwrite that secret: change only the parts around it")
+    } else {
+        Ok(())
     }
 }
 
-/// What the script receives, or the error with which its call rejects.
-pub(super) fn plain(result: &CallToolResult, secrets: &Secrets) -> Result<Json, ToolError> {
-    let content = &result.content;
-    let texts = content.iter().filter_map(ContentBlock::as_text);
-    let texts: Vec<&str> = texts.map(|block| &*block.text).collect();
-    let structured = result.structured_content.as_ref().filter(|value| !value.is_null());
-    if result.is_error == Some(true) {
-        let said = (!texts.is_empty()).then(|| texts.join("\n"));
-        let said = said.or(structured.map(Value::to_string));
-        return Err(ToolError::new(said.map_or("tool failed".into(), |said| secrets.mask(said))));
+pub(super) fn answer(result: &str) -> Answer {
+    let [kind, task, content, structured, is_error] =
+        fields(result, ["resultType", "task", "content", "structuredContent", "isError"]);
+    let kind = kind.and_then(string);
+    match kind.as_deref() {
+        Some("input_required") => return Answer::Question,
+        kind if kind == Some("task") || task.is_some() && content.or(structured).is_none() => {
+            return Answer::Unknown("it started a task, which a script cannot follow up".into());
+        }
+        None | Some("complete")
+            if result.starts_with('{')
+                && content.is_none_or(|content| content.starts_with('['))
+                && matches!(is_error, None | Some("true" | "false")) => {}
+        _ => return Answer::Unknown("its result has another shape than a tool's".into()),
+    }
+    let content = content.unwrap_or("[]");
+    if is_error == Some("true") {
+        let said = joined_texts(content).or(structured.map(Into::into));
+        return Answer::Error(said.unwrap_or("tool failed".into()));
     }
     let value = match structured {
-        None if texts.len() == content.len() => from_texts(&texts),
-        None => to_json(content),
-        Some(structured) => {
-            let exact = verbatim(result).ok_or_else(|| {
-                ToolError::unknown("the call was made, but its result cannot be read")
-            })?;
-            with_blocks(exact, structured, content)
-        }
+        Some(structured) => with_blocks(structured, content),
+        None if other_blocks(content).next().is_some() => content.into(),
+        None => return Answer::Value(from_texts(content)),
     };
-    let Some(masked) = secrets.mask_json(value.text()) else { return Ok(value) };
-    masked.try_into().map_err(|_| ToolError::new("its result holds a credential"))
+    Answer::Value(value.try_into().expect("its parts were read as JSON"))
 }
 
-fn from_texts(texts: &[&str]) -> Json {
-    match texts.iter().map(|text| container(text)).collect::<Option<Vec<Json>>>().as_deref() {
-        Some([]) => to_json(&()),
-        Some([only]) => only.clone(),
+/// The JSON string of a text block.
+fn text_of(block: &str) -> Option<&str> {
+    let [kind, text] = fields(block, ["type", "text"]);
+    text.filter(|text| text.starts_with('"') && kind == Some(r#""text""#))
+}
+
+fn texts(content: &str) -> impl Iterator<Item = Cow<'_, str>> {
+    items(content).filter_map(text_of).filter_map(string)
+}
+
+fn other_blocks(content: &str) -> impl Iterator<Item = &str> {
+    items(content).filter(|block| block.starts_with('{') && text_of(block).is_none())
+}
+
+fn joined_texts(content: &str) -> Option<String> {
+    texts(content).reduce(|all, text| all + "\n" + text).map(Into::into)
+}
+
+fn from_texts(content: &str) -> Json {
+    let mut values = texts(content).map(|text| container(&text));
+    let value = match (values.next().flatten(), values.next()) {
+        (Some(only), None) => Some(only),
         // Python servers send a list as one block for each item.
-        Some(items) => to_json(&items),
-        None => to_json(&texts.join("\n")),
-    }
+        (Some(first), second) => second
+            .into_iter()
+            .chain(values)
+            .try_fold(format!("[{first}"), |list, item| Some(list + "," + item?.text()))
+            .and_then(|list| (list + "]").try_into().ok()),
+        (None, _) => None,
+    };
+    value.unwrap_or_else(|| Json::new(&joined_texts(content)).expect("it is text or null"))
 }
 
-/// Adds the blocks that are not text to `exact`, the text of `structured`, unless it has them already.
-fn with_blocks(exact: Json, structured: &Value, content: &[ContentBlock]) -> Json {
-    let blocks = content.iter().filter(|block| block.as_text().is_none()).map(|block| json!(block));
-    let blocks: Vec<Value> =
-        blocks.filter(|block| !any_within(structured, &|value| value == block)).collect();
-    if blocks.is_empty() {
-        return exact;
+/// Adds the blocks that are not text to `structured`, unless it has them already.
+fn with_blocks(structured: &str, content: &str) -> String {
+    let digest_of = |block| digest(block, |_| ());
+    let mut lacking: HashSet<_> = other_blocks(content).map(digest_of).collect();
+    if !lacking.is_empty() {
+        digest(structured, |within| _ = lacking.remove(&Some(within)));
     }
-    let opening = match exact.text().strip_suffix('}') {
-        Some(members) if structured.get("_content").is_none() => {
+    if lacking.is_empty() {
+        return structured.into();
+    }
+    let opening = match structured.strip_suffix('}') {
+        Some(members) if fields(structured, ["_content"]) == [None] => {
             format!("{members}{}", if members.trim_end() == "{" { "" } else { "," })
         }
-        _ => format!(r#"{{"value":{exact},"#),
+        _ => format!(r#"{{"value":{structured},"#),
     };
-    format!(r#"{opening}"_content":{}}}"#, to_json(&blocks)).try_into().expect("it stays JSON")
-}
-
-fn any_within(value: &Value, test: &impl Fn(&Value) -> bool) -> bool {
-    test(value)
-        || match value {
-            Value::Array(items) => items.iter().any(|item| any_within(item, test)),
-            Value::Object(members) => members.values().any(|member| any_within(member, test)),
-            _ => false,
-        }
-}
-
-fn to_json(value: &impl serde::Serialize) -> Json {
-    Json::new(value).expect("it was read from JSON")
+    let blocks = other_blocks(content).filter(|&block| lacking.contains(&digest_of(block)));
+    let mut value = blocks.fold(opening + r#""_content":["#, |value, block| value + block + ",");
+    value.pop();
+    value + "]}"
 }

@@ -1,109 +1,136 @@
-//! Tells credentials from settings. A setting that is taken for one corrupts the data that has it.
+//! Tells secrets from settings. A setting that is taken for a secret spoils the data that has it.
 
 use std::path::Path;
 
 use serde_json::Value;
 
-/// A word that ends in one of these names a credential, as `PGPASSWORD` does.
-const TELLING_ENDINGS: [&str; 9] = [
-    "apikey",
-    "authorization",
-    "cookie",
-    "credential",
-    "passphrase",
-    "passwd",
-    "password",
-    "secret",
-    "token",
-];
-const TELLING_WORDS: [&str; 6] = ["auth", "bearer", "jwt", "pass", "pat", "pwd"];
-/// Other keys, as of a project or a cache, are most often names.
-const KINDS_OF_KEY: [&str; 14] = [
-    "",
-    "access",
-    "account",
-    "admin",
-    "api",
-    "app",
-    "auth",
-    "encryption",
-    "license",
-    "master",
-    "private",
-    "secret",
-    "signing",
-    "subscription",
-];
-/// These end the name of something about a credential, as in `TOKEN_URL`.
-const HARMLESS_WORDS: [&str; 9] =
-    ["dir", "file", "id", "name", "path", "prefix", "sock", "uri", "url"];
+/// A name that ends in one of these means a credential, as `PGPASSWORD` does.
+const ENDINGS: &str =
+    "apikey authorization cookie credential passphrase passwd password secret token";
+const LAST_WORDS: &str = "auth bearer jwt pass pat pwd";
+/// Other keys, as of a project or a file, are most often names.
+const KINDS_OF_KEY: &str = "access account admin api app auth encryption license master private secret signing subscription";
+/// With one of these, a name means a coin, a cursor or what anyone may know.
+const PUBLIC_WORDS: &str = "base continuation mint next page public publishable quote";
 
-/// Reports each credential in a value that was given under `name`.
-pub(super) fn find(name: &str, value: &str, found: &mut impl FnMut(&str)) {
-    if let Ok(json @ (Value::Object(_) | Value::Array(_))) = serde_json::from_str(value) {
-        return find_in_json(name, &json, found);
-    }
-    find_named(name, value, found);
-    // `--token=abc`, a URL's query, and a header that is given as an argument.
-    for part in value.split(['?', '&', ';']) {
-        match part.split_once('=').filter(|(flag, _)| flag.starts_with('-')) {
-            Some((flag, value)) => find(flag, value, found),
-            None => {
-                if let Some((name, value)) = part.split_once([':', '=']) {
-                    find_named(name, value.trim(), found);
-                }
-            }
-        }
-    }
-    if let Some((user_info, _)) = value.split_once("://").and_then(|(_, it)| it.rsplit_once('@')) {
-        let (user, password) = user_info.split_once(':').unwrap_or((user_info, ""));
-        found(password);
-        if is_generated(user) && !user.contains('/') {
-            found(user);
-        }
-    }
+/// What an entry gives its server.
+#[derive(Default)]
+pub(super) struct Settings {
+    /// Each value under its name, which may be empty.
+    named: Vec<(String, String)>,
+    authorisation: Vec<String>,
 }
 
-fn find_in_json(name: &str, json: &Value, found: &mut impl FnMut(&str)) {
-    match json {
-        Value::String(text) => find(name, text, found),
-        Value::Array(items) => items.iter().for_each(|item| find_in_json(name, item, found)),
-        Value::Object(members) => {
-            for (key, member) in members {
-                find_in_json(&format!("{name} {key}"), member, found);
-            }
-        }
-        _ => {}
+impl Settings {
+    pub fn add(&mut self, name: &str, value: &str) {
+        self.named.extend(named_values(name, value));
     }
-}
 
-fn find_named(name: &str, value: &str, found: &mut impl FnMut(&str)) {
-    if is_credential(name, value) && !is_path(value) {
-        found(value);
+    /// Notes what fuelcell itself sends, to be let in.
+    #[cfg(feature = "http")]
+    pub fn add_sent(&mut self, url: &str, headers: &std::collections::BTreeMap<String, String>) {
+        use base64::prelude::{BASE64_STANDARD, Engine};
+
+        let headers = headers.iter().filter(|(name, value)| means_credential(name, value));
         // The token of `Bearer abc`.
-        found(value.split_once(' ').map_or("", |(_scheme, token)| token));
-        value.split(',').map(str::trim).filter(|item| is_generated(item)).for_each(found);
+        self.authorisation
+            .extend(headers.filter_map(|it| Some(it.1.split_whitespace().last()?.into())));
+        if let Some((user, password)) = user_info(url) {
+            self.authorisation
+                .extend([password.into(), BASE64_STANDARD.encode(format!("{user}:{password}"))]);
+        }
+        // Some services put the key in the path, which error pages repeat.
+        url.split(['/', '?']).skip(3).for_each(|part| self.add("path", part));
+    }
+
+    /// Those that are surely secrets, and those that may be. Each of `listed` is a name or a value.
+    pub fn into_secrets(self, listed: Vec<String>) -> Result<(Vec<String>, Vec<String>), String> {
+        let (mut sure, mut possible) = (self.authorisation, Vec::new());
+        sure.retain(|it| !is_word(it));
+        for (name, value) in &self.named {
+            let is_credential = means_credential(name, value);
+            let secrets = if is_credential { &mut sure } else { &mut possible };
+            secrets.extend(random_parts(value).map(String::from));
+            if is_credential && value.len() >= 4
+                || !name.is_empty() && value.len() >= 8 && !Path::new(value).is_absolute()
+            {
+                possible
+                    .extend([&**value, value.split_once(' ').map_or("", |it| it.1)].map(String::from));
+            }
+        }
+        for item in listed {
+            let named = self.named.iter().filter(|(name, _)| name.eq_ignore_ascii_case(&item));
+            let values: Vec<String> = named.map(|(_, value)| value.clone()).collect();
+            let is_like_name = item.chars().all(|c| c.is_ascii_uppercase() || c == '_');
+            if values.is_empty()
+                && is_like_name
+                && !self.named.iter().any(|it| it.1.contains(&item))
+            {
+                return Err("`secrets` names a variable that the entry does not have".into());
+            }
+            sure.extend(if values.is_empty() { vec![item] } else { values });
+        }
+        Ok((sure, possible))
     }
 }
 
-/// The name's last word decides. An earlier one counts only for a value that no person made up, as
-/// in `SECRET_KEY_BASE`.
-fn is_credential(name: &str, value: &str) -> bool {
-    let words = words(name);
-    let mut from_last = words.iter().rev().map(String::as_str);
-    let (last, before) = (from_last.next().unwrap_or(""), from_last.next().unwrap_or(""));
-    let is_count = last == "tokens" && value.parse::<u64>().is_ok();
-    if name.starts_with("--no-") || is_count || HARMLESS_WORDS.contains(&last) {
-        return false;
+/// Each value in a setting, with the name that it has there: the setting itself, the members of its
+/// JSON, the password of its URL, and parts such as `--token=abc`, `?key=abc` or `Cookie: abc`.
+fn named_values(name: &str, value: &str) -> Vec<(String, String)> {
+    let mut found = vec![(name.into(), value.into())];
+    if let Ok(Value::Object(members)) = serde_json::from_str(value) {
+        let member = |(key, value): (&String, &Value)| {
+            named_values(key, &value.as_str().map_or_else(|| value.to_string(), Into::into))
+        };
+        found.extend(members.iter().flat_map(member));
+        return found;
     }
-    let is_key = |word: &str| word.ends_with("key") || word.ends_with("keys");
-    let is_telling = |word: &str| {
-        let singular = word.strip_suffix('s').unwrap_or(word);
-        TELLING_WORDS.contains(&word) || TELLING_ENDINGS.iter().any(|it| singular.ends_with(it))
-    };
-    is_telling(last)
-        || matches!(last, "key" | "keys") && KINDS_OF_KEY.contains(&before)
-        || is_generated(value) && words.iter().any(|word| is_telling(word) || is_key(word))
+    for part in value.split(['?', '&', ';']) {
+        // The second is for `--header=Cookie:abc`.
+        let pairs =
+            std::iter::successors(part.split_once([':', '=']), |it| it.1.split_once([':', '=']));
+        found.extend(pairs.take(2).map(|(name, value)| (name.into(), value.trim().into())));
+    }
+    found.extend(user_info(value).map(|(user, password)| {
+        ("password".into(), if password.is_empty() { user } else { password }.into())
+    }));
+    found
+}
+
+/// The user and password of a URL.
+fn user_info(url: &str) -> Option<(&str, &str)> {
+    let (info, _) = url.split_once("://")?.1.split('?').next()?.rsplit_once('@')?;
+    let (user, password) = info.split_once(':').unwrap_or((info, ""));
+    (!user.contains('/')).then_some((user, password))
+}
+
+/// The words of `value` that a machine made up, as in `Bearer abc`, a list, or a key in PEM form.
+fn random_parts(value: &str) -> impl Iterator<Item = &str> {
+    value.split([' ', '\r', '\n', ',', ';']).filter(|part| is_random(part) && !is_public(part))
+}
+
+fn means_credential(name: &str, value: &str) -> bool {
+    let words = words(name);
+    let is_in = |list: &str, word: &str| list.split(' ').any(|it| it == word);
+    match &words.iter().map(String::as_str).collect::<Vec<_>>()[..] {
+        [.., "secret", "key", "base"] => true,
+        [.., word, _] if is_in(PUBLIC_WORDS, word) => false,
+        [.., kind, "key" | "keys"] => {
+            is_in(KINDS_OF_KEY, kind) || value.starts_with("sk_") || value.starts_with("sk-")
+        }
+        [.., last] => {
+            let singular = last.strip_suffix('s').unwrap_or(last);
+            singular == "key"
+                || is_in(LAST_WORDS, last)
+                || ENDINGS.split(' ').any(|it| singular.ends_with(it))
+        }
+        [] => false,
+    }
+}
+
+/// A value that data may well hold, such as `changeme` or `dev-token`.
+fn is_word(value: &str) -> bool {
+    value.len() < 8 || value.len() < 20 && !value.contains(char::is_numeric)
 }
 
 /// In lower case and without digits, from `API_KEY_2`, `--api-key` or `apiKey`.
@@ -117,21 +144,30 @@ fn words(name: &str) -> Vec<String> {
     spaced.split_whitespace().map(Into::into).collect()
 }
 
-/// Whether it has a long run of both letters and digits, as a random token or a UUID has.
-fn is_generated(value: &str) -> bool {
-    let is_mixed = |run: &str| {
-        run.len() >= 12 && run.contains(char::is_numeric) && run.contains(char::is_alphabetic)
-    };
-    !value.contains([' ', '@'])
-        && !value.contains("://")
-        && value
-            .split(['_', '.', '/', ':'])
-            .any(|part| part.split('-').any(is_mixed) || part.len() >= 32 && is_mixed(part))
+/// Whether it is long, and has a long run of letters and digits or often changes between them.
+fn is_random(value: &str) -> bool {
+    let is_mixed = |run: &str| run.contains(char::is_numeric) && run.contains(char::is_alphabetic);
+    let mut runs = value.split(|c: char| !c.is_ascii_alphanumeric());
+    let changes = value.as_bytes().windows(2).filter(|pair| {
+        pair[0].is_ascii_digit() != pair[1].is_ascii_digit()
+            || pair[0].is_ascii_lowercase() && pair[1].is_ascii_uppercase()
+    });
+    value.len() >= 16
+        && (runs.any(|run| run.len() >= 24 || run.len() >= 12 && is_mixed(run))
+            || changes.count() * 3 >= value.len())
 }
 
-/// A key in base64 can start with a slash too.
-fn is_path(value: &str) -> bool {
-    let path = Path::new(value);
-    let is_on_disk = || path.ancestors().any(|folder| folder.parent().is_some() && folder.exists());
-    path.is_absolute() && (!is_generated(value) || is_on_disk())
+/// A path, a file's name, a URL or an account's address on a chain. Base64 has slashes too, but has
+/// capitals and leads nowhere on the disk.
+fn is_public(value: &str) -> bool {
+    let is_on_disk = || Path::new(value).ancestors().any(|it| it.parent().is_some() && it.exists());
+    let is_extension = |it: &str| {
+        (2..=5).contains(&it.len())
+            && it.starts_with(char::is_lowercase)
+            && !it.contains(char::is_uppercase)
+    };
+    value.contains('/') && (!value.contains(char::is_uppercase) || is_on_disk())
+        || ["~/", "./", "://", ":\\"].iter().any(|mark| value.contains(mark))
+        || value.rsplit_once('.').is_some_and(|(_, extension)| is_extension(extension))
+        || value.starts_with("0x") && value.len() == 42
 }

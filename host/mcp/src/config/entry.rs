@@ -1,15 +1,16 @@
 //! One server's entry. Errors name the key and never quote its value, which may be a credential.
 
 use std::collections::BTreeMap;
-use std::path::Path;
 
 use serde_json::Value;
 
+use super::credentials::Settings;
 use super::variables::expand;
 use super::{Definition, Endpoint, Program, Secrets};
 
-pub(super) fn define(entry: &Value) -> Result<Definition, String> {
-    let mut reader = Reader { entry, secrets: Secrets::default() };
+/// `markers` counts the secrets of the whole file.
+pub(super) fn define(entry: &Value, markers: &mut usize) -> Result<Definition, String> {
+    let mut reader = Reader { entry, settings: Settings::default() };
     let transport = entry["type"].as_str().or(entry["transport"].as_str());
     let implied =
         if entry["command"].is_null() && !entry["url"].is_null() { "http" } else { "stdio" };
@@ -24,28 +25,27 @@ pub(super) fn define(entry: &Value) -> Result<Definition, String> {
         "http" | "streamable-http" | "streamable_http" | "streamableHttp" => {
             let url = reader.text("url")?.ok_or("it has no `url`")?;
             let headers = reader.map("headers")?;
-            // Some services put the key in the path, which error pages repeat.
-            let path = url.split(['/', '?']).skip(3);
-            path.chain(headers.values().map(String::as_str))
-                .for_each(|it| reader.secrets.suspect(it));
+            reader.settings.add_sent(&url, &headers);
             Endpoint::Http { url, headers }
         }
         other => return Err(format!("the transport {other:?} is not supported")),
     };
-    let disabled_tools = reader.list("disabledTools")?;
-    Ok(Definition { endpoint, disabled_tools, secrets: reader.secrets })
+    let settings = std::mem::take(&mut reader.settings);
+    let (sure, possible) = settings.into_secrets(reader.list("secrets")?)?;
+    let secrets = Secrets::new(&sure, &possible, markers);
+    Ok(Definition { endpoint, disabled_tools: reader.list("disabledTools")?, secrets })
 }
 
-/// Expands the values that it reads, and notes the credentials among them.
+/// Expands the values that it reads, and notes each under its name.
 struct Reader<'a> {
     entry: &'a Value,
-    secrets: Secrets,
+    settings: Settings,
 }
 
 impl Reader<'_> {
     fn text(&mut self, key: &str) -> Result<Option<String>, String> {
         let value = &self.entry[key];
-        (!value.is_null()).then(|| self.scalar(key, key, value)).transpose()
+        (!value.is_null()).then(|| self.scalar(key, "", value)).transpose()
     }
 
     fn list(&mut self, key: &str) -> Result<Vec<String>, String> {
@@ -87,16 +87,13 @@ impl Reader<'_> {
         let text = match value {
             Value::String(text) => expand(text, |variable| {
                 let value = std::env::var(variable).ok().or_else(|| self.own(variable))?;
-                self.secrets.note(variable, &value);
-                if !Path::new(&value).is_absolute() {
-                    self.secrets.suspect(&value);
-                }
+                self.settings.add(variable, &value);
                 Some(value)
             })?,
             Value::Number(_) | Value::Bool(_) => value.to_string(),
             _ => return Err(format!("`{key}` has a value that is not text")),
         };
-        self.secrets.note(name, &text);
+        self.settings.add(name, &text);
         Ok(text)
     }
 }
@@ -105,14 +102,12 @@ impl Reader<'_> {
 fn an_entry_may_use_its_own_env_and_leave_values_empty() {
     let entry = serde_json::json!({
         "command": "x",
-        "args": ["--auth", "--read-only", "${FUELCELL_OWN}"],
+        "args": ["${FUELCELL_OWN}"],
         "env": { "FUELCELL_OWN": "own", "UNSET": null },
         "cwd": "",
     });
-    let Ok(Definition { endpoint: Endpoint::Process(program), secrets, .. }) = define(&entry)
-    else {
+    let Ok(Definition { endpoint: Endpoint::Process(program), .. }) = define(&entry, &mut 0) else {
         panic!("it was refused")
     };
-    assert_eq!((&*program.args[2], program.env.len(), program.cwd), ("own", 1, None));
-    assert_eq!(secrets.mask("--read-only".into()), "--read-only");
+    assert_eq!((&*program.args[0], program.env.len(), program.cwd), ("own", 1, None));
 }

@@ -2,6 +2,7 @@
 
 mod credentials;
 mod entry;
+mod mask;
 mod secrets;
 mod variables;
 
@@ -13,7 +14,8 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::{env, fmt};
 
-pub(crate) use secrets::{MASK, Secrets};
+pub(crate) use mask::holds_mask;
+pub(crate) use secrets::Secrets;
 use serde_json::Value;
 use tokio::io::DuplexStream;
 
@@ -116,8 +118,9 @@ impl Config {
         }
 
         let enabled = entries.iter().filter(|(_, entry)| entry["disabled"] != true);
+        let mut markers = 0;
         let servers = enabled.map(|(name, entry)| {
-            let mut definition = entry::define(entry);
+            let mut definition = entry::define(entry, &mut markers);
             if let Ok(Definition { endpoint: Endpoint::Process(program), .. }) = &mut definition {
                 program.env.insert(ANCESTRY.into(), format!("{ancestry}{fingerprint}"));
             }

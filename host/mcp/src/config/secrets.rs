@@ -1,194 +1,205 @@
-//! Keeps a server's credentials out of all that it says.
+//! Keeps a server's secrets out of what it says.
 
-use std::cmp::Reverse;
+use std::borrow::Cow;
 
+use aho_corasick::{AhoCorasick, MatchKind};
 use serde_json::Value;
 
-use super::credentials;
-use crate::tokens::{container, tokens};
+use super::mask::mask;
+use crate::tokens::{string, tokens};
 
-/// No data has this by chance, so arguments that have it hold a masked result, from whichever
-/// server, run or process.
-pub(crate) const MASK: &str = "[redacted by fuelcell]";
-/// A shorter secret can occur by chance within a longer word or number.
-const UNMISTAKABLE_BYTES: usize = 16;
+/// Stands for a secret where nothing is written back from, such as a log.
+const REDACTED: &str = "[redacted by fuelcell]";
 
 /// What one server's entry holds that must not be shown.
 #[derive(Clone, Default)]
 pub(crate) struct Secrets {
-    credentials: Texts,
-    /// Values that may be credentials or plain settings, and so are left alone in data.
-    suspects: Texts,
+    sure: Option<AhoCorasick>,
+    /// Those, and the values that may be secrets or plain settings.
+    possible: Option<AhoCorasick>,
+    first_number: usize,
 }
-
-/// Longest first, as one may contain another.
-#[derive(Clone, Default)]
-struct Texts(Vec<String>);
 
 impl Secrets {
-    /// Looks for credentials in a value that was given under `name`.
-    pub(super) fn note(&mut self, name: &str, value: &str) {
-        credentials::find(name, value, &mut |credential| self.credentials.add(credential));
+    /// `count` numbers the markers of all the servers in a file.
+    pub(super) fn new(sure: &[String], possible: &[String], count: &mut usize) -> Self {
+        let first_number = *count + 1;
+        let (sure, possible) = (searcher(sure), searcher(&[sure, possible].concat()));
+        *count += sure.as_ref().map_or(0, AhoCorasick::patterns_len);
+        Self { sure, possible, first_number }
     }
 
-    pub(super) fn suspect(&mut self, value: &str) {
-        self.suspects.add(value);
-    }
-
-    /// For what a tool says. JSON stays JSON: only its strings and keys are masked.
-    pub fn mask(&self, text: String) -> String {
-        if self.credentials.0.is_empty() || container(&text).is_none() {
-            return self.credentials.mask(text);
-        }
-        self.mask_json(&text).unwrap_or(text)
-    }
-
-    /// `None` if there is nothing to mask.
-    pub fn mask_json(&self, json: &str) -> Option<String> {
-        if self.credentials.0.is_empty() {
-            return None;
-        }
-        let mut masked = String::with_capacity(json.len());
-        for token in tokens(json) {
-            if !token.starts_with('"') {
-                masked += token;
-            } else if let Ok(text) = serde_json::from_str::<String>(token) {
-                match self.mask(text.clone()) {
-                    same if same == text => masked += token,
-                    changed => masked += &Value::from(changed).to_string(),
-                }
-            } else {
-                // It has a lone surrogate, which no `String` can hold.
-                masked += &self.credentials.mask(token.into());
+    /// For what a tool says. `None` if there is nothing to mask. The text ends once it has more
+    /// than `max_bytes`, as a marker can be far longer than its secret.
+    pub fn mask(&self, text: &str, max_bytes: usize) -> Option<String> {
+        let (mut masked, mut copied) = (String::new(), 0);
+        for found in self.sure.as_ref()?.find_iter(text) {
+            let marker = mask(self.first_number + found.pattern().as_usize());
+            masked.extend([&text[copied..found.start()], &marker]);
+            copied = found.end();
+            if masked.len() > max_bytes {
+                return Some(masked);
             }
         }
-        (masked != json).then_some(masked)
+        (copied > 0).then(|| masked + &text[copied..])
     }
 
-    /// For a server's log and for the failures of its connection.
-    pub fn mask_diagnostic(&self, text: String) -> String {
-        self.suspects.mask(self.credentials.mask(self.mask(text)))
+    /// As [`mask`](Self::mask), in the strings and keys of `json`.
+    pub fn mask_json(&self, json: &str, max_bytes: usize) -> Option<String> {
+        self.sure.as_ref()?;
+        let (mut masked, mut copied, mut at) = (String::new(), 0, 0);
+        for token in tokens(json) {
+            let text = token.starts_with('"').then(|| string(token).ok_or(token));
+            let replacement = text.and_then(|text| match text {
+                Ok(text) => Some(Value::from(self.mask(&text, max_bytes)?).to_string()),
+                // It has a lone surrogate, which no `String` can hold.
+                Err(token) => self.mask(token, max_bytes),
+            });
+            if let Some(replacement) = replacement {
+                masked.extend([&json[copied..at], &replacement]);
+                copied = at + token.len();
+                if masked.len() > max_bytes {
+                    return Some(masked);
+                }
+            }
+            at += token.len();
+        }
+        (copied > 0).then(|| masked + &json[copied..])
+    }
+
+    /// For a server's log and the failures of its connection, where a wrong guess is harmless.
+    pub fn mask_diagnostic(&self, text: &str) -> String {
+        let Some(possible) = &self.possible else { return text.into() };
+        possible.replace_all(text, &vec![REDACTED; possible.patterns_len()])
     }
 }
 
-impl Texts {
-    /// A short value or a plain word, such as `postgres`, also occurs in data, which masking
-    /// would corrupt.
-    fn add(&mut self, value: &str) {
-        let is_word = value.len() < 16 && value.chars().all(char::is_alphabetic);
-        if value.len() < 8 || is_word {
-            return;
-        }
-        let quoted = Value::from(value).to_string();
-        // A key in PEM form reaches the log a line at a time.
-        let lines = value.lines().filter(|line| line.len() >= 32);
-        self.0
-            .extend([value, &quoted[1..quoted.len() - 1]].into_iter().chain(lines).map(Into::into));
-        self.0.sort_by_key(|secret| (Reverse(secret.len()), secret.clone()));
-        self.0.dedup();
+/// Finds each secret as it is and as JSON spells it. A key in PEM form reaches a log line by line.
+fn searcher(secrets: &[String]) -> Option<AhoCorasick> {
+    let mut spellings = std::collections::BTreeSet::<Cow<'_, str>>::new();
+    for secret in secrets.iter().filter(|secret| !secret.is_empty()) {
+        let quoted = Value::from(&**secret).to_string();
+        spellings.extend([secret.into(), quoted[1..quoted.len() - 1].to_owned().into()]);
+        spellings.extend(secret.lines().filter(|line| line.len() >= 40).map(Into::into));
     }
-
-    fn mask(&self, text: String) -> String {
-        self.0.iter().fold(
-            text,
-            |text, secret| {
-                if text.contains(secret) { replace(&text, secret) } else { text }
-            },
-        )
-    }
-}
-
-fn replace(text: &str, secret: &str) -> String {
-    let joins = |left: &str, right: &str| {
-        left.ends_with(char::is_alphanumeric) && right.starts_with(char::is_alphanumeric)
-    };
-    let (mut masked, mut copied) = (String::new(), 0);
-    for (start, _) in text.match_indices(secret) {
-        let (before, after) = (&text[..start], &text[start + secret.len()..]);
-        // The `n` of an escaped line break is no part of a word.
-        let is_within = joins(before, secret) && !before.ends_with("\\n") || joins(secret, after);
-        if secret.len() >= UNMISTAKABLE_BYTES || !is_within {
-            masked.extend([&text[copied..start], MASK]);
-            copied = start + secret.len();
-        }
-    }
-    masked + &text[copied..]
+    let mut builder = AhoCorasick::builder();
+    let builder = builder.match_kind(MatchKind::LeftmostLongest);
+    let build = || builder.build(spellings.iter().map(|it| it.as_bytes()));
+    (!spellings.is_empty()).then(|| build().expect("the file is shorter than its limit"))
 }
 
 #[cfg(test)]
 mod tests {
+    use serde_json::json;
+
     use super::*;
 
-    /// Each mask is shown as `*`.
-    fn mask(name: &str, value: &str, text: &str) -> String {
-        let mut secrets = Secrets::default();
-        secrets.note(name, value);
-        secrets.mask(text.into()).replace(MASK, "*")
+    const TOKEN: &str = "4f3A2b1c9D8e7f6A5b4c";
+
+    /// The secrets of `entry`, in which `@@` stands for `value`.
+    fn secrets(entry: &str, value: &str) -> Result<Secrets, String> {
+        let mut entry: Value =
+            serde_json::from_str(&format!("{{{}}}", entry.replace("@@", value))).unwrap();
+        if entry["url"].is_null() {
+            entry["command"] = json!("x");
+        }
+        Ok(super::super::entry::define(&entry, &mut 0)?.secrets)
+    }
+
+    fn is_masked(entry: &str, value: &str) -> bool {
+        let masked = secrets(entry, value).unwrap().mask(&format!("a {value} b"), usize::MAX);
+        masked.is_some_and(|masked| !masked.contains(value))
     }
 
     #[test]
-    fn credentials_are_masked() {
-        for (name, value) in [
-            ("GITHUB_TOKEN", "$"),
-            ("MYSQL_PWD", "$"),
-            ("API_KEYS", "$"),
-            ("SSH_PASSPHRASE", "$"),
-            ("PGPASSWORD", "$"),
-            ("Authorization", "Bearer $"),
-            ("", "--api-key=$"),
-            ("", "Authorization: Bearer $"),
-            ("--header", "Authorization:Bearer $"),
-            ("", "--header=X-Api-Key:$"),
-            ("url", "https://example.com/mcp?v=1&apiKey=$"),
-            ("DATABASE_URL", "postgres://me:$@example.com/db"),
-            ("OPENAPI_MCP_HEADERS", r#"{"Authorization": "Bearer $"}"#),
+    fn a_random_value_under_a_name_for_a_credential_is_masked_and_a_word_is_not() {
+        for entry in [
+            r#""env": {"GITHUB_TOKEN": "@@"}"#,
+            r#""env": {"PGPASSWORD": "@@"}"#,
+            r#""env": {"SECRET_KEY_BASE": "@@"}"#,
+            r#""env": {"API_KEYS": "first,@@"}"#,
+            r#""env": {"DATABASE_URL": "postgres://me:@@@localhost/db"}"#,
+            r#""env": {"GIT_URL": "https://@@@localhost/r"}"#,
+            r#""env": {"DSN": "Server=x;Password=@@;"}"#,
+            r#""env": {"HEADERS": "{\"Authorization\": \"Bearer @@\"}"}"#,
+            r#""args": ["--auth", "@@"]"#,
+            r#""args": ["--api-key=@@"]"#,
+            r#""args": ["-e", "MY_SECRET=@@"]"#,
+            r#""args": ["--header", "Authorization:Bearer @@"]"#,
+            r#""args": ["--header=X-Api-Key:@@"]"#,
+            r#""args": ["https://localhost/mcp?v=1&apiKey=@@"]"#,
         ] {
-            assert_eq!(
-                mask(name, &value.replace('$', "abc-12345"), "abc-12345"),
-                "*",
-                "{name} {value}"
-            );
+            assert!(is_masked(entry, TOKEN), "{entry}");
+            assert!(!is_masked(entry, "service_account"), "{entry}");
         }
-        let token = "sk_0example1example2";
-        for (name, value) in [
-            ("STRIPE_KEY", "$"),
-            ("SECRET_KEY_BASE", "$"),
-            ("API_KEYS", "first,$"),
-            ("GIT_URL", "https://$@example.com/r"),
+        for value in [
+            "wJalrXUtnFEMI/K7MDENG/bPxRfiCY",
+            "/K7MDENG1bPxRfiCYwJalr",
+            "xK9#mP2$vL5!nQ8%",
+            "3f2504e0-4f89-41d3-9a0c-0305e82c3301",
         ] {
-            assert_eq!(
-                mask(name, &value.replace('$', token), &format!("bot{token}")),
-                "bot*",
-                "{name}"
-            );
+            assert!(is_masked(r#""env": {"SECRET": "@@"}"#, value), "{value}");
         }
-        assert_eq!(mask("PASSWORD", "abc\"12345", "abc\\\"12345"), "*");
+        assert!(is_masked(r#""env": {"STRIPE_KEY": "@@"}"#, "sk_0example1example2"));
     }
 
     #[test]
-    fn settings_are_not_masked() {
+    fn ids_addresses_and_paths_are_not_masked() {
         for (name, value) in [
-            ("REGION", "eu-west-1"),
-            ("AUTH_EMAIL", "ann@example.com"),
-            ("JIRA_PROJECT_KEY", "DATA_ENG"),
-            ("REDIS_KEY_PREFIX", "myapp:prod:"),
-            ("TOKEN_LIMIT", "10000000"),
+            ("FIGMA_FILE_KEY", "Ab3dE6gH9jK2mN5pQ8sT1v"),
+            ("AUTH_TENANT", "3f2504e0-4f89-41d3-9a0c-0305e82c3301"),
+            ("AWS_ACCESS_KEY_ID", TOKEN),
+            ("NEXT_PAGE_TOKEN", TOKEN),
+            ("USDC_TOKEN", "0xA0b86991c6218b36c1d19D4a2e9Eb0cE3606eB48"),
+            ("GOOGLE_CREDENTIALS", "my-project-4f3a2b1c9d8e.json"),
+            ("CLIENT_SECRET", "/run/secrets/4f3a2b1c9d8e7f6a"),
+            ("CLIENT_SECRET", "~/Keys/4f3A2b1c9D8e7f6A"),
             ("MAX_TOKENS", "10000000"),
-            ("--no-auth", "my-notes-1"),
-            ("TOKEN_FILE", "run/token.txt"),
-            ("GOOGLE_APPLICATION_CREDENTIALS", "/home/me/key.json"),
         ] {
-            assert_eq!(mask(name, value, value), value, "{name}");
+            assert!(!is_masked(&format!(r#""env": {{"{name}": "@@"}}"#), value), "{name}");
         }
     }
 
     #[test]
-    fn masking_keeps_longer_words_and_json_whole() {
-        let mask = |text| mask("DB_PASSWORD", "12345678", text);
-        assert_eq!(mask("9123456780, pw=12345678."), "9123456780, pw=*.");
-        assert_eq!(
-            mask(r#"{"n": 12345678, "12345678": "\u00312345678", "file": "[12345678]\n"}"#),
-            r#"{"n": 12345678, "*": "*", "file": "[12345678]\n"}"#
-        );
+    fn what_the_entry_lists_is_masked() {
+        for entry in [
+            r#""env": {"DB": "@@"}, "secrets": ["DB"]"#,
+            r#""env": {"DB": "@@"}, "secrets": ["${DB}"]"#,
+            r#""args": ["--pin", "@@"], "secrets": ["--pin"]"#,
+            r#""secrets": ["@@"]"#,
+        ] {
+            assert!(is_masked(entry, "hunter"), "{entry}");
+        }
+        assert!(secrets(r#""env": {"DB": "x"}, "secrets": ["BD"]"#, "").is_err());
+    }
+
+    #[cfg(feature = "http")]
+    #[test]
+    fn what_is_sent_as_authorisation_is_masked_unless_it_is_a_word() {
+        for entry in [
+            r#""url": "http://localhost", "headers": {"Authorization": "Bearer @@"}"#,
+            r#""url": "http://localhost", "headers": {"X-Api-Key": "@@"}"#,
+            r#""url": "http://me:@@@localhost""#,
+        ] {
+            assert!(is_masked(entry, "abc-12345") && !is_masked(entry, "changeme"), "{entry}");
+        }
+    }
+
+    #[test]
+    fn json_stays_json() {
+        let secrets = secrets(r#""secrets": ["12345678", "a\"b"]"#, "").unwrap();
+        let json = r#"{"n": 12345678, "s": "\u00312345678", "in": "[\"a\\\"b\"]", "cut": "\ud83d12345678"}"#;
+        let masked = secrets.mask_json(json, usize::MAX).unwrap();
+        let masked = masked.replace(&mask(1), "*").replace(&mask(3), "+");
+        assert_eq!(masked, r#"{"n": 12345678, "s": "*", "in": "[\"+\"]", "cut": "\ud83d*"}"#);
+    }
+
+    #[test]
+    fn a_diagnostic_is_masked_on_a_guess() {
+        let entry = r#""env": {"URL": "pg://me:shop@db", "TENANT": "acme-prod", "DIR": "/srv/data"}, "args": ["@@", "a-package"]"#;
+        let said = secrets(entry, TOKEN)
+            .unwrap()
+            .mask_diagnostic(&format!("shop acme-prod {TOKEN} /srv/data a-package"));
+        assert_eq!(said.replace(REDACTED, "*"), "* * * /srv/data a-package");
     }
 }

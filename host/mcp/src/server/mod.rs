@@ -20,7 +20,7 @@ use rmcp::service::{RequestContext, ServerInitializeError, SubscriptionContext};
 use rmcp::{ErrorData, RoleServer, ServerHandler, ServiceExt};
 use tokio::io::{AsyncRead, AsyncWrite};
 
-use self::input::Input;
+use self::input::ClientPipes;
 use self::offer::{Offer, Source};
 use crate::Servers;
 
@@ -116,7 +116,7 @@ impl Server {
         writer: impl AsyncWrite + Send + Unpin + 'static,
     ) -> Result<(), BoxError> {
         let ended = self.connection.input_ended.clone();
-        match self.serve((Input { reader, ended }, writer)).await {
+        match self.serve(ClientPipes::new(reader, writer, ended)).await {
             Ok(service) => Ok(service.waiting().await.map(drop)?),
             Err(ServerInitializeError::ConnectionClosed(_)) => Ok(()),
             Err(error) => Err(error.into()),

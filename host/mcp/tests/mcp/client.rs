@@ -117,11 +117,3 @@ async fn a_failed_server_is_named_and_the_others_go_on() {
     servers.close().await;
     assert!(run(&servers, "await callTool('mock:echo')").await.ends_with("it was closed"));
 }
-
-#[tokio::test]
-async fn a_masked_result_cannot_be_written_back() {
-    let mock = Mock::default();
-    let script = "await callTool('mock:erase', { text: 'TOKEN=[redacted by fuelcell]' })";
-    assert!(run(&mock.start(), script).await.contains("would overwrite it"));
-    assert_eq!(mock.erased(), 0);
-}

@@ -8,7 +8,7 @@ use tokio::io::{AsyncBufReadExt, AsyncWriteExt, BufReader, DuplexStream};
 use crate::client::run;
 use crate::mock::{SANDBOX, soon};
 
-/// Each page of its list ends in `cursor`. A call's result is the text of its argument `result`,
+/// Each page of its list ends in `cursor`, with a new number for `#`. A call's result is the text of its argument `result`,
 /// and a call without one stops the server.
 fn start(cursor: &'static str) -> Servers {
     Servers::start(
@@ -27,12 +27,14 @@ async fn serve(pipe: DuplexStream, cursor: &str) -> Option<()> {
                 "serverInfo": { "name": "s", "version": "1" },
             })
             .to_string(),
-            "tools/list" => json!({ "nextCursor": cursor, "tools": [
+            "tools/list" => {
+                json!({ "nextCursor": cursor.replace('#', &request["id"].to_string()), "tools": [
                 { "name": "raw" },
                 { "name": "hinted", "inputSchema": {}, "annotations": { "readOnlyHint": "true" } },
                 { "description": "It has no name" },
             ] })
-            .to_string(),
+                .to_string()
+            }
             "tools/call" => request["params"]["arguments"]["result"].as_str()?.into(),
             _ => continue,
         };
@@ -55,6 +57,18 @@ async fn faulty_tools_and_cursors_do_not_spoil_a_list() {
         let tools: Vec<_> = tools.iter().map(|it| (it.name(), it.is_destructive())).collect();
         assert_eq!(tools, [("s:hinted", true), ("s:raw", true)]);
     }
+}
+
+#[tokio::test]
+async fn a_list_without_end_fails_its_server() {
+    let servers = start(("#".to_owned() + &"-".repeat(1 << 20)).leak());
+    soon(async {
+        while !servers.failures()[0].reason.contains("more than 32 MiB") {
+            assert_eq!(servers.tools().await.iter().count(), 0);
+            tokio::task::yield_now().await;
+        }
+    })
+    .await;
 }
 
 #[tokio::test]
