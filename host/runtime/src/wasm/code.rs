@@ -2,11 +2,11 @@
 //!
 //! wasmtime runs whatever machine code it is given. So a cache entry is used only if it belongs to
 //! this user, nobody else can write it, and it ends with the checksum of its content and its key.
-//! It is read once and never mapped, so nothing that later happens to the file reaches this process.
+//! What is checked and run is a private copy, so nothing that happens to the file reaches this process.
 
 use std::fs::{self, File};
 use std::hash::{Hash, Hasher};
-use std::io::{Read, Write};
+use std::io::Write;
 use std::path::Path;
 use std::time::Duration;
 
@@ -14,19 +14,20 @@ use wasmtime::component::Component;
 use wasmtime::{Engine, Result, ensure};
 use xxhash_rust::xxh3::{Xxh3, xxh3_64_with_seed};
 
+use super::private;
 use crate::draft::{self, Draft};
 
 /// Another release may share the folder, so its entry goes only once it is this old.
 const STALE_AFTER: Duration = Duration::from_secs(30 * 24 * 3600);
 
 /// Machine code that wasmtime compiled, here or in an earlier process of this user.
-pub(super) struct Code(Vec<u8>);
+pub(super) struct Code(Box<dyn AsRef<[u8]> + Send + Sync>);
 
 impl Code {
     /// `engine` may differ from the one that compiled the code in how it allocates instances.
     pub fn copy_into(&self, engine: &Engine) -> Result<Component> {
         // SAFETY: These are wasmtime's own bytes. For a cache entry, the checksum has shown that.
-        unsafe { Component::deserialize(engine, &self.0) }
+        unsafe { Component::deserialize(engine, &*self.0) }
     }
 }
 
@@ -54,12 +55,12 @@ pub(super) fn load(
     {
         tracing::debug!(?error, ?path, "cannot write the cache entry");
     }
-    let code = Code(compiled);
+    let code = Code(Box::new(compiled));
     Ok((code.copy_into(engine)?, code))
 }
 
 fn read(engine: &Engine, path: &Path, key: u64) -> Result<(Component, Code)> {
-    let mut file = File::open(path)?;
+    let file = File::open(path)?;
     #[cfg(unix)]
     for metadata in [file.metadata()?, fs::metadata(path.parent().unwrap_or(path))?] {
         use std::os::unix::fs::MetadataExt;
@@ -67,11 +68,24 @@ fn read(engine: &Engine, path: &Path, key: u64) -> Result<(Component, Code)> {
         let is_ours = metadata.uid() == unsafe { libc::geteuid() };
         ensure!(is_ours && metadata.mode() & 0o022 == 0, "others can write it");
     }
-    let mut bytes = Vec::new();
-    file.read_to_end(&mut bytes)?;
-    let sum = bytes.split_off(bytes.len().saturating_sub(size_of::<u64>()));
-    ensure!(sum == xxh3_64_with_seed(&bytes, key).to_le_bytes(), "it is damaged or foreign");
-    let code = Code(bytes);
+    let len = file.metadata()?.len();
+    // Where there is no room for a copy, there is none for the code that compiling would give.
+    let file = private::copy(&file, len).unwrap_or(file);
+    // SAFETY: Nobody else has the copy. Only this user can write the entry, and we never do in place.
+    let mapped = unsafe { memmap2::MmapOptions::new().len(len.try_into()?).map(&file)? };
+    let is_whole =
+        |(code, sum): (&[u8], &[u8; 8])| xxh3_64_with_seed(code, key).to_le_bytes() == *sum;
+    ensure!(mapped.split_last_chunk().is_some_and(is_whole), "it is damaged or foreign");
+    let code = Code(Box::new(mapped));
+    #[cfg(unix)]
+    {
+        // wasmtime maps a component only by its path, and this one leads to the open file.
+        let path = format!("/dev/fd/{}", std::os::fd::AsRawFd::as_raw_fd(&file));
+        // SAFETY: The checksum shows that `write` stored this for this guest and these settings.
+        if let Ok(component) = unsafe { Component::deserialize_file(engine, path) } {
+            return Ok((component, code));
+        }
+    }
     Ok((code.copy_into(engine)?, code))
 }
 

@@ -7,6 +7,8 @@ mod code;
 mod instance;
 mod ledger;
 mod machine;
+#[allow(unsafe_code, reason = "asks Linux for huge pages")]
+mod private;
 
 pub(crate) use bindings::fuelcell::guest::types::{
     Cause, Failure, Position, Progress, Script, Timer,
