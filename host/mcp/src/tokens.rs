@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 
-pub(crate) use fuelcell::json_text::tokens;
+use fuelcell::json_text::Tokens;
 use serde::Deserialize;
 use serde_json::value::RawValue;
 
@@ -35,9 +35,15 @@ pub(crate) fn string(json: &str) -> Option<Cow<'_, str>> {
     if inner.contains('\\') { serde_json::from_str(json).ok() } else { Some(inner.into()) }
 }
 
-/// About how many values `json` has. Parsed into a tree, each takes a hundred bytes or more.
+/// How many values `json` has. Parsed into a tree, each takes a hundred bytes or more.
 pub(crate) fn count_values(json: &str) -> usize {
-    tokens(json).filter(|&token| matches!(token, "{" | "[" | ",")).count()
+    let text = json.as_bytes();
+    let is_key = |end: usize| text[end..].trim_ascii_start().starts_with(b":");
+    let is_value = |place: &std::ops::Range<usize>| match text[place.start] {
+        b']' | b'}' => false,
+        first => first != b'"' || !is_key(place.end),
+    };
+    Tokens::new(json).filter(is_value).count()
 }
 
 /// An array's items, or an object's keys and values in turn.

@@ -1,32 +1,53 @@
 //! Reads JSON as text, where parsing would lose its digits or take many times its size.
 
+use std::ops::Range;
+
 use xxhash_rust::xxh3::{xxh3_128, xxh3_128_with_seed};
 
 /// As in `serde_json`, and more than a script's values may have.
 const MAX_DEPTH: usize = 128;
 
-/// Splits `text` into strings with their quotes, bare words such as numbers, and single characters.
-/// Together they are all of the text, whether or not it is well formed.
-pub fn tokens(mut text: &str) -> impl Iterator<Item = &str> {
-    let is_bare = |c: char| c.is_ascii_alphanumeric() || matches!(c, '+' | '-' | '.');
-    std::iter::from_fn(move || {
-        let end = match text.chars().next()? {
-            '"' => {
-                let mut is_escaped = false;
-                let closes = |byte: u8| {
-                    let closes = byte == b'"' && !is_escaped;
-                    is_escaped = byte == b'\\' && !is_escaped;
-                    closes
-                };
-                text.bytes().skip(1).position(closes).map(|inner| inner + 2)
+/// The places of the brackets, strings and bare words in well-formed JSON.
+pub struct Tokens<'a> {
+    pub(crate) text: &'a [u8],
+    pub(crate) at: usize,
+}
+
+impl<'a> Tokens<'a> {
+    /// Text that is not well formed gives places too, which lie within it.
+    pub fn new(text: &'a str) -> Self {
+        Self { text: text.as_bytes(), at: 0 }
+    }
+}
+
+impl Iterator for Tokens<'_> {
+    type Item = Range<usize>;
+
+    fn next(&mut self) -> Option<Range<usize>> {
+        let text = self.text;
+        let is_gap = |byte: u8| matches!(byte, b',' | b':' | ..=b' ');
+        while is_gap(*text.get(self.at)?) {
+            self.at += 1;
+        }
+        let start = self.at;
+        self.at += 1;
+        match text[start] {
+            b'[' | b']' | b'{' | b'}' => {}
+            b'"' => loop {
+                self.at += memchr::memchr2(b'"', b'\\', text.get(self.at..)?)? + 1;
+                if text[self.at - 1] == b'"' {
+                    break;
+                }
+                self.at += 1;
+            },
+            _ => {
+                while text.get(self.at).is_some_and(|&it| !is_gap(it) && it != b']' && it != b'}') {
+                    self.at += 1;
+                }
             }
-            first if is_bare(first) => text.find(|c| !is_bare(c)),
-            first => Some(first.len_utf8()),
-        };
-        let (token, rest) = text.split_at(end.unwrap_or(text.len()));
-        text = rest;
-        Some(token)
-    })
+        }
+        Some(start..self.at)
+    }
 }
 
 /// A hash of `json` in which key order and spelling do not count, and every digit of an integer
@@ -38,9 +59,8 @@ pub fn digest(json: &str, mut each: impl FnMut(u128)) -> Option<u128> {
     }
     let pair = |a: u128, b: u128| xxh3_128([a, b].map(u128::to_le_bytes).as_flattened());
     let mut open = Vec::new();
-    for token in tokens(json) {
-        let value = match token {
-            "," | ":" | " " | "\t" | "\r" | "\n" => continue,
+    for place in Tokens::new(json) {
+        let value = match &json[place] {
             "[" | "{" if open.len() == MAX_DEPTH => return None,
             "[" => {
                 open.push(Open::Array(0));

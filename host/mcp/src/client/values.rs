@@ -4,10 +4,10 @@ use std::borrow::Cow;
 use std::collections::HashSet;
 
 use fuelcell::Json;
-use fuelcell::json_text::digest;
+use fuelcell::json_text::{Tokens, digest};
 
 use crate::config::holds_mask;
-use crate::tokens::{container, fields, items, string, tokens};
+use crate::tokens::{container, fields, items, string};
 
 /// What a server says to a call.
 pub(super) enum Answer {
@@ -27,7 +27,10 @@ pub(super) fn check_arguments(args: &Json) -> Result<(), &'static str> {
     let is_too_long = |token: &str| token.parse::<i64>().is_err() && token.parse::<u64>().is_err();
     if !args.text().starts_with('{') {
         Err("an MCP tool takes one object, as in callTool(name, { key: value })")
-    } else if tokens(args.text()).any(|token| is_integer(token) && is_too_long(token)) {
+    } else if Tokens::new(args.text())
+        .map(|place| &args.text()[place])
+        .any(|token| is_integer(token) && is_too_long(token))
+    {
         Err("an integer beyond 64 bits would lose digits: send it as a string")
     } else if holds_mask(args.text()) {
         Err("the arguments hold the marker of a secret that was redacted from an earlier result, \

@@ -3,10 +3,11 @@
 use std::borrow::Cow;
 
 use aho_corasick::{AhoCorasick, MatchKind};
+use fuelcell::json_text::Tokens;
 use serde_json::Value;
 
 use super::mask::mask;
-use crate::tokens::{string, tokens};
+use crate::tokens::string;
 
 /// Stands for a secret where nothing is written back from, such as a log.
 const REDACTED: &str = "[redacted by fuelcell]";
@@ -47,8 +48,9 @@ impl Secrets {
     /// As [`mask`](Self::mask), in the strings and keys of `json`.
     pub fn mask_json(&self, json: &str, max_bytes: usize) -> Option<String> {
         self.sure.as_ref()?;
-        let (mut masked, mut copied, mut at) = (String::new(), 0, 0);
-        for token in tokens(json) {
+        let (mut masked, mut copied) = (String::new(), 0);
+        for place in Tokens::new(json) {
+            let token = &json[place.clone()];
             let text = token.starts_with('"').then(|| string(token).ok_or(token));
             let replacement = text.and_then(|text| match text {
                 Ok(text) => Some(Value::from(self.mask(&text, max_bytes)?).to_string()),
@@ -56,13 +58,12 @@ impl Secrets {
                 Err(token) => self.mask(token, max_bytes),
             });
             if let Some(replacement) = replacement {
-                masked.extend([&json[copied..at], &replacement]);
-                copied = at + token.len();
+                masked.extend([&json[copied..place.start], &replacement]);
+                copied = place.end;
                 if masked.len() > max_bytes {
                     return Some(masked);
                 }
             }
-            at += token.len();
         }
         (copied > 0).then(|| masked + &json[copied..])
     }

@@ -5,8 +5,9 @@ use std::ops::Range;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::outline::{MAX_DEPTH, Tokens};
+use super::outline::MAX_DEPTH;
 use crate::Json;
+use crate::json_text::Tokens;
 
 /// Images past these stay in the value. MCP's official client refuses a message of over 10 MiB.
 const MAX_IMAGES: usize = 20;

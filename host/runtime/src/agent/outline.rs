@@ -5,6 +5,8 @@
 
 use std::ops::Range;
 
+use crate::json_text::Tokens;
+
 /// Twice what a script's values may have. Only a tool's result can be deeper.
 pub(super) const MAX_DEPTH: usize = 200;
 /// Smaller containers are read again, which keeps the notes far smaller than the text.
@@ -93,47 +95,5 @@ impl<'a> Node<'a> {
             Some(Member { key, value: self.outline.value(&mut tokens)? })
         };
         self.text.starts_with(['[', '{']).then(|| std::iter::from_fn(next).fuse())
-    }
-}
-
-/// The places of the brackets, strings and bare words in well-formed JSON.
-pub(super) struct Tokens<'a> {
-    text: &'a [u8],
-    at: usize,
-}
-
-impl<'a> Tokens<'a> {
-    pub fn new(text: &'a str) -> Self {
-        Self { text: text.as_bytes(), at: 0 }
-    }
-}
-
-impl Iterator for Tokens<'_> {
-    type Item = Range<usize>;
-
-    fn next(&mut self) -> Option<Range<usize>> {
-        let text = self.text;
-        let is_gap = |byte: u8| matches!(byte, b',' | b':' | ..=b' ');
-        while is_gap(*text.get(self.at)?) {
-            self.at += 1;
-        }
-        let start = self.at;
-        self.at += 1;
-        match text[start] {
-            b'[' | b']' | b'{' | b'}' => {}
-            b'"' => loop {
-                self.at += memchr::memchr2(b'"', b'\\', &text[self.at..])? + 1;
-                if text[self.at - 1] == b'"' {
-                    break;
-                }
-                self.at += 1;
-            },
-            _ => {
-                while text.get(self.at).is_some_and(|&it| !is_gap(it) && it != b']' && it != b'}') {
-                    self.at += 1;
-                }
-            }
-        }
-        Some(start..self.at)
     }
 }
