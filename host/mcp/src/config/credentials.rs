@@ -54,14 +54,17 @@ impl Settings {
             if is_credential && value.len() >= 4
                 || !name.is_empty() && value.len() >= 8 && !Path::new(value).is_absolute()
             {
-                possible
-                    .extend([&**value, value.split_once(' ').map_or("", |it| it.1)].map(String::from));
+                possible.extend(
+                    [&**value, value.split_once(' ').map_or("", |it| it.1)].map(String::from),
+                );
             }
         }
         for item in listed {
             let named = self.named.iter().filter(|(name, _)| name.eq_ignore_ascii_case(&item));
             let values: Vec<String> = named.map(|(_, value)| value.clone()).collect();
-            let is_like_name = item.chars().all(|c| c.is_ascii_uppercase() || c == '_');
+            let is_like_name = item.chars().all(|c| {
+                c.is_ascii_uppercase() || c == '_' || c.is_numeric() && item.contains('_')
+            });
             if values.is_empty()
                 && is_like_name
                 && !self.named.iter().any(|it| it.1.contains(&item))
@@ -89,7 +92,12 @@ fn named_values(name: &str, value: &str) -> Vec<(String, String)> {
         // The second is for `--header=Cookie:abc`.
         let pairs =
             std::iter::successors(part.split_once([':', '=']), |it| it.1.split_once([':', '=']));
-        found.extend(pairs.take(2).map(|(name, value)| (name.into(), value.trim().into())));
+        found.extend(
+            pairs
+                .take(2)
+                .filter(|it| !it.1.starts_with("//"))
+                .map(|(name, value)| (name.into(), value.trim().into())),
+        );
     }
     found.extend(user_info(value).map(|(user, password)| {
         ("password".into(), if password.is_empty() { user } else { password }.into())
@@ -147,13 +155,15 @@ fn words(name: &str) -> Vec<String> {
 /// Whether it is long, and has a long run of letters and digits or often changes between them.
 fn is_random(value: &str) -> bool {
     let is_mixed = |run: &str| run.contains(char::is_numeric) && run.contains(char::is_alphabetic);
-    let mut runs = value.split(|c: char| !c.is_ascii_alphanumeric());
+    let is_long = |run: &str| run.len() >= 24 || run.len() >= 12 && is_mixed(run);
+    let is_base64 = value.bytes().all(|it| it.is_ascii_alphanumeric() || b"+/=".contains(&it));
     let changes = value.as_bytes().windows(2).filter(|pair| {
         pair[0].is_ascii_digit() != pair[1].is_ascii_digit()
             || pair[0].is_ascii_lowercase() && pair[1].is_ascii_uppercase()
     });
     value.len() >= 16
-        && (runs.any(|run| run.len() >= 24 || run.len() >= 12 && is_mixed(run))
+        && (value.split(|c: char| !c.is_ascii_alphanumeric()).any(is_long)
+            || value.len() >= 40 && is_base64 && is_mixed(value)
             || changes.count() * 3 >= value.len())
 }
 

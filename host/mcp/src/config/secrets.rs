@@ -134,7 +134,7 @@ mod tests {
             assert!(!is_masked(entry, "service_account"), "{entry}");
         }
         for value in [
-            "wJalrXUtnFEMI/K7MDENG/bPxRfiCY",
+            "wJalrXUtnFEMI/K7MDENG/bPxRfiCYEXAMPLEKEY",
             "/K7MDENG1bPxRfiCYwJalr",
             "xK9#mP2$vL5!nQ8%",
             "3f2504e0-4f89-41d3-9a0c-0305e82c3301",
