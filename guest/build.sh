@@ -1,7 +1,9 @@
 #!/usr/bin/env bash
 # Builds the guest and writes the component that the runtime embeds.
-# With NAMES=1 it keeps function names, for a profiler.
+# OUT=path writes it there instead. With NAMES=1 it keeps function names, for a profiler.
+# toolchain.sh has more switches.
 set -euo pipefail
+out=${OUT:+$(realpath -m "$OUT")}
 cd "$(dirname "$0")"
 
 ./toolchain.sh build --release
@@ -17,6 +19,6 @@ target/bin/wasm-opt "${features[@]}" -O2 --one-caller-inline-max-function-size=0
 cd ..
 cargo build --quiet --workspace --bin fuelcell-guest-builder
 "${CARGO_TARGET_DIR:-target}/debug/fuelcell-guest-builder" \
-    guest/target/optimised.wasm host/runtime/guest/guest.wasm "$(guest/sources-hash.sh)"
+    guest/target/optimised.wasm "${out:-host/runtime/guest/guest.wasm}" "$(guest/sources-hash.sh)"
 # A packaged crate can hold only what lies inside its own folder.
-cp wit/guest.wit host/runtime/guest/
+[[ -n $out ]] || cp wit/guest.wit host/runtime/guest/

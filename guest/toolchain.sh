@@ -5,10 +5,13 @@
 #
 # Uses rustup's wasm32-wasip1 target if it is installed, and builds the standard library from
 # conda-forge's copy of its source if not. The C toolchain is Debian's.
+# With no arguments it only leaves the patched engine in target/engine. For testing the engine,
+# SPEED=0 leaves out patches/speed, and COLLECT=often makes the collector run very often.
 set -euo pipefail
 cd "$(dirname "$0")"
 
-engine=rquickjs-sys-0.12.2
+engine=rquickjs-sys-0.15.0
+javy=javy-8.1.0
 tools=${XDG_CACHE_HOME:-$HOME/.cache}/fuelcell-toolchain
 packages=(clang-19 lld-19 llvm-19 libclang-19-dev wasi-libc libclang-rt-19-dev-wasm32 patch)
 
@@ -24,17 +27,33 @@ fi
 mkdir -p target
 ln -sfn "$tools/bin" target/bin
 
-patches=$(cat patches/*.patch | sha256sum)
-if [[ $patches != "$(cat target/engine/patches.sum 2>/dev/null)" ]]; then
-    (cd / && cargo info --quiet "${engine%-*}@${engine##*-}" >/dev/null)
-    archives=("${CARGO_HOME:-$HOME/.cargo}"/registry/cache/*/"$engine.crate")
-    rm -rf target/engine
-    mkdir target/engine
-    tar -xzmf "${archives[0]}" -C target/engine --strip-components 1
-    cat patches/*.patch | patch --quiet -p1 -d target/engine/quickjs
-    # Unpacking renews every file's time, which makes cargo build the engine again.
-    echo "$patches" >target/engine/patches.sum
-fi
+# Unpacks a published crate into a folder of target/. In the given part of it, this then applies the
+# files that are patches and copies the others.
+unpack() {
+    local crate=$1 folder=target/$2 part=$3 files=("${@:4}") sum archives file
+    sum="$crate $(cat toolchain.sh "${files[@]}" | sha256sum)"
+    # Unpacking renews every file's time, which makes cargo build the crate again.
+    [[ $sum != "$(cat "$folder/patches.sum" 2>/dev/null)" ]] || return 0
+    (cd / && cargo info --quiet "${crate%-*}@${crate##*-}" >/dev/null)
+    archives=("${CARGO_HOME:-$HOME/.cargo}"/registry/cache/*/"$crate.crate")
+    rm -rf "$folder"
+    mkdir "$folder"
+    tar -xzmf "${archives[0]}" -C "$folder" --strip-components 1
+    for file in "${files[@]}"; do
+        case $file in
+        *.patch) patch --quiet --force --fuzz=0 --no-backup-if-mismatch -p1 -d "$folder/$part" <"$file" ;;
+        *) cp "$file" "$folder/$part" ;;
+        esac
+    done
+    # The engine's crate compiles copies of the files that it knows, which must find the added ones.
+    [[ $part == . ]] || sed -i 's/\.extra_warnings(false)/&.include(src_dir)/' "$folder/build.rs"
+    echo "$sum" >"$folder/patches.sum"
+}
+
+patches=(patches/embedding/* patches/fixes/*)
+[[ ${SPEED:-} == 0 ]] || patches+=(patches/speed/*)
+unpack $engine engine quickjs "${patches[@]}"
+unpack $javy javy . patches/javy.patch
 [[ $# -gt 0 ]] || exit 0
 
 export RQUICKJS_SYS_NO_WASI_SDK=1 LIBCLANG_PATH=/usr/lib/llvm-19/lib

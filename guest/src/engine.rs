@@ -2,12 +2,14 @@
 
 use std::cell::{Cell, RefCell};
 use std::ffi::{CStr, CString, c_char, c_void};
-use std::mem::ManuallyDrop;
+use std::mem::{ManuallyDrop, offset_of};
 
 use fuelcell_codec::context;
 use fuelcell_intl::local_zone;
 use javy::quickjs::qjs::{self, JSAtom, JSContext, JSValue};
 use javy::quickjs::{Error, Result, Value};
+use rand_chacha::ChaCha8Rng;
+use rand_chacha::rand_core::{Rng, SeedableRng};
 
 use crate::wit::{Limit, Position};
 
@@ -22,10 +24,12 @@ struct LoopCounter {
     exhausted: Option<extern "C" fn()>,
 }
 
+// The patch that adds the counter asserts the same.
+const _: () = assert!(size_of::<LoopCounter>() == 24 && offset_of!(LoopCounter, exhausted) == 16);
+
 unsafe extern "C" {
     static mut js_loop_counter: LoopCounter;
     static mut js_on_plain_throw: Option<extern "C" fn(JSValue)>;
-    static mut js_may_abandon_locals: Option<extern "C" fn(JSValue) -> bool>;
     fn JS_GetPosition(ctx: *mut JSContext, file: JSAtom, line: &mut u32, column: &mut u32) -> bool;
     fn __wasm_call_ctors();
 }
@@ -51,7 +55,6 @@ extern "C" fn initialize() {
     // SAFETY: Wasm has one thread, and the functions have the types that the engine calls.
     unsafe {
         js_on_plain_throw = Some(note_plain_throw);
-        js_may_abandon_locals = Some(may_abandon_locals);
         let runtime = qjs::JS_GetRuntime(raw_context());
         qjs::JS_SetHostPromiseRejectionTracker(runtime, Some(note_rejection), std::ptr::null_mut());
     }
@@ -118,7 +121,8 @@ pub fn abandon_locals_of(main: &Value<'_>, max_memory_bytes: usize) {
 }
 
 /// Timers and calls may outlast the script, so most of the memory must be left for them.
-extern "C" fn may_abandon_locals(function: JSValue) -> bool {
+#[unsafe(no_mangle)]
+extern "C" fn js_may_abandon_locals(function: JSValue) -> bool {
     let used = std::arch::wasm32::memory_size(0) << 16;
     MAIN.get().is_some_and(|(main, cap)| main == function && used <= cap / 4)
 }
@@ -172,6 +176,17 @@ pub fn thrown_at(value: &Value<'_>) -> Option<Position> {
 extern "C" fn gettimeofday(time: &mut [i64; 2], _zone: *mut c_void) -> i32 {
     let ms = crate::clock::unix_ms() as i64;
     *time = [ms / 1000, ms % 1000 * 1000];
+    0
+}
+
+/// The engine keys its hashes through this libc function, once, at build time. The key need not be
+/// secret where fuel bounds the work, but one of zeros would hash badly.
+#[unsafe(no_mangle)]
+unsafe extern "C" fn getentropy(buffer: *mut u8, len: usize) -> i32 {
+    let mut key = vec![0; len];
+    ChaCha8Rng::seed_from_u64(0).fill_bytes(&mut key);
+    // SAFETY: The caller gives room for `len` bytes.
+    unsafe { buffer.copy_from_nonoverlapping(key.as_ptr(), len) };
     0
 }
 

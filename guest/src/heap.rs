@@ -27,6 +27,8 @@ const WASM_PAGE: usize = 64 << 10;
 const SNAPSHOT_SLACK: usize = 512 << 10;
 /// Cyclic garbage may pile up to this size before a collection is worth its time.
 const COLLECTION_FLOOR: usize = 32 << 20;
+/// A build for testing the engine, which collects after every few objects.
+const COLLECTS_OFTEN: bool = option_env!("COLLECT").is_some();
 
 #[repr(C)]
 struct Slab {
@@ -161,7 +163,7 @@ unsafe fn take(block: *mut u8) -> *mut u8 {
     // SAFETY: The caller vouches for the block.
     unsafe {
         IN_USE += malloc_usable_size(block);
-        WANTS_COLLECTION = IN_USE > COLLECT_AT;
+        WANTS_COLLECTION = IN_USE > COLLECT_AT || (COLLECTS_OFTEN && CAP > 0);
     }
     block
 }
@@ -295,7 +297,7 @@ fn schedule_collection() {
     unsafe {
         let room = CAP.saturating_sub(heap_base() + IN_USE);
         COLLECT_AT = IN_USE + IN_USE.max(COLLECTION_FLOOR).min(room / 2).max(CAP / 128);
-        WANTS_COLLECTION = false;
+        WANTS_COLLECTION = COLLECTS_OFTEN;
     }
 }
 
@@ -309,6 +311,16 @@ fn heap_base() -> usize {
 /// The engine calls this, where it is safe to collect, once `heap_wants_collection` is set.
 #[unsafe(no_mangle)]
 extern "C" fn heap_collect() {
+    static mut OBJECTS: usize = 0;
+    // SAFETY: Wasm has one thread.
+    unsafe {
+        // The gap grows with the heap, so that the work stays linear.
+        if COLLECTS_OFTEN && OBJECTS < IN_USE >> 15 && IN_USE <= COLLECT_AT {
+            OBJECTS += 1;
+            return;
+        }
+        OBJECTS = 0;
+    }
     fuelcell_codec::context().run_gc();
     schedule_collection();
 }

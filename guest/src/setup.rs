@@ -53,7 +53,9 @@ fn refuse_last_match(regexp: &Object<'static>) -> Result<()> {
         "RegExp.$1 and its kin are not available: use the result of exec or match";
     let refuse = || Err::<(), _>(Exception::throw_type(&context(), MESSAGE));
     let groups = (1..=9).map(|group| format!("${group}"));
-    for name in groups.chain(["lastMatch", "leftContext", "rightContext"].map(String::from)) {
+    let long = ["input", "lastMatch", "lastParen", "leftContext", "rightContext"];
+    let short = ["$_", "$&", "$+", "$`", "$'"];
+    for name in groups.chain(long.into_iter().chain(short).map(String::from)) {
         regexp.prop(name, Accessor::new_get(refuse).configurable())?;
     }
     Ok(())

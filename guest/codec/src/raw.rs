@@ -257,11 +257,15 @@ impl Raw {
         unsafe { Value::from_raw(context(), ManuallyDrop::new(self.clone()).0) }
     }
 
-    /// The count of references, which heads every value that has one.
+    /// The count of references, which lies just before every value that has one.
     #[inline]
     fn references(&self) -> Option<*mut i32> {
-        // SAFETY: The pointer is read only where the tag says that there is one.
-        unsafe { qjs::JS_VALUE_HAS_REF_COUNT(self.0).then(|| qjs::JS_VALUE_GET_PTR(self.0).cast()) }
+        // SAFETY: The pointer is read only where the tag says that there is one, and
+        // `patches/embedding/rust-access.h` asserts where the count is.
+        unsafe {
+            qjs::JS_VALUE_HAS_REF_COUNT(self.0)
+                .then(|| qjs::JS_VALUE_GET_PTR(self.0).cast::<i32>().sub(1))
+        }
     }
 }
 

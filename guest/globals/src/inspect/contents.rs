@@ -163,9 +163,11 @@ impl<'js> Inspector<'js> {
         Ok(entries)
     }
 
+    #[expect(unsafe_code, reason = "borrows the engine's memory")]
     fn bytes(&self, buffer: &Object<'js>) -> Vec<String> {
         let attached = ArrayBuffer::from_object(buffer.clone());
-        let Some(bytes) = attached.as_ref().and_then(ArrayBuffer::as_bytes) else {
+        // SAFETY: No JavaScript runs while the bytes are formatted.
+        let Some(bytes) = attached.as_ref().and_then(|it| unsafe { it.as_bytes() }) else {
             buffer.ctx().catch();
             return vec!["(detached)".into(), "[byteLength]: 0".into()];
         };

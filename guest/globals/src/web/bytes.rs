@@ -15,8 +15,11 @@ pub(super) struct Bytes<'js> {
 
 impl Bytes<'_> {
     /// No JavaScript may run while the slice is in use, as it could free the buffer.
+    #[expect(unsafe_code, reason = "borrows the engine's memory")]
     pub(super) fn get(&self) -> &[u8] {
-        self.buffer.as_bytes().and_then(|bytes| bytes.get(self.range.clone())).unwrap_or_default()
+        // SAFETY: The callers only compare, search or copy the bytes.
+        let bytes = unsafe { self.buffer.as_bytes() };
+        bytes.and_then(|bytes| bytes.get(self.range.clone())).unwrap_or_default()
     }
 }
 
