@@ -19,8 +19,8 @@ const STANDARD = {
   maxMemoryBytes: 128 << 20,
   maxIterations: 50_000_000,
   maxToolCalls: 100,
-  maxConsoleCalls: 1_000,
-  maxConsoleOutputBytes: 1 << 20,
+  maxConsoleCalls: 100_000,
+  maxConsoleOutputBytes: 16 << 20,
   maxValueBytes: 16 << 20,
   maxTotalValueBytes: 64 << 20,
 };

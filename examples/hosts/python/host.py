@@ -47,8 +47,8 @@ class Limits:
     max_memory_bytes: int = 128 << 20
     max_iterations: int = 50_000_000
     max_tool_calls: int = 100
-    max_console_calls: int = 1_000
-    max_console_output_bytes: int = 1 << 20
+    max_console_calls: int = 100_000
+    max_console_output_bytes: int = 16 << 20
     max_value_bytes: int = 16 << 20
     max_total_value_bytes: int = 64 << 20
 

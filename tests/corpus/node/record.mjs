@@ -3,13 +3,12 @@
 //     node record.mjs CASES.jsonl...
 //
 // Use Node 24. A case needs only an `id` and `code`, the body of an async function; other fields are kept.
+// `timeZone` is the zone that it runs in.
 // `console` is recorded if the case prints or already has the field, with the stack frames of errors left out.
 
 import { Console } from "node:console";
 import { readFileSync, writeFileSync } from "node:fs";
 import { Writable } from "node:stream";
-
-process.env.TZ = "UTC";
 
 const AsyncFunction = (async () => {}).constructor;
 
@@ -18,6 +17,7 @@ const STACK_FRAME = /\n +at <frame>/g;
 Error.prepareStackTrace = (error) => `${Error.prototype.toString.call(error)}\n    at <frame>`;
 
 async function record(testCase) {
+  process.env.TZ = testCase.timeZone ?? "UTC";
   const lines = [];
   const output = new Writable({
     write(chunk, _encoding, done) {

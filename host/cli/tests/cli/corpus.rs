@@ -16,7 +16,8 @@ mod guard_property;
 /// The fields go through as text, so that large integers keep their digits.
 fn request(line: &str) -> String {
     let mut fields: BTreeMap<String, Box<RawValue>> = serde_json::from_str(line).unwrap();
-    fields.retain(|name, _| ["id", "code", "tools", "level", "limits"].contains(&&**name));
+    let sent = ["id", "code", "tools", "level", "limits", "state", "timeZone"];
+    fields.retain(|name, _| sent.contains(&&**name));
     if let Ok(parts) = serde_json::from_str::<Vec<(String, usize)>>(fields["code"].get()) {
         let code: String = parts.iter().map(|(text, repeats)| text.repeat(*repeats)).collect();
         fields.insert("code".into(), to_raw_value(&code).unwrap());
@@ -47,8 +48,14 @@ fn is_right(case: &Value, report: &Value) -> bool {
         "console": console,
         "toolCalls": report["stats"]["toolCallCount"],
         "line": report["error"]["line"],
+        "stateAfter": report["state"],
     });
+    let warns_of = |text: &str| {
+        let warnings = report["warnings"].as_array().unwrap();
+        warnings.iter().any(|warning| warning["message"].as_str().unwrap().contains(text))
+    };
     case["error"].as_array().map_or(case["error"] == *code, |codes| codes.contains(code))
+        && case["warning"].as_str().is_none_or(warns_of)
         && seen
             .as_object()
             .unwrap()

@@ -7,6 +7,7 @@ mod fuel;
 mod guest;
 mod library;
 mod limits;
+mod members;
 mod transparency;
 mod values;
 
