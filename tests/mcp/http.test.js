@@ -64,3 +64,18 @@ test('a failure over HTTP is an error only if the server says so in JSON-RPC', a
     assert.match(report.error.message, message);
   }
 });
+
+test('a server has each ping answered, and any other request refused', async t => {
+  const { origin } = await listen(t, 'asking');
+  const { value } = await serve(t, { s: { url: origin } }, { flags: ['--trust', '*'] });
+  const methods = [...Array(300).fill('ping'), 'sampling/createMessage'];
+  assert.deepEqual(await value(`await callTool('s:ask', ${JSON.stringify({ methods })})`), [...Array.from({ length: 300 }, () => ({})), -32601]);
+});
+
+test('from protocol 2026-07-28, a marked argument is also sent as a header', async t => {
+  const { origin } = await listen(t, 'asking');
+  const { value, run } = await serve(t, { older: { url: origin }, modern: { url: `${origin}/modern` } }, { flags: ['--trust', '*'] });
+  assert.deepEqual(await value(`await callTool('modern:header', { region: 'north' })`), { region: 'north' });
+  assert.deepEqual(await value(`await callTool('older:header', { region: 'north' })`), {});
+  assert.match((await run(`await callTool('modern:faulty')`)).error.message, /no tool named/);
+});

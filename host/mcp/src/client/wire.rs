@@ -66,7 +66,6 @@ pub(super) enum Reply {
 /// A message, ready to be sent.
 pub(super) struct Outgoing {
     pub text: String,
-    #[cfg_attr(not(feature = "http"), expect(dead_code))]
     pub headers: Vec<(String, String)>,
 }
 

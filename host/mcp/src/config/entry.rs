@@ -30,9 +30,10 @@ pub(super) fn define(entry: &Value, markers: &mut usize) -> Result<Definition, S
         }
         other => return Err(format!("the transport {other:?} is not supported")),
     };
-    let settings = std::mem::take(&mut reader.settings);
-    let (sure, possible) = settings.into_secrets(reader.list("secrets")?)?;
-    let secrets = Secrets::new(&sure, &possible, markers);
+    // Read apart, so that an item is not itself taken for a setting.
+    let listed = Reader { entry, settings: Settings::default() }.list("secrets")?;
+    listed.into_iter().try_for_each(|item| reader.settings.add_listed(item))?;
+    let secrets = Secrets::new(&reader.settings.sure, &reader.settings.possible, markers);
     Ok(Definition { endpoint, disabled_tools: reader.list("disabledTools")?, secrets })
 }
 

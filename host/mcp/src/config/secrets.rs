@@ -1,8 +1,8 @@
 //! Keeps a server's secrets out of what it says.
 
-use std::borrow::Cow;
+use std::collections::BTreeSet;
 
-use aho_corasick::{AhoCorasick, MatchKind};
+use aho_corasick::{AhoCorasick, Match, MatchKind};
 use fuelcell::json_text::Tokens;
 use serde_json::Value;
 
@@ -11,6 +11,8 @@ use crate::tokens::string;
 
 /// Stands for a secret where nothing is written back from, such as a log.
 const REDACTED: &str = "[redacted by fuelcell]";
+
+type Edit = (std::ops::Range<usize>, String);
 
 /// What one server's entry holds that must not be shown.
 #[derive(Clone, Default)]
@@ -33,39 +35,21 @@ impl Secrets {
     /// For what a tool says. `None` if there is nothing to mask. The text ends once it has more
     /// than `max_bytes`, as a marker can be far longer than its secret.
     pub fn mask(&self, text: &str, max_bytes: usize) -> Option<String> {
-        let (mut masked, mut copied) = (String::new(), 0);
-        for found in self.sure.as_ref()?.find_iter(text) {
-            let marker = mask(self.first_number + found.pattern().as_usize());
-            masked.extend([&text[copied..found.start()], &marker]);
-            copied = found.end();
-            if masked.len() > max_bytes {
-                return Some(masked);
-            }
-        }
-        (copied > 0).then(|| masked + &text[copied..])
+        let found = self.sure.as_ref()?.find_iter(text);
+        let marker = |it: Match| (it.range(), mask(self.first_number + it.pattern().as_usize()));
+        splice(text, found.map(marker), max_bytes)
     }
 
     /// As [`mask`](Self::mask), in the strings and keys of `json`.
     pub fn mask_json(&self, json: &str, max_bytes: usize) -> Option<String> {
         self.sure.as_ref()?;
-        let (mut masked, mut copied) = (String::new(), 0);
-        for place in Tokens::new(json) {
-            let token = &json[place.clone()];
-            let text = token.starts_with('"').then(|| string(token).ok_or(token));
-            let replacement = text.and_then(|text| match text {
-                Ok(text) => Some(Value::from(self.mask(&text, max_bytes)?).to_string()),
-                // It has a lone surrogate, which no `String` can hold.
-                Err(token) => self.mask(token, max_bytes),
-            });
-            if let Some(replacement) = replacement {
-                masked.extend([&json[copied..place.start], &replacement]);
-                copied = place.end;
-                if masked.len() > max_bytes {
-                    return Some(masked);
-                }
-            }
-        }
-        (copied > 0).then(|| masked + &json[copied..])
+        let strings = Tokens::new(json).filter(|place| json[place.start..].starts_with('"'));
+        let masked = strings.filter_map(|place| match string(&json[place.clone()]) {
+            Some(text) => Some((place, Value::from(self.mask(&text, max_bytes)?).to_string())),
+            // It has a lone surrogate, which no `String` can hold.
+            None => Some((place.clone(), self.mask(&json[place], max_bytes)?)),
+        });
+        splice(json, masked, max_bytes)
     }
 
     /// For a server's log and the failures of its connection, where a wrong guess is harmless.
@@ -75,18 +59,27 @@ impl Secrets {
     }
 }
 
-/// Finds each secret as it is and as JSON spells it. A key in PEM form reaches a log line by line.
-fn searcher(secrets: &[String]) -> Option<AhoCorasick> {
-    let mut spellings = std::collections::BTreeSet::<Cow<'_, str>>::new();
-    for secret in secrets.iter().filter(|secret| !secret.is_empty()) {
-        let quoted = Value::from(&**secret).to_string();
-        spellings.extend([secret.into(), quoted[1..quoted.len() - 1].to_owned().into()]);
-        spellings.extend(secret.lines().filter(|line| line.len() >= 40).map(Into::into));
+fn splice(text: &str, edits: impl Iterator<Item = Edit>, max_bytes: usize) -> Option<String> {
+    let (mut edited, mut copied) = (String::new(), 0);
+    for (place, replacement) in edits {
+        edited.extend([&text[copied..place.start], &replacement]);
+        copied = place.end;
+        if edited.len() > max_bytes {
+            return Some(edited);
+        }
     }
-    let mut builder = AhoCorasick::builder();
-    let builder = builder.match_kind(MatchKind::LeftmostLongest);
-    let build = || builder.build(spellings.iter().map(|it| it.as_bytes()));
-    (!spellings.is_empty()).then(|| build().expect("the file is shorter than its limit"))
+    (copied > 0).then(|| edited + &text[copied..])
+}
+
+/// Finds each secret as it is and as JSON spells it.
+fn searcher(secrets: &[String]) -> Option<AhoCorasick> {
+    let spellings = secrets.iter().filter(|secret| !secret.is_empty()).flat_map(|secret| {
+        let quoted = Value::from(&**secret).to_string();
+        [secret.clone(), quoted[1..quoted.len() - 1].into()]
+    });
+    let spellings: BTreeSet<String> = spellings.collect();
+    let searcher = AhoCorasick::builder().match_kind(MatchKind::LeftmostLongest).build(&spellings);
+    Some(searcher.expect("the file is shorter than its limit")).filter(|_| !spellings.is_empty())
 }
 
 #[cfg(test)]
@@ -123,6 +116,9 @@ mod tests {
             r#""env": {"GIT_URL": "https://@@@localhost/r"}"#,
             r#""env": {"DSN": "Server=x;Password=@@;"}"#,
             r#""env": {"HEADERS": "{\"Authorization\": \"Bearer @@\"}"}"#,
+            r#""env": {"PRIVATE_KEY": "-----BEGIN KEY-----\n@@\n-----END KEY-----"}"#,
+            r#""env": {"ACCOUNT": "{\"private_key\": \"BEGIN\\n@@\\nEND\"}"}"#,
+            r#""env": {"SUPABASE_TOKEN": "@@"}"#,
             r#""args": ["--auth", "@@"]"#,
             r#""args": ["--api-key=@@"]"#,
             r#""args": ["-e", "MY_SECRET=@@"]"#,
@@ -184,6 +180,7 @@ mod tests {
         ] {
             assert!(is_masked(entry, "abc-12345") && !is_masked(entry, "changeme"), "{entry}");
         }
+        assert!(is_masked(r#""url": "http://me:changeme@localhost""#, "bWU6Y2hhbmdlbWU="));
     }
 
     #[test]
