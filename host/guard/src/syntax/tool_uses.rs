@@ -55,6 +55,15 @@ pub(crate) enum Role<'a> {
     Passed,
 }
 
+impl Key<'_> {
+    /// The keys of a member. Each use of a constant repeats them, so a huge one counts as computed.
+    fn after(self, keys: &[Self]) -> Vec<Self> {
+        const MAX_KEY_BYTES: usize = 512;
+        let text = self.text.filter(|text| text.len() <= MAX_KEY_BYTES);
+        [keys, &[Self { text, ..self }]].concat()
+    }
+}
+
 impl ToolUse<'_> {
     /// Whether calling it calls a tool, as far as can be told without the names of the tools.
     fn is_function(&self) -> bool {
@@ -157,7 +166,7 @@ impl<'a> Search<'_, 'a> {
         if is_optional {
             self.add(keys.clone(), Role::Tested, span, true);
         }
-        self.member(holder, [&keys[..], &[key]].concat());
+        self.member(holder, key.after(&keys));
     }
 
     fn bind(&mut self, pattern: &'a BindingPattern<'a>, keys: Vec<Key<'a>>, is_optional: bool) {
@@ -180,7 +189,7 @@ impl<'a> Search<'_, 'a> {
                         other => other.as_expression().and_then(literal),
                     };
                     let key = Key { text, span: property.key.span() };
-                    self.bind(&property.value, [&keys[..], &[key]].concat(), false);
+                    self.bind(&property.value, key.after(&keys), false);
                 }
                 if it.rest.is_some() { Role::Passed } else { Role::Named }
             }

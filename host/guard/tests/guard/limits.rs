@@ -65,10 +65,31 @@ fn floods_that_are_quadratic_in_oxc_are_refused() {
         format!("/{}/", "(?<a>)|".repeat(9000)),
         "'\\u';(a);".repeat(9000),
         "1_;(a);".repeat(9000),
+        format!("class A {{ #{0}a; b = this.#{0}b }}", "a".repeat(9000)),
+        format!("{0}a: break {0}b", "a".repeat(9000)),
+        format!("class A {{ {} #b; c = [{}] }}", "a;".repeat(9000), "a.#b,".repeat(9000)),
+        format!("{}[{}]{}", "function f(a = ".repeat(99), "b,".repeat(9000), ") {}".repeat(99)),
+        (1000..3900).map(|n| format!("aaaaa{n}{};", "a".repeat(24))).collect(),
+        format!("0x{}n", "f".repeat(25_000)),
+        format!("{}\n<<<<<<<{}{}", "(a = ".repeat(99), ")".repeat(99), "a;".repeat(9000)),
+        format!("let a: 1 = {}{}1{}", "(a = ".repeat(9), " ".repeat(90_000), ")".repeat(9)),
         "{}/a/zz;(a)\n".repeat(8000),
     ] {
         assert_eq!(refusal(&script, DEFAULT_MAX_CODE_LENGTH), Some(RefusalKind::SourceLimit));
     }
+}
+
+#[test]
+fn growth_just_under_and_over() {
+    let members = |count| (0..count).map(|n| format!("m{n},")).collect::<String>();
+    let refusal = |script: String| refusal(&script, DEFAULT_MAX_CODE_LENGTH);
+    assert_eq!(refusal(format!("enum E {{ {} }}", members(6397))), None);
+    assert_eq!(refusal(format!("enum E {{ {} }}", members(6398))), Some(RefusalKind::SourceLimit));
+
+    let namespace =
+        |name: &str| format!("namespace {name} {{ export const [{}] = a }}", members(999));
+    assert_eq!(refusal(namespace(&"N".repeat(170))), None);
+    assert_eq!(refusal(namespace(&"N".repeat(175))), Some(RefusalKind::SourceLimit));
 }
 
 #[test]
@@ -97,6 +118,7 @@ fn long_ordinary_scripts_are_not_mistaken_for_deep_ones() {
         "small = (size as number) < 5\n",
         "f(1e-5, 1.5E+3, 1_000, 0xfe, '\\u00e9\\x41\\u{1F600}', /a/gi);",
         "a++\n",
+        "{ class A { #n = 0; get n(): number { return this.#n } } a: for (;;) break a }\n",
     ] {
         let script = line.repeat(DEFAULT_MAX_CODE_LENGTH / line.len());
         assert_eq!(refusal(&script, DEFAULT_MAX_CODE_LENGTH), None, "{line}");
