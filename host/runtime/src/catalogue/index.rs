@@ -1,6 +1,6 @@
 //! Ranks tools by BM25, with a word of the name counting as several of the description.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 
 use super::words::{Term, terms};
 use crate::Tool;
@@ -39,8 +39,8 @@ pub(super) struct Ranking {
     pub is_close: bool,
 }
 
-/// A figure for each tool that has a term, by its position.
-type Scores = BTreeMap<usize, f32>;
+/// A figure for each tool, which is zero where a term is absent.
+type Scores = Vec<f32>;
 
 impl Index {
     pub fn new(tools: &[Tool]) -> Self {
@@ -69,9 +69,10 @@ impl Index {
             return None;
         }
         let (mut scores, mut words) = (vec![0.0_f32; self.tool_count], vec![0; self.tool_count]);
-        for (at, score) in wanted.iter().flat_map(|&term| self.scores(term)) {
+        for (at, score) in wanted.iter().flat_map(|&term| self.scores(term).into_iter().enumerate())
+        {
             scores[at] += score;
-            words[at] += 1;
+            words[at] += usize::from(score > 0.0);
         }
         let least = scores.iter().copied().fold(0.0, f32::max) * MIN_SHARE_OF_BEST;
         let mut tools: Vec<usize> = (0..scores.len()).filter(|&at| scores[at] > least).collect();
@@ -82,18 +83,18 @@ impl Index {
     /// A tool scores by the word itself or by one synonym, whichever gives more.
     fn scores(&self, wanted: Term) -> Scores {
         let rarity = |strengths: &Scores| {
-            let (all, some) = (self.tool_count as f32, strengths.len() as f32);
+            let all = self.tool_count as f32;
+            let some = strengths.iter().filter(|&&strength| strength > 0.0).count() as f32;
             ((all - some + 0.5) / (some + 0.5)).ln_1p()
         };
         let own = self.strengths(wanted, wanted.bytes().len() >= MIN_PREFIX_BYTES);
         let own_rarity = rarity(&own);
         let synonyms = wanted.synonyms().map(|term| (self.strengths(term, false), SYNONYM_WEIGHT));
-        let mut scores = Scores::new();
+        let mut scores = vec![0.0_f32; self.tool_count];
         for (strengths, weight) in synonyms.chain([(own, 1.0)]) {
             // A rare synonym must not outrank the word that was asked for.
             let weight = weight * rarity(&strengths).min(own_rarity);
-            for (at, strength) in strengths {
-                let score = scores.entry(at).or_default();
+            for (score, strength) in scores.iter_mut().zip(strengths) {
                 *score = score.max(weight * strength / (strength + SATURATION));
             }
         }
@@ -104,10 +105,10 @@ impl Index {
         let matches =
             |term: Term| term == wanted || is_prefix && term.bytes().starts_with(wanted.bytes());
         let onwards = &self.postings[self.postings.partition_point(|it| it.term < wanted)..];
-        let mut strengths = Scores::new();
+        let mut strengths = vec![0.0; self.tool_count];
         for Posting { term, tool, weight } in onwards.iter().take_while(|it| matches(it.term)) {
             let share = if *term == wanted { 1.0 } else { PREFIX_WEIGHT };
-            *strengths.entry(*tool as usize).or_default() += share * weight;
+            strengths[*tool as usize] += share * weight;
         }
         strengths
     }
