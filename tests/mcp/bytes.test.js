@@ -28,9 +28,9 @@ test('finding the three best customers in 20 files of 50 orders', async t => {
   assert.match(declarations, /tools\.files\.list_directory\(args/);
   assert.match(declarations, /tools\.files\.read_text_file\(args/);
   const { value, text } = await run(`
-    const listing = await callTool('files:list_directory', { path: '${root}' });
+    const listing = await tools.files.list_directory({ path: '${root}' });
     const files = await parallel(listing.content.match(/\\d+\\.json/g), name =>
-      callTool('files:read_text_file', { path: '${root}/' + name }));
+      tools.files.read_text_file({ path: '${root}/' + name }));
     const totals = {};
     for (const { customer, cents } of files.flatMap(file => JSON.parse(file.content))) {
       totals[customer] = (totals[customer] ?? 0) + cents;

@@ -47,6 +47,14 @@ test('--trust spares the question, and --ask adds one', async t => {
   assert.match((await run(`await callTool('files:list_directory', { path: '${root}' })`)).error.message, /denied/);
 });
 
+test('an --ask that misses its tool lets no script run', async t => {
+  const root = folder(t);
+  const session = await serve(t, { files: filesystem(root) }, { flags: ['--trust', 'files:*', '--ask', 'write_file'] });
+  assert.match((await session.run(writing(root, 'a'))).error.help, /`files:write_file`/);
+  await until(() => session.stderr.includes('`files:write_file`'));
+  assert.deepEqual(readdirSync(root), []);
+});
+
 test('cancelling a run withdraws its question', async t => {
   const root = folder(t);
   const abort = new AbortController();

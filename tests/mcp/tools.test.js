@@ -74,6 +74,16 @@ test('the official servers over stdio', async t => {
     await assert.rejects(slow);
   });
 
+  await t.test('keep what a script stores for the next', async () => {
+    await value(`store('file', await tools.files.read_text_file({ path: '${root}/a.txt' }))`);
+    assert.equal(await value(`load('file').content`), 'alpha');
+  });
+
+  await t.test('show what a script guessed wrongly', async () => {
+    const { results } = await run(`(await tools.demo.get_sum({ a: 1, b: 2 })).sum.toFixed()`);
+    assert.deepEqual(results, [{ tool: 'demo:get-sum', shape: 'string /* text, with no fields */', preview: 'The sum of 1 and 2 is 3.' }]);
+  });
+
   await t.test('have long results shortened by structure', async () => {
     const result = await run('({ rows: Array.from({ length: 5000 }, (_, id) => ({ id })), total: 5000 })');
     assert.ok(result.text.length <= 24_000 && result.text.length > 20_000);
@@ -81,7 +91,8 @@ test('the official servers over stdio', async t => {
     assert.deepEqual([rows[0], rows.at(-1)], [{ id: 0 }, { id: 4999 }]);
     assert.deepEqual(rows.filter(row => typeof row === 'string'), [`… ${5001 - rows.length} more items`]);
     assert.equal(result.value.total, 5000);
-    assert.match(result.cut, /Shortened/);
+    const [load] = result.cut.match(/load\(.*?\)/);
+    assert.deepEqual(await value(`${load}.rows[2500]`), { id: 2500 });
   });
 });
 

@@ -1,4 +1,4 @@
-//! Times what fuelcell adds to an MCP call, and a search of 2,000 tools.
+//! Times what fuelcell adds to an MCP call, a search of 2,000 tools, and shortening a result.
 //!
 //! The server is in this process and on this thread, so no scheduler stands between the figures.
 
@@ -6,7 +6,7 @@ use std::hint::black_box;
 use std::time::Instant;
 
 use fuelcell::{Catalogue, Json, Sandbox, Tool, Tools};
-use fuelcell_mcp::{Config, Servers};
+use fuelcell_mcp::{Config, DEFAULT_BUDGET, Servers};
 use rmcp::model::{self, CallToolRequestParams, CallToolResponse, CallToolResult, ListToolsResult};
 use rmcp::service::RequestContext;
 use rmcp::{ErrorData, RoleServer, ServerHandler, ServiceExt};
@@ -47,6 +47,7 @@ fn serve(pipe: DuplexStream) {
 async fn main() {
     calls().await;
     search().await;
+    shortening();
 }
 
 async fn calls() {
@@ -102,14 +103,28 @@ async fn search() {
     };
     let tools: Tools = (0..TOOLS).map(tool).collect();
 
-    let indexing = median_us(async || drop(black_box(Catalogue::new(&tools)))).await;
+    // The first search builds the index.
+    let indexing = median_us(async || _ = black_box(Catalogue::new(&tools).search("list").len()));
+    let indexing = indexing.await;
     let catalogue = Catalogue::new(&tools);
     let searching = median_us(async || {
         let found = catalogue.search("list open issues of a project by label");
-        black_box(found[..8].iter().map(|tool| tool.declaration()).collect::<String>());
+        black_box(found[..8].iter().map(|tool| catalogue.declare(tool)).collect::<String>());
     });
     println!("{TOOLS} tools: a search with its declarations {:.0} µs", searching.await);
     println!("{TOOLS} tools: the index, built once for each list, {indexing:.0} µs");
+}
+
+fn shortening() {
+    const DEPTH: usize = 99;
+    for items in [700_000, 7_000_000] {
+        let text = ["[".repeat(DEPTH), "0,".repeat(items - 1), "0".into(), "]".repeat(DEPTH)];
+        let value = Json::try_from(text.concat()).expect("it is JSON");
+        let start = Instant::now();
+        black_box(value.shortened(DEFAULT_BUDGET));
+        let ms = start.elapsed().as_millis();
+        println!("{items} items in {DEPTH} nested arrays: shortened in {ms} ms");
+    }
 }
 
 async fn median_us(work: impl AsyncFn()) -> f64 {

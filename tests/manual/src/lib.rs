@@ -13,5 +13,8 @@ mod library {}
 #[doc = include_str!("../../../docs/journal.md")]
 mod journal {}
 
+#[doc = include_str!("../../../docs/agent.md")]
+mod agent {}
+
 #[doc = include_str!("../../../docs/mcp.md")]
 mod mcp {}

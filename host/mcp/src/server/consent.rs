@@ -5,7 +5,7 @@
 use std::collections::{BTreeMap, VecDeque};
 use std::sync::{Mutex, MutexGuard};
 
-use fuelcell::{Pending, Report};
+use fuelcell::{Pending, Ruling};
 use rmcp::ErrorData;
 use rmcp::model::{
     CallToolRequestParams, ClientResult, ElicitRequest, ElicitRequestParams, ElicitationAction,
@@ -13,6 +13,7 @@ use rmcp::model::{
 };
 use rmcp::service::PeerRequestOptions;
 
+use super::run::Live;
 use super::{Context, quoted};
 
 /// More than a person reads in a dialog.
@@ -49,9 +50,13 @@ fn question(call: &Pending) -> ElicitRequest {
     })
 }
 
-/// The ids of the calls that the person approves, or `None` if the client fails to ask.
-pub(super) async fn elicit(pending: &[Pending], context: &Context) -> Option<Vec<u32>> {
-    let mut approved = Vec::new();
+fn ruling(call: &Pending, is_approved: bool) -> Ruling {
+    if is_approved { Ruling::approve(call.id) } else { Ruling::deny(call.id) }.by("the MCP client")
+}
+
+/// The person's ruling on each call, or `None` if the client fails to ask.
+pub(super) async fn elicit(pending: &[Pending], context: &Context) -> Option<Vec<Ruling>> {
+    let mut rulings = Vec::new();
     for call in pending {
         let (request, options) =
             (ServerRequest::ElicitRequest(question(call)), PeerRequestOptions::no_options());
@@ -62,47 +67,49 @@ pub(super) async fn elicit(pending: &[Pending], context: &Context) -> Option<Vec
             return None;
         };
         let Ok(Ok(ClientResult::ElicitResult(answer))) = answer else { return None };
-        approved.extend((answer.action == ElicitationAction::Accept).then_some(call.id));
+        rulings.push(ruling(call, answer.action == ElicitationAction::Accept));
     }
-    Some(approved)
+    Some(rulings)
 }
 
-/// Whether a repeated call carries an approval of `call`.
-pub(super) fn is_granted(retry: &CallToolRequestParams, call: &Pending) -> bool {
-    let answer = retry.input_responses.as_ref().and_then(|all| all.get(&call.id.to_string()));
-    answer.is_some_and(|answer| answer["action"] == "accept")
+/// The rulings that a repeated call carries. A call that it does not approve is denied.
+pub(super) fn answers(retry: &CallToolRequestParams, pending: &[Pending]) -> Vec<Ruling> {
+    let rule = |call: &Pending| {
+        let answer = retry.input_responses.as_ref().and_then(|all| all.get(&call.id.to_string()));
+        ruling(call, answer.is_some_and(|answer| answer["action"] == "accept"))
+    };
+    pending.iter().map(rule).collect()
 }
 
-/// Paused runs whose clients are to come back. A journal never leaves this process: the client gets
-/// a random ticket, which works once.
+/// Runs whose clients are to come back. A client gets only a random ticket, which works once.
 #[derive(Default)]
-pub(super) struct Waiting(Mutex<VecDeque<(String, Report)>>);
+pub(super) struct Waiting(Mutex<VecDeque<(String, Live)>>);
 
 impl Waiting {
-    fn runs(&self) -> MutexGuard<'_, VecDeque<(String, Report)>> {
+    fn runs(&self) -> MutexGuard<'_, VecDeque<(String, Live)>> {
         self.0.lock().expect("nothing panics under this lock")
     }
 
-    pub fn hold(&self, paused: Report) -> Result<InputRequiredResult, ErrorData> {
+    pub fn hold(&self, live: Live, pending: &[Pending]) -> Result<InputRequiredResult, ErrorData> {
         let mut random = [0; 16];
         getrandom::fill(&mut random)
             .map_err(|error| ErrorData::internal_error(error.to_string(), None))?;
         let ticket = format!("{:032x}", u128::from_le_bytes(random));
         let ask = |call: &Pending| (call.id.to_string(), InputRequest::Elicitation(question(call)));
-        let questions = paused.pending.iter().map(ask).collect();
+        let questions = pending.iter().map(ask).collect();
 
         let mut runs = self.runs();
         if runs.len() == MAX_WAITING_RUNS {
             runs.pop_front();
         }
-        runs.push_back((ticket.clone(), paused));
+        runs.push_back((ticket.clone(), live));
         Ok(InputRequiredResult::new(Some(questions), Some(ticket)))
     }
 
-    pub fn take(&self, ticket: &str) -> Result<Report, ErrorData> {
+    pub fn take(&self, ticket: &str) -> Result<Live, ErrorData> {
         let mut runs = self.runs();
         let found = runs.iter().position(|(held, _)| held == ticket).and_then(|at| runs.remove(at));
         let gone = "no run waits for these answers; its earlier calls may have taken effect";
-        found.map(|(_, paused)| paused).ok_or_else(|| ErrorData::invalid_params(gone, None))
+        found.map(|(_, live)| live).ok_or_else(|| ErrorData::invalid_params(gone, None))
     }
 }

@@ -37,7 +37,6 @@ type Context = RequestContext<RoleServer>;
 #[derive(Clone)]
 #[must_use]
 pub struct Server {
-    sandbox: Sandbox,
     source: Source,
     on_pause: Option<Arc<PauseHandler>>,
     /// Clones share these, because over HTTP a client's answers may come to another clone.
@@ -64,9 +63,8 @@ impl Server {
     /// No tool is trusted, so each call to a [destructive](fuelcell::Tool::destructive) one needs
     /// the person's consent. For the sandbox's tools alone, pass `Servers::default()`.
     pub fn new(sandbox: Sandbox, servers: Servers) -> Self {
-        let agent = Agent::new(sandbox.clone()).consent(None::<String>);
+        let agent = Agent::new(sandbox).consent(None::<String>);
         Self {
-            sandbox,
             source: Source::new(servers, agent.max_description(MAX_DESCRIPTION_CHARS)),
             on_pause: None,
             waiting: Arc::default(),

@@ -1,10 +1,11 @@
 //! Progress notifications.
 
+use std::pin::pin;
 use std::time::Duration;
 
-use fuelcell::{Event, Report, Run};
+use fuelcell::{Event, Events, Pending, RunHandle};
 use rmcp::model::ProgressNotificationParam;
-use tokio::time::{Instant, timeout, timeout_at};
+use tokio::time::{Instant, sleep_until, timeout};
 
 use super::{Context, quoted};
 
@@ -23,32 +24,31 @@ impl<'a> Progress<'a> {
         Self { context, sent: 0 }
     }
 
-    pub async fn follow(&mut self, mut run: Run) -> Report {
-        if self.context.meta.get_progress_token().is_none() {
-            return run.await;
+    /// Waits as [`RunHandle::pending`] does, and cancels the run if the client cancels its request.
+    pub async fn follow(&mut self, run: &RunHandle, events: &mut Events) -> Vec<Pending> {
+        let (mut pending, mut told) = (pin!(run.pending()), Instant::now());
+        loop {
+            let message = tokio::select! {
+                biased;
+                () = self.context.ct.cancelled() => {
+                    run.cancel();
+                    return pending.await;
+                }
+                Some(event) = events.next() => match event {
+                    Event::CallStarted(call) => format!("calling {}", quoted(&call.tool)),
+                    _ => continue,
+                },
+                pending = &mut pending => return pending,
+                () = sleep_until(told + HEARTBEAT) => "running".into(),
+            };
+            told = Instant::now();
+            self.tell(message).await;
         }
-        let mut events = run.events();
-        let tell = async {
-            let mut told = Instant::now();
-            loop {
-                let message = match timeout_at(told + HEARTBEAT, events.next()).await {
-                    Ok(Some(Event::CallStarted(call))) => {
-                        format!("calling {}", quoted(&call.tool))
-                    }
-                    Ok(Some(_)) => continue,
-                    Ok(None) => break,
-                    Err(_) => "running".into(),
-                };
-                told = Instant::now();
-                self.tell(message).await;
-            }
-        };
-        tokio::join!(run.into_future(), tell).0
     }
 
     /// A person can take longer over a question than a client waits for a silent request.
     pub async fn await_person<T>(&mut self, answer: impl Future<Output = T>) -> T {
-        let mut answer = std::pin::pin!(answer);
+        let mut answer = pin!(answer);
         loop {
             match timeout(HEARTBEAT, &mut answer).await {
                 Ok(answer) => return answer,

@@ -1,9 +1,11 @@
-//! Answers a client's call, and takes a run through its pauses.
+//! Answers a client's call, and gets its run the rulings that it needs.
 
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
-use fuelcell::{Agent, Pending, PendingReason, Reply, Report, Run, Step};
+use fuelcell::{
+    Agent, Events, Pending, PendingReason, Reply, Report, Ruling, Run, RunHandle, Step,
+};
 use rmcp::ErrorData;
 use rmcp::model::{CallToolRequestParams, CallToolResponse, CallToolResult, ContentBlock};
 
@@ -11,73 +13,111 @@ use super::consent::{self, Channel};
 use super::progress::Progress;
 use super::{Context, Server};
 
+/// A run that has started. It outlives its request if the client is to come back with answers, and
+/// is cancelled when it is dropped.
+pub(super) struct Live {
+    agent: Agent,
+    run: RunHandle,
+    events: Events,
+    /// The tools that needed an approval which nobody could be asked for.
+    unasked: BTreeSet<Arc<str>>,
+}
+
+impl Live {
+    fn start(agent: Agent, mut run: Run) -> Self {
+        Self { agent, events: run.events(), run: run.start(), unasked: BTreeSet::new() }
+    }
+}
+
+impl Drop for Live {
+    fn drop(&mut self) {
+        self.run.cancel();
+    }
+}
+
 impl Server {
     pub(super) async fn answer(
         &self,
         request: &CallToolRequestParams,
         context: &Context,
     ) -> Result<CallToolResponse, ErrorData> {
+        if let Some(ticket) = &request.request_state {
+            let live = self.waiting.take(ticket)?;
+            let rulings = consent::answers(request, &live.run.pending().await);
+            return self.attend(live, rulings, context).await;
+        }
         let agent = self.source.agent().await.conversation(self.connection.conversation.clone());
         let arguments = serde_json::to_string(&request.arguments).expect("they are JSON");
-        let mut run = match (&request.request_state, agent.begin(&request.name, &arguments).await) {
-            (_, Step::Reply(reply))
-                if ![Agent::SEARCH_TOOLS, Agent::RUN_SCRIPT].contains(&&*request.name) =>
-            {
-                return Err(ErrorData::invalid_params(reply.text, None));
-            }
-            (_, Step::Reply(reply)) => return Ok(result(reply)),
-            (None, Step::Run(run)) => run,
-            (Some(ticket), Step::Run(_)) => {
-                let paused = self.waiting.take(ticket)?;
-                self.resume(paused, |call| consent::is_granted(request, call))
-            }
-        };
-        let tools = self.source.servers.tools().await;
+        let is_known = [Agent::SEARCH_TOOLS, Agent::RUN_SCRIPT].contains(&&*request.name);
+        match agent.begin(&request.name, &arguments).await {
+            Step::Reply(reply) if is_known => Ok(result(reply)),
+            Step::Reply(reply) => Err(ErrorData::invalid_params(reply.text, None)),
+            // The wait for the servers can be long enough for a client to give up.
+            Step::Run(_) if context.ct.is_cancelled() => Err(cancelled()),
+            Step::Run(run) => self.attend(Live::start(agent, run), Vec::new(), context).await,
+        }
+    }
+
+    /// Gives the run `rulings`, and sees it to its end or to the next question for a retry.
+    async fn attend(
+        &self,
+        mut live: Live,
+        mut rulings: Vec<Ruling>,
+        context: &Context,
+    ) -> Result<CallToolResponse, ErrorData> {
         let mut progress = Progress::new(context);
-        let mut unasked = BTreeSet::new();
         let report = loop {
-            let report =
-                progress.follow(run.tools(tools.clone()).cancel_on(context.ct.clone())).await;
-            if !report.is_paused() {
-                break report;
+            if !rulings.is_empty() && live.run.rule(rulings).await.is_err() {
+                break live.run.pause().await;
             }
-            let only_asks = report.pending.iter().all(|call| call.reason == PendingReason::Ask);
-            let approved = match Channel::of(context).filter(|_| only_asks) {
-                Some(Channel::Retry) => return self.waiting.hold(report).map(Into::into),
+            let pending = progress.follow(&live.run, &mut live.events).await;
+            if pending.is_empty() {
+                break live.run.report().await;
+            }
+            let only_asks = pending.iter().all(|call| call.reason == PendingReason::Ask);
+            let answers = match Channel::of(context).filter(|_| only_asks) {
+                _ if context.ct.is_cancelled() => None,
+                Some(Channel::Retry) => return self.waiting.hold(live, &pending).map(Into::into),
                 Some(Channel::Request) => {
-                    progress.await_person(consent::elicit(&report.pending, context)).await
+                    progress.await_person(consent::elicit(&pending, context)).await
                 }
                 None => None,
             };
             if context.ct.is_cancelled() {
-                return Err(ErrorData::internal_error("the run was cancelled", None));
+                return Err(cancelled());
             }
-            if approved.is_none() {
-                unasked.extend(report.pending.iter().map(|call| Arc::clone(&call.tool)));
-                if self.hand_over(&report).await {
+            if answers.is_none() {
+                live.unasked.extend(pending.iter().map(|call| Arc::clone(&call.tool)));
+                if let Some(report) = self.hand_over(&mut live).await {
                     break report;
                 }
             }
-            run = self
-                .resume(report, |call| approved.as_ref().is_some_and(|it| it.contains(&call.id)));
+            let deny = |call: &Pending| Ruling::deny(call.id);
+            rulings = answers.unwrap_or_else(|| pending.iter().map(deny).collect());
         };
-        let advice = advice(&unasked, &report);
-        Ok(result(agent.finish_with(report, advice).await))
+        let advice = advice(&live.unasked, &report);
+        Ok(result(live.agent.finish_with(report, advice).await))
     }
 
-    fn resume(&self, paused: Report, is_approved: impl Fn(&Pending) -> bool) -> Run {
-        let run = self.sandbox.resume(paused.journal.expect("a paused run has its journal"));
-        paused.pending.iter().fold(run, |run, call| {
-            if is_approved(call) { run.approve(call.id) } else { run.deny(call.id) }
-        })
+    /// Gives the report if the embedder takes the run. Otherwise the run is left waiting.
+    async fn hand_over(&self, live: &mut Live) -> Option<Report> {
+        let keep = self.on_pause.as_ref()?;
+        let report = live.run.pause().await;
+        if let Some(journal) = report.journal.clone().filter(|_| report.is_paused())
+            && let Err(error) = keep(report.clone()).await
+        {
+            tracing::error!("a paused run cannot be kept: {error}");
+            let mut run = live.agent.resume(journal);
+            (live.events, live.run) = (run.events(), run.start());
+            live.run.pending().await;
+            return None;
+        }
+        Some(report)
     }
+}
 
-    /// Whether the embedder has taken the paused run.
-    async fn hand_over(&self, paused: &Report) -> bool {
-        let Some(keep) = &self.on_pause else { return false };
-        let kept = keep(paused.clone()).await;
-        kept.inspect_err(|error| tracing::error!("a paused run cannot be kept: {error}")).is_ok()
-    }
+fn cancelled() -> ErrorData {
+    ErrorData::internal_error("the run was cancelled", None)
 }
 
 /// What the model can tell the person of the tools that nobody could be asked about.

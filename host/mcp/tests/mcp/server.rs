@@ -75,7 +75,8 @@ async fn search_has_rust_tools_and_no_blocked_ones() {
         tools.math.double(args: number): Promise<number>; // "math:double"
         /** A tool */
         tools.mock.echo(args?: { [key: string]: unknown }): Promise<unknown>; // "mock:echo"
-    "#]].assert_eq(&text(&client, search("")).await);
+    "#]]
+    .assert_eq(&text(&client, search("")).await);
 }
 
 #[tokio::test]
@@ -203,6 +204,34 @@ async fn a_run_that_is_handed_over_goes_on_asking() {
     let stored = kept.recv().await.unwrap().journal.unwrap().to_string();
     let resumed = SANDBOX.resume(stored.parse().unwrap()).tools(servers.tools().await).approve(0);
     assert_eq!((resumed.await.pending[0].id, mock.erased()), (1, 1));
+}
+
+#[tokio::test]
+async fn a_run_that_cannot_be_handed_over_is_denied_and_goes_on() {
+    let mock = Mock::default();
+    let server = Server::new(SANDBOX.clone(), mock.start());
+    let client =
+        connect(server.on_pause(|_| async { Err("the disk is full".into()) }), false).await;
+    let code = "for (const n of [1, 2]) await tools.mock.erase().catch(() => store('tries', n))";
+    let reply = text(&client, script(code)).await;
+    assert!(reply.contains("mock:erase was denied") && mock.erased() == 0, "{reply}");
+    assert_eq!(text(&client, script("load('tries')")).await, r#"{"value":2}"#);
+}
+
+#[tokio::test]
+async fn each_connection_has_a_state_of_its_own() {
+    let server = Server::new(SANDBOX.clone(), Mock::default().start());
+    let (first, second) = (connect(server.clone(), true).await, connect(server, true).await);
+    let request = script("store('mine', 1); await tools.mock.erase()");
+    let Ok(CallToolResponse::InputRequired(asked)) = first.call_tool_once(request.clone()).await
+    else {
+        panic!("the person was not asked")
+    };
+    let answers = [("0".into(), json!({ "action": "accept" }))].into();
+    let retry = request.with_input_responses(answers);
+    text(&first, retry.with_request_state(asked.request_state.unwrap())).await;
+    assert_eq!(text(&first, script("load('mine')")).await, r#"{"value":1}"#);
+    assert_eq!(text(&second, script("load('mine')")).await, r#"{"value":null}"#);
 }
 
 #[tokio::test]

@@ -1,6 +1,7 @@
 use std::sync::{Arc, Mutex, MutexGuard};
 
-use crate::{Json, State};
+use crate::limits::Limits;
+use crate::{Json, Limit, Report, RunError, State};
 
 /// Values that were cut are kept under this and a number.
 const CUT_PREFIX: &str = "cut:";
@@ -18,6 +19,21 @@ impl Conversation {
 
     pub(super) fn state(&self) -> MutexGuard<'_, State> {
         self.0.lock().expect("nothing panics under this lock")
+    }
+
+    /// Takes in the writes of a run. If overlapping runs have left no room for them the run fails,
+    /// as it would have after those, since a state over its limit would refuse every later run.
+    pub(super) fn apply(&self, report: &mut Report, limits: &Limits) {
+        // The run's own state shows a higher limit, if a front gave it one.
+        let Some(own) = report.state.as_ref().map(State::bytes) else { return };
+        let mut state = self.state();
+        let mut merged = state.clone();
+        merged.apply(&report.writes);
+        if merged.bytes() <= own.max(limits[Limit::StateBytes]) {
+            *state = merged;
+        } else {
+            report.fail(RunError::over(Limit::StateBytes, limits, Some(merged.bytes())));
+        }
     }
 
     /// Stores a value that was cut, in place of older ones if need be, and gives its key. Such values

@@ -22,7 +22,7 @@ pub use namespace::Namespace;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::{Catalogue, Json, Limit, Report, Run, Sandbox, State, Tools};
+use crate::{Catalogue, Journal, Pending, Report, Ruling, Run, RunError, Sandbox, State, Tools};
 
 /// The characters in one reply, unless [`Agent::budget`] says otherwise.
 pub const DEFAULT_BUDGET: usize = 24_000;
@@ -70,9 +70,9 @@ pub struct Reply {
 /// What a model's call comes to, from [`Agent::begin`].
 #[must_use]
 pub enum Step {
-    /// The call was a search, or was faulty.
+    /// The call was a search, or was faulty, or [a glob](Sandbox::check_globs) is.
     Reply(Reply),
-    /// The call has a script to run. Pass its report to [`Agent::finish`].
+    /// The call has a script to run, with the conversation's state. Pass its report to [`Agent::finish`].
     Run(Run),
 }
 
@@ -133,20 +133,64 @@ impl Agent {
         *self.conversation.state() = state;
     }
 
-    /// Reads a model's call, whose `arguments` are JSON text. This is for a front that drives the
-    /// run itself, as to give it a context or a journal, or to hear its events.
+    /// Answers a model's call, whose `arguments` are JSON text. Dropping the future cancels its run.
+    ///
+    /// `ask` gets the calls that need a ruling, as in [`RunHandle::attend`](crate::RunHandle::attend).
+    /// If it gives `None` the run pauses, and [`Reply::report`] has the journal.
+    pub async fn call<F>(
+        &self,
+        name: &str,
+        arguments: &str,
+        ask: impl FnMut(Vec<Pending>) -> F,
+    ) -> Reply
+    where
+        F: Future<Output = Option<Vec<Ruling>>>,
+    {
+        match self.begin(name, arguments).await {
+            Step::Reply(reply) => reply,
+            Step::Run(run) => {
+                let _cancel = run.cancel_token().drop_guard();
+                self.finish(run.start().attend(ask).await).await
+            }
+        }
+    }
+
+    /// The first half of [`call`](Self::call), for a front that drives the run itself: to give it
+    /// a context or a journal, or to hear its events.
     pub async fn begin(&self, name: &str, arguments: &str) -> Step {
         match Request::read(name, arguments) {
             Err(problem) => Step::Reply(Reply::plain(problem, true)),
             Ok(Request::Search(query)) => Step::Reply(
                 self.aside(move |agent| Reply::plain(agent.search(&query), false)).await,
             ),
-            Ok(Request::Run(code)) => {
-                let run = self.sandbox.run(code);
-                let run = self.tools.clone().into_iter().fold(run, Run::tools);
-                Step::Run(self.trusted.iter().fold(run, Run::consent))
-            }
+            Ok(Request::Run(code)) => match self.check_globs() {
+                Ok(()) => Step::Run(self.equip(self.sandbox.run(code).state(self.state()))),
+                Err(error) => Step::Reply(self.finish(Report::from(*error)).await),
+            },
         }
+    }
+
+    /// A misspelt restriction restricts nothing, so no script runs until it is mended.
+    fn check_globs(&self) -> Result<(), Box<RunError>> {
+        let trusted = self.trusted.as_deref().unwrap_or_default();
+        self.sandbox.check_globs(self.tools.as_ref(), trusted).map_err(|error| {
+            let help = error.help.clone().unwrap_or_default();
+            tracing::error!("{}: {help}", error.message);
+            Box::new(
+                error.help(format!("no script can run: tell the person to {help} in its place")),
+            )
+        })
+    }
+
+    /// Prepares to go on with a paused run, with this agent's tools. Pass its report to
+    /// [`finish`](Self::finish).
+    pub fn resume(&self, journal: Journal) -> Run {
+        self.equip(self.sandbox.resume(journal))
+    }
+
+    fn equip(&self, run: Run) -> Run {
+        let run = self.tools.clone().into_iter().fold(run, Run::tools);
+        self.trusted.iter().fold(run, Run::consent)
     }
 
     /// Takes in what a run stored, and gives what the model reads of it. The report may be that of
@@ -157,7 +201,9 @@ impl Agent {
 
     /// As [`finish`](Self::finish), with the front's own words about an approval that the run
     /// lacked. They end the reply's `approval`.
-    pub async fn finish_with(&self, report: Report, advice: Option<String>) -> Reply {
+    pub async fn finish_with(&self, mut report: Report, advice: Option<String>) -> Reply {
+        let limits = self.sandbox.0.settings.limits(self.sandbox.level(), &Default::default());
+        self.conversation.apply(&mut report, &limits);
         self.aside(move |agent| agent.render(report, advice)).await
     }
 
@@ -173,10 +219,6 @@ impl Agent {
             let catalogue = self.sandbox.catalogue(&self.tools.clone().unwrap_or_default());
             self.trusted.as_deref().into_iter().fold(catalogue, Catalogue::with_consent)
         })
-    }
-
-    fn keep(&self, value: &Json) -> Option<String> {
-        self.conversation.keep(value, self.sandbox.limit(Limit::TotalValueBytes))
     }
 }
 

@@ -6,7 +6,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::Agent;
-use crate::catalogue::{key, one_line};
+use crate::catalogue::one_line;
 
 const MAX_NAME_BYTES: usize = 64;
 const MAX_TEXT_BYTES: usize = 200;
@@ -73,5 +73,5 @@ impl Agent {
 }
 
 fn label(name: &str) -> String {
-    key(&one_line(name, MAX_NAME_BYTES))
+    one_line(name, MAX_NAME_BYTES)
 }

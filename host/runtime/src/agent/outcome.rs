@@ -7,7 +7,7 @@ use serde::Serialize;
 
 use super::shorten::{MARKER_CHARS, fair_share};
 use super::{Agent, Reply, console, images, shape};
-use crate::{CallOutcome, CallRecord, ErrorCode, Json, PendingReason, Report, RunError};
+use crate::{CallOutcome, CallRecord, ErrorCode, Json, Limit, PendingReason, Report, RunError};
 
 /// Enough of a call's arguments to tell it from the others.
 const MAX_ARGUMENT_CHARS: usize = 160;
@@ -89,7 +89,9 @@ impl Agent {
                 _ if *chars <= share => continue,
                 "console" => console::shortened(json, &report.console, share),
                 "value" => {
-                    key = report.value.as_ref().and_then(|value| self.keep(value));
+                    let value = report.value.as_ref().filter(|_| !self.sandbox.shadows("load"));
+                    let limit = self.sandbox.limit(Limit::StateBytes);
+                    key = value.and_then(|value| self.conversation.keep(value, limit));
                     json.shortened(share)
                 }
                 _ => json.shortened(share),

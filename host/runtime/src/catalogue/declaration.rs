@@ -55,10 +55,13 @@ fn needs_nothing(schema: &Value) -> bool {
 }
 
 /// Such as `tools.github.list_issues`.
-pub(super) fn expression(path: &ToolPath) -> String {
-    let member = |key: &String| match is_identifier(key) {
-        true => format!(".{key}"),
-        false => format!("[{}]", quoted(key)),
+pub(super) fn expression(path: &ToolPath) -> Option<String> {
+    let member = |key: &String| match &**key {
+        // `await` and `JSON.stringify` would call these, so the guest keeps no tool under them.
+        "then" | "toJSON" => None,
+        key if is_identifier(key) => Some(format!(".{key}")),
+        key => Some(format!("[{}]", quoted(key))),
     };
-    format!("tools{}", path.namespace.iter().chain([&path.key]).map(member).collect::<String>())
+    let members: Option<String> = path.namespace.iter().chain([&path.key]).map(member).collect();
+    Some(format!("tools{}", members?))
 }

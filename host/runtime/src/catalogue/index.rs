@@ -88,17 +88,16 @@ impl Index {
             ((all - some + 0.5) / (some + 0.5)).ln_1p()
         };
         let own = self.strengths(wanted, wanted.bytes().len() >= MIN_PREFIX_BYTES);
-        let own_rarity = rarity(&own);
-        let synonyms = wanted.synonyms().map(|term| (self.strengths(term, false), SYNONYM_WEIGHT));
-        let mut scores = vec![0.0_f32; self.tool_count];
-        for (strengths, weight) in synonyms.chain([(own, 1.0)]) {
-            // A rare synonym must not outrank the word that was asked for.
-            let weight = weight * rarity(&strengths).min(own_rarity);
-            for (score, strength) in scores.iter_mut().zip(strengths) {
-                *score = score.max(weight * strength / (strength + SATURATION));
-            }
+        let mut any = own.clone();
+        for synonym in wanted.synonyms() {
+            let strengths = self.strengths(synonym, false);
+            any.iter_mut().zip(strengths).for_each(|(best, other)| *best = best.max(other));
         }
-        scores
+        // A synonym is only as rare as its whole group, so it never outranks the word itself.
+        let (own_weight, any_weight) = (rarity(&own), SYNONYM_WEIGHT * rarity(&any));
+        let saturated = |strength: f32| strength / (strength + SATURATION);
+        let score = |(own, any)| f32::max(own_weight * saturated(own), any_weight * saturated(any));
+        own.into_iter().zip(any).map(score).collect()
     }
 
     fn strengths(&self, wanted: Term, is_prefix: bool) -> Scores {

@@ -15,7 +15,7 @@ use fuelcell_guard::Spelling;
 use index::Index;
 pub(crate) use typescript::{key, one_line, quoted};
 
-use crate::policy::{self, NameRules};
+use crate::policy::{NameRules, globs};
 use crate::{Sandbox, Tool, Tools};
 
 /// Tools, indexed for search. Build it once for each set of tools.
@@ -35,8 +35,8 @@ use crate::{Sandbox, Tool, Tools};
 pub struct Catalogue {
     /// In order of name.
     tools: Vec<Tool>,
-    /// For each tool, the expression that gives its function.
-    paths: Vec<String>,
+    /// For each tool, the expression that gives its function, unless only `callTool` reaches it.
+    paths: Vec<Option<String>>,
     /// Built at the first search, as a few tools are never searched.
     index: OnceLock<Index>,
     rules: NameRules,
@@ -68,7 +68,7 @@ impl Catalogue {
 
     /// The catalogue of runs that are also given [`consent`](crate::Run::consent).
     pub(crate) fn with_consent(mut self, trusted: &[String]) -> Self {
-        self.rules.trust.get_or_insert_default().extend(trusted.iter().cloned().map(Into::into));
+        self.rules.trust = self.rules.trust_with(Some(&globs(trusted)));
         self
     }
 
@@ -97,7 +97,7 @@ impl Catalogue {
         let is_named = |&at: &usize| {
             let name = self.tools[at].name();
             names.contains(name)
-                || names.contains(&*self.paths[at])
+                || self.paths[at].as_deref().is_some_and(|path| names.contains(path))
                 || name.split_once(':').is_some_and(|(_, own)| own == query.trim())
         };
         (0..self.tools.len()).filter(is_named).collect()
@@ -118,8 +118,8 @@ impl Catalogue {
     /// ```
     pub fn declare(&self, tool: &Tool) -> String {
         let at = self.tools.binary_search_by(|other| other.name().cmp(tool.name()));
-        let asks = policy::any_match(&self.rules.ask, tool.name()) || self.rules.distrusts(tool);
-        declaration::write(tool, at.ok().map(|at| &*self.paths[at]), asks)
+        let asks = self.rules.asks(tool.name()) || self.rules.distrusts(tool);
+        declaration::write(tool, at.ok().and_then(|at| self.paths[at].as_deref()), asks)
     }
 
     pub(crate) fn tools(&self) -> &[Tool] {
@@ -132,7 +132,12 @@ impl Sandbox {
     /// that the allow and block lists rule out.
     pub fn catalogue(&self, tools: &Tools) -> Catalogue {
         let settings = &self.0.settings;
-        Catalogue::permitted(settings.tools.iter().chain([tools]), &settings.rules)
+        let mut catalogue =
+            Catalogue::permitted(settings.tools.iter().chain([tools]), &settings.rules);
+        if self.shadows("tools") {
+            catalogue.paths.fill(None);
+        }
+        catalogue
     }
 }
 

@@ -59,13 +59,14 @@ fn search_knows_forms_and_synonyms_and_prefers_the_word_itself() {
 
 #[test]
 fn a_catalogue_declares_the_spelling_that_works() {
-    let names = ["db:2fa", "db:a-b", "db:a.b", "my-db:get-row", "now"];
+    let names = ["db:2fa", "db:a-b", "db:a.b", "db:then", "my-db:get-row", "now"];
     let tools = names.map(|name| tool(name, "")).into_iter().collect();
     let catalogue = Sandbox::builder().tools(tools).block("db:a.b").ask("now").catalogue();
     let all: String = catalogue.search("").into_iter().map(|it| catalogue.declare(it)).collect();
     expect![[r#"
         tools.db["2fa"](args?: unknown): Promise<unknown>; // "db:2fa"
         tools.db["a-b"](args?: unknown): Promise<unknown>; // "db:a-b"
+        declare function callTool(name: "db:then", args?: unknown): Promise<unknown>;
         tools.my_db.get_row(args?: unknown): Promise<unknown>; // "my-db:get-row"
         tools.now(args?: unknown): Promise<unknown>; // needs approval
     "#]]

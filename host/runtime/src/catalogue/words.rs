@@ -8,9 +8,10 @@ const TERM_BYTES: usize = 16;
 /// Text past this many bytes is not read.
 const MAX_TEXT_BYTES: usize = 4096;
 const MAX_TERMS: usize = 256;
-const FILLERS: [&str; 24] = [
-    "a", "an", "and", "are", "as", "at", "by", "for", "from", "i", "in", "into", "is", "it", "me",
-    "my", "of", "on", "or", "that", "the", "this", "to", "with",
+const FILLERS: [&str; 29] = [
+    "a", "about", "an", "and", "are", "as", "at", "by", "can", "do", "for", "from", "how", "i",
+    "in", "into", "is", "it", "me", "my", "of", "on", "or", "that", "the", "this", "to", "what",
+    "with",
 ];
 /// The words that tools and their users have for one thing. No stemmer relates these.
 const SYNONYMS: [&str; 30] = [

@@ -1,7 +1,10 @@
 //! What a model reads.
 
 use expect_test::{Expect, expect};
-use fuelcell::{Agent, MIN_BUDGET, Namespace, Reply, Step, Tool, Tools};
+use fuelcell::{
+    Agent, CancellationToken, Conversation, Json, Limit, MIN_BUDGET, Namespace, Reply, Ruling,
+    State, Step, Tool, ToolError, Tools,
+};
 use serde_json::{Value, json};
 
 use crate::builder;
@@ -11,10 +14,7 @@ fn agent() -> Agent {
 }
 
 async fn call(agent: &Agent, name: &str, arguments: &str) -> Reply {
-    match agent.begin(name, arguments).await {
-        Step::Reply(reply) => reply,
-        Step::Run(run) => agent.finish(run.await).await,
-    }
+    agent.call(name, arguments, |_| async { None }).await
 }
 
 async fn run(agent: &Agent, code: &str) -> Reply {
@@ -163,7 +163,7 @@ async fn a_few_tools_are_declared_and_many_are_searched() {
     let few = agent().tools(tools.into_iter().collect()).consent(["*:tidy"]);
     assert_eq!(names(&few), ["run_script"]);
     expect![[r#"
-        Runs a script. Write JavaScript: the body of an async function. Call a tool with `await callTool("name", { … })`, which gives a plain value or throws an Error. Overlap calls with Promise.all. Only what you `return` or console.log comes back, so filter and sum up in the script. Nothing is kept between scripts. There is no import, require, eval, fetch or file system. A script has 30 s and 100 tool calls.
+        Runs a script. Write JavaScript: the body of an async function. Call a tool with `await tools.ns.name(args)`, or with `await callTool("ns:name", args)`. A call gives a plain value or throws an Error. Overlap calls with Promise.all. Only what you `return` or console.log comes back, so filter and sum up in the script. Variables end with the script: if it succeeds, what it saves with `store(key, value)` is there for `load(key)` in later ones. There is no import, require, eval, fetch or file system. A script has 30 s and 100 tool calls.
 
         The tools:
         /** Clears */
@@ -210,4 +210,125 @@ fn a_search_that_finds_little_lists_the_namespaces() {
     "#]].assert_eq(
         &["weather", "node of a linked chain", "node"].map(|it| agent.search(it)).join("\n"),
     );
+}
+
+fn keys(agent: &Agent) -> Vec<String> {
+    agent.state().iter().map(|(key, _)| key.into()).collect()
+}
+
+/// Both scripts start from the same state.
+async fn overlap(agent: &Agent, scripts: [&str; 2]) -> Vec<Reply> {
+    let mut reports = Vec::new();
+    for code in scripts {
+        let step = agent.begin("run_script", &json!({ "code": code }).to_string()).await;
+        let Step::Run(run) = step else { panic!("nothing is to run") };
+        reports.push(run.await);
+    }
+    let mut replies = Vec::new();
+    for report in reports {
+        replies.push(agent.finish(report).await);
+    }
+    replies
+}
+
+#[tokio::test]
+async fn a_conversation_keeps_the_writes_of_each_run_that_succeeds() {
+    let agent = agent();
+    let mut state = State::new();
+    state.set("old", Some(Json::new(&0).unwrap()));
+    agent.set_state(state);
+    overlap(&agent, ["store('a', load('old') + 1); store('old', undefined)", "store('b', 2)"])
+        .await;
+    run(&agent, "store('c', 3); throw 1").await;
+    assert_eq!(serde_json::to_string(&agent.state()).unwrap(), r#"{"a":1,"b":2}"#);
+
+    let other = agent.clone().conversation(Conversation::default());
+    assert_eq!(run(&other, "typeof load('a')").await.text, r#"{"value":"undefined"}"#);
+}
+
+#[tokio::test]
+async fn a_run_fails_if_an_overlapping_one_took_its_room() {
+    let agent = Agent::new(builder().limit(Limit::StateBytes, 1000).build().unwrap());
+    let scripts = ["store('a', 'x'.repeat(600))", "store('b', 'x'.repeat(600))"];
+    let replies = overlap(&agent, scripts).await;
+    assert!(!replies[0].is_error && replies[1].is_error);
+    assert!(replies[1].text.contains("maxStateBytes"), "{}", replies[1].text);
+    assert_eq!(run(&agent, "load('a').length").await.text, r#"{"value":600}"#);
+}
+
+#[tokio::test]
+async fn a_value_that_was_cut_can_be_loaded_while_there_is_room() {
+    let agent = Agent::new(builder().limit(Limit::StateBytes, 10_000).build().unwrap()).budget(0);
+    let cut = &read(&agent, "store('mine', 1); 'ab'.repeat(1000)").await["cut"];
+    assert!(cut.as_str().unwrap().contains("load('cut:1')"), "{cut}");
+    assert_eq!(read(&agent, "load('cut:1') == 'ab'.repeat(1000)").await["value"], true);
+
+    let cut = &read(&agent, "'x'.repeat(6000)").await["cut"];
+    assert!(cut.as_str().unwrap().ends_with("Return less, or a part at a time."), "{cut}");
+    assert_eq!(keys(&agent), ["cut:1", "mine"]);
+    for _ in 0..2 {
+        run(&agent, "'x'.repeat(2000)").await;
+    }
+    assert_eq!(keys(&agent), ["cut:2", "cut:3", "mine"]);
+}
+
+#[tokio::test]
+async fn a_call_is_ruled_on_or_pauses_with_its_journal_unseen() {
+    let tools = Tools::new().with(tool("db:drop", "Clears").destructive());
+    let agent = agent().tools(tools).consent(["echo"]);
+    let script = r#"{"code": "store('dropped', await tools.db.drop()); 1"}"#;
+    let denied = agent.call("run_script", script, |_| async { Some(vec![Ruling::deny(0)]) }).await;
+    assert!(denied.is_error && denied.text.contains("denied"), "{}", denied.text);
+
+    let paused = call(&agent, "run_script", script).await;
+    expect![[r#"{"text":"{\"approval\":\"The run is paused, and awaits the person's approval of db:drop. Do not run it again.\"}","images":[],"isError":true}"#]].assert_eq(&serde_json::to_string(&paused).unwrap());
+    let resumed = agent.resume(paused.report.unwrap().journal.unwrap()).approve(0).await;
+    assert_eq!(agent.finish(resumed).await.text, r#"{"value":1}"#);
+    assert_eq!(keys(&agent), ["dropped"]);
+}
+
+#[tokio::test]
+async fn dropping_a_call_stops_its_tools() {
+    let (started, stopped) = (CancellationToken::new(), CancellationToken::new());
+    let tokens = (started.clone(), stopped.clone());
+    let tools = Tools::new().tool("wait", move || {
+        tokens.0.cancel();
+        let guard = tokens.1.clone().drop_guard();
+        async move {
+            let _guard = guard;
+            std::future::pending::<Result<(), ToolError>>().await
+        }
+    });
+    let sandbox = builder().timeout(std::time::Duration::MAX).build().unwrap();
+    let agent = Agent::new(sandbox).tools(tools);
+    assert!(started.run_until_cancelled(run(&agent, "await tools.wait()")).await.is_none());
+    tokio::time::timeout(std::time::Duration::from_secs(60), stopped.cancelled()).await.unwrap();
+}
+
+#[tokio::test]
+async fn every_declaration_can_be_called_as_it_is_written() {
+    let names = ["db:2fa", "db:a-b", "db:a.b", "db:delete", "db:grüßen", "db", "my db:x:y"];
+    let tools = names.map(|name| Tool::new(name, move || async move { Ok(name) }));
+    let agent = agent().tools(tools.into_iter().collect());
+    for name in names {
+        let declaration = agent.search(name);
+        let (callee, _) = declaration.split_once('(').unwrap();
+        assert_eq!(read(&agent, &format!("await {callee}()")).await["value"], name, "{callee}");
+    }
+}
+
+#[test]
+fn the_prompt_has_the_time_zone_and_no_name_that_the_embedder_took() {
+    let sandbox = builder().time_zone("Europe/Berlin").prelude("const tools = {}, load = 1");
+    let description = &Agent::new(sandbox.build().unwrap()).definitions()[0].description;
+    assert!(description.contains("time zone is Europe/Berlin"), "{description}");
+    assert!(description.contains("callTool(name: \"echo\""), "{description}");
+    assert!(!description.contains("tools.") && !description.contains("load("), "{description}");
+}
+
+#[tokio::test]
+async fn nothing_runs_under_a_restriction_that_misses_its_tool() {
+    let agent = Agent::new(builder().ask("drop").build().unwrap());
+    let agent = agent.tools(Tools::new().with(tool("db:drop", "Clears")));
+    expect![[r#"{"error":{"code":"INVALID_REQUEST","name":"Error","message":"the ask glob `drop` matches no tool","help":"no script can run: tell the person to write `db:drop` in its place"}}"#]].assert_eq(&run(&agent, "await tools.db.drop()").await.text);
 }
