@@ -25,7 +25,7 @@ test('the official servers over stdio', async t => {
     assert.match(await search('sum of two numbers'), /^\/\*\*.*\ntools\.demo\.get_sum\(args: \{ .*a: number/);
     assert.match(await search('folder'), /^\/\*\*.*\ntools\.files\.\w*directory/);
     assert.match(await search('write_file'), /"files:write_file", needs approval/);
-    assert.match(await search('remember'), /No tool matches.*\n\/\/ demo: .*\n\/\/ files: .*list_directory/);
+    assert.match(await search('remember'), /No tool matches.*\n\/\/ demo: .*\n\/\/ files: secure-filesystem-server .*list_directory/);
     const all = await search('');
     assert.match(all, /files:write_file/);
     assert.doesNotMatch(all + (await search('edit or move a file')), /:edit_file|:move_file|`off`/);

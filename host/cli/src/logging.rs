@@ -16,7 +16,8 @@ pub fn start() -> Result<()> {
         log.with_max_level(level).finish().with(filter).init();
     } else {
         let filter = Targets::new().with_targets(
-            ["fuelcell_mcp", "fuelcell::policy::unmatched"].map(|it| (it, LevelFilter::WARN)),
+            ["fuelcell_mcp", "fuelcell::agent", "fuelcell::policy::unmatched"]
+                .map(|it| (it, LevelFilter::WARN)),
         );
         log.without_time().with_target(false).finish().with(filter).init();
     }

@@ -133,6 +133,16 @@ impl Link {
         }
     }
 
+    /// The start of what the server says of itself.
+    pub fn about(&self) -> Option<String> {
+        const MAX_CHARS: usize = 4096;
+        let info = self.peer.peer_info()?;
+        let server = info.server_info.as_ref();
+        let about = server.and_then(|it| it.description.as_ref()).or(info.instructions.as_ref());
+        let about = about.or_else(|| server.map(|it| it.title.as_ref().unwrap_or(&it.name)))?;
+        Some(about.chars().take(MAX_CHARS).collect())
+    }
+
     /// A reply that is far over `max_bytes` is neither kept nor parsed.
     pub async fn call(&self, tool: &Listed, args: &Json, max_bytes: usize) -> Answer {
         let request = CallToolRequest::new(CallToolRequestParams::new(tool.name.clone()));

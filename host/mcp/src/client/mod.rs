@@ -16,7 +16,7 @@ mod wire;
 use std::fmt;
 use std::sync::{Arc, Mutex};
 
-use fuelcell::Tools;
+use fuelcell::{Namespace, Tools};
 use futures_util::future::join_all;
 use upstream::Upstream;
 
@@ -102,7 +102,22 @@ impl Servers {
         self.0.refused.iter().cloned().chain(down).collect()
     }
 
-    pub(crate) fn names(&self) -> impl Iterator<Item = &str> {
+    /// What each server is for, and which are missing, for [`fuelcell::Agent::namespaces`].
+    pub fn namespaces(&self) -> Vec<Namespace> {
+        let described = self.0.upstreams.iter().filter_map(|upstream| {
+            let description = Some(upstream.about()?);
+            Some(Namespace { name: upstream.name().into(), description, outage: None })
+        });
+        let missing = self.failures().into_iter().map(|failure| Namespace {
+            // The rest is the server's own output, which is for the person's log.
+            outage: failure.to_string().lines().next().map(Into::into),
+            name: failure.server,
+            description: None,
+        });
+        described.chain(missing).collect()
+    }
+
+    fn names(&self) -> impl Iterator<Item = &str> {
         self.0.upstreams.iter().map(|upstream| upstream.name())
     }
 

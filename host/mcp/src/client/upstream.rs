@@ -37,6 +37,7 @@ pub(super) struct Upstream {
 #[derive(Default)]
 struct State {
     tools: Vec<Arc<Listed>>,
+    about: Option<String>,
     version: u64,
     reading: Option<Reading>,
     setback: Option<Setback>,
@@ -75,6 +76,10 @@ impl Upstream {
 
     pub fn name(&self) -> &str {
         &self.name
+    }
+
+    pub fn about(&self) -> Option<String> {
+        self.state().about.clone()
     }
 
     pub fn version(&self) -> u64 {
@@ -121,6 +126,8 @@ impl Upstream {
             let list = timeout(START_TIMEOUT, async {
                 let link = this.link().await?;
                 this.is_stale.store(false, Ordering::Relaxed);
+                let about = link.about().map(|it| this.definition.secrets.mask_diagnostic(&it));
+                this.state().about = about;
                 link.list().await
             });
             let list = async {

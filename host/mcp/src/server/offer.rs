@@ -3,7 +3,7 @@
 use std::sync::{Arc, Mutex, MutexGuard};
 use std::time::Duration;
 
-use fuelcell::{Agent, Definition, Namespace};
+use fuelcell::{Agent, Definition};
 use rmcp::model::{self, ToolAnnotations};
 use tokio::sync::watch;
 use tokio::time::timeout;
@@ -49,18 +49,13 @@ impl Source {
 
     fn agent_now(&self) -> Agent {
         // These are read first, so that a server which gets ready now is not missing from both.
-        let failures = self.servers.failures();
+        let namespaces = self.servers.namespaces();
         let mut latest = self.latest();
         let listing = self.servers.listing();
         if latest.version.replace(listing.version) != Some(listing.version) {
             latest.agent = latest.agent.clone().tools(listing.tools);
         }
-        latest.agent.clone().namespaces(failures.into_iter().map(|failure| Namespace {
-            // The rest is the server's own output, which is for the person's log.
-            outage: failure.to_string().lines().next().map(Into::into),
-            name: failure.server,
-            description: None,
-        }))
+        latest.agent.clone().namespaces(namespaces)
     }
 }
 
