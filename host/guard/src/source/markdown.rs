@@ -75,7 +75,9 @@ pub(super) fn unfence(source: &Source) -> Result<Edits, Refusal> {
         }
         (None, _) => {
             let message = "no fenced block holds JavaScript or TypeScript";
-            Err(refuse(&fences[0], "NO_CODE_FENCE", message, "send the script in a ```js block"))
+            let help = "scripts are JavaScript, in a ```js block; to run a command, call a tool \
+                that does, as in `await tools.name(args)`";
+            Err(refuse(&fences[0], "NO_CODE_FENCE", message, help))
         }
     }
 }

@@ -5,7 +5,7 @@ use oxc::{
     span::{SourceType, Span},
 };
 
-use super::{Language, OPENING, Reader};
+use super::{Language, OPENING, Reader, SHELL_HELP, is_shell};
 use crate::{Issue, Refusal, RefusalKind, issue::MAX_ISSUES};
 
 const AWAIT_HELP: &str = "mark the enclosing function `async`; for an array callback, write \
@@ -18,6 +18,11 @@ pub(super) fn unparsable(
     errors: Vec<OxcDiagnostic>,
 ) -> Refusal {
     let text = reader.source.text();
+    if is_shell(text) {
+        let start = text.len() - text.trim_start().len();
+        let issue = Issue::error("SYNTAX_ERROR", "this is a shell command").help(SHELL_HELP);
+        return issue.at(reader.source.position(start..start)).refuse(RefusalKind::Syntax);
+    }
     // With a brace too many or too few, the parser blames the wrapper. Without the wrapper, as a
     // module, it finds the real place.
     let blames_wrapper = |error| span(error).end as usize > OPENING.len() + text.len();

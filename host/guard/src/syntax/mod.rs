@@ -9,6 +9,7 @@ mod promises;
 mod regex;
 mod reshape;
 mod script;
+mod shell;
 mod tool_uses;
 mod typescript;
 
@@ -20,6 +21,7 @@ pub(crate) use entry::{Entry, idle_declarations};
 pub(crate) use parse::{CLOSING, Language, OPENING, Reader};
 pub(crate) use promises::{operands_of, value_used_by};
 pub(crate) use script::Script;
+pub(crate) use shell::{SHELL_HELP, is_shell};
 pub(crate) use tool_uses::{Key, Role, Target, ToolUse, is_inherited};
 pub(crate) use typescript::is_generated;
 

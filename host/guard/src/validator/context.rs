@@ -88,6 +88,14 @@ impl<'c, 'a> Context<'c, 'a> {
         }
     }
 
+    /// Records a finding that is at most a warning, whatever the severity of its rule.
+    pub fn warn(&mut self, finding: Finding) {
+        let own = self.severity;
+        self.severity = own.max(Severity::Warning);
+        self.report(finding);
+        self.severity = own;
+    }
+
     /// Whether further findings of this rule would be dropped, so that it can skip costly work.
     pub fn is_full(&self) -> bool {
         self.counts[self.severity as usize] >= MAX_ISSUES
@@ -128,6 +136,12 @@ impl<'c, 'a> Context<'c, 'a> {
         let nodes = self.semantic().nodes();
         let is_parentheses = |kind: &AstKind| matches!(kind, AstKind::ParenthesizedExpression(_));
         nodes.ancestor_kinds(node).find(|kind| !is_parentheses(kind)).unwrap_or(nodes.kind(node))
+    }
+
+    /// The node that holds an expression, and the span that it holds. Parentheses and the wrapper
+    /// of an optional chain count as part of the expression.
+    pub fn holder(&self, expression: NodeId) -> (NodeId, Span) {
+        self.script.holder(expression)
     }
 
     pub(super) fn is_typeof_operand(&self, node: NodeId) -> bool {

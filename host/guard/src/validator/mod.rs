@@ -1,6 +1,7 @@
 //! Judges a script's syntax tree by a list of rules.
 
 mod context;
+mod flow;
 mod keys;
 mod nearest;
 mod preset;

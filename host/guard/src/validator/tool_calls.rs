@@ -40,9 +40,17 @@ pub(super) type Found<'c> = RefCell<HashMap<(Option<&'c str>, &'c str), crate::M
 
 impl<'c, 'a> Context<'c, 'a> {
     /// The calls whose tool is evident, in source order. One that allows for a missing tool, as
-    /// `tools.x?.()` does, is left out.
+    /// `tools.x?.()` does, is left out, and so is one whose function may have been replaced.
     pub fn tool_calls(&self) -> Vec<ToolCall<'c, 'a>> {
-        let calls = self.script.tool_uses().iter().filter_map(|usage| {
+        let uses = self.script.tool_uses();
+        let is_replaced = |usage: &ToolUse| matches!(usage.role, Role::Assigned);
+        let is_member = |usage: &ToolUse| matches!(usage.target, Target::Member(_));
+        let keeps_members = !uses.iter().any(|it| is_replaced(it) && is_member(it));
+        let keeps_call_tool = !self.environment().provides("callTool")
+            && !uses.iter().any(|it| is_replaced(it) && !is_member(it));
+        let kept =
+            uses.iter().filter(|it| if is_member(it) { keeps_members } else { keeps_call_tool });
+        let calls = kept.filter_map(|usage| {
             let Role::Called(call) = usage.role else { return None };
             let Reach::Tool(tool) = (!usage.is_optional).then(|| self.reach(usage))? else {
                 return None;

@@ -10,6 +10,7 @@ use oxc::{
 
 use crate::{
     Context, Finding, Rule, STANDARD_GLOBALS,
+    syntax::{SHELL_HELP, is_shell},
     validator::{nearest::Form, suggest::did_you_mean},
 };
 
@@ -78,6 +79,17 @@ impl Rule for UnknownGlobal {
             .collect();
         unknown.sort_unstable_by_key(|(_, uses)| uses.first());
 
+        // `ls -la` is a subtraction.
+        if let Some((name, uses)) = unknown.first()
+            && let text = script.reader.source.text()
+            && text.trim_start().starts_with(name.as_str())
+            && is_shell(text)
+            && !script.assigned_globals().contains(name.as_str())
+        {
+            let span = nodes.kind(scoping.get_reference(uses[0]).node_id()).span();
+            let finding = Finding::new("UNKNOWN_GLOBAL", format!("`{name}` is not defined"));
+            return cx.report(finding.at(span).help(SHELL_HELP));
+        }
         let assigned = LazyCell::new(|| script.assigned_globals());
         // Inside `with`, any name may be a property.
         let is_with = |scope| scoping.scope_flags(scope).contains(ScopeFlags::With);

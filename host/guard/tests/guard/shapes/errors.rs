@@ -64,3 +64,32 @@ fn without_the_transformer_a_script_is_plain_javascript() {
     }
     assert_eq!(Guard { validator: None, ..guard }.prepare("(((", &env).unwrap().body, "(((");
 }
+
+#[test]
+fn a_shell_command_is_told_to_call_a_tool() {
+    let help = |script| {
+        let issues = Guard::default().prepare(script, &Environment::default()).unwrap_err().issues;
+        (issues.len(), issues[0].help.clone().unwrap_or_default())
+    };
+    for script in [
+        "ls -la",
+        "pwd",
+        "git status",
+        "cat a | grep b",
+        "curl -s https://example.com/a?b=c",
+        "cd /tmp && ls",
+        "#!/bin/sh\n# Builds.\n./build.sh",
+        "$ terraform plan --no-color",
+        "```bash\nls\n```",
+        "```\nrm -rf build\n```",
+    ] {
+        let (count, help) = help(script);
+        assert!(
+            count == 1 && help.contains("are JavaScript") && help.contains("call a tool"),
+            "{script}: {help}"
+        );
+    }
+    for script in ["find(1) 2", "date = 1 2", "head += 1", "return --count x", "const a = 1; ls"] {
+        assert!(!help(script).1.contains("shell"), "{script}");
+    }
+}

@@ -45,7 +45,7 @@ fn unclear_fences() {
             "```js\na\n```\nor\n```js\nb\n```"
               Error AMBIGUOUS_FENCES 5:1: there are several code fences, so it is ambiguous which one to run (send one block of code)
             "```python\nprint(1)\n```"
-              Error NO_CODE_FENCE 1:1: no fenced block holds JavaScript or TypeScript (send the script in a ```js block)
+              Error NO_CODE_FENCE 1:1: no fenced block holds JavaScript or TypeScript (scripts are JavaScript, in a ```js block; to run a command, call a tool that does, as in `await tools.name(args)`)
             "  ```js\n  `a\n   b`\n  ```"
               return `a
                b`
@@ -125,7 +125,7 @@ fn fences_with_code_on_their_lines() {
             "```\na\n```\n```\nb\n```"
               Error AMBIGUOUS_FENCES 4:1: there are several code fences, so it is ambiguous which one to run (send one block of code)
             "```code\na\n```\n```text\nb\n```"
-              Error NO_CODE_FENCE 1:1: no fenced block holds JavaScript or TypeScript (send the script in a ```js block)
+              Error NO_CODE_FENCE 1:1: no fenced block holds JavaScript or TypeScript (scripts are JavaScript, in a ```js block; to run a command, call a tool that does, as in `await tools.name(args)`)
             "const s = ```js\nf()\n```"
               const s = ```js
               f()
