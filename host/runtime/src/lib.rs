@@ -86,7 +86,8 @@ pub use json::Json;
 pub use limits::{Level, Limit, UnknownName};
 pub use policy::{Decision, History};
 pub use report::{
-    CallOutcome, CallRecord, ConsoleLevel, ConsoleLine, Outcome, Pending, PendingReason, Report, Stats,
+    CallOutcome, CallRecord, ConsoleLevel, ConsoleLine, Outcome, Pending, PendingReason, Report,
+    Stats,
 };
 pub use request::Request;
 pub use ruling::{Action, Ruled, Ruling};

@@ -2,16 +2,16 @@
 
 #![no_main]
 
+#[path = "../cost.rs"]
+mod cost;
 #[path = "../properties/guard.rs"]
 mod property;
 
 use std::{
-    fs,
     hash::{DefaultHasher, Hash, Hasher},
     time::Duration,
 };
 
-use cpu_time::ThreadTime;
 use fastrand::Rng;
 use fuelcell_guard::DEFAULT_MAX_CODE_LENGTH;
 
@@ -34,18 +34,7 @@ libfuzzer_sys::fuzz_target!(|text: &str| {
 });
 
 fn check(script: &str) {
-    // This resets the peak to what is resident now.
-    fs::write("/proc/self/clear_refs", "5").unwrap();
-    let (before, start) = (peak_kib(), ThreadTime::now());
-    property::check(script);
-    let (time, kib) = (start.elapsed(), peak_kib().saturating_sub(before));
-    assert!(time <= MAX_TIME && kib <= MAX_KIB, "{time:?} and {kib} KiB for:\n{script}");
-}
-
-fn peak_kib() -> usize {
-    let status = fs::read_to_string("/proc/self/status").unwrap();
-    let line = status.lines().find_map(|line| line.strip_prefix("VmHWM:")).unwrap();
-    line.trim_end_matches("kB").trim().parse().unwrap()
+    cost::within(MAX_TIME, MAX_KIB, || script.to_owned(), || property::check(script));
 }
 
 /// Repeats up to three short runs of tokens, until the text is as long as the limit allows.

@@ -12,7 +12,9 @@ pub(super) fn announce(record: &Record, calls: &Calls, events: &mut Emitter) {
             let call = calls.get(*id).clone();
             Event::CallStarted(CallRecord { outcome: CallOutcome::Unknown, result: None, ..call })
         }),
-        Record::Hold { id, reason, .. } => events.emit(|| Event::Held(calls.as_pending(*id, *reason))),
+        Record::Hold { id, reason, .. } => {
+            events.emit(|| Event::Held(calls.as_pending(*id, *reason)))
+        }
         Record::Approve { id, ruled: Some(stamp), .. } => {
             events.emit(|| ruled(*id, Action::Approve, stamp));
         }

@@ -47,7 +47,10 @@ impl Attendant {
     }
 
     /// Takes the next command. Rulings are for the caller, and any other is noted here.
-    pub(super) fn poll(&mut self, cx: &mut Context<'_>) -> Poll<Option<(Vec<Ruling>, Confirmation)>> {
+    pub(super) fn poll(
+        &mut self,
+        cx: &mut Context<'_>,
+    ) -> Poll<Option<(Vec<Ruling>, Confirmation)>> {
         fn enlist<T>(waiting: &mut Vec<oneshot::Sender<T>>, sender: oneshot::Sender<T>) {
             waiting.retain(|earlier| !earlier.is_closed());
             waiting.push(sender);

@@ -38,7 +38,10 @@ impl<'a, 's> Execution<'a, 's> {
             || match &self.phase {
                 Phase::Overdue(_) => true,
                 Phase::Failed(Stop { error, .. }) => {
-                    matches!(error.code, Timeout | Cancelled | FuelLimit | MemoryLimit | InternalError)
+                    matches!(
+                        error.code,
+                        Timeout | Cancelled | FuelLimit | MemoryLimit | InternalError
+                    )
                 }
                 Phase::Running | Phase::Returned(_) => false,
             };
@@ -93,7 +96,10 @@ impl<'a, 's> Execution<'a, 's> {
             phase => {
                 (report.success, report.value) = (true, phase.value().cloned());
                 let undone = [
-                    (is_overdue, "the deadline came before its leftover calls and timers were done"),
+                    (
+                        is_overdue,
+                        "the deadline came before its leftover calls and timers were done",
+                    ),
                     (remains.dropped_interval, "an interval that was still running was dropped"),
                 ];
                 let undone = undone.into_iter().filter(|(happened, _)| *happened);

@@ -55,7 +55,8 @@ pub(super) fn object_as_text(calls: &[CallRecord], script: &str) -> Option<Issue
         call.args.text().contains(mark) && !script.contains(mark)
     };
     let (call, mark, help) = found.into_iter().find(is_slip)?;
-    let message = format!("the arguments of call {} to {:?} hold the text {mark}", call.id, call.tool);
+    let message =
+        format!("the arguments of call {} to {:?} hold the text {mark}", call.id, call.tool);
     Some(Issue { help: Some(help.into()), ..warning("OBJECT_AS_TEXT", message) })
 }
 

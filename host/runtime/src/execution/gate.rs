@@ -81,7 +81,12 @@ impl Gate {
     }
 
     /// Begins to judge the first call of the queue, which `make_call` gives by its id.
-    pub fn judge_next(&mut self, session: &Session, calls: &Calls, make_call: impl FnOnce(u32) -> Call) {
+    pub fn judge_next(
+        &mut self,
+        session: &Session,
+        calls: &Calls,
+        make_call: impl FnOnce(u32) -> Call,
+    ) {
         let Some(id) = self.queue.pop_first() else { return };
         let (settings, call) = (&session.sandbox.0.settings, make_call(id));
         let is_permitted =
@@ -89,7 +94,9 @@ impl Gate {
         let hook = settings.hook.clone().map(|hook| (hook, calls.before(id)));
         let findings = async move {
             let decision = match hook {
-                _ if !is_permitted => Decision::Deny(format!("the tool `{}` is not allowed", call.tool())),
+                _ if !is_permitted => {
+                    Decision::Deny(format!("the tool `{}` is not allowed", call.tool()))
+                }
                 Some((hook, history)) => policy::consult(&hook, &call, history).await,
                 None => Decision::Allow,
             };

@@ -67,12 +67,16 @@ impl Options {
         let has_rulings = self.approve_all || !self.rulings.is_empty();
         let acts = self.tools.is_some() || self.store.is_some() || self.consent.is_some();
         match subject {
-            Subject::Script(..) if has_rulings => refuse("a new run has no pending call to rule on"),
+            Subject::Script(..) if has_rulings => {
+                refuse("a new run has no pending call to rule on")
+            }
             Subject::Script(..) => Ok(()),
             Subject::Replay(_) if has_rulings || acts => {
                 refuse("a replay calls no tool and writes nothing: resume the run instead")
             }
-            Subject::Resume(journal) | Subject::Replay(journal) => self.inputs.check(journal.start()),
+            Subject::Resume(journal) | Subject::Replay(journal) => {
+                self.inputs.check(journal.start())
+            }
         }
     }
 }
@@ -81,7 +85,8 @@ impl Inputs {
     /// An input may repeat what the journal says, and may not differ from it.
     fn check(&self, start: &Start) -> Result<(), Box<RunError>> {
         fn keep(name: &str, is_same: bool, kept: impl Display) -> Result<(), Box<RunError>> {
-            let message = || format!("{name} cannot change: the run keeps {kept}, which it started with");
+            let message =
+                || format!("{name} cannot change: the run keeps {kept}, which it started with");
             if is_same { Ok(()) } else { Err(RunError::invalid_request(message()).into()) }
         }
         keep("the level", self.level.is_none_or(|level| level == start.level), start.level)?;

@@ -80,7 +80,9 @@ impl<'a, 's> Execution<'a, 's> {
             return Err(RunError::invalid_request(message).into());
         }
         let mut run = Self::new(session, Instant::now()).await?;
-        while let Some(record) = run.session.recorder.journal().records().get(run.delivered).cloned() {
+        while let Some(record) =
+            run.session.recorder.journal().records().get(run.delivered).cloned()
+        {
             if !run.take_record(&record) {
                 return Err(diverged(run.delivered));
             }

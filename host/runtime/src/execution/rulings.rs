@@ -53,7 +53,8 @@ impl Execution<'_, '_> {
         if !matches!(self.calls.stage(id), Some(Stage::Held(_))) {
             return Err(refuse("is not pending").into());
         }
-        let (name, cap) = (&self.calls.get(id).tool, self.session.start().limits[Limit::ValueBytes]);
+        let (name, cap) =
+            (&self.calls.get(id).tool, self.session.start().limits[Limit::ValueBytes]);
         let error = match &ruling.value {
             Some(_) if action != Action::Answer => refuse("can be given a value only by an answer"),
             Some(value) if value.text().len() as u64 > cap => {

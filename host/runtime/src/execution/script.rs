@@ -199,7 +199,9 @@ async fn enter(guest: &mut Instance, start: &Start, step: Step) -> Result<Progre
             guest.ledger().charge_value(value.text().len() as u64)?;
             guest.settle(id, Ok(value.text()), at).await
         }
-        Step::Reply { reply: Reply::TooLarge(bytes), .. } => Err(guest.ledger().refuse_value(bytes)),
+        Step::Reply { reply: Reply::TooLarge(bytes), .. } => {
+            Err(guest.ledger().refuse_value(bytes))
+        }
         Step::Reply {
             at,
             id,

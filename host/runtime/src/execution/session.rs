@@ -101,11 +101,27 @@ async fn replay(sandbox: &Sandbox, journal: Journal, options: Options) -> Report
 }
 
 impl<'s> Session<'s> {
-    fn new(sandbox: &'s Sandbox, screening: Screening, recorder: Recorder, options: Options) -> Self {
+    fn new(
+        sandbox: &'s Sandbox,
+        screening: Screening,
+        recorder: Recorder,
+        options: Options,
+    ) -> Self {
         let Options { events, attendant, cancel, consent, exempt, context, .. } = options;
         let consent = sandbox.0.settings.rules.trust_with(consent.as_ref());
         let is_foreign = false;
-        Self { sandbox, screening, recorder, events, attendant, cancel, consent, exempt, is_foreign, context }
+        Self {
+            sandbox,
+            screening,
+            recorder,
+            events,
+            attendant,
+            cancel,
+            consent,
+            exempt,
+            is_foreign,
+            context,
+        }
     }
 
     fn of_journal(sandbox: &'s Sandbox, journal: Journal, mut options: Options) -> Self {
@@ -165,7 +181,8 @@ impl<'s> Session<'s> {
                 Some(None) => {}
                 Some(Some((rulings, sender))) => {
                     // The run stays as it is if it cannot take the rulings, whose sender is told.
-                    report = resume::resume(self, rulings, false, Some(sender)).await.unwrap_or(report);
+                    report =
+                        resume::resume(self, rulings, false, Some(sender)).await.unwrap_or(report);
                 }
                 None => {
                     report.fail(RunError::cancelled());

@@ -29,14 +29,17 @@ pub(super) async fn prepare(
     let (settings, inputs) = (&sandbox.0.settings, std::mem::take(&mut options.inputs));
     let level = inputs.level.unwrap_or(settings.level);
     let limits = settings.limits(level, &inputs.overrides);
-    let drawn = draw.seed.map_err(|it| RunError::internal("the system gave no random seed", &it))?;
+    let drawn =
+        draw.seed.map_err(|it| RunError::internal("the system gave no random seed", &it))?;
     let state = inputs.state.unwrap_or_default();
     if state.bytes() > limits[Limit::StateBytes] {
         let error = RunError::over(Limit::StateBytes, &limits, Some(state.bytes()));
         return Err(error.help("start the run with a smaller state").into());
     }
     if inputs.prelude.as_ref().is_some_and(|it| it.len() as u64 > limits[Limit::CodeLength]) {
-        return Err(RunError::invalid_request("the run's prelude is longer than a script may be").into());
+        return Err(
+            RunError::invalid_request("the run's prelude is longer than a script may be").into()
+        );
     }
     let realm = settings.realm.extend(inputs.globals, inputs.prelude);
     let realm = realm.map_err(RunError::invalid_request)?;

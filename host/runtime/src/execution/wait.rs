@@ -128,7 +128,9 @@ impl Execution<'_, '_> {
             let has_answers = self.in_flight.poll(cx).is_ready();
             let is_judged = self.gate.poll(cx).is_ready();
             if let Poll::Ready(rulings) = session.attendant.poll(cx) {
-                return Poll::Ready(rulings.map_or(Wake::Change, |(all, to)| Wake::Rulings(all, to)));
+                return Poll::Ready(
+                    rulings.map_or(Wake::Change, |(all, to)| Wake::Rulings(all, to)),
+                );
             }
             // Answers gather during a write, and so share the next one.
             if !session.recorder.is_stored() {

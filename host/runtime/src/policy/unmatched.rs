@@ -72,8 +72,12 @@ impl GlobCheck {
         }
         let names = tools.listed_names();
         let trusted = rules.trust_with(Some(&globs(trusted))).unwrap_or_default();
-        let lists =
-            [("block", &rules.block), ("ask", &rules.ask), ("allow", &rules.allow), ("trust", &trusted)];
+        let lists = [
+            ("block", &rules.block),
+            ("ask", &rules.ask),
+            ("allow", &rules.allow),
+            ("trust", &trusted),
+        ];
         for (kind, list) in lists {
             for glob in list.iter().filter(|glob| !names.iter().any(|name| glob.matches(name))) {
                 let glob = String::from(glob.clone());
@@ -119,10 +123,12 @@ fn mend(glob: &str, name: &str) -> Option<(usize, String)> {
         let is_comparable = found.len().abs_diff(wanted.len()) <= 2;
         let distance = is_comparable.then(|| strsim::osa_distance(&wanted, &found))?;
         // What is left out may be a namespace at the start, or all of its tools at the end.
-        let before = if before.is_empty() && name[..start].ends_with(':') { &name[..start] } else { before };
+        let before =
+            if before.is_empty() && name[..start].ends_with(':') { &name[..start] } else { before };
         let after = if after.is_empty() && name[end..].starts_with(':') { ":*" } else { after };
         let mended = [before, &name[start..end], after].concat();
-        (distance <= tolerance && Glob::from(mended.clone()).matches(name)).then_some((distance, mended))
+        (distance <= tolerance && Glob::from(mended.clone()).matches(name))
+            .then_some((distance, mended))
     });
     mended.min_by_key(|(distance, mended)| (*distance, Reverse(mended.len())))
 }

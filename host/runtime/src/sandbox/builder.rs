@@ -15,7 +15,8 @@ use crate::policy::{Hook, NameRules, globs};
 use crate::telemetry::Metrics;
 use crate::wasm::Machine;
 use crate::{
-    BuildError, Call, CallRecord, Catalogue, Decision, Handler, History, Json, Level, Limit, RunError, Tools,
+    BuildError, Call, CallRecord, Catalogue, Decision, Handler, History, Json, Level, Limit,
+    RunError, Tools,
 };
 
 /// Configures a [`Sandbox`]. Nothing is granted unasked, and every limit has a default.

@@ -34,7 +34,8 @@ impl Screening {
         tools: Option<Tools>,
     ) -> Self {
         let tools = Layers([tools, settings.tools.clone()]);
-        let (globals, max_code_length) = (&settings.realm.names, limits[Limit::CodeLength] as usize);
+        let (globals, max_code_length) =
+            (&settings.realm.names, limits[Limit::CodeLength] as usize);
         Self { script, level, tools, globals: Arc::clone(globals), max_code_length }
     }
 
@@ -44,8 +45,16 @@ impl Screening {
 
     pub fn prepare(&self, settings: &Settings) -> Result<Prepared, Box<RunError>> {
         let prepare = |lists_tools| {
-            self.with_guard(settings, lists_tools, |guard, env| guard.prepare(&self.script, env))
-                .ok_or_else(|| Box::new(RunError::internal("the guard crashed", &"a panic")))
+            self.with_guard(settings, lists_tools, |guard, env| {
+                #[cfg(feature = "schema")]
+                let guard = crate::tools::with_schema_rule(
+                    guard,
+                    lists_tools.then_some(&self.tools),
+                    &settings.rules,
+                );
+                guard.prepare(&self.script, env)
+            })
+            .ok_or_else(|| Box::new(RunError::internal("the guard crashed", &"a panic")))
         };
         // Listing thousands of tools takes longer than a short run. A script that cannot name one
         // needs them only for the help of a refusal.
@@ -87,9 +96,17 @@ impl Screening {
         work: impl FnOnce(&Guard, &Environment) -> T,
     ) -> Option<T> {
         // Help never names a blocked tool. One that the script names is denied when it is called.
-        let is_shown = |name: &&str| settings.rules.permits(name) || self.script.contains(name);
-        let tools: Option<Vec<&str>> =
-            self.tools.names().filter(|_| lists_tools).map(|names| names.filter(is_shown).collect());
+        let is_named = |part: &str| {
+            self.script.contains(part)
+                || self.script.contains(&part.replace(|c: char| !c.is_alphanumeric(), "_"))
+        };
+        let is_shown =
+            |name: &&str| settings.rules.permits(name) || name.splitn(2, ':').all(is_named);
+        let tools: Option<Vec<&str>> = self
+            .tools
+            .names()
+            .filter(|_| lists_tools)
+            .map(|names| names.filter(is_shown).collect());
         let env = Environment {
             globals: &self.globals,
             tools: tools.as_deref(),

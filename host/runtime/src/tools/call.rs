@@ -32,7 +32,11 @@ pub(crate) struct RunContext {
 }
 
 impl Call {
-    pub(crate) fn new(record: &CallRecord, definition: Option<Tool>, run: &Arc<RunContext>) -> Self {
+    pub(crate) fn new(
+        record: &CallRecord,
+        definition: Option<Tool>,
+        run: &Arc<RunContext>,
+    ) -> Self {
         let CallRecord { id, tool, args, .. } = record.clone();
         Self { id, tool, args, definition, run: Arc::clone(run) }
     }

@@ -1,10 +1,14 @@
 //! Tools: what a script may call.
 
 mod call;
+#[cfg(feature = "schema")]
+mod check;
 mod directory;
 mod error;
 mod handler;
 mod schema;
+#[cfg(feature = "schema")]
+mod schema_rule;
 mod tool;
 
 use std::collections::BTreeMap;
@@ -16,6 +20,8 @@ pub(crate) use directory::{Directory, Listing};
 pub(crate) use error::Fault;
 pub use error::ToolError;
 pub use handler::Handler;
+#[cfg(feature = "schema")]
+pub(crate) use schema_rule::with_schema_rule;
 pub use tool::Tool;
 use xxhash_rust::xxh3::xxh3_64;
 

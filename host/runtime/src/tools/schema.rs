@@ -1,82 +1,74 @@
+use std::sync::Arc;
+
 use serde_json::Value;
 
+#[cfg(feature = "schema")]
+use super::check::{Checker, Meter, Shapes, Stop, Verdict};
 use crate::Json;
 
-/// The JSON Schema of a tool's arguments.
-pub(super) struct InputSchema {
+/// The JSON Schema of a tool's arguments or of its result.
+pub(super) struct Schema {
     pub json: Value,
     #[cfg_attr(not(feature = "schema"), expect(dead_code))]
     is_lenient: bool,
-    /// Compiled at the first call, as most tools of a large catalogue are never called.
     #[cfg(feature = "schema")]
-    validator: std::sync::OnceLock<Result<jsonschema::Validator, String>>,
+    checker: Checker,
 }
 
-impl InputSchema {
-    pub fn new(json: Value) -> Self {
-        Self {
-            json,
-            is_lenient: false,
-            #[cfg(feature = "schema")]
-            validator: std::sync::OnceLock::new(),
-        }
+impl Schema {
+    pub fn strict(json: Value) -> Arc<Self> {
+        Self::new(json, false)
     }
 
-    pub fn lenient(self) -> Self {
-        Self { is_lenient: true, ..self }
+    pub fn lenient(json: Value) -> Arc<Self> {
+        Self::new(json, true)
+    }
+
+    fn new(json: Value, is_lenient: bool) -> Arc<Self> {
+        Arc::new(Self {
+            json,
+            is_lenient,
+            #[cfg(feature = "schema")]
+            checker: Checker::new(is_lenient),
+        })
     }
 
     #[cfg(not(feature = "schema"))]
-    pub fn check(&self, _: &Json) -> Result<(), String> {
+    pub async fn check(self: &Arc<Self>, _: &Json) -> Result<(), String> {
         Ok(())
-    }
-
-    /// The error names each wrong field. A strict schema that does not compile lets nothing through.
-    #[cfg(feature = "schema")]
-    pub fn check(&self, args: &Json) -> Result<(), String> {
-        use jsonschema::paths::LocationSegment;
-
-        const MAX_PROBLEMS: usize = 5;
-
-        let validator = self.validator.get_or_init(|| {
-            let mut options = jsonschema::options().with_retriever(NoRemote);
-            if self.is_lenient {
-                options = options.should_validate_formats(false);
-            }
-            let compiled = options.build(&self.json);
-            compiled.map_err(|error| format!("the tool's own schema is faulty: {error}"))
-        });
-        if self.is_lenient && validator.is_err() {
-            return Ok(());
-        }
-        let validator = validator.as_ref().map_err(String::clone)?;
-        let value: Value = args.to().map_err(|error| error.to_string())?;
-        let may_be_nothing = args.text() == "{}" && !self.is_lenient;
-        if validator.is_valid(&value) || may_be_nothing && validator.is_valid(&Value::Null) {
-            return Ok(());
-        }
-        // Schemas that come from OpenAPI or Python often leave out that a field may be null.
-        let errors = validator.iter_errors(&value);
-        let errors = errors.filter(|error| !(self.is_lenient && error.instance().is_null()));
-        let problems = errors.take(MAX_PROBLEMS).map(|error| {
-            let steps = error.instance_path().iter().map(|step| match step {
-                LocationSegment::Property(name) => format!(".{name}"),
-                LocationSegment::Index(index) => format!("[{index}]"),
-            });
-            format!("args{}: {}", steps.collect::<String>(), error.masked())
-        });
-        let problems: Vec<String> = problems.collect();
-        if problems.is_empty() { Ok(()) } else { Err(problems.join("; ")) }
     }
 }
 
-/// Another crate in the build may switch on the features with which `jsonschema` fetches.
 #[cfg(feature = "schema")]
-struct NoRemote;
+impl Schema {
+    /// The error names each wrong field. What cannot be checked passes only a lenient schema.
+    ///
+    /// A check that proves long starts again on the blocking pool, and stops if this is dropped.
+    pub async fn check(self: &Arc<Self>, args: &Json) -> Result<(), String> {
+        let mut verdict = self.judge(args.text(), &mut Meter::quick());
+        if verdict.is_err() {
+            let (schema, args, wanted) = (Arc::clone(self), args.clone(), Arc::new(()));
+            let mut meter = Meter::thorough(args.text().len(), Arc::downgrade(&wanted));
+            let work = tokio::task::spawn_blocking(move || schema.judge(args.text(), &mut meter));
+            verdict = work.await.unwrap_or(verdict);
+        }
+        match verdict {
+            Ok(Verdict::Right) => Ok(()),
+            Ok(Verdict::Wrong(problems)) => {
+                Err(problems.into_iter().map(|it| it.message).collect::<Vec<_>>().join("; "))
+            }
+            _ if self.is_lenient => Ok(()),
+            Ok(Verdict::Unsure(why)) => Err(why),
+            Err(Stop::TooLong) => Err("checking them against the schema takes too long".into()),
+            Err(Stop::TooDeep) => Err("they or the schema nest too deeply to be checked".into()),
+        }
+    }
 
-#[cfg(feature = "schema")]
-impl jsonschema::Retrieve for NoRemote {
-    fn retrieve(&self, _: &jsonschema::Uri<String>) -> Result<Value, crate::BoxError> {
-        Err("references outside the schema are not followed".into())
+    pub fn judge(&self, text: &str, meter: &mut Meter) -> Result<Verdict, Stop> {
+        self.checker.check(&self.json, text, meter)
+    }
+
+    pub fn shapes(&self, meter: &mut Meter) -> Option<Shapes<'_>> {
+        self.checker.shapes(&self.json, meter)
     }
 }

@@ -10,7 +10,7 @@ use schemars::generate::SchemaSettings;
 use serde_json::Value;
 
 use super::handler::read_args;
-use super::schema::InputSchema;
+use super::schema::Schema;
 use super::{Call, Fault, Handler, ToolError};
 use crate::Json;
 
@@ -44,8 +44,8 @@ pub struct Tool(Arc<Parts>);
 struct Parts {
     name: String,
     description: Option<String>,
-    input_schema: Option<Arc<InputSchema>>,
-    output_schema: Option<Value>,
+    input_schema: Option<Arc<Schema>>,
+    output_schema: Option<Arc<Schema>>,
     is_idempotent: bool,
     is_destructive: bool,
     handler: Arc<RawHandler>,
@@ -108,24 +108,29 @@ impl Tool {
     }
 
     /// Gives a JSON Schema that every call's arguments must meet. References outside it are never
-    /// followed. The check needs the `schema` feature, which is on by default.
+    /// followed. An undeclared key that is a near miss of an absent one, as `maxCount` is of
+    /// `max_count`, is refused, and so are arguments that cannot be checked within the check's
+    /// bounds. The check needs the `schema` feature, which is on by default.
     #[must_use]
     pub fn with_input_schema(self, schema: Value) -> Self {
-        self.change(|tool| tool.input_schema = Some(Arc::new(InputSchema::new(schema))))
+        self.change(|tool| tool.input_schema = Some(Schema::strict(schema)))
     }
 
     /// As [`with_input_schema`](Self::with_input_schema), for a tool that checks its arguments
-    /// itself and whose schema may be sloppy. Formats are not checked, `null` passes for any field,
-    /// and a schema that does not compile lets everything through.
+    /// itself and whose schema may be sloppy. Only what is surely wrong is refused: formats are
+    /// not checked, `null` passes for any field, a required field with a default may be left out,
+    /// the branches of a `oneOf` may overlap, patterns judge only ASCII text, and a schema that does
+    /// not compile lets everything through.
     #[must_use]
     pub fn with_lenient_input_schema(self, schema: Value) -> Self {
-        self.change(|tool| tool.input_schema = Some(Arc::new(InputSchema::new(schema).lenient())))
+        self.change(|tool| tool.input_schema = Some(Schema::lenient(schema)))
     }
 
-    /// Gives the JSON Schema of the result, for a catalogue.
+    /// Gives the JSON Schema of the result, for a catalogue, and for finding a misspelt field before
+    /// a script runs.
     #[must_use]
     pub fn with_output_schema(self, schema: Value) -> Self {
-        self.change(|tool| tool.output_schema = Some(schema))
+        self.change(|tool| tool.output_schema = Some(Schema::lenient(schema)))
     }
 
     /// Declares that making a call twice does no harm, so a run that crashed in the middle of one
@@ -164,7 +169,7 @@ impl Tool {
 
     /// The schema of the result.
     pub fn output_schema(&self) -> Option<&Value> {
-        self.0.output_schema.as_ref()
+        self.0.output_schema.as_ref().map(|schema| &schema.json)
     }
 
     /// Whether it was declared [`idempotent`](Self::idempotent).
@@ -172,9 +177,15 @@ impl Tool {
         self.0.is_idempotent
     }
 
+    /// Those of the arguments and of the result.
+    #[cfg(feature = "schema")]
+    pub(super) fn schemas(&self) -> (Option<&Schema>, Option<&Schema>) {
+        (self.0.input_schema.as_deref(), self.0.output_schema.as_deref())
+    }
+
     pub(crate) async fn check_args(&self, call: &Call) -> Result<(), String> {
         let Some(schema) = &self.0.input_schema else { return Ok(()) };
-        schema.check(call.args()).map_err(|problem| wrong_args(call, &problem))
+        schema.check(call.args()).await.map_err(|problem| wrong_args(call, &problem))
     }
 
     /// Runs the handler, and contains its panic.

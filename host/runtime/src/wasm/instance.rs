@@ -40,7 +40,11 @@ impl Instance {
     }
 
     /// Gives none for a failure that will pass when other runs end.
-    async fn try_new(machine: &Machine, start: &Arc<Start>, tools: &Layers) -> Result<Option<Self>, Stop> {
+    async fn try_new(
+        machine: &Machine,
+        start: &Arc<Start>,
+        tools: &Layers,
+    ) -> Result<Option<Self>, Stop> {
         let entry = machine.census.enter().await;
         let Some((guest, slot)) = machine.place() else { return Ok(None) };
         let limits = &start.limits;

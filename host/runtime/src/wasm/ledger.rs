@@ -138,7 +138,9 @@ impl Ledger {
 
 fn check_name(name: &str) -> Result<(), Stop> {
     if name.len() > MAX_NAME_BYTES {
-        return Err(RunError::internal("the guest sent a name that is too long", &name.len()).into());
+        return Err(
+            RunError::internal("the guest sent a name that is too long", &name.len()).into()
+        );
     }
     Ok(())
 }

@@ -176,8 +176,9 @@ fn a_schema_judges_the_object_that_was_sent() {
     let sandbox =
         with_schema(json!({ "properties": { "n": { "maximum": 9, "type": "integer" } } }));
     for key in ["RawValue", "Number"] {
-        let script =
-            format!("await callTool('t', {{ n: {{ '$serde_json::private::{key}': '1' }} }})");
+        let script = format!(
+            "const n = {{ '$serde_json::private::{key}': '1' }}; await callTool('t', {{ n }})"
+        );
         check(
             &sandbox,
             &script,

@@ -45,7 +45,16 @@ fn the_guest_imports_only_what_the_interface_lists() {
     let imports = component.imports(guest.engine()).filter(|(_, import)| !is_type(&import.ty));
     assert_eq!(
         imports.map(|(name, _)| name).collect::<Vec<_>>(),
-        ["fuelcell:guest/types@0.2.0", "call-tool", "find-tool", "list-tools", "load", "store", "console", "halt"]
+        [
+            "fuelcell:guest/types@0.2.0",
+            "call-tool",
+            "find-tool",
+            "list-tools",
+            "load",
+            "store",
+            "console",
+            "halt"
+        ]
     );
 }
 

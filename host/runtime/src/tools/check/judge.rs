@@ -1,0 +1,242 @@
+//! The walk of a value and a schema together, and the keywords that combine subschemas.
+
+use std::collections::HashMap;
+
+use jsonschema::JsonType;
+
+use super::document::{Kind, Node};
+use super::meter::{Meter, Stop};
+use super::outcome::{FaultKind, MAX_FAULTS, Outcome};
+use super::rules::{Graph, Id, Rules};
+
+/// An outcome that took fewer steps is found again sooner than it is looked up.
+const STEPS_WORTH_KEEPING: usize = 32;
+/// The branches of a union ask about the same parts one after another, so the latest suffice.
+const MAX_KEPT: usize = 3500;
+
+pub const NOT_KNOWN: &str = "a value is not known";
+/// The reason of a lenient check, which nobody is shown.
+pub const MAY_BE_SLOPPY: &str = "the tool may accept more than its schema does";
+
+pub struct Judge<'j> {
+    pub(super) graph: &'j Graph,
+    pub(super) meter: &'j mut Meter,
+    pub(super) is_lenient: bool,
+    pub saw_undeclared_key: bool,
+    /// How many faults it finds in a value before it stops looking.
+    most_faults: usize,
+    /// Without these, a recursive union takes time exponential in the depth of the value.
+    kept: HashMap<(Id, u32), Outcome>,
+}
+
+impl<'j> Judge<'j> {
+    pub fn new(graph: &'j Graph, is_lenient: bool, meter: &'j mut Meter) -> Self {
+        let kept = HashMap::new();
+        Self { graph, meter, is_lenient, saw_undeclared_key: false, most_faults: 1, kept }
+    }
+
+    /// Goes on after a fault, to find the others and the branch of a union that fits best.
+    pub fn explaining(self) -> Self {
+        Self { most_faults: MAX_FAULTS, ..self }
+    }
+
+    pub(super) fn has_enough(&self, outcome: &Outcome) -> bool {
+        outcome.faults.len() >= self.most_faults
+    }
+
+    pub fn judge(&mut self, id: Id, node: Node) -> Result<Outcome, Stop> {
+        let rules = &self.graph.rules[id];
+        let steps = self.meter.steps_left();
+        self.meter.descend()?;
+        let kept = rules.is_shared.then(|| self.kept.get(&(id, node.index))).flatten();
+        let mut outcome = kept.cloned().unwrap_or_default();
+        if kept.is_none() {
+            self.apply(id, rules, node, &mut outcome)?;
+        }
+        self.meter.ascend();
+        if rules.is_shared && steps - self.meter.steps_left() >= STEPS_WORTH_KEEPING {
+            if self.kept.len() >= MAX_KEPT {
+                self.kept.clear();
+            }
+            self.kept.insert((id, node.index), outcome.clone());
+        }
+        Ok(outcome)
+    }
+
+    /// Adds to `outcome` what the subschema `id` says of `node`.
+    pub(super) fn require(
+        &mut self,
+        id: Id,
+        node: Node,
+        outcome: &mut Outcome,
+    ) -> Result<(), Stop> {
+        if !self.has_enough(outcome) {
+            outcome.and(self.judge(id, node)?);
+        }
+        Ok(())
+    }
+
+    fn apply(
+        &mut self,
+        id: Id,
+        rules: &Rules,
+        node: Node,
+        outcome: &mut Outcome,
+    ) -> Result<(), Stop> {
+        match node.kind() {
+            Kind::Unknown => outcome.doubt(NOT_KNOWN),
+            // Schemas that come from OpenAPI or Python often leave out that a field may be null.
+            Kind::Null if self.is_lenient => outcome.doubt(MAY_BE_SLOPPY),
+            _ if rules.is_never => outcome.fail(node, id, FaultKind::Never),
+            _ if !self.has_type(rules, node)? => outcome.fail(node, id, FaultKind::Type),
+            kind => {
+                self.assertions(id, rules, node, outcome)?;
+                match (kind, &rules.object, &rules.array) {
+                    (Kind::Object, Some(object), _) => self.object(id, object, node, outcome)?,
+                    (Kind::Array, _, Some(array)) => self.array(id, array, node, outcome)?,
+                    _ => {}
+                }
+                self.combinations(id, rules, node, outcome)?;
+                self.unevaluated(id, rules, node, outcome)?;
+            }
+        }
+        Ok(())
+    }
+
+    fn has_type(&mut self, rules: &Rules, node: Node) -> Result<bool, Stop> {
+        let Some(types) = rules.types else { return Ok(true) };
+        Ok(types.contains(match node.kind() {
+            Kind::Number if !types.contains(JsonType::Number) => {
+                self.meter.read(node.text())?;
+                let is_whole = || node.text().parse().is_ok_and(|n: f64| n.fract() == 0.0);
+                let is_integer =
+                    !node.text().contains(['.', 'e', 'E']) || !rules.is_draft_4 && is_whole();
+                if is_integer { JsonType::Integer } else { JsonType::Number }
+            }
+            Kind::Number => JsonType::Number,
+            Kind::Boolean => JsonType::Boolean,
+            Kind::String => JsonType::String,
+            Kind::Array => JsonType::Array,
+            Kind::Object => JsonType::Object,
+            Kind::Null | Kind::Unknown => JsonType::Null,
+        }))
+    }
+
+    fn assertions(
+        &mut self,
+        id: Id,
+        rules: &Rules,
+        node: Node,
+        outcome: &mut Outcome,
+    ) -> Result<(), Stop> {
+        if let Some(assertions) = &rules.assertions {
+            match assertions.allow(node, self.is_lenient, self.meter)? {
+                // A format that is not checked might have been the one to rule the value out.
+                Some(true) if self.is_lenient && !assertions.is_list() => {
+                    outcome.doubt(MAY_BE_SLOPPY)
+                }
+                Some(true) => {}
+                Some(false) => outcome.fail(node, id, FaultKind::Assertion),
+                None => {
+                    outcome.doubt("a value is out of range, or its part of the schema is faulty")
+                }
+            }
+        }
+        if let Some(pattern) = rules.pattern.filter(|_| node.kind() == Kind::String)
+            && self.matches(pattern, node, outcome)? == Some(false)
+        {
+            outcome.fail(node, id, FaultKind::Pattern);
+        }
+        Ok(())
+    }
+
+    /// Whether a string matches a pattern. If that cannot be told, `outcome` gets the doubt.
+    pub(super) fn matches(
+        &mut self,
+        pattern: usize,
+        node: Node,
+        outcome: &mut Outcome,
+    ) -> Result<Option<bool>, Stop> {
+        self.meter.read(node.text())?;
+        // Dialects differ on what `\w` matches beyond ASCII, and on `$` before a last line feed.
+        let is_plain = |text: &str| text.is_ascii() && !text.ends_with('\n');
+        let is_match = match node.string().filter(|text| !self.is_lenient || is_plain(text)) {
+            Some(text) => self.graph.patterns.is_match(pattern, &text, self.meter)?,
+            None => None,
+        };
+        if is_match.is_none() {
+            outcome.doubt("a pattern in the tool's own schema is faulty, or too costly to match");
+        }
+        Ok(is_match)
+    }
+
+    fn combinations(
+        &mut self,
+        id: Id,
+        rules: &Rules,
+        node: Node,
+        outcome: &mut Outcome,
+    ) -> Result<(), Stop> {
+        for &part in &rules.all_of {
+            self.require(part, node, outcome)?;
+            if self.has_enough(outcome) {
+                return Ok(());
+            }
+        }
+        for (branches, is_exclusive) in [(&rules.any_of, false), (&rules.one_of, true)] {
+            if !branches.is_empty() && !self.has_enough(outcome) {
+                outcome.and(self.union(id, branches, is_exclusive, node)?);
+            }
+        }
+        if let Some(not) = rules.not.filter(|_| !self.has_enough(outcome)) {
+            let inner = self.judge(not, node)?;
+            match inner.truth() {
+                Some(true) => outcome.fail(node, id, FaultKind::Not),
+                Some(false) => {}
+                None => outcome.and(inner),
+            }
+        }
+        if let Some(condition) = rules.condition.as_ref().filter(|_| !self.has_enough(outcome)) {
+            let test = self.judge(condition.test, node)?;
+            match test.truth().map(|it| if it { condition.then } else { condition.otherwise }) {
+                Some(Some(branch)) => self.require(branch, node, outcome)?,
+                Some(None) => {}
+                None => outcome.and(test),
+            }
+        }
+        Ok(())
+    }
+
+    fn union(
+        &mut self,
+        id: Id,
+        branches: &[Id],
+        is_exclusive: bool,
+        node: Node,
+    ) -> Result<Outcome, Stop> {
+        let (mut outcome, mut wrong, mut fits) = (Outcome::default(), Outcome::default(), 0);
+        for &branch in branches {
+            let inner = self.judge(branch, node)?;
+            match inner.truth() {
+                Some(true) if !is_exclusive => return Ok(inner),
+                Some(true) => fits += 1,
+                Some(false) if !wrong.is_wrong() => wrong = inner,
+                Some(false) if self.most_faults > 1 => {
+                    // Ranking a fault may take a pass over the members of the value.
+                    self.meter.spend((4 + node.items().count()) * (1 + wrong.faults.len() / 4))?;
+                    wrong = wrong.or(inner, node, self.graph);
+                }
+                Some(false) => {}
+                None => outcome.and(inner),
+            }
+        }
+        match fits {
+            0 if outcome.doubt.is_none() => return Ok(wrong),
+            0 | 1 => {}
+            // Many a `oneOf` has branches that overlap, and means `anyOf`.
+            _ if self.is_lenient => outcome.doubt(MAY_BE_SLOPPY),
+            _ => outcome.fail(node, id, FaultKind::SeveralOf),
+        }
+        Ok(outcome)
+    }
+}

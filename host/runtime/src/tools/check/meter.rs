@@ -1,0 +1,98 @@
+//! Counts the work of a check, and stops it.
+
+use std::sync::Weak;
+
+/// What is left of a check's allowance. A step is some tens of nanoseconds of work.
+pub struct Meter {
+    pub(super) effort: Effort,
+    steps: usize,
+    depth: usize,
+    /// Whoever waits for the verdict holds the other end.
+    wanted: Option<Weak<()>>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Effort {
+    /// For all the literal arguments of a script. It tries no pattern, and no large schema.
+    Glance,
+    /// Short enough for an executor's thread. If it stops, a thorough check follows.
+    Quick,
+    Thorough,
+}
+
+/// Why a check gave no verdict.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Stop {
+    TooLong,
+    TooDeep,
+}
+
+/// How much text one step reads.
+pub(super) const BYTES_PER_STEP: usize = 32;
+/// The largest schema, by `compile::measure`, that is compiled on an executor's thread.
+const MAX_QUICK_SCHEMA: usize = 64 << 10;
+
+impl Meter {
+    pub fn glance() -> Self {
+        Self { effort: Effort::Glance, steps: 200_000, depth: 64, wanted: None }
+    }
+
+    pub fn quick() -> Self {
+        Self { effort: Effort::Quick, steps: 20_000, depth: 64, wanted: None }
+    }
+
+    /// For `bytes` of text. It stops as soon as `wanted` is gone.
+    pub fn thorough(bytes: usize, wanted: Weak<()>) -> Self {
+        let steps = bytes.saturating_mul(16).saturating_add(10_000_000);
+        Self { effort: Effort::Thorough, steps, depth: 1024, wanted: Some(wanted) }
+    }
+
+    /// Room for the deepest walk, and under it for the libraries' own recursion, in a debug build.
+    pub(super) fn stack_bytes(&self) -> usize {
+        if self.effort == Effort::Thorough { 16 << 20 } else { 1 << 20 }
+    }
+
+    pub(super) fn steps_left(&self) -> usize {
+        self.steps
+    }
+
+    #[inline]
+    pub fn spend(&mut self, steps: usize) -> Result<(), Stop> {
+        let is_wanted = self.wanted.as_ref().is_none_or(|it| it.strong_count() > 0);
+        self.steps = self.steps.checked_sub(steps).filter(|_| is_wanted).ok_or(Stop::TooLong)?;
+        Ok(())
+    }
+
+    #[inline]
+    pub(super) fn read(&mut self, text: &str) -> Result<(), Stop> {
+        self.spend(1 + text.len() / BYTES_PER_STEP)
+    }
+
+    /// Comes before work that may be long and cannot be counted as it goes.
+    pub(super) fn need_thread(&self) -> Result<(), Stop> {
+        if self.effort == Effort::Thorough { Ok(()) } else { Err(Stop::TooLong) }
+    }
+
+    pub(super) fn admit_schema(&mut self, size: usize, is_compiled: bool) -> Result<(), Stop> {
+        if size > MAX_QUICK_SCHEMA {
+            self.need_thread()?;
+        }
+        self.spend(if is_compiled { 0 } else { size / 4 })
+    }
+
+    /// Takes one level of recursion, which [`ascend`](Self::ascend) gives back.
+    pub(super) fn descend(&mut self) -> Result<(), Stop> {
+        self.spend(1)?;
+        self.depth = self.depth.checked_sub(1).ok_or(Stop::TooDeep)?;
+        Ok(())
+    }
+
+    pub(super) fn ascend(&mut self) {
+        self.depth += 1;
+    }
+
+    /// Passes a stop on if a thorough check would follow, and else does without the result.
+    pub(super) fn unless_final<T>(&self, result: Result<T, Stop>) -> Result<Option<T>, Stop> {
+        if self.effort == Effort::Quick { result.map(Some) } else { Ok(result.ok()) }
+    }
+}

@@ -1,0 +1,59 @@
+//! The guard's rule that holds a script against the schemas of the tools that it calls.
+
+mod arguments;
+mod results;
+
+use std::borrow::Cow;
+
+use fuelcell_guard::{Context, Guard, Rule};
+
+use super::Layers;
+use super::check::Meter;
+use crate::policy::NameRules;
+
+/// Finding out whether a fault is certain takes a pass over the script.
+const STEPS_TO_REPORT: usize = 2000;
+
+/// `guard`, with the rule added to its validator unless `tools` is `None`, as it is for a script
+/// that can call none.
+pub(crate) fn with_schema_rule<'g>(
+    guard: &'g Guard,
+    tools: Option<&Layers>,
+    rules: &NameRules,
+) -> Cow<'g, Guard> {
+    let (Some(tools), Some(validator)) = (tools, &guard.validator) else {
+        return Cow::Borrowed(guard);
+    };
+    let rule = ToolSchemas { tools: tools.clone(), rules: rules.clone() };
+    Cow::Owned(Guard { validator: Some(validator.clone().with_rule(rule)), ..guard.clone() })
+}
+
+/// `tool-schemas`: finds literal arguments that a tool would refuse, and misspelt fields of its
+/// result. A finding is an error if the script cannot work, and a warning if it may.
+struct ToolSchemas {
+    tools: Layers,
+    /// The schema of a tool that these block stays unknown to the script's author.
+    rules: NameRules,
+}
+
+impl Rule for ToolSchemas {
+    fn name(&self) -> &str {
+        "tool-schemas"
+    }
+
+    fn check(&self, cx: &mut Context) {
+        // One allowance serves the whole script. What it does not reach is checked at the call.
+        let mut meter = Meter::glance();
+        let mut reads = results::Reads::default();
+        for call in cx.tool_calls() {
+            let tool = self.tools.find(&call.tool).filter(|_| self.rules.permits(&call.tool));
+            let (input, output) = tool.map(super::Tool::schemas).unwrap_or_default();
+            if let Some(schema) = input {
+                arguments::check(&call, schema, &mut meter, cx);
+            }
+            if let Some(schema) = output {
+                reads.check(&call, schema, &mut meter, cx);
+            }
+        }
+    }
+}
