@@ -174,8 +174,7 @@ impl<'a> Reader<'a> {
             program.body.get(index).is_some_and(|statement| {
                 statement.span().start == start
                     && statement.is_module_declaration()
-                    && (self.shapes == Shapes::Any
-                        || matches!(statement, Statement::ImportDeclaration(_)))
+                    && (self.shapes == Shapes::Any || names_a_module(statement))
             })
         };
         let mut errors: Vec<_> =
@@ -206,6 +205,16 @@ impl<'a> Reader<'a> {
         // Past the last token there may be only a fence or blank lines to point at.
         self.source.position(text.floor_char_boundary(end_of_code - 1)..end_of_code)
     }
+}
+
+/// Whether a statement is an import, or an export from another module.
+fn names_a_module(statement: &Statement) -> bool {
+    matches!(
+        statement,
+        Statement::ImportDeclaration(_)
+            | Statement::ExportAllDeclaration(_)
+            | Statement::ExportFromDeclaration(_)
+    )
 }
 
 /// The language of a statement, if it is a default export.

@@ -115,3 +115,12 @@ fn every_corpus_script_with_a_value_is_accepted() {
         }
     }
 }
+
+#[test]
+fn a_guard_with_no_transformer_explains_exports_from_other_modules() {
+    let guard = fuelcell_guard::Guard { transformer: None, ..Default::default() };
+    for script in ["export {} from 'a'", "export { b } from 'a'", "export * from 'a'"] {
+        let refusal = guard.prepare(script, &Default::default()).unwrap_err();
+        assert_eq!(refusal.issues[0].code, "NO_MODULES", "{script}");
+    }
+}
