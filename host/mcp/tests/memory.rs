@@ -176,6 +176,19 @@ async fn a_result_costs_at_most_eight_times_its_text() {
 }
 
 #[tokio::test]
+async fn arguments_cost_at_most_eight_times_their_text() {
+    let _turn = turn().await;
+    for way in WAYS {
+        let servers = Results::of_call(r#"{"structuredContent":7}"#.into()).start(way);
+        run(&servers, Level::Standard, "await callTool('s:t')").await;
+        let script = "await callTool('s:t', { a: Array(1e5).fill({ a: 0 }) })";
+        let call = run(&servers, Level::Standard, script);
+        let report = within(8 * objects(100_000).len(), &format!("{way:?}"), call).await;
+        assert_eq!(report.parse::<u8>().unwrap(), 7);
+    }
+}
+
+#[tokio::test]
 async fn a_result_far_over_the_limit_is_not_kept() {
     let _turn = turn().await;
     for way in WAYS {
