@@ -84,6 +84,13 @@ impl Server {
         Self { source: self.source.with(|agent| agent.budget(characters)), ..self }
     }
 
+    /// Keeps this connection's state in `conversation`, and not that of its clones. It is for a
+    /// transport that makes a server for each request, or to read what scripts have stored.
+    pub fn conversation(mut self, conversation: Conversation) -> Self {
+        self.connection.conversation = conversation;
+        self
+    }
+
     /// Takes over a run that needs an approval which the client cannot ask for. `keep` should store
     /// the report's journal and tell the person, by a way that the model cannot read.
     ///

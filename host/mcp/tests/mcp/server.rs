@@ -1,5 +1,5 @@
 use expect_test::{Expect, expect};
-use fuelcell::{CancellationToken, Limit, Report, Tool, Tools};
+use fuelcell::{Agent, CancellationToken, Conversation, Limit, Report, Tool, Tools};
 use fuelcell_mcp::{Config, MIN_BUDGET, Server, Servers};
 use rmcp::model::*;
 use rmcp::service::{
@@ -221,7 +221,9 @@ async fn a_run_that_cannot_be_handed_over_is_denied_and_goes_on() {
 #[tokio::test]
 async fn each_connection_has_a_state_of_its_own() {
     let server = Server::new(SANDBOX.clone(), Mock::default().start());
-    let (first, second) = (connect(server.clone(), true).await, connect(server, true).await);
+    let conversation = Conversation::default();
+    let server = server.conversation(conversation.clone());
+    let (second, first) = (connect(server.clone(), true).await, connect(server, true).await);
     let request = script("store('mine', 1); await tools.mock.erase()");
     let Ok(CallToolResponse::InputRequired(asked)) = first.call_tool_once(request.clone()).await
     else {
@@ -232,6 +234,8 @@ async fn each_connection_has_a_state_of_its_own() {
     text(&first, retry.with_request_state(asked.request_state.unwrap())).await;
     assert_eq!(text(&first, script("load('mine')")).await, r#"{"value":1}"#);
     assert_eq!(text(&second, script("load('mine')")).await, r#"{"value":null}"#);
+    let agent = Agent::new(SANDBOX.clone()).conversation(conversation);
+    assert_eq!(agent.state().get("mine").unwrap().text(), "1");
 }
 
 #[tokio::test]
