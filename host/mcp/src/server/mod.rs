@@ -37,7 +37,6 @@ type Context = RequestContext<RoleServer>;
 #[derive(Clone)]
 #[must_use]
 pub struct Server {
-    sandbox: Sandbox,
     source: Source,
     on_pause: Option<Arc<PauseHandler>>,
     /// Clones share these, because over HTTP a client's answers may come to another clone.
@@ -64,9 +63,8 @@ impl Server {
     /// No tool is trusted, so each call to a [destructive](fuelcell::Tool::destructive) one needs
     /// the person's consent. For the sandbox's tools alone, pass `Servers::default()`.
     pub fn new(sandbox: Sandbox, servers: Servers) -> Self {
-        let agent = Agent::new(sandbox.clone()).consent(None::<String>);
+        let agent = Agent::new(sandbox).consent(None::<String>);
         Self {
-            sandbox,
             source: Source::new(servers, agent.max_description(MAX_DESCRIPTION_CHARS)),
             on_pause: None,
             waiting: Arc::default(),
@@ -84,6 +82,13 @@ impl Server {
     /// [`MIN_BUDGET`](crate::MIN_BUDGET).
     pub fn budget(self, characters: usize) -> Self {
         Self { source: self.source.with(|agent| agent.budget(characters)), ..self }
+    }
+
+    /// Keeps this connection's state in `conversation`, and not that of its clones. It is for a
+    /// transport that makes a server for each request, or to read what scripts have stored.
+    pub fn conversation(mut self, conversation: Conversation) -> Self {
+        self.connection.conversation = conversation;
+        self
     }
 
     /// Takes over a run that needs an approval which the client cannot ask for. `keep` should store
