@@ -24,27 +24,15 @@ static inline uint32_t re_hash_char(uint32_t hash, uint32_t c)
     return hash32(hash + c + 1);
 }
 
-/* The code at `start` is a split for each alternative but the first, the last one's first, and
-   then the alternatives, with a goto between each two. */
-static int re_index_alternatives(REParseState *s, int start, uint32_t count)
+/* Adds the cases to the hash table, given their offsets. */
+static void re_hash_cases(RESwitch *table, const uint8_t *end)
 {
-    size_t size = sizeof(RESwitch) + count * sizeof(RECase);
-
-    if (dbuf_insert(&s->byte_code, start, size))
-        return re_parse_out_of_memory(s);
-    RESwitch *table = memset(s->byte_code.buf + start, 0, size);
-    uint8_t *splits = s->byte_code.buf + start + size, *end = s->byte_code.buf + s->byte_code.size;
-    *table = (RESwitch){ REOP_switch, s->ignore_case, count };
-    for (uint32_t i = 0; i < count; i++) {
-        uint8_t *split = splits + 5 * (count - 1 - i), *pc = i ? split + 5 + get_u32(split + 1) : split;
+    for (uint32_t i = 0; i < table->count; i++) {
         RECase *own = &table->cases[i];
+        const uint8_t *pc = (uint8_t *)(own + 1) + own->offset;
         int length = 0;
-        own->op = REOP_case;
-        own->offset = pc - (uint8_t *)(own + 1);
-        if (i > 0)
-            put_u32(pc - 4, end - pc); /* it went to the next goto */
         for (; pc < end && length < 31; pc += reopcode_info[*pc].size) {
-            if (*pc == (s->ignore_case ? REOP_char_i : REOP_char)) {
+            if (*pc == (table->ignore_case ? REOP_char_i : REOP_char)) {
                 own->hash = re_hash_char(own->hash, get_u16(pc + 1));
                 length++;
             } else if (*pc != REOP_save_start && *pc != REOP_word_boundary && *pc != REOP_word_boundary_i) {
@@ -52,9 +40,39 @@ static int re_index_alternatives(REParseState *s, int start, uint32_t count)
             }
         }
         table->lengths |= 1u << length;
-        own->next = table->cases[own->hash % count].bucket;
-        table->cases[own->hash % count].bucket = i + 1;
+        own->next = table->cases[own->hash % table->count].bucket;
+        table->cases[own->hash % table->count].bucket = i + 1;
     }
-    memset(splits, REOP_invalid, 5 * (count - 1));
+}
+
+/* Puts splits or a switch before the alternatives at `start`. Each but the first follows a goto,
+   whose operand is for now the place of the operand before it. The last is at `last_goto`. */
+static int re_join_alternatives(REParseState *s, int start, uint32_t count, uint32_t last_goto)
+{
+    bool is_switch = count >= 16;
+    size_t size = is_switch ? sizeof(RESwitch) + count * sizeof(RECase) : 5 * (count - 1);
+
+    if (dbuf_error(&s->byte_code) || dbuf_insert(&s->byte_code, start, size))
+        return re_parse_out_of_memory(s);
+    uint8_t *split = s->byte_code.buf + start, *end = s->byte_code.buf + s->byte_code.size;
+    RESwitch *table = (RESwitch *)split;
+    for (uint32_t i = count; i-- > 0;) {
+        uint8_t *code = s->byte_code.buf + size + (i ? last_goto + 4 : start);
+        if (i > 0) {
+            last_goto = get_u32(code - 4);
+            put_u32(code - 4, end - code);
+        }
+        if (is_switch) {
+            table->cases[i] = (RECase){ REOP_case, .offset = code - (uint8_t *)&table->cases[i + 1] };
+        } else if (i > 0) {
+            *split = REOP_split_next_first;
+            split += 5;
+            put_u32(split - 4, code - split);
+        }
+    }
+    if (is_switch) {
+        *table = (RESwitch){ REOP_switch, s->ignore_case, count };
+        re_hash_cases(table, end);
+    }
     return 0;
 }

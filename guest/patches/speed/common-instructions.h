@@ -221,7 +221,9 @@ JSValue js_run_instructions(JSContext *ctx, JSStackFrame *sf, JSRunMode mode)
         case OP_to_propkey2: GENERAL
             NEED(JS_IsObject(sp[-2]));
         case OP_to_propkey: GENERAL
-            NEED(IS_INT(sp[-1]) || JS_VALUE_GET_TAG(sp[-1]) == JS_TAG_STRING);
+            /* A template follows this with an addition, which converts a number alike. */
+            NEED(IS_INT(sp[-1]) || JS_VALUE_GET_TAG(sp[-1]) == JS_TAG_STRING ||
+                 (pc[1] == OP_add && JS_IsNumber(sp[-1])));
             NEXT(1)
         case OP_to_object: GENERAL NEED(JS_IsObject(sp[-1])); NEXT(1)
         case OP_object: GENERAL
@@ -298,12 +300,11 @@ JSValue js_run_instructions(JSContext *ctx, JSStackFrame *sf, JSRunMode mode)
         case OP_close_loc: GENERAL close_lexical_var(ctx, FUNC.function_bytecode, sf, U16); NEXT(3)
 
         case OP_add:
-            if (mode == RUN_ALL && unlikely(JS_IsString(sp[-2]))) {
-                sf->cur_pc = ++pc;
-                if (js_add_slow(ctx, sp))
-                    goto exception;
-                sp--;
-                continue;
+            if (mode == RUN_ALL && unlikely(JS_IsString(sp[-2])) && !JS_IsObject(sp[-1])) {
+                sf->cur_pc = pc + 1;
+                sp -= 2;
+                v = JS_ConcatString(ctx, sp[0], sp[1]);
+                goto push_or_throw;
             }
             ARITHMETIC(+, true)
         case OP_sub: ARITHMETIC(-, true)
@@ -391,6 +392,7 @@ JSValue js_run_instructions(JSContext *ctx, JSStackFrame *sf, JSRunMode mode)
             if (*pc == OP_if_false8) goto if_false8;
             if (*pc == OP_if_true8) goto if_true8;
             if (*pc == OP_if_false) goto if_false;
+            if (*pc == OP_if_true) goto if_true;
             PUSH(js_bool(cond), 0)
 
 #define POP_CONDITION \
@@ -403,7 +405,7 @@ JSValue js_run_instructions(JSContext *ctx, JSStackFrame *sf, JSRunMode mode)
         case OP_if_false8: POP_CONDITION; if_false8: JUMP_IF(!cond, get_i8(pc + 1), 2)
         case OP_if_true8: POP_CONDITION; if_true8: JUMP_IF(cond, get_i8(pc + 1), 2)
         case OP_if_false: POP_CONDITION; if_false: JUMP_IF(!cond, get_i32(pc + 1), 5)
-        case OP_if_true: POP_CONDITION; JUMP_IF(cond, get_i32(pc + 1), 5)
+        case OP_if_true: POP_CONDITION; if_true: JUMP_IF(cond, get_i32(pc + 1), 5)
         case OP_goto8: n = get_i8(pc + 1); goto jump;
         case OP_goto16: n = get_i16(pc + 1);
         jump:

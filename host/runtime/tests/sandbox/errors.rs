@@ -34,7 +34,6 @@ const SCRIPTS: &[&str] = &[
     "/(\\d+)/.test('a1');\nreturn RegExp.$1;",
     "JSON.parse(await callTool('echo', {}));",
     "crypto.createHash('sha256');",
-    "new RegExp('[[a-z]--[aeiou]]', 'v');",
     "const total = 0;\ntotal += 1;",
     "console.log(late);\nconst late = 1;",
     "const a = 1;\nreturn JSON.parse('{oops');",

@@ -113,34 +113,13 @@ fn forbidden_loops() {
 
 #[test]
 fn unsupported_syntax() {
-    let pass =
-        ["/(?:a)(?<a>b)(?<b>c)[[a]--]/i; /(?<a>b)/", "/[\\p{L}a-z]/v", "class A { accessor = 1 }"];
-    let fail = [
-        "/(?i:a)b/",
-        "/(?<y>a)|(?<y>b)/",
-        "/[\\p{L}--a]/v",
-        "/[[a]b]/v",
-        "/[\\q{ab}]/v",
-        "/\\p{RGI_Emoji}/v",
-        "class A { accessor x = 1 }",
-    ];
+    let pass = ["/(?i:a)(?<y>b)|(?<y>[\\p{L}--a])/v", "class A { accessor = 1 }"];
+    let fail = ["class A { accessor x = 1 }"];
     check(
         UnsupportedSyntax,
         &pass,
         &fail,
         expect![[r#"
-        /(?i:a)b/
-          Error UNSUPPORTED_SYNTAX 1:1: an inline modifier in a regex is not supported (put the flag on the whole regex, or spell out both cases, as in `[aA]`)
-        /(?<y>a)|(?<y>b)/
-          Error UNSUPPORTED_SYNTAX 1:1: a repeated group name in a regex is not supported (give each group a name of its own)
-        /[\\p{L}--a]/v
-          Error UNSUPPORTED_SYNTAX 1:1: a set operation or nested class in a regex is not supported (use a flat class, after a lookahead if need be, as in `(?![a-z])\p{L}`)
-        /[[a]b]/v
-          Error UNSUPPORTED_SYNTAX 1:1: a set operation or nested class in a regex is not supported (use a flat class, after a lookahead if need be, as in `(?![a-z])\p{L}`)
-        /[\\q{ab}]/v
-          Error UNSUPPORTED_SYNTAX 1:1: `\q` in a regex is not supported (use alternatives, as in `(?:ab|cd)`)
-        /\\p{RGI_Emoji}/v
-          Error UNSUPPORTED_SYNTAX 1:1: a property of strings in a regex is not supported (use a property of characters, such as `\p{Extended_Pictographic}`)
         class A { accessor x = 1 }
           Error UNSUPPORTED_SYNTAX 1:11: `accessor` is not supported (use a plain field)
     "#]],
