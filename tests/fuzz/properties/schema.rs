@@ -21,7 +21,7 @@ const DRAFTS: [&str; 4] = [
 const REFERENCES: [&str; 4] = ["#/definitions/a", "#/definitions/b", "#/definitions/c", "#"];
 #[rustfmt::skip]
 const PATTERN_PARTS: [&str; 20] = [
-    "a", "b", "^", "$", ".", "*", "+", "?", "|", "(", ")", "(?=", "(?!", "(?<=", "\\1", "\\w", "\\b",
+    "a", "b", "^", "$", ".", "*", "+", "?", "|", "(", ")", "(?=", "(?!", "(?<=", "\\1", "\\w", "\\d",
     "[ab]", "{2}", "{99}",
 ];
 

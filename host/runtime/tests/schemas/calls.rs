@@ -137,6 +137,19 @@ fn references_resolve_as_their_draft_says() {
 }
 
 #[test]
+fn a_dynamic_reference_depends_on_the_way_to_it() {
+    let list_of = |kind: &str| json!({ "$id": kind, "$ref": "list", "$defs": { "item": { "$dynamicAnchor": "item", "type": kind } } });
+    let list = json!({ "$id": "list", "items": { "$dynamicRef": "#item" }, "$defs": { "any": { "$dynamicAnchor": "item" } } });
+    let schema = json!({
+        "$id": "https://example.com/root",
+        "properties": { "names": list_of("string"), "counts": list_of("number") },
+        "$defs": { "list": list },
+    });
+    let found = answers(&schema, &["{ names: ['a'], counts: [1] }", "{ counts: ['a'] }"]);
+    assert_eq!(found, [["done"; 2], [r#"args.counts[0]: value is not of type "number""#; 2]]);
+}
+
+#[test]
 fn a_near_miss_of_an_absent_key_is_refused_at_any_depth() {
     let page = json!({ "properties": { "max_count": {} }, "required": ["max_count"] });
     let schema = json!({

@@ -1,4 +1,4 @@
-//! From a schema's JSON to its [`Graph`], in one pass and with no recursion.
+//! From a schema's JSON to its [`Graph`], in one pass.
 
 use std::collections::HashMap;
 
@@ -14,6 +14,10 @@ use super::rules::{ArrayRules, Condition, Count, Graph, Id, ObjectRules, Propert
 /// By [`measure`]. The largest schemas of real servers are a tenth of this.
 const MAX_SIZE: usize = 2 << 20;
 const MAX_DEPTH: usize = 128;
+/// Where dynamic references may lead to several places: how many resources one path may enter, and
+/// in how many scopes one subschema may be compiled.
+const MAX_SCOPES: usize = 16;
+const TOO_LARGE: &str = "the tool's own schema is too large to check them against";
 const BASE: &str = "json-schema:///";
 
 type Error = Box<dyn std::error::Error + Send + Sync>;
@@ -21,7 +25,7 @@ type Error = Box<dyn std::error::Error + Send + Sync>;
 /// The bytes of a schema's strings, 16 for each value, and a share for the work of resolving its
 /// references, each of which may copy all of its `$id`s.
 pub fn measure(schema: &Value) -> Result<usize, String> {
-    let (mut size, mut id_bytes, mut links, mut resources_with_anchors) = (0, 0, 0, 0);
+    let (mut size, mut id_bytes, mut links) = (0, 0, 0);
     let mut pending = vec![(schema, 0)];
     while let Some((value, depth)) = pending.pop() {
         size += 16;
@@ -41,21 +45,17 @@ pub fn measure(schema: &Value) -> Result<usize, String> {
                         _ => {}
                     }
                 }
-                let has = |key| members.contains_key(key);
-                resources_with_anchors +=
-                    usize::from(depth > 0 && (has("$dynamicAnchor") || has("$recursiveAnchor")));
             }
             _ => {}
         }
         if depth > MAX_DEPTH || size + id_bytes * links / 32 > MAX_SIZE {
-            return Err("the tool's own schema is too large to check them against".into());
+            return Err(TOO_LARGE.into());
         }
     }
-    // A subschema is compiled once, so a dynamic reference must lead to one place on every path.
-    if resources_with_anchors > 1 && links > resources_with_anchors && id_bytes > 0 {
-        return Err("the tool's own schema has too many dynamic anchors to be checked".into());
-    }
-    Ok(size + id_bytes * links / 32)
+    // Each subschema may be compiled in many scopes, and keeps the ids of each.
+    let copies = if anchors(schema) > 1 { MAX_SCOPES * (1 + id_bytes / 256) } else { 1 };
+    let size = (size + id_bytes * links / 32).saturating_mul(copies);
+    if size > MAX_SIZE { Err(TOO_LARGE.into()) } else { Ok(size) }
 }
 
 pub fn compile(schema: &Value) -> Result<Graph, String> {
@@ -65,8 +65,8 @@ pub fn compile(schema: &Value) -> Result<Graph, String> {
         let registry = Registry::new().add(BASE, resource)?;
         let registry = registry.retriever(NoRemote).draft(draft).prepare()?;
         let resolver = registry.resolver(jsonschema::uri::from_str(BASE)?);
-        let mut compiler = Compiler::default();
-        compiler.id(Place { schema, resolver: resolver.in_subresource(resource)?, draft });
+        let mut compiler = Compiler { is_dynamic: anchors(schema) > 1, ..Compiler::default() };
+        compiler.id(Place { schema, resolver: resolver.in_subresource(resource)?, draft })?;
         while let Some((id, place)) = compiler.pending.pop() {
             let rules = compiler.rules(&place)?;
             compiler.rules[id] = Rules { is_shared: compiler.rules[id].is_shared, ..rules };
@@ -74,6 +74,19 @@ pub fn compile(schema: &Value) -> Result<Graph, String> {
         Ok(Graph { rules: compiler.rules, patterns: compiler.patterns })
     };
     build().map_err(|error| cut(&error.to_string(), 300))
+}
+
+fn anchors(value: &Value) -> usize {
+    match value {
+        Value::Array(items) => items.iter().map(anchors).sum(),
+        Value::Object(members) => {
+            let has = |key| usize::from(members.contains_key(key));
+            has("$dynamicAnchor")
+                + has("$recursiveAnchor")
+                + members.values().map(anchors).sum::<usize>()
+        }
+        _ => 0,
+    }
 }
 
 fn known(draft: Draft) -> Result<Draft, Error> {
@@ -122,23 +135,41 @@ fn malformed(keyword: &str) -> Error {
 struct Compiler<'r> {
     rules: Vec<Rules>,
     patterns: Patterns,
-    ids: HashMap<*const Value, Id>,
+    /// Whether the way to a subschema may decide where its dynamic references lead.
+    is_dynamic: bool,
+    /// For each subschema, the resources on each such way, outermost first.
+    ids: HashMap<*const Value, Vec<(Vec<String>, Id)>>,
     pending: Vec<(Id, Place<'r>)>,
 }
 
 impl<'r> Compiler<'r> {
-    fn id(&mut self, place: Place<'r>) -> Id {
-        *self.ids.entry(place.schema).or_insert_with(|| {
-            self.pending.push((self.rules.len(), place));
-            self.rules.push(Rules::default());
-            self.rules.len() - 1
-        })
+    fn id(&mut self, place: Place<'r>) -> Result<Id, Error> {
+        let mut scope: Vec<String> = Vec::new();
+        let mut entered = 0;
+        if self.is_dynamic {
+            for uri in place.resolver.dynamic_scope().iter().take(MAX_SCOPES + 1) {
+                scope.retain(|inner| inner != uri.as_str());
+                scope.insert(0, uri.to_string());
+                entered += 1;
+            }
+        }
+        let known = self.ids.entry(place.schema).or_default();
+        if entered > MAX_SCOPES || known.len() > MAX_SCOPES {
+            return Err("its dynamic references take too many ways".into());
+        }
+        if let Some((_, id)) = known.iter().find(|(other, _)| *other == scope) {
+            return Ok(*id);
+        }
+        known.push((scope, self.rules.len()));
+        self.pending.push((self.rules.len(), place));
+        self.rules.push(Rules::default());
+        Ok(self.rules.len() - 1)
     }
 
     fn inner(&mut self, outer: &Place<'r>, schema: &'r Value) -> Result<Id, Error> {
         let draft = known(outer.draft.detect(schema))?;
         let resolver = outer.resolver.descend_into(draft.create_resource_ref(schema))?;
-        Ok(self.id(Place { schema, resolver, draft }))
+        self.id(Place { schema, resolver, draft })
     }
 
     fn one(&mut self, place: &Place<'r>, keyword: &str) -> Result<Option<Id>, Error> {
@@ -154,7 +185,7 @@ impl<'r> Compiler<'r> {
 
     fn target(&mut self, resolved: Resolved<'r>) -> Result<Id, Error> {
         let (schema, resolver, draft) = resolved.into_inner();
-        let id = self.id(Place { schema, resolver, draft: known(draft.detect(schema))? });
+        let id = self.id(Place { schema, resolver, draft: known(draft.detect(schema))? })?;
         self.rules[id].is_shared = true;
         Ok(id)
     }
