@@ -35,6 +35,9 @@ pub(super) enum Reach<'c> {
     Nothing(usize),
 }
 
+/// Enough for 500 different members among 2,000 tools. Any further ones count as computed.
+const MAX_NAMES_READ: usize = 1_000_000;
+
 /// Finding a key takes a pass over all the names, so each is found once.
 pub(super) type Found<'c> = RefCell<HashMap<(Option<&'c str>, &'c str), crate::Member<'c>>>;
 
@@ -78,6 +81,9 @@ impl<'c, 'a> Context<'c, 'a> {
         let Some(names) = self.environment().tools else {
             return as_written(first, second, is_called);
         };
+        if self.found.borrow().len() * names.len() > MAX_NAMES_READ {
+            return Reach::Many;
+        }
         let find = |namespace, key| {
             let mut found = self.found.borrow_mut();
             *found.entry((namespace, key)).or_insert_with(|| Spelling(names).find(namespace, key))

@@ -249,3 +249,18 @@ fn a_large_catalogue_gives_the_nearest_names() {
         Error UNKNOWN_TOOL 1:68: there is no tool `tools.zoo.weather` (did you mean `tools.zoo.get_weather` or `tools.zoo.weather_map`?)
     "#]].assert_eq(&render(&issues));
 }
+
+#[test]
+fn members_past_the_allowance_count_as_computed() {
+    let names: Vec<_> = (0..2000).map(|n| format!("t{n}")).collect();
+    let names: Vec<&str> = names.iter().map(String::as_str).collect();
+    let env = Environment { tools: Some(&names), ..Environment::default() };
+    let codes = |count, preset| {
+        let script: String = (0..count).map(|n| format!("tools.t{n}();")).collect();
+        let issues = Validator::preset(preset).validate_in(&script, &env).issues;
+        issues.into_iter().map(|issue| issue.code).collect::<Vec<_>>()
+    };
+    assert_eq!(codes(501, Preset::AgentScript), [""; 0]);
+    assert_eq!(codes(502, Preset::AgentScript), ["DYNAMIC_TOOL_NAME"]);
+    assert_eq!(codes(502, Preset::Full), [""; 0]);
+}
