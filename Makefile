@@ -1,10 +1,13 @@
-.PHONY: help build fmt lint test interop ci audit guest package bench
+.PHONY: help build fmt lint test interop ci audit guest package bench differential sanitize test262
 RELEASE := $(or $(CARGO_TARGET_DIR),$(CURDIR)/target)/release/fuelcell
 DEBUG := $(or $(CARGO_TARGET_DIR),$(CURDIR)/target)/debug/fuelcell
 NOTICES := host/runtime/guest/NOTICES.txt
+DIFFERENTIAL := node tests/differential/run.mjs
+TEST262 ?= target/test262
+TEST262_COMMIT := be13516fb6441b950ba8a3df97eb34062c186972
 
 help: ## List the targets
-	@sed -n 's/^\([a-z]*\):.*## /\1\t/p' Makefile | expand -t 10
+	@sed -n 's/^\([a-z0-9]*\):.*## /\1\t/p' Makefile | expand -t 14
 
 build: ## Build target/release/fuelcell
 	cargo build --release
@@ -45,6 +48,21 @@ guest: ## Rebuild the embedded guest, installing its toolchain first
 package: ## Install and use the packaged crates outside the checkout
 	cargo check -p fuelcell -p fuelcell-mcp --no-default-features
 	tests/package/check
+
+differential: build ## Compare a million generated programs with Node, and fewer on two other builds of the guest
+	.ci/with-node $(DIFFERENTIAL) $(RELEASE) --programs 1000000
+	SPEED=0 .ci/with-node tests/differential/with-guest $(DIFFERENTIAL) --programs 50000
+	COLLECT=often .ci/with-node tests/differential/with-guest $(DIFFERENTIAL) --programs 50000
+
+sanitize: ## Run generated programs on the engine's C under AddressSanitizer
+	.ci/with-node tests/differential/with-sanitizer $(DIFFERENTIAL) --programs 50000
+
+test262: build $(TEST262) ## Run test262, and fail on any change from tests/test262/failures.txt
+	git -C $(TEST262) checkout --quiet $(TEST262_COMMIT)
+	tests/test262/run $(TEST262) $(RELEASE) --jobs $$(nproc) $(if $(UPDATE_EXPECT),--update)
+
+$(TEST262):
+	git clone --filter=blob:none https://github.com/tc39/test262 $@
 
 bench: build ## Run every benchmark
 	tests/bench/run --fuelcell $(RELEASE)
