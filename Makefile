@@ -70,5 +70,5 @@ bench: build ## Run every benchmark
 	tests/bench/run --fuelcell $(RELEASE) --workloads tests/bench/unseen
 	tests/bench/run startup $(RELEASE)
 	tests/bench/run guard
-	cargo bench --bench interfaces --bench resume --bench mcp
+	cargo bench --bench interfaces --bench core --bench resume --bench mcp
 	examples/service/load

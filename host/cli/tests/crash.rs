@@ -9,13 +9,16 @@ use std::process::{Command, Stdio};
 use std::time::Duration;
 
 use fastrand::Rng;
-use fuelcell::{Call, JournalFile, Json, PendingReason, Report, Sandbox, ToolError};
+use fuelcell::{
+    Call, JournalFile, Json, Pending, PendingReason, Report, Ruling, Sandbox, ToolError,
+};
 use serde_json::{Value, json};
 
 const SCRIPT: &str = "const paid = [];
 for (let round = 0; round < 6; round++) {
   const amounts = [0, 1, 2].map(n => round * 1000 + n * 100 + Math.floor(Math.random() * 100));
   paid.push(...await Promise.all(amounts.map(amount => callTool('pay', amount))));
+  store('rounds', (load('rounds') ?? 0) + 1);
   await new Promise(wake => setTimeout(wake, 2));
 }
 return paid;";
@@ -56,25 +59,33 @@ fn work(folder: &Path, ready: impl FnOnce()) -> Report {
             Ok::<_, ToolError>(amount)
         }
     };
-    let sandbox = Sandbox::builder().cache_dir(CACHE).tool("pay", pay).build().unwrap();
+    let sandbox = Sandbox::builder().cache_dir(CACHE).tool("pay", pay).ask("pay").build().unwrap();
     ready();
     let path = folder.join("journal");
-    if !path.exists() {
-        return sandbox.run(SCRIPT).seed(1).journal(JournalFile::create(path).unwrap()).blocking();
-    }
-    let (file, journal) = JournalFile::open(path).unwrap();
-    let (pending, payments) =
-        (sandbox.replay(journal.clone()).blocking().pending, payments(folder));
-    let mut run = sandbox.resume(journal.clone()).journal(file);
-    for call in pending {
-        assert_eq!(call.reason, PendingReason::InDoubt);
-        let key = format!("{}-{}", journal.run_id(), call.id);
-        run = match payments.iter().find(|(paid, _)| *paid == key) {
-            Some((_, result)) => run.answer(call.id, result.clone()),
-            None => run.approve(call.id),
-        };
-    }
-    run.blocking()
+    let run = match path.exists() {
+        true => {
+            JournalFile::open(path).map(|(file, journal)| sandbox.resume(journal).journal(file))
+        }
+        false => JournalFile::create(path).map(|file| {
+            let state = serde_json::from_str(r#"{"rounds": 10}"#).unwrap();
+            sandbox.run(SCRIPT).seed(1).state(state).journal(file)
+        }),
+    };
+    let run = run.unwrap().start();
+    // Each call is approved while the run is alive, unless the tool's log shows that it was made.
+    let rule = |call: Pending| {
+        let key = format!("{}-{}", run.id(), call.id);
+        match payments(folder).into_iter().find(|(paid, _)| *paid == key) {
+            Some((_, result)) => {
+                assert_eq!(call.reason, PendingReason::InDoubt);
+                Ruling::answer(call.id, result)
+            }
+            None => Ruling::approve(call.id),
+        }
+    };
+    let attended =
+        run.attend(|calls| std::future::ready(Some(calls.into_iter().map(rule).collect())));
+    tokio::runtime::Builder::new_current_thread().build().unwrap().block_on(attended)
 }
 
 fn worker(folder: &Path) -> Command {
@@ -106,10 +117,11 @@ fn a_hundred_kills_repeat_no_call() {
         assert!(worker(folder).output().unwrap().status.success());
         let report = work(folder, || ());
         assert_eq!((&report.value, &report.calls), (&expected.value, &expected.calls));
+        assert_eq!(json!(report.state), json!({ "rounds": 16 }));
         let payments = payments(folder);
         let amounts: BTreeSet<_> = payments.iter().map(|(_, amount)| amount.text()).collect();
         assert_eq!((payments.len(), amounts.len()), (CALLS, CALLS));
-        doubts += timeline().matches("approve").count();
+        doubts += timeline().matches("in_doubt").count();
     }
     assert!(doubts > 0, "no kill came in the middle of a call");
 }

@@ -119,3 +119,49 @@ fn a_replay_of_an_unfinished_run_says_how_to_go_on() {
     let replay = desk.with("cut", cut).run(&["replay", "cut"], "");
     assert!(replay.status == 3 && replay.stderr.contains("--answer 0=JSON"), "{}", replay.stderr);
 }
+
+#[test]
+fn a_pause_spells_out_what_would_not_show() {
+    let script = r"await tools.mail('pay\u200b\u{e0041}\ufe00\u3164')";
+    let paused = desk().fuelcell(&[&["run", "-e", script], &RUN[3..]].concat());
+    assert!(paused.contains(r#"(ask): mail "pay\u200b\udb40\udc41\ufe00\u3164""#), "{paused}");
+}
+
+#[test]
+fn only_the_user_can_open_the_folder_of_paused_runs() {
+    use std::os::unix::fs::PermissionsExt;
+    let desk = desk();
+    let folder = desk.0.path().join("fuelcell");
+    std::fs::create_dir(&folder).unwrap();
+    desk.fuelcell(&RUN);
+    assert_eq!(folder.metadata().unwrap().permissions().mode() & 0o777, 0o700);
+}
+
+#[test]
+fn a_pause_that_cannot_be_saved_still_gives_its_report() {
+    let desk = desk().with("fuelcell", "").with("both.json", r#"{"pay": [{}], "mail": [{}]}"#);
+    let (script, flags) =
+        ("await tools.pay(); await tools.mail()", ["--tools", "both.json", "--ask", "mail"]);
+    let run = desk.run(&[&["run", "--json", "-e", script], &flags[..]].concat(), "");
+    let lines = format!("{{\"code\": \"{script}\"}}\n{{\"code\": \"1\"}}");
+    let batch = desk.run(&[&["batch"], &flags[..]].concat(), lines).json_lines();
+    assert_eq!((run.status, &batch[1]["value"]), (1, &1.into()));
+    for report in [&run.json_lines()[0], &batch[0]] {
+        assert_eq!(report["calls"][0]["outcome"], "ok");
+        assert!(
+            report["error"]["message"].as_str().unwrap().ends_with("File exists (os error 17)")
+        );
+    }
+}
+
+#[test]
+fn an_ended_run_takes_no_other_answer() {
+    let desk = desk();
+    desk.fuelcell(&[&RUN[..], &["--journal", "j"]].concat());
+    let resume = |answer: [&str; 2]| {
+        desk.run(&[&["resume", "j", "--deny", "1"], &answer[..]].concat(), "").status
+    };
+    let answers =
+        [["--answer", "0=1"], ["--answer", "0=1"], ["--answer", "0=2"], ["--fail", "0=no"]];
+    assert_eq!(answers.map(resume), [0, 0, 2, 2]);
+}

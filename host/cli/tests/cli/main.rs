@@ -5,8 +5,10 @@ mod approval;
 mod batch;
 mod commands;
 mod corpus;
+mod globs;
 #[cfg(unix)]
 mod manual;
+mod state;
 #[cfg(target_os = "linux")]
 mod terminal;
 

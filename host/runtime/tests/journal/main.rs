@@ -3,6 +3,7 @@
 mod damage;
 mod endings;
 mod fixtures;
+mod live;
 mod pausing;
 mod property;
 mod stores;

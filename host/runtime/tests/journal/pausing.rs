@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use fuelcell::PendingReason::{Ask, Deferred, InDoubt};
-use fuelcell::{CallOutcome, ErrorCode, Event, Limit, Sandbox, Tool, Tools};
+use fuelcell::{CallOutcome, ErrorCode, Event, Limit, Ruling, Sandbox, Tool, Tools};
 
 use crate::world::{World, as_json, code, cut_after, journal, json, pending, value};
 
@@ -233,4 +233,59 @@ async fn a_resumer_can_trust_a_tool_unless_it_is_on_the_ask_list() {
     assert_eq!(pending(&paused), [(0, Ask), (1, Ask)]);
     let paused = sandbox.resume(journal(&paused)).trust("*").await;
     assert_eq!((pending(&paused), paused.calls[2].outcome), (vec![(1, Ask)], CallOutcome::Ok));
+}
+
+#[tokio::test]
+async fn consent_can_be_the_sandboxs_or_added_by_a_resume() {
+    let tools = ["a", "b"].map(|name| Tool::new(name, || async { Ok(1) }).destructive());
+    let builder = || Sandbox::builder().tools(Tools::from_iter(tools.clone()));
+    let (lax, script) =
+        (builder().ask("a").build().unwrap(), "await tools.a(); await tools.b(); await tools.b()");
+    let paused = lax.resume(journal(&lax.run(script).await)).approve(0).consent(["none"]).await;
+    assert_eq!(pending(&paused), [(1, Ask)]);
+    assert_eq!(pending(&lax.resume(journal(&paused)).approve(1).await), [(2, Ask)]);
+
+    let careful = builder().consent(["a"]).build().unwrap();
+    assert_eq!(pending(&careful.run(script).await), [(1, Ask)]);
+    assert!(careful.run(script).consent(["b"]).await.success);
+}
+
+#[tokio::test]
+async fn an_approval_is_good_for_one_try_even_of_an_idempotent_tool() {
+    let world = World::default();
+    let (asking, lax) = (world.builder().ask("read").build().unwrap(), world.sandbox());
+    let paused = asking.run("await tools.read()").await;
+    for ruling in [Ruling::approve(0), Ruling::approve(0).for_tool()] {
+        let crashed =
+            cut_after(&journal(&asking.resume(journal(&paused)).rule(ruling).await), "begin");
+        assert_eq!(pending(&lax.resume(crashed).approve_all().await), [(0, InDoubt)]);
+    }
+    // This call needed no approval when it was made, and needs one now.
+    let crashed = cut_after(&journal(&lax.run("await tools.read()").record().await), "begin");
+    assert_eq!(pending(&asking.resume(crashed).approve_all().await), [(0, InDoubt)]);
+    assert_eq!(world.effects().len(), 3);
+}
+
+#[tokio::test]
+async fn an_ended_run_refuses_any_other_answer() {
+    let sandbox = World::default().sandbox();
+    let paused = sandbox.run("await tools.send()").await;
+    let ended = journal(&sandbox.resume(journal(&paused)).answer(0, json("a")).await);
+    let again = |ruling| sandbox.resume(ended.clone()).rule(ruling);
+    assert_eq!(value(&again(Ruling::answer(0, json("a"))).await), r#""a""#);
+    for other in [Ruling::answer(0, json("b")), Ruling::fail(0, "a"), Ruling::approve(0)] {
+        assert_eq!(code(&again(other).await), Some(ErrorCode::InvalidRequest));
+    }
+}
+
+#[tokio::test]
+async fn a_tools_warning_outlasts_a_pause() {
+    let warns = |(): (), call: fuelcell::Call| async move {
+        call.warn("STALE", "the data is a day old");
+        Ok(())
+    };
+    let sandbox = World::default().builder().tool("warns", warns).build().unwrap();
+    let paused = sandbox.run("await tools.warns(); await tools.warns(); await tools.send()").await;
+    let report = sandbox.resume(journal(&paused)).approve(2).await;
+    assert_eq!(report.warnings.iter().map(|it| &*it.code).collect::<Vec<_>>(), ["STALE"]);
 }

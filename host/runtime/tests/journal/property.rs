@@ -1,13 +1,14 @@
-//! Pauses, and cuts the journal, at every point of generated scripts.
+//! Pauses, rules on a live run, and cuts the journal, at every point of generated scripts.
 //!
 //! A script prints and returns only what no timing can change, and that must match the run that
 //! nothing interrupted. What timing does decide, a clock reading or a close race, it tells to a tool
 //! and prints as `saw`. If a replay changed that, the print would differ from the tool's log.
 
 use std::collections::BTreeSet;
+use std::time::Duration;
 
 use fastrand::Rng;
-use fuelcell::{Call, Decision, Journal, PendingReason, Report, Sandbox};
+use fuelcell::{Call, Decision, Journal, Pending, PendingReason, Report, Ruling, Run, Sandbox};
 use futures_util::{StreamExt, stream};
 use serde_json::{Value, json};
 
@@ -28,7 +29,8 @@ impl Generator {
     }
 
     fn call(&mut self, extra: &str) -> String {
-        format!("callTool('work', {{ {}, ms: {}, {extra} }})", self.label(), self.rng.u32(0..4))
+        let opening = if self.rng.bool() { "callTool('work', " } else { "tools.work(" };
+        format!("{opening}{{ {}, ms: {}, {extra} }})", self.label(), self.rng.u32(0..4))
     }
 
     /// An expression for a promise whose value no timing changes.
@@ -72,6 +74,11 @@ const out = [];\n",
                 _ => format!("out.push(await {});\n", self.promise(2)),
             };
             script += "console.log(out.length, out.at(-1));\n";
+            let [from, to] = [(); 2].map(|()| self.rng.char('a'..='d'));
+            script += &match self.rng.u32(0..4) {
+                0 => format!("store('{to}', undefined);\n"),
+                _ => format!("store('{to}', [load('{from}') ?? null, out.length]);\n"),
+            };
         }
         let ending = match self.rng.u32(0..7) {
             0 => format!("{}.then(() => {});", self.call(""), self.call("")),
@@ -100,28 +107,17 @@ impl Baseline {
     async fn new(seed: u64) -> Self {
         let script = Generator { rng: Rng::with_seed(seed), labels: 0 }.script();
         let world = World::default();
-        let report = world.sandbox().run(&*script).seed(seed).record().await;
+        let report = begin(&world.sandbox(), &script, seed).await;
         assert!(report.stats.fuel_used > 0, "{script}\n{report:?}");
         Self { seed, script, report, effects: world.effects() }
     }
 
-    /// Resumes until the run ends. A call that the tool's log has is answered from there, and any
-    /// other is approved, a few at a time.
+    /// Resumes until the run ends.
     async fn see_through(&self, sandbox: &Sandbox, world: &World, mut report: Report) -> Report {
         let mut rng = Rng::with_seed(self.seed);
         while report.is_paused() {
-            let (mut run, effects) = (sandbox.resume(journal(&report)), world.effects());
-            rng.shuffle(&mut report.pending);
-            for call in &report.pending[..rng.usize(1..=report.pending.len())] {
-                let effect = effects.iter().find(|effect| effect.id == call.id);
-                assert!(effect.is_none() || call.reason == PendingReason::InDoubt);
-                run = match effect.map(|effect| &effect.answer) {
-                    Some(Ok(result)) => run.answer(call.id, result.clone()),
-                    Some(Err(message)) => run.fail(call.id, message),
-                    None => run.approve(call.id),
-                };
-            }
-            report = run.await;
+            let run = sandbox.resume(journal(&report));
+            report = rule(report.pending, world, &mut rng).into_iter().fold(run, Run::rule).await;
         }
         self.check(&report, &world.effects());
         assert_eq!(as_json(&sandbox.replay(journal(&report)).await), as_json(&report));
@@ -136,9 +132,29 @@ impl Baseline {
             if asks(call.id()) { Decision::Ask } else { Decision::Allow }
         };
         let sandbox = world.builder().policy(hook).build().unwrap();
-        let report = sandbox.run(&*self.script).seed(self.seed).record().await;
+        let report = begin(&sandbox, &self.script, self.seed).await;
         assert!(report.is_paused() == is_asked || !self.report.success);
         (self.see_through(&sandbox, &world, report).await, world)
+    }
+
+    /// Runs the script with a live ruling on every call, which it may have to wake for. Its events
+    /// must be those that its journal gives.
+    async fn attend(&self, patience: Duration) -> (Report, World) {
+        let (world, mut rng) = (World::default(), Rng::with_seed(self.seed));
+        let sandbox = world.builder().ask("*").park_after(patience).build().unwrap();
+        let run = begin(&sandbox, &self.script, self.seed).start();
+        let ask = |pending| {
+            let (rulings, ms) = (rule(pending, &world, &mut rng), rng.u64(0..4));
+            async move {
+                tokio::time::sleep(Duration::from_millis(ms)).await;
+                Some(rulings)
+            }
+        };
+        let report = self.see_through(&sandbox, &world, run.attend(ask).await).await;
+        let replay = sandbox.replay(journal(&report)).start();
+        let [live, replayed] = [run, replay].map(|run| run.events(0).collect::<Vec<_>>());
+        assert_eq!(live.await, replayed.await, "seed {}", self.seed);
+        (report, world)
     }
 
     fn check(&self, report: &Report, effects: &[Effect]) {
@@ -161,6 +177,29 @@ impl Baseline {
     }
 }
 
+fn begin(sandbox: &Sandbox, script: &str, seed: u64) -> Run {
+    let state = serde_json::from_str(r#"{"a": "first", "b": 2}"#).unwrap();
+    sandbox.run(script).seed(seed).state(state).record()
+}
+
+/// Rules on a few of the calls. One that the tool's log has is answered from there, and any other
+/// is approved.
+fn rule(mut pending: Vec<Pending>, world: &World, rng: &mut Rng) -> Vec<Ruling> {
+    rng.shuffle(&mut pending);
+    let effects = world.effects();
+    let rulings = pending[..rng.usize(1..=pending.len())].iter().map(|call| {
+        let effect = effects.iter().find(|effect| effect.id == call.id);
+        assert!(effect.is_none() || call.reason == PendingReason::InDoubt);
+        match effect.map(|effect| &effect.answer) {
+            Some(Ok(result)) => Ruling::answer(call.id, result.clone()),
+            Some(Err(message)) => Ruling::fail(call.id, message),
+            None if rng.u8(..8) == 0 => Ruling::approve(call.id).for_tool(),
+            None => Ruling::approve(call.id),
+        }
+    });
+    rulings.collect()
+}
+
 fn is_sighting(line: &fuelcell::ConsoleLine) -> bool {
     line.level == fuelcell::ConsoleLevel::Debug
 }
@@ -171,6 +210,7 @@ fn outcome(report: &Report) -> Value {
         report.value,
         report.error,
         report.warnings,
+        report.state,
         printed,
         report.console.len(),
         report.calls.len()
@@ -190,11 +230,22 @@ async fn a_pause_at_any_call_changes_nothing() {
 }
 
 #[tokio::test]
+async fn live_rulings_change_nothing_whether_or_not_the_run_parks() {
+    for seed in 0..SCRIPTS {
+        let baseline = Baseline::new(seed).await;
+        tokio::join!(baseline.attend(Duration::MAX), baseline.attend(Duration::from_millis(1)));
+    }
+}
+
+#[tokio::test]
 async fn a_crash_after_any_record_changes_nothing() {
     for seed in 0..SCRIPTS {
         let baseline = &Baseline::new(seed).await;
-        // Every other run pauses at all of its calls, so that the cuts fall in resumes too.
-        let (whole, world) = baseline.pause(move |_| seed % 2 == 1).await;
+        // Some runs wait at all of their calls, so that the cuts fall in resumes and rulings too.
+        let (whole, world) = match seed % 3 {
+            0 => baseline.attend(Duration::MAX).await,
+            kind => baseline.pause(move |_| kind == 1).await,
+        };
         let (lines, effects) = (&journal(&whole).lines().collect::<Vec<_>>(), &world.effects());
         let cuts =
             stream::iter(1..=lines.len()).for_each_concurrent(RUNS_AT_ONCE, |kept| async move {

@@ -186,3 +186,88 @@ async fn zeros_cost_a_journal_only_the_last_record_that_they_touch() {
     assert_eq!(records(format!("{}\n{}\n", lines[0], zeroed(&lines[1]))), Some(1));
     assert_eq!(records(format!("{}\n{}\n{}\n", lines[0], zeroed(&lines[1]), lines[2])), None);
 }
+
+/// A store that needs the one connection of a pool.
+struct Pooled(Arc<tokio::sync::Mutex<()>>, Table);
+
+impl JournalStore for Pooled {
+    async fn append(&mut self, index: usize, lines: Vec<String>) -> Result<(), BoxError> {
+        let _connection = self.0.lock().await;
+        self.1.append(index, lines).await
+    }
+}
+
+/// Its tool `query` holds the pool's connection for some milliseconds.
+fn sharing_a_pool() -> (Sandbox, Pooled) {
+    let pool = Arc::new(tokio::sync::Mutex::new(()));
+    let store = Pooled(Arc::clone(&pool), Table::default());
+    let query = move |ms: u64| {
+        let pool = Arc::clone(&pool);
+        async move {
+            let _connection = pool.lock().await;
+            tokio::time::sleep(std::time::Duration::from_millis(ms)).await;
+            Ok(ms)
+        }
+    };
+    (World::default().builder().tool("query", query).build().unwrap(), store)
+}
+
+#[tokio::test]
+async fn a_tool_and_the_store_can_share_a_pool() {
+    let (sandbox, store) = sharing_a_pool();
+    let report =
+        sandbox.run("await Promise.all([tools.query(50), tools.work()])").journal(store).await;
+    assert_eq!(value(&report), r#"[50,""]"#);
+}
+
+#[tokio::test]
+async fn a_cancel_or_the_deadline_is_heard_while_the_store_waits() {
+    let script = "await Promise.all([tools.query(9e6), tools.work()])";
+    let (sandbox, store) = sharing_a_pool();
+    let (table, run) = (store.1.clone(), sandbox.run(script).journal(store).start());
+    run.events(1).next().await;
+    run.cancel();
+    assert_eq!(code(&run.report().await), Some(ErrorCode::Cancelled));
+    assert_eq!(code(&sandbox.replay(table.read()).await), Some(ErrorCode::Cancelled));
+
+    let (sandbox, store) = sharing_a_pool();
+    let report = sandbox.run(script).limit(Limit::TimeoutMs, 500).journal(store).await;
+    assert_eq!(code(&report), Some(ErrorCode::Timeout));
+
+    // Someone else keeps the connection for good.
+    let (sandbox, store) = sharing_a_pool();
+    let _connection = Arc::clone(&store.0).lock_owned().await;
+    let run = sandbox.run(script).journal(store).start();
+    run.cancel();
+    let report = run.report().await;
+    assert_eq!((code(&report), report.journal.is_none()), (Some(ErrorCode::Cancelled), true));
+}
+
+#[tokio::test]
+async fn a_ruling_is_confirmed_only_once_it_is_stored() {
+    let world = World::default();
+    let table = Table { poison: Some("approve"), ..Table::default() };
+    let run = world.sandbox().run("await tools.send()").journal(table).start();
+    run.pending().await;
+    let refusal = run.rule([fuelcell::Ruling::approve(0)]).await.unwrap_err();
+    assert_eq!((refusal.code, world.effects().len()), (ErrorCode::InternalError, 0));
+    assert_eq!(code(&run.report().await), Some(ErrorCode::InternalError));
+}
+
+#[tokio::test]
+async fn a_result_that_is_over_a_limit_is_not_recorded() {
+    let large = |bytes: usize| async move { Ok("x".repeat(bytes)) };
+    let sandbox =
+        Sandbox::builder().level(fuelcell::Level::Strict).tool("large", large).build().unwrap();
+    for (bytes, calls, limit) in
+        [(20 << 20, 3, Limit::ValueBytes), (1_000_000, 10, Limit::TotalValueBytes)]
+    {
+        let script =
+            format!("await Promise.all(Array({calls}).fill({bytes}).map(n => tools.large(n)))");
+        let report = sandbox.run(script).record().await;
+        assert_eq!(report.error.as_ref().unwrap().limit.unwrap().name, limit);
+        assert!(report.calls.iter().all(|call| call.outcome == CallOutcome::Ok));
+        assert!(journal(&report).to_string().len() < if calls == 3 { 5_000 } else { 4 << 20 });
+        assert_eq!(sandbox.replay(journal(&report)).await.error, report.error);
+    }
+}

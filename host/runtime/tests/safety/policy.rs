@@ -232,3 +232,36 @@ fn a_tools_panic_or_inner_error_stays_in_the_host() {
         assert!(!format!("{report:?}").contains("hunter2"));
     }
 }
+
+#[test]
+fn an_async_hook_sees_the_tool_and_judges_calls_in_turn() {
+    let tools = Tools::new().with(Tool::new("wipe", || async { Ok("wiped") }).destructive());
+    let sandbox = builder().tools(tools).policy_async(|call, history| async move {
+        tokio::time::sleep(std::time::Duration::from_millis(5 - u64::from(call.id()))).await;
+        let has_wiped = history.iter().any(|earlier| earlier.outcome != CallOutcome::NotStarted);
+        match call.definition() {
+            Some(tool) if tool.is_destructive() && has_wiped => Decision::Deny("once only".into()),
+            _ if call.args().text() == "1" => std::future::pending().await,
+            _ => Decision::Allow,
+        }
+    });
+    let sandbox = sandbox.build().unwrap();
+    let script = "await Promise.all([tools.wipe(), tools.wipe().catch(e => e.message)])";
+    check(&sandbox, script, r#"["wiped","once only"]"#);
+
+    let hung = sandbox.run("await tools.echo(1)").limit(Limit::TimeoutMs, 500).blocking();
+    assert_eq!(
+        (code(&hung), hung.calls[0].outcome),
+        (Some(ErrorCode::Timeout), CallOutcome::NotStarted)
+    );
+}
+
+#[test]
+fn tools_neither_lists_nor_lets_through_a_blocked_tool() {
+    let sandbox =
+        unguarded().tool("db:drop-all", || async { Ok(()) }).tool("db:read", || async { Ok(()) });
+    let sandbox = sandbox.block("db:drop*").build().unwrap();
+    let script =
+        "return [Object.keys(tools.db), await tools.db['drop' + '_all']().catch(e => e.message)]";
+    check(&sandbox, script, r#"[["read"],"the tool `db:drop-all` is not allowed"]"#);
+}

@@ -8,6 +8,7 @@ mod guest;
 mod library;
 mod limits;
 mod members;
+mod state;
 mod transparency;
 mod values;
 

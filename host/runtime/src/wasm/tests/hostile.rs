@@ -94,6 +94,30 @@ fn floods_that_ignore_a_refusal() {
 }
 
 #[test]
+fn state_and_lookups_are_checked_and_their_work_is_bounded() {
+    let store = |key_len, value| format!("(drop (call $store 1000 {key_len} 1 {value}))");
+    for (steps, expected) in [
+        (store(1025, "100 2"), InternalError),
+        (store(1, "100 1"), InternalError),
+        (store(1, "1000 1048577"), ValueLimit),
+        ("(call $load 1000 1025 200)".into(), InternalError),
+        ("(call $find 0 0 0 1000 1025 200)".into(), InternalError),
+        (
+            (1..6).map(|key_len| store(key_len, "1000 1000000")).collect::<Vec<_>>().join(" "),
+            ValueLimit,
+        ),
+        (format!("(loop $again {} (br $again))", store(1, "1000 1000000")), FuelLimit),
+        (
+            store(1, "1000 1000000") + " (loop $again (call $load 1000 1 200) (br $again))",
+            FuelLimit,
+        ),
+    ] {
+        let report = check(&format!("(call $fill 49) {steps}"), expected);
+        assert!(report.stats.fuel_used < 5_000_000, "{steps}");
+    }
+}
+
+#[test]
 fn the_machines_own_limits() {
     check("(loop $again (br $again))", FuelLimit);
     check("(loop $again (drop (memory.grow 1)) (br $again))", MemoryLimit);
