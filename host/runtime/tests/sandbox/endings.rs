@@ -84,8 +84,8 @@ fn leftover_work_that_outlasts_the_deadline_is_a_warning() {
 #[test]
 fn after_a_failure_started_calls_are_awaited_and_no_other_starts() {
     check(
-        "callTool('sleep', 20).then(() => callTool('echo', 1)); await callTool('fail')",
-        "ok sleep 20 | error fail {} | TOOL_ERROR",
+        "callTool('sleep', 300).then(() => callTool('echo', 1)); await callTool('fail')",
+        "ok sleep 300 | error fail {} | TOOL_ERROR",
     );
     check("callTool('echo'); throw new Error('no')", "not_started echo {} | SCRIPT_ERROR");
     check_within(
