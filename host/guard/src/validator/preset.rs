@@ -28,6 +28,7 @@ impl Validator {
             Box::new(EndlessLoop),
             Box::new(UnreachableCode),
             Box::new(MissingAwait),
+            Box::new(ExtraArguments),
         ];
         if is_subset {
             let subset: [Box<dyn Rule>; 5] = [

@@ -3,6 +3,7 @@
 
 mod disallowed_identifier;
 mod endless_loop;
+mod extra_arguments;
 mod forbidden_loop;
 mod missing_await;
 mod no_bidi_controls;
@@ -20,6 +21,7 @@ mod unsupported_syntax;
 
 pub use disallowed_identifier::DisallowedIdentifier;
 pub use endless_loop::EndlessLoop;
+pub use extra_arguments::ExtraArguments;
 pub use forbidden_loop::{ForbiddenLoop, LoopKind};
 pub use missing_await::MissingAwait;
 pub use no_bidi_controls::NoBidiControls;

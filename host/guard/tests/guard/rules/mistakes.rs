@@ -146,3 +146,18 @@ fn promises_as_operands_and_tests() {
         "#]],
     );
 }
+
+#[test]
+fn extra_arguments() {
+    let pass =
+        ["tools.mail.send([1, 2])", "callTool('mail:send', 1, 2)", "tools.mail.send.call(null, 1)"];
+    check(
+        ExtraArguments,
+        &pass,
+        &["tools.mail.send('Ann', 'Hello')"],
+        expect![[r#"
+        tools.mail.send('Ann', 'Hello')
+          Warning EXTRA_ARGUMENTS 1:24: a tool takes one argument, so this one is not sent (put them all in one object, or in an array if the tool takes a list)
+    "#]],
+    );
+}
