@@ -5,6 +5,7 @@ use fuelcell::{BoxError, Report, SandboxBuilder};
 use fuelcell_mcp::{DEFAULT_BUDGET, MIN_BUDGET, Server};
 
 use super::cancel_on_ctrl_c;
+use crate::diagnostics::as_usage_error;
 use crate::sandbox::SandboxFlags;
 use crate::toolbox::ToolFlags;
 use crate::{Status, pause};
@@ -37,13 +38,17 @@ impl Mcp {
         let canned = toolbox.canned.clone().into_iter();
         let sandbox = canned.fold(self.sandbox.builder()?, SandboxBuilder::tools).build()?;
         let flags = self.tools.clone();
-        let server = Server::new(sandbox, toolbox.servers.clone().unwrap_or_default())
+        let server = Server::new(sandbox.clone(), toolbox.servers.clone().unwrap_or_default())
             .budget(self.budget)
             .on_pause(move |paused| keep(paused, flags.clone()));
         let server = self.tools.trust.iter().fold(server, Server::trust);
 
         let interrupted = cancel_on_ctrl_c();
+        // The client is served while slow servers start. Each of its runs checks the globs too.
+        let checked = toolbox.gather(&sandbox, None, &interrupted);
         let served = tokio::select! {
+            biased;
+            Err(error) = checked => Err(as_usage_error(error)),
             served = server.serve_stdio() => served.map_err(anyhow::Error::from_boxed),
             () = interrupted.cancelled() => Ok(()),
             terminated = terminated() => terminated,
