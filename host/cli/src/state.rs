@@ -47,7 +47,7 @@ impl StateFile {
         let folder = cfg!(unix).then(|| File::open(&self.folder)).transpose()?;
         folder.iter().try_for_each(File::lock)?;
         let mut state = self.read()?;
-        for key in writes.keys().filter(|key| state.get(key) != before.get(key)) {
+        for (key, _) in writes.iter().filter(|(key, _)| state.get(key) != before.get(key)) {
             terminal::note(format_args!(
                 "warning: the key {key:?} changed while this run went on, and now has this run's value"
             ));

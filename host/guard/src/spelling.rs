@@ -13,7 +13,7 @@ use oxc::syntax::identifier::is_identifier_part;
 /// let spelling = fuelcell_guard::Spelling(&["github:list-issues", "get_weather"]);
 /// assert_eq!(spelling.find(None, "github").namespace, Some("github"));
 /// assert_eq!(spelling.find(Some("github"), "list_issues").tool, Some("github:list-issues"));
-/// assert_eq!(spelling.keys(None), ["get_weather", "github"]);
+/// assert!(spelling.members(None).keys().eq(["get_weather", "github"]));
 /// ```
 #[derive(Debug)]
 pub struct Spelling<'n, N>(pub &'n [N]);
@@ -48,13 +48,18 @@ impl<'n, N: AsRef<str>> Spelling<'n, N> {
         Member { tool: pick(members, key), namespace: inner }
     }
 
-    /// The keys of `namespace`, or of `tools`, in order and with one for each member.
-    pub fn keys(&self, namespace: Option<&str>) -> Vec<String> {
-        let keys = self.names().zip(self.paths()).filter_map(|(name, path)| match namespace {
-            None => Some(path.namespace.unwrap_or(path.key)),
-            Some(_) => (split(name).0 == namespace).then_some(path.key),
-        });
-        keys.collect::<BTreeSet<_>>().into_iter().collect()
+    /// The members of `namespace`, or of `tools`, each under one key.
+    pub fn members(&self, namespace: Option<&str>) -> BTreeMap<String, Member<'n>> {
+        let is_within = |name: &&str| namespace.is_none() || split(name).0 == namespace;
+        let names: Vec<&'n str> = self.names().filter(is_within).collect();
+        let mut members: BTreeMap<_, Member> = BTreeMap::new();
+        for (&name, path) in names.iter().zip(Spelling(&names).paths()) {
+            match path.namespace.filter(|_| namespace.is_none()) {
+                Some(key) => members.entry(key).or_default().namespace = split(name).0,
+                None => members.entry(path.key).or_default().tool = Some(name),
+            }
+        }
+        members
     }
 
     /// The path of each name, in the order of the names.
@@ -115,8 +120,8 @@ fn a_shared_spelling_goes_to_neither_and_every_path_finds_its_tool() {
     assert_eq!(spelling.find(None, "x_y"), Member::default());
     assert_eq!(spelling.find(None, "c_d").tool, Some("c_d"));
     assert_eq!(spelling.find(None, "my-db:get:all").tool, Some("my-db:get:all"));
-    assert_eq!(spelling.keys(None), ["a-b", "a.b", "c-d", "c_d", "my_db", "x-y", "x.y"]);
-    assert_eq!(spelling.keys(Some("my-db")), ["get_all"]);
+    assert!(spelling.members(None).keys().eq(["a-b", "a.b", "c-d", "c_d", "my_db", "x-y", "x.y"]));
+    assert_eq!(spelling.members(Some("my-db"))["get_all"].tool, Some("my-db:get:all"));
     for (name, path) in names.into_iter().zip(spelling.paths()) {
         let namespace = path.namespace.map(|key| spelling.find(None, &key).namespace.unwrap());
         assert_eq!(spelling.find(namespace, &path.key).tool, Some(name));

@@ -1,6 +1,7 @@
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
+use indexmap::IndexMap;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -8,16 +9,38 @@ use crate::Json;
 
 /// The values that scripts keep from one run to the next, with `store` and `load`.
 ///
-/// It is cheap to clone, and serialises as one JSON object.
+/// It is cheap to clone, and serialises as one JSON object. Keys keep their order, and a new one
+/// comes last.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
-#[serde(from = "BTreeMap<Arc<str>, Json>", into = "BTreeMap<Arc<str>, Json>")]
+#[serde(from = "Values", into = "Values")]
+#[schemars(with = "BTreeMap<String, Json>", !from, !into)]
 pub struct State {
-    values: Arc<BTreeMap<Arc<str>, Json>>,
+    /// Absent while there are none, as every run makes several empty states.
+    values: Option<Arc<Values>>,
     bytes: u64,
 }
 
-/// What one run stored, by key, with `None` for a key that it deleted.
-pub type Writes = BTreeMap<Arc<str>, Option<Json>>;
+type Values = IndexMap<Arc<str>, Json>;
+
+/// What one run changed in its state.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Writes {
+    pub(crate) stored: State,
+    pub(crate) deleted: BTreeSet<Arc<str>>,
+}
+
+impl Writes {
+    /// Each key that changed, with its new value, or none if it was deleted.
+    pub fn iter(&self) -> impl Iterator<Item = (&str, Option<&Json>)> {
+        let stored = self.stored.iter().map(|(key, value)| (key, Some(value)));
+        stored.chain(self.deleted.iter().map(|key| (&**key, None)))
+    }
+
+    /// Whether no key changed.
+    pub fn is_empty(&self) -> bool {
+        self.iter().next().is_none()
+    }
+}
 
 impl State {
     /// A state with no keys.
@@ -27,7 +50,7 @@ impl State {
 
     /// What `load(key)` gives.
     pub fn get(&self, key: &str) -> Option<&Json> {
-        self.values.get(key)
+        self.values.as_ref()?.get(key)
     }
 
     /// Stores a value, or deletes the key if there is none.
@@ -35,27 +58,38 @@ impl State {
         let key = key.into();
         self.bytes -= Self::size_of(&key, self.get(&key));
         self.bytes += Self::size_of(&key, value.as_ref());
-        let values = Arc::make_mut(&mut self.values);
+        let values = Arc::make_mut(self.values.get_or_insert_default());
         match value {
             Some(value) => values.insert(key, value),
-            None => values.remove(&key),
+            None => values.shift_remove(&key),
         };
+        self.values.take_if(|values| values.is_empty());
     }
 
     /// Takes in the writes of a run. Where runs overlap, this keeps each one's keys, which taking
     /// the whole state of the last one would lose.
     pub fn apply(&mut self, writes: &Writes) {
-        writes.iter().for_each(|(key, value)| self.set(Arc::clone(key), value.clone()));
+        if !writes.deleted.is_empty() {
+            let kept = self.entries().filter(|(key, _)| !writes.deleted.contains(*key));
+            *self = kept.map(|(key, value)| (Arc::clone(key), value.clone())).collect();
+        }
+        for (key, value) in writes.stored.entries() {
+            self.set(Arc::clone(key), Some(value.clone()));
+        }
     }
 
-    /// The keys and values, in order of key.
+    /// The keys and values.
     pub fn iter(&self) -> impl Iterator<Item = (&str, &Json)> {
-        self.values.iter().map(|(key, value)| (&**key, value))
+        self.entries().map(|(key, value)| (&**key, value))
+    }
+
+    fn entries(&self) -> impl Iterator<Item = (&Arc<str>, &Json)> {
+        self.values.iter().flat_map(|values| values.iter())
     }
 
     /// Whether it has no keys.
     pub fn is_empty(&self) -> bool {
-        self.values.is_empty()
+        self.bytes == 0
     }
 
     /// The size that counts against the limit on state.
@@ -70,43 +104,59 @@ impl State {
     }
 }
 
-impl From<BTreeMap<Arc<str>, Json>> for State {
-    fn from(values: BTreeMap<Arc<str>, Json>) -> Self {
-        let bytes = values.iter().map(|(key, value)| Self::size_of(key, Some(value))).sum();
-        Self { values: Arc::new(values), bytes }
+impl<K: Into<Arc<str>>> FromIterator<(K, Json)> for State {
+    fn from_iter<I: IntoIterator<Item = (K, Json)>>(values: I) -> Self {
+        Values::from_iter(values.into_iter().map(|(key, value)| (key.into(), value))).into()
     }
 }
 
-impl From<State> for BTreeMap<Arc<str>, Json> {
+#[doc(hidden)]
+impl From<Values> for State {
+    fn from(values: Values) -> Self {
+        let bytes = values.iter().map(|(key, value)| Self::size_of(key, Some(value))).sum();
+        Self { values: (bytes > 0).then(|| Arc::new(values)), bytes }
+    }
+}
+
+#[doc(hidden)]
+impl From<State> for Values {
     fn from(state: State) -> Self {
-        Arc::unwrap_or_clone(state.values)
+        state.values.map(Arc::unwrap_or_clone).unwrap_or_default()
     }
 }
 
 /// A state with one run's writes over it. Nothing is copied, so a key costs only those who use it.
 pub(crate) struct Draft {
     base: State,
-    writes: Writes,
+    /// Each value has the count of the stores before its key's first, which gives their order.
+    stored: BTreeMap<Arc<str>, (u64, Json)>,
+    stores: u64,
+    /// Only keys of `base`, so that their number is bounded.
+    deleted: BTreeSet<Arc<str>>,
     bytes: u64,
 }
 
 impl Draft {
     pub fn new(base: State) -> Self {
-        Self { bytes: base.bytes, base, writes: Writes::new() }
+        let (stored, deleted) = Default::default();
+        Self { bytes: base.bytes, base, stored, stores: 0, deleted }
     }
 
     pub fn get(&self, key: &str) -> Option<&Json> {
-        self.writes.get(key).map_or_else(|| self.base.get(key), Option::as_ref)
+        let stored = self.stored.get(key).map(|(_, value)| value);
+        stored.or_else(|| self.base.get(key).filter(|_| !self.deleted.contains(key)))
     }
 
     pub fn set(&mut self, key: Arc<str>, value: Option<Json>) {
         self.bytes -= State::size_of(&key, self.get(&key));
         self.bytes += State::size_of(&key, value.as_ref());
-        // Deleting a key that the run did not start with leaves no trace, as no limit would count it.
-        if value.is_none() && self.base.get(&key).is_none() {
-            self.writes.remove(&key);
-        } else {
-            self.writes.insert(key, value);
+        let place = self.stored.remove(&key).map_or(self.stores, |(place, _)| place);
+        self.stores += 1;
+        if let Some(value) = value {
+            self.deleted.remove(&key);
+            self.stored.insert(key, (place, value));
+        } else if self.base.get(&key).is_some() {
+            self.deleted.insert(key);
         }
     }
 
@@ -115,6 +165,9 @@ impl Draft {
     }
 
     pub fn take_writes(&mut self) -> Writes {
-        std::mem::take(&mut self.writes)
+        let mut stored = Vec::from_iter(std::mem::take(&mut self.stored));
+        stored.sort_unstable_by_key(|(_, (place, _))| *place);
+        let stored = stored.into_iter().map(|(key, (_, value))| (key, value)).collect();
+        Writes { stored, deleted: std::mem::take(&mut self.deleted) }
     }
 }

@@ -18,10 +18,7 @@ pub(super) fn failure(Failure { cause, name, message, at }: Failure) -> Stop {
         Cause::Script => ErrorCode::ScriptError,
         Cause::Tool => ErrorCode::ToolError,
         Cause::InvalidValue => ErrorCode::InvalidValue,
-        Cause::TimeZone => {
-            let help = "give an IANA name, such as Europe/Paris";
-            return RunError::invalid_request(message).help(help).into();
-        }
+        Cause::TimeZone => return RunError::invalid_request(message).into(),
         Cause::Setup => {
             return RunError::internal("the sandbox's prelude or globals are faulty", &message)
                 .into();

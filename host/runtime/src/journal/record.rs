@@ -3,7 +3,7 @@
 //! That includes the JSON of the types in them. A field that is added to one needs a default, and a
 //! new record, limit, level or error code needs a new [`FORMAT_VERSION`].
 
-use std::collections::BTreeMap;
+use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use fuelcell_guard::Issue;
@@ -12,7 +12,7 @@ use serde::{Deserialize, Serialize};
 use crate::limits::Limits;
 use crate::policy::{Glob, NameRules};
 use crate::tools::Listing;
-use crate::{ConsoleLine, Json, Level, PendingReason, Report, RunError, State, Stats};
+use crate::{ConsoleLine, Json, Level, PendingReason, Report, RunError, State, Stats, Writes};
 
 pub(crate) const FORMAT_VERSION: u32 = 2;
 
@@ -152,10 +152,10 @@ pub(crate) struct End {
     pub warnings: Vec<Issue>,
     pub stats: Stats,
     /// The values that the run stored, and the keys that it deleted, if it succeeded.
-    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
-    pub stored: BTreeMap<Arc<str>, Json>,
-    #[serde(default, skip_serializing_if = "Vec::is_empty")]
-    pub deleted: Vec<Arc<str>>,
+    #[serde(default, skip_serializing_if = "State::is_empty")]
+    pub stored: State,
+    #[serde(default, skip_serializing_if = "BTreeSet::is_empty")]
+    pub deleted: BTreeSet<Arc<str>>,
 }
 
 #[derive(Debug, Serialize, Deserialize)]
@@ -191,8 +191,7 @@ impl End {
             Verdict::Error(error) => (None, Some((**error).clone())),
         };
         let (warnings, stats) = (self.warnings.clone(), self.stats);
-        let stored = self.stored.iter().map(|(key, value)| (key.clone(), Some(value.clone())));
-        let writes = stored.chain(self.deleted.iter().map(|key| (key.clone(), None))).collect();
+        let writes = Writes { stored: self.stored.clone(), deleted: self.deleted.clone() };
         let (success, run_id) = (value.is_some(), Arc::clone(&start.run_id));
         Report { success, value, error, warnings, stats, run_id, ..report }
             .with_writes(&start.state, writes)
@@ -207,7 +206,6 @@ impl Record {
             None => Verdict::Value(report.value.clone().expect("an ended run has a verdict")),
         };
         let cut_short = line_numbers.is_some();
-        let writes = report.writes.iter().map(|(key, value)| (Arc::clone(key), value));
         Self::End(Arc::new(End {
             at,
             verdict,
@@ -216,8 +214,8 @@ impl Record {
             line_numbers: line_numbers.unwrap_or_default(),
             warnings: report.warnings.clone(),
             stats: report.stats,
-            stored: writes.clone().filter_map(|(key, value)| Some((key, value.clone()?))).collect(),
-            deleted: writes.filter_map(|(key, value)| value.is_none().then_some(key)).collect(),
+            stored: report.writes.stored.clone(),
+            deleted: report.writes.deleted.clone(),
         }))
     }
 

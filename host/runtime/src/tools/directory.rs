@@ -1,6 +1,7 @@
 //! Answers the guest's questions about the members of the global `tools`.
 
 use std::cell::OnceCell;
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use fuelcell_guard::{Member, Spelling};
@@ -29,12 +30,21 @@ pub(crate) struct Directory {
     tools: Layers,
     /// All the tools, and the names that the policy permits. Most runs never ask.
     read: OnceCell<(Listing, Names)>,
+    /// The members of what has been listed, as the guest goes on to look each of them up.
+    listed: BTreeMap<Option<String>, BTreeMap<String, Found>>,
 }
+
+/// The tool and the namespace that a key stands for.
+type Found = (Option<String>, Option<String>);
+
+/// What it costs the host to look at one name and to list one, in units of fuel.
+const FIND_WORK: u64 = 32;
+const LIST_WORK: u64 = 4096;
 
 impl Directory {
     /// `tools` count only if the journal has no listing.
     pub fn new(start: Arc<Start>, tools: Layers) -> Self {
-        Self { start, tools, read: OnceCell::new() }
+        Self { start, tools, read: OnceCell::new(), listed: BTreeMap::new() }
     }
 
     fn read(&self) -> &(Listing, Names) {
@@ -49,27 +59,41 @@ impl Directory {
         })
     }
 
-    pub fn len(&self) -> usize {
-        self.read().0.names.len()
-    }
-
-    /// The tool and the namespace that `key` stands for. A blocked tool is found too, so that its
-    /// call is denied as it is through `callTool`.
-    pub fn find(&self, namespace: Option<&str>, key: &str) -> (Option<String>, Option<String>) {
+    /// Also gives the work that it took. A blocked tool is found too, so that its call is denied as
+    /// it is through `callTool`.
+    pub fn find(&self, namespace: &Option<String>, key: &str) -> (Found, u64) {
         let (all, permitted) = self.read();
-        let mut found = Spelling(permitted).find(namespace, key);
-        if found == Member::default() && permitted.len() < all.names.len() {
-            found = Spelling(&all.names).find(namespace, key);
-        }
-        let any_tool = || namespace.map_or(key.into(), |namespace| format!("{namespace}:{key}"));
-        let any_namespace = (all.is_open && namespace.is_none()).then_some(key);
-        (
-            found.tool.map(Into::into).or_else(|| all.is_open.then(any_tool)),
-            found.namespace.or(any_namespace).map(Into::into),
-        )
+        let within = namespace.as_deref();
+        let ((tool, inner), work) = match self.listed.get(namespace).and_then(|it| it.get(key)) {
+            Some(found) => (found.clone(), FIND_WORK),
+            None => {
+                let mut member = Spelling(permitted).find(within, key);
+                if member == Member::default() && permitted.len() < all.names.len() {
+                    member = Spelling(&all.names).find(within, key);
+                }
+                (owned(member), all.names.len() as u64 * FIND_WORK)
+            }
+        };
+        let any_tool = || within.map_or(key.into(), |namespace| format!("{namespace}:{key}"));
+        let any_namespace = || (all.is_open && within.is_none()).then(|| key.into());
+        ((tool.or_else(|| all.is_open.then(any_tool)), inner.or_else(any_namespace)), work)
     }
 
-    pub fn keys(&self, namespace: Option<&str>) -> Vec<String> {
-        Spelling(&self.read().1).keys(namespace)
+    /// The keys of a namespace, or of `tools`, and the work that it took.
+    pub fn list(&mut self, namespace: Option<String>) -> (Vec<String>, u64) {
+        let permitted = &self.read().1;
+        let members = Spelling(permitted).members(namespace.as_deref());
+        let spelt = if namespace.is_some() { members.len() } else { permitted.len() };
+        let work = permitted.len() as u64 * FIND_WORK + spelt as u64 * LIST_WORK;
+        let keys = members.keys().cloned().collect();
+        if !members.is_empty() {
+            let members = members.into_iter().map(|(key, member)| (key, owned(member))).collect();
+            self.listed.insert(namespace, members);
+        }
+        (keys, work)
     }
+}
+
+fn owned(member: Member) -> Found {
+    (member.tool.map(Into::into), member.namespace.map(Into::into))
 }

@@ -16,10 +16,7 @@ use crate::{ConsoleLevel, ConsoleLine, ErrorCode, Json, Limit, RunError};
 /// The longest name of a tool, and the longest key of `tools` or of the state.
 const MAX_NAME_BYTES: usize = 1024;
 const TIMER_BYTES: u64 = 64;
-/// What it costs the host to look at one tool's name, to list one, and to check one byte of JSON,
-/// in units of fuel.
-const FIND_WORK: u64 = 32;
-const LIST_WORK: u64 = 4096;
+/// What it costs the host to check one byte of JSON, in units of fuel.
 const CHECK_WORK: u64 = 4;
 const MAX_TABLE_ELEMENTS: usize = 20_000;
 
@@ -126,7 +123,7 @@ impl Ledger {
         Ok(self.stop.is_none())
     }
 
-    /// Admits an import that has no way to refuse, or else traps the guest.
+    /// Checks the names and the work of an import that has no way to refuse, and so traps the guest.
     fn admit(&mut self, names: [Option<&str>; 2], work: u64) -> Result<()> {
         let is_admitted = self.answer(|ledger| {
             names.into_iter().flatten().try_for_each(check_name)?;
@@ -173,14 +170,15 @@ impl GuestImports for Ledger {
     }
 
     fn find_tool(&mut self, namespace: Option<String>, key: String) -> Result<types::Member> {
-        self.admit([namespace.as_deref(), Some(&key)], self.tools.len() as u64 * FIND_WORK)?;
-        let (tool, namespace) = self.tools.find(namespace.as_deref(), &key);
-        Ok(types::Member { tool, namespace })
+        let ((tool, inner), work) = self.tools.find(&namespace, &key);
+        self.admit([namespace.as_deref(), Some(&key)], work)?;
+        Ok(types::Member { tool, namespace: inner })
     }
 
     fn list_tools(&mut self, namespace: Option<String>) -> Result<Vec<String>> {
-        self.admit([namespace.as_deref(), None], self.tools.len() as u64 * LIST_WORK)?;
-        Ok(self.tools.keys(namespace.as_deref()))
+        let (keys, work) = self.tools.list(namespace.clone());
+        self.admit([namespace.as_deref(), None], work)?;
+        Ok(keys)
     }
 
     fn load(&mut self, key: String) -> Result<Option<String>> {

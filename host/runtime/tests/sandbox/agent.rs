@@ -265,7 +265,7 @@ async fn a_value_that_was_cut_can_be_loaded_while_there_is_room() {
 
     let cut = &read(&agent, "'x'.repeat(6000)").await["cut"];
     assert!(cut.as_str().unwrap().ends_with("Return less, or a part at a time."), "{cut}");
-    assert_eq!(keys(&agent), ["cut:1", "mine"]);
+    assert_eq!(keys(&agent), ["mine", "cut:1"]);
     for _ in 0..2 {
         run(&agent, "'x'.repeat(2000)").await;
     }

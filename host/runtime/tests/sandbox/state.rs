@@ -18,6 +18,10 @@ fn only_a_run_that_stores_and_succeeds_has_a_state() {
     for (script, expected) in [
         ("store('b', load('a')); store('a', undefined)", Some(r#"{"b":12345678901234567890123}"#)),
         ("setTimeout(() => store('a', 2), 5); return 1", Some(r#"{"a":2}"#)),
+        (
+            "store('z', 1); store('b', 2); store('z', 3); store('a', 0)",
+            Some(r#"{"a":0,"z":3,"b":2}"#),
+        ),
         ("load('a')", None),
         ("store('a', 2); null.x", None),
         ("store('a', 2); Promise.reject(1); return 1", None),
@@ -83,7 +87,7 @@ fn a_pause_keeps_the_state_the_zone_and_the_names_of_tools() {
     let journal = paused.journal.unwrap().to_string().parse().unwrap();
     let report = second.resume(journal).rule(Ruling::answer(0, Json::new(&0).unwrap())).blocking();
     assert_eq!(report.parse(), Ok([9, 5]));
-    assert_eq!(state_after(&report).unwrap(), r#"{"a":1,"b":1,"c":2,"late":2}"#);
+    assert_eq!(state_after(&report).unwrap(), r#"{"a":1,"late":2,"b":1,"c":2}"#);
 }
 
 #[test]
