@@ -1,16 +1,21 @@
-//! Journals of format 1, which every later release must open, resume and replay.
+//! Journals of each format, which every later release must open, resume and replay.
 //!
-//! The files in `v1` are never made again. They pin the format, the runtime names in a transformed
+//! The files in `v1` and `v2` are never made again. They pin the format, the runtime names in a transformed
 //! script, and the random generator.
 
 use expect_test::{Expect, expect};
-use fuelcell::{Journal, JournalFile, Report};
+use fuelcell::{Journal, JournalFile, Report, Ruling};
+use futures_util::StreamExt;
 
 use crate::world::{World, journal, json, pending};
 
 fn open(name: &str) -> Journal {
-    JournalFile::read(format!("{}/tests/journal/v1/{name}.journal", env!("CARGO_MANIFEST_DIR")))
-        .unwrap()
+    open_in("v1", name)
+}
+
+fn open_in(format: &str, name: &str) -> Journal {
+    let folder = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/journal");
+    JournalFile::read(format!("{folder}/{format}/{name}.journal")).unwrap()
 }
 
 #[track_caller]
@@ -127,4 +132,27 @@ async fn failed() {
     "#]],
     );
     assert_eq!(refused.error.unwrap().issues.len(), 2);
+}
+
+#[tokio::test]
+async fn format_2_keeps_state_zone_tools_and_rulings() {
+    let sandbox = World::default().sandbox();
+    let finished = sandbox.replay(open_in("v2", "finished")).await;
+    check(&finished, expect![[]]);
+    let state = r#"{"team":"blue","late":2,"seen":{"label":"blue"}}"#;
+    assert_eq!(serde_json::to_string(&finished.state).unwrap(), state);
+    assert!(journal(&finished).timeline().any(|line| line.ends_with("unwanted (by the owner)")));
+
+    let run = sandbox.resume(open_in("v2", "paused")).rule(Ruling::deny(1).because("unwanted"));
+    let resumed = run.approve(2).answer(3, json("given")).await;
+    assert_eq!((resumed.value, resumed.state), (finished.value, finished.state));
+}
+
+#[tokio::test]
+async fn format_2_keeps_limits_and_the_order_of_events() {
+    let sandbox = World::default().sandbox();
+    check(&sandbox.replay(open_in("v2", "too-large")).await, expect![[]]);
+    let events = sandbox.replay(open_in("v2", "out-of-fuel")).start().events(0);
+    let kinds = events.map(|event| serde_json::json!(event)["type"].take()).collect::<Vec<_>>();
+    assert_eq!(kinds.await, ["console", "call_started", "call_finished", "console", "ended"]);
 }

@@ -269,7 +269,7 @@ async fn a_value_that_was_cut_can_be_loaded_while_there_is_room() {
     for _ in 0..2 {
         run(&agent, "'x'.repeat(2000)").await;
     }
-    assert_eq!(keys(&agent), ["cut:2", "cut:3", "mine"]);
+    assert_eq!(keys(&agent), ["mine", "cut:2", "cut:3"]);
 }
 
 #[tokio::test]
