@@ -138,7 +138,18 @@ async fn failed() {
 async fn format_2_keeps_state_zone_tools_and_rulings() {
     let sandbox = World::default().sandbox();
     let finished = sandbox.replay(open_in("v2", "finished")).await;
-    check(&finished, expect![[]]);
+    check(
+        &finished,
+        expect![[r#"
+        9 [ 'later', 'send', 'work' ]
+        work {"label":"blue"} ok
+        send {"label":"spam"} denied
+        send {"label":"mail"} ok
+        later {} ok
+        STALE
+        ["the call was denied: unwanted","fulfilled","fulfilled",2]
+    "#]],
+    );
     let state = r#"{"team":"blue","late":2,"seen":{"label":"blue"}}"#;
     assert_eq!(serde_json::to_string(&finished.state).unwrap(), state);
     assert!(journal(&finished).timeline().any(|line| line.ends_with("unwanted (by the owner)")));
@@ -151,7 +162,13 @@ async fn format_2_keeps_state_zone_tools_and_rulings() {
 #[tokio::test]
 async fn format_2_keeps_limits_and_the_order_of_events() {
     let sandbox = World::default().sandbox();
-    check(&sandbox.replay(open_in("v2", "too-large")).await, expect![[]]);
+    check(
+        &sandbox.replay(open_in("v2", "too-large")).await,
+        expect![[r#"
+        work {} ok
+        VALUE_LIMIT: the script went over the limit of 100 bytes in one value: it needed at least 202
+    "#]],
+    );
     let events = sandbox.replay(open_in("v2", "out-of-fuel")).start().events(0);
     let kinds = events.map(|event| serde_json::json!(event)["type"].take()).collect::<Vec<_>>();
     assert_eq!(kinds.await, ["console", "call_started", "call_finished", "console", "ended"]);
