@@ -59,6 +59,8 @@ pub(super) fn expression(path: &ToolPath) -> Option<String> {
     let member = |key: &String| match &**key {
         // `await` and `JSON.stringify` would call these, so the guest keeps no tool under them.
         "then" | "toJSON" => None,
+        // AgentScript refuses these as properties.
+        "__proto__" | "constructor" | "prototype" => None,
         key if is_identifier(key) => Some(format!(".{key}")),
         key => Some(format!("[{}]", quoted(key))),
     };
