@@ -43,7 +43,7 @@ impl Server {
     ) -> Result<CallToolResponse, ErrorData> {
         if let Some(ticket) = &request.request_state {
             let live = self.waiting.take(ticket)?;
-            let rulings = consent::answers(request, &live.run.pending().await);
+            let rulings = consent::answers(request, &asks(&live.run.pending().await));
             return self.attend(live, rulings, context).await;
         }
         let agent = self.source.agent().await.conversation(self.connection.conversation.clone());
@@ -74,12 +74,12 @@ impl Server {
             if pending.is_empty() {
                 break live.run.report().await;
             }
-            let only_asks = pending.iter().all(|call| call.reason == PendingReason::Ask);
-            let answers = match Channel::of(context).filter(|_| only_asks) {
+            let asks = asks(&pending);
+            let answers = match Channel::of(context).filter(|_| !asks.is_empty()) {
                 _ if context.ct.is_cancelled() => None,
-                Some(Channel::Retry) => return self.waiting.hold(live, &pending).map(Into::into),
+                Some(Channel::Retry) => return self.waiting.hold(live, &asks).map(Into::into),
                 Some(Channel::Request) => {
-                    progress.await_person(consent::elicit(&pending, context)).await
+                    progress.await_person(consent::elicit(&asks, context)).await
                 }
                 None => None,
             };
@@ -87,7 +87,7 @@ impl Server {
                 return Err(cancelled());
             }
             if answers.is_none() {
-                live.unasked.extend(pending.iter().map(|call| Arc::clone(&call.tool)));
+                live.unasked.extend(asks.iter().map(|call| Arc::clone(&call.tool)));
                 if let Some(report) = self.hand_over(&mut live).await {
                     break report;
                 }
@@ -114,6 +114,11 @@ impl Server {
         }
         Some(report)
     }
+}
+
+/// The calls that a yes or a no settles. A deferred one needs an answer, which no dialog gives.
+fn asks(pending: &[Pending]) -> Vec<Pending> {
+    pending.iter().filter(|call| call.reason == PendingReason::Ask).cloned().collect()
 }
 
 fn cancelled() -> ErrorData {

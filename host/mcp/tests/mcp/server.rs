@@ -1,5 +1,5 @@
 use expect_test::{Expect, expect};
-use fuelcell::{Agent, CancellationToken, Conversation, Limit, Report, Tool, Tools};
+use fuelcell::{Agent, CancellationToken, Conversation, Limit, Report, Tool, ToolError, Tools};
 use fuelcell_mcp::{Config, MIN_BUDGET, Server, Servers};
 use rmcp::model::*;
 use rmcp::service::{
@@ -216,6 +216,23 @@ async fn a_run_that_cannot_be_handed_over_is_denied_and_goes_on() {
     let reply = text(&client, script(code)).await;
     assert!(reply.contains("mock:erase was denied") && mock.erased() == 0, "{reply}");
     assert_eq!(text(&client, script("load('tries')")).await, r#"{"value":2}"#);
+}
+
+#[tokio::test]
+async fn a_deferred_call_is_not_taken_for_one_that_needs_approval() {
+    let mock = Mock::default();
+    let sandbox = builder().tool("later", || async { Err::<(), _>(ToolError::deferred()) });
+    let server = Server::new(sandbox.build().unwrap(), mock.start());
+    let client = connect(server.on_pause(|_| async { Ok(()) }), true).await;
+    let request = script("await Promise.all([tools.mock.erase(), tools.later()])");
+    let Ok(CallToolResponse::InputRequired(asked)) = client.call_tool_once(request.clone()).await
+    else {
+        panic!("the person was not asked")
+    };
+    let answers = [("0".into(), json!({ "action": "accept" }))].into();
+    let retry = request.with_input_responses(answers);
+    expect![[r#"{"approval":"The run is paused, and awaits an answer for later. Do not run it again.","calls":[{"tool":"mock:erase","args":{},"outcome":"ok"},{"tool":"later","args":{},"outcome":"unknown"}]}"#]]
+        .assert_eq(&text(&client, retry.with_request_state(asked.request_state.unwrap())).await);
 }
 
 #[tokio::test]
