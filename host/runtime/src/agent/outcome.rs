@@ -14,7 +14,9 @@ const MAX_ARGUMENT_CHARS: usize = 160;
 const MAX_RESULTS: usize = 3;
 const MAX_PREVIEW_CHARS: usize = 300;
 /// Kept for the longest `cut`, and for the braces.
-const NOTE_CHARS: usize = 160;
+const NOTE_CHARS: usize = 136;
+/// Enough for an ordinary error, with its excerpt and help.
+const MIN_ERROR_CHARS: usize = 600;
 /// Each other field keeps this part of the room, however many calls there are.
 const MIN_PART: usize = 8;
 
@@ -74,35 +76,50 @@ impl Agent {
             return fields;
         }
         let room = self.budget - NOTE_CHARS - frames;
-        // Calls come first, as one that is cut from the list may be made again.
+        // The error has some room before any is shared out, as the rest means little without it.
+        let error = fields.iter().find(|it| it.name == "error").map_or(0, |error| error.chars);
+        let for_error = error.min(MIN_ERROR_CHARS).min(room - fields.len() * MARKER_CHARS);
+        let own = |name| if name == "error" { for_error } else { 0 };
+        let room = room - for_error;
+        // Calls come next, as one that is cut from the list may be made again.
         let (calls, others): (Vec<_>, Vec<_>) = fields.iter().partition(|it| it.name == "calls");
-        let others: Vec<usize> = others.iter().map(|field| field.chars).collect();
+        let others: Vec<usize> = others.iter().map(|it| it.chars - own(it.name)).collect();
         let least = (room / MIN_PART).max(MARKER_CHARS);
         let promised: usize = others.iter().map(|&chars| chars.min(least)).sum();
         let for_calls = calls.first().map_or(0, |calls| calls.chars.min(room - promised));
         let share = fair_share(others, room - for_calls);
 
-        let mut key = None;
+        let mut advice = None;
         for Field { name, json, chars } in &mut fields {
+            let share = share.saturating_add(own(name));
             *json = match *name {
                 "calls" => json.shortened(for_calls),
                 _ if *chars <= share => continue,
-                "console" => console::shortened(json, &report.console, share),
+                "console" => {
+                    advice.get_or_insert(" Log less.".into());
+                    console::shortened(json, &report.console, share)
+                }
                 "value" => {
-                    let value = report.value.as_ref().filter(|_| !self.sandbox.shadows("load"));
-                    let limit = self.sandbox.limit(Limit::StateBytes);
-                    key = value.and_then(|value| self.conversation.keep(value, limit));
+                    advice = Some(self.keep_value(report));
                     json.shortened(share)
                 }
                 _ => json.shortened(share),
             };
         }
-        let advice = key.map_or("Return less, or a part at a time.".into(), |key| {
-            format!("In the next script, load('{key}') gives the whole value.")
-        });
-        let note = format!("Shortened from {size} characters, at each …. {advice}");
+        let advice = advice.unwrap_or_default();
+        let note = format!("Shortened from {size} characters, at each ….{advice}");
         fields.push(Field::new("cut", json(note)));
         fields
+    }
+
+    /// Stores the whole of a value that was cut if it can, and says how to get at the rest.
+    fn keep_value(&self, report: &Report) -> String {
+        let value = report.value.as_ref().filter(|_| !self.sandbox.shadows("load"));
+        let limit = self.sandbox.limit(Limit::StateBytes);
+        match value.and_then(|value| self.conversation.keep(value, limit)) {
+            Some(key) => format!(" In the next script, load('{key}') gives the whole value."),
+            None => " Return less, or a part at a time.".into(),
+        }
     }
 }
 

@@ -2,8 +2,8 @@
 
 use expect_test::{Expect, expect};
 use fuelcell::{
-    Agent, CancellationToken, Conversation, Json, Limit, MIN_BUDGET, Namespace, Reply, Ruling,
-    State, Step, Tool, ToolError, Tools,
+    Agent, CancellationToken, Conversation, Json, Level, Limit, MIN_BUDGET, Namespace, Reply,
+    Ruling, State, Step, Tool, ToolError, Tools,
 };
 use serde_json::{Value, json};
 
@@ -94,7 +94,7 @@ async fn only_well_formed_images_are_attached() {
 #[tokio::test]
 async fn a_cut_console_keeps_its_errors_and_both_ends() {
     let code = "for (let n = 0; n < 900; n++) console[{ 300: 'error', 450: 'warn', 600: 'error' }[n] ?? 'log']('line ' + n)";
-    expect![[r#"{"value":null,"console":["line 0","line 1","line 2","line 3","line 4","line 5","line 6","… 293 more items","error: line 300","… 149 more items","warn: line 450","… 149 more items","error: line 600","… 296 more items","line 897","line 898","line 899"],"cut":"Shortened from 9836 characters, at each …. Return less, or a part at a time."}"#]].assert_eq(&run(&agent().budget(MIN_BUDGET), code).await.text);
+    expect![[r#"{"value":null,"console":["line 0","line 1","line 2","line 3","line 4","line 5","line 6","line 7","line 8","… 291 more items","error: line 300","… 149 more items","warn: line 450","… 149 more items","error: line 600","… 295 more items","line 896","line 897","line 898","line 899"],"cut":"Shortened from 9836 characters, at each …. Log less."}"#]].assert_eq(&run(&agent().budget(MIN_BUDGET), code).await.text);
 }
 
 #[tokio::test]
@@ -105,6 +105,21 @@ async fn the_console_is_cut_before_the_calls() {
     let reply = read(&agent().budget(1600), code).await;
     assert!(reply["cut"].is_string());
     assert_eq!(reply["calls"][17]["args"]["n"], 17, "{reply}");
+}
+
+#[tokio::test]
+async fn many_calls_do_not_crowd_out_the_error() {
+    let code = "for (let n = 0; n < 40; n++) console.log(await callTool('echo', { n }));
+        const page = {};
+        page.items.length";
+    let whole = read(&agent(), code).await;
+    for budget in [MIN_BUDGET, 1000, 2000] {
+        let reply = read(&agent().budget(budget), code).await;
+        let message = reply["error"]["message"].as_str().unwrap_or_default();
+        assert!(message.starts_with("Cannot"), "{reply}");
+        assert!(budget == MIN_BUDGET || reply["error"] == whole["error"], "{reply}");
+        assert!(!reply["cut"].as_str().unwrap().contains("Return less"), "{reply}");
+    }
 }
 
 #[tokio::test]
@@ -314,6 +329,18 @@ async fn every_declaration_can_be_called_as_it_is_written() {
         let declaration = agent.search(name);
         let (callee, _) = declaration.split_once('(').unwrap();
         assert_eq!(read(&agent, &format!("await {callee}()")).await["value"], name, "{callee}");
+    }
+}
+
+#[tokio::test]
+async fn no_declaration_has_a_property_that_agent_script_refuses() {
+    for name in ["db:constructor", "db:__proto__", "prototype:list"] {
+        let agent = Agent::new(builder().level(Level::Strict).build().unwrap());
+        let agent = agent.tools(Tools::new().with(tool(name, "")));
+        assert!(
+            agent.search(name).starts_with(&format!("declare function callTool(name: {name:?}"))
+        );
+        assert_eq!(read(&agent, &format!("await callTool('{name}')")).await["value"], true);
     }
 }
 
