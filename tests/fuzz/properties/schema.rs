@@ -10,7 +10,7 @@ use std::sync::Arc;
 use check::{Checker, Meter, UNKNOWN, Verdict};
 use serde_json::{Map, Value, json};
 
-const KEYS: [&str; 6] = ["a", "b", "c", "é\n", "max_count", "maxCount"];
+const KEYS: [&str; 6] = ["a", "b", "c", "é\n\"\\", "max_count", "maxCount"];
 const TYPES: [&str; 7] = ["object", "array", "string", "integer", "number", "null", "boolean"];
 const DRAFTS: [&str; 4] = [
     "https://json-schema.org/draft/2020-12/schema",

@@ -56,12 +56,13 @@ impl<'t> Document<'t> {
         u32::try_from(text.len()).map_err(|_| Stop::TooLong)?;
         meter.read(text)?;
         let bytes = text.as_bytes();
-        // Each token but the first follows one of these marks, so the index never has to grow.
-        let marks = bytes.iter().filter(|byte| matches!(byte, b',' | b':' | b'[' | b'{')).count();
-        let mut tokens: Vec<Token> = Vec::with_capacity(marks.min(bytes.len() / 2) + 1);
+        let mut tokens: Vec<Token> = Vec::with_capacity(32);
         // While an object or array is open, its `end` is the index of the one around it.
         let (mut at, mut open) = (0, 0);
         while let Some(&byte) = bytes.get(at) {
+            if tokens.len() == tokens.capacity() && tokens.len() >= 1024 {
+                tokens.reserve_exact(most_tokens(&bytes[at..]));
+            }
             let start = at as u32;
             at += 1;
             match byte {
@@ -75,10 +76,7 @@ impl<'t> Document<'t> {
                     open = std::mem::replace(&mut tokens[open as usize].end, end);
                 }
                 b'"' => {
-                    while bytes[at] != b'"' {
-                        at += if bytes[at] == b'\\' { 2 } else { 1 };
-                    }
-                    at += 1;
+                    at = end_of_string(text, at);
                     tokens.push(Token { start, end: at as u32 });
                 }
                 _ => {
@@ -215,6 +213,22 @@ impl<'d> Node<'d> {
     /// A key, cut to a length that suits a message.
     pub fn shown(self) -> String {
         cut(self.string().as_deref().unwrap_or(self.text()), MAX_SHOWN)
+    }
+}
+
+/// Doubling a long index would waste as much again. Each token but the first follows a mark.
+fn most_tokens(text: &[u8]) -> usize {
+    let marks = text.iter().filter(|byte| matches!(byte, b',' | b':' | b'[' | b'{')).count();
+    marks.min(text.len() / 2) + 2
+}
+
+/// The offset after the string whose content starts at `at`.
+fn end_of_string(text: &str, mut at: usize) -> usize {
+    loop {
+        at += text[at..].find('"').expect("the text is well formed") + 1;
+        if text[..at - 1].bytes().rev().take_while(|it| *it == b'\\').count().is_multiple_of(2) {
+            return at;
+        }
     }
 }
 

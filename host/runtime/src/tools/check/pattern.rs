@@ -18,7 +18,9 @@ const CACHE_BYTES: usize = 64 << 10;
 const MAX_KEPT_BYTES: usize = 64 << 20;
 /// A backtracking match cannot be stopped, and is paid for in advance by its limit. So each of
 /// these limits is tried in turn, and an easy match pays little.
-const BACKTRACK_LIMITS: [usize; 3] = [200, 5_000, 100_000];
+const BACKTRACK_LIMITS: [usize; 4] = [20, 300, 5_000, 100_000];
+/// The most that one such match may cost, and so how long a check may take to stop.
+const MAX_STEPS_AT_ONCE: usize = 1_000_000;
 const BACKTRACKING_SIZE: usize = 1 << 20;
 
 #[derive(Default)]
@@ -41,6 +43,8 @@ enum Engine {
         /// Whether it looks ahead or behind in a loop, and so may read the text once for each
         /// character with no backtracking at all.
         is_quadratic: bool,
+        /// How much slower than the usual rate its size may make it read.
+        weight: usize,
         by_limit: Box<[OnceLock<Option<fancy_regex::Regex>>; BACKTRACK_LIMITS.len()]>,
     },
 }
@@ -80,11 +84,15 @@ impl Patterns {
                     }
                 }
             }
-            Some(Engine::Backtracking { translated, is_quadratic, by_limit }) => {
-                let pass = 1 + text.len() / BYTES_PER_STEP;
+            Some(Engine::Backtracking { translated, is_quadratic, weight, by_limit }) => {
+                let pass = (1 + text.len() / BYTES_PER_STEP).saturating_mul(*weight);
                 let passes = if *is_quadratic { 1 + text.len() } else { 1 };
                 for (limit, regex) in BACKTRACK_LIMITS.into_iter().zip(by_limit.iter()) {
-                    meter.spend(limit.saturating_mul(pass).saturating_mul(passes))?;
+                    let steps = limit.saturating_mul(pass).saturating_mul(passes);
+                    if steps > MAX_STEPS_AT_ONCE {
+                        break;
+                    }
+                    meter.spend(steps)?;
                     let regex = self.compiled(regex, meter, || backtracker(translated, limit))?;
                     if let Some(Ok(is_match)) = regex.map(|regex| regex.is_match(text)) {
                         return Ok(Some(is_match));
@@ -136,15 +144,23 @@ impl Engine {
         let looks = |it: &Expr| {
             matches!(it, Expr::LookAround(_, LookAround::LookAhead | LookAround::LookBehind))
         };
-        let is_quadratic =
-            (Expr::parse_tree(&translated).ok()?.expr).has_descendant_or_self(|it| {
-                matches!(it, Expr::Repeat { .. }) && it.has_descendant(looks)
-            });
-        Some((
-            Self::Backtracking { translated, is_quadratic, by_limit: Box::default() },
-            CACHE_BYTES,
-        ))
+        let tree = Expr::parse_tree(&translated).ok()?.expr;
+        let is_quadratic = tree.has_descendant_or_self(|it| {
+            matches!(it, Expr::Repeat { .. }) && it.has_descendant(looks)
+        });
+        let (weight, by_limit) = (1 + length(&tree) / 16, Box::default());
+        Some((Self::Backtracking { translated, is_quadratic, weight, by_limit }, CACHE_BYTES))
     }
+}
+
+/// The size of a pattern with its counted repeats written out.
+fn length(pattern: &Expr) -> usize {
+    let times = match *pattern {
+        Expr::Repeat { lo, hi, .. } => (if hi == usize::MAX { lo } else { hi }).max(1),
+        _ => 1,
+    };
+    let inner = pattern.children_iter().map(length).fold(0, usize::saturating_add);
+    inner.max(1).saturating_mul(times)
 }
 
 fn backtracker(translated: &str, limit: usize) -> Option<(fancy_regex::Regex, usize)> {
