@@ -126,7 +126,12 @@ impl<'a> Reader<'a> {
         if parsed.diagnostics.is_empty() {
             Ok(parsed.program)
         } else {
-            Err(parsed.diagnostics.into_iter().collect())
+            // The errors are kept while other readings are tried, so only the first few stay.
+            let mut errors: Vec<_> = parsed.diagnostics.into_iter().collect();
+            errors.sort_by_cached_key(|error| errors::span(error).start);
+            errors.truncate(MAX_ERRORS);
+            errors.shrink_to_fit();
+            Err(errors)
         }
     }
 

@@ -65,6 +65,7 @@ fn floods_that_are_quadratic_in_oxc_are_refused() {
         format!("/{}/", "(?<a>)|".repeat(9000)),
         "'\\u';(a);".repeat(9000),
         "1_;(a);".repeat(9000),
+        format!("/a/{}", "z".repeat(30_000)),
         format!("class A {{ #{0}a; b = this.#{0}b }}", "a".repeat(9000)),
         format!("{0}a: break {0}b", "a".repeat(9000)),
         format!("class A {{ {} #b; c = [{}] }}", "a;".repeat(9000), "a.#b,".repeat(9000)),

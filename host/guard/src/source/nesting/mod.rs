@@ -41,6 +41,9 @@ const OPERATORS_PER_LEVEL: usize = 8;
 /// How many tokens the parser may read again, beyond one for each byte: a few milliseconds' worth.
 const SPARE_REREADS: usize = 100_000;
 
+/// oxc's lexer carries on after an error, and keeps half a kilobyte for each.
+const MAX_FAULTS: usize = 20_000;
+
 /// What parsing a text will take.
 #[derive(Default)]
 pub(crate) struct Nesting {
@@ -149,6 +152,9 @@ impl<'t> Scan<'t> {
                 self.faults += literals::faults_in_literal(token, self.text);
             }
             Kind::Comment | Kind::Unclosed => {}
+        }
+        if self.faults > MAX_FAULTS {
+            return Err(TooDeep);
         }
         self.previous = if token.blind { b"" } else { token.text };
         self.follows_abstract = match token.kind {
