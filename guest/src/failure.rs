@@ -106,10 +106,12 @@ pub fn or_ignore<T>(result: Result<T>) -> Option<T> {
     result.inspect_err(|_| drop(context().catch())).ok()
 }
 
+/// Cuts the middle out of a long text, as the verdict of a log is often its last line.
 fn shorten(mut text: String) -> String {
     if text.len() > MAX_MESSAGE_BYTES {
-        text.truncate(text.floor_char_boundary(MAX_MESSAGE_BYTES));
-        text.push('…');
+        let head = text.floor_char_boundary(MAX_MESSAGE_BYTES / 3 * 2);
+        let tail = text.ceil_char_boundary(text.len() - MAX_MESSAGE_BYTES / 3);
+        text.replace_range(head..tail, "…");
     }
     text
 }

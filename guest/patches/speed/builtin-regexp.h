@@ -6,24 +6,15 @@
 static int js_builtin_regexp_flags(JSContext *ctx, JSValueConst rx)
 {
     JSObject *p = JS_VALUE_GET_OBJ(rx), *proto = ctx->regexp_shape->proto;
-    JSShapeProperty *prs = get_shape_prop(proto->shape);
-    JSProperty *pr = proto->prop;
+    JSShapeProperty *prs;
+    JSProperty *pr;
 
     if (!JS_IsObject(rx) || p->class_id != JS_CLASS_REGEXP || p->shape != ctx->regexp_shape ||
-        JS_VALUE_GET_TAG(p->prop[0].u.value) != JS_TAG_INT || proto->shape->prop_count <= 10)
+        JS_VALUE_GET_TAG(p->prop[0].u.value) != JS_TAG_INT || ctx->std_regexp_prototype != proto)
         return -1;
-    /* The prototype starts with ten getters, and then exec. */
-#pragma clang loop unroll(full)
-    for (int i = 0; i < 10; i++) {
-        const JSCFunctionListEntry *e = &js_regexp_proto_funcs[i];
-        JSObject *getter = pr[i].u.getset.getter;
-        if ((prs[i].flags & JS_PROP_TMASK) != JS_PROP_GETSET || !getter || getter->class_id != JS_CLASS_C_FUNCTION ||
-            getter->u.cfunc.c_function.generic != e->u.getset.get.generic || getter->u.cfunc.magic != e->magic)
-            return -1;
-    }
-    int kind = prs[10].flags & JS_PROP_TMASK;
-    if (prs[10].atom != JS_ATOM_exec ||
-        (kind != JS_PROP_AUTOINIT && (kind || !JS_IsCFunction(ctx, pr[10].u.value, js_regexp_exec, 0))))
+    /* An assignment defines nothing, and so goes unnoticed. */
+    prs = find_own_property(&pr, proto, JS_ATOM_exec);
+    if ((prs->flags & JS_PROP_TMASK) != JS_PROP_AUTOINIT && !JS_IsCFunction(ctx, pr->u.value, js_regexp_exec, 0))
         return -1;
     return lre_get_flags(str8(p->u.regexp.bytecode));
 }
