@@ -13,6 +13,8 @@ pub struct StateFile {
     /// With links resolved, so that replacing the file keeps them.
     path: PathBuf,
     folder: PathBuf,
+    /// Whether a key that another run has changed is newer than this run's value.
+    is_late: bool,
 }
 
 impl StateFile {
@@ -21,7 +23,12 @@ impl StateFile {
         let path = path.canonicalize().or_else(|_| std::path::absolute(path))?;
         let folder = path.parent().unwrap_or(&path).to_owned();
         ensure!(folder.is_dir(), "cannot keep the state in {}: no such folder", path.display());
-        Ok(Self { path, folder })
+        Ok(Self { path, folder, is_late: false })
+    }
+
+    /// For a run that had ended before this command, and may have saved its writes then.
+    pub fn late(self, is_late: bool) -> Self {
+        Self { is_late, ..self }
     }
 
     /// A file that is missing or empty holds no keys.
@@ -47,12 +54,19 @@ impl StateFile {
         let folder = cfg!(unix).then(|| File::open(&self.folder)).transpose()?;
         folder.iter().try_for_each(File::lock)?;
         let mut state = self.read()?;
-        for (key, _) in writes.iter().filter(|(key, _)| state.get(key) != before.get(key)) {
-            terminal::note(format_args!(
-                "warning: the key {key:?} changed while this run went on, and now has this run's value"
-            ));
-        }
+        let changed = |(key, ours): &(&str, _)| ![before.get(key), *ours].contains(&state.get(key));
+        let theirs: Vec<_> =
+            writes.iter().filter(changed).map(|(key, _)| (key, state.get(key).cloned())).collect();
         state.apply(writes);
+        for (key, value) in theirs {
+            let fate = if self.is_late { "keeps that change" } else { "now has this run's value" };
+            terminal::note(format_args!(
+                "warning: the key {key:?} changed since this run read it, and {fate}"
+            ));
+            if self.is_late {
+                state.set(key, value);
+            }
+        }
         let mut draft = tempfile::NamedTempFile::new_in(&self.folder)?;
         draft.write_all((serde_json::to_string(&state)? + "\n").as_bytes())?;
         if let Ok(old) = fs::metadata(&self.path) {

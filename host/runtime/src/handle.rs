@@ -8,7 +8,7 @@ use tokio_util::sync::CancellationToken;
 
 use crate::events::Log;
 use crate::execution::Command;
-use crate::{Events, NumberedEvent, Pending, Report, Ruling, RunError};
+use crate::{Action, Events, NumberedEvent, Pending, PendingReason, Report, Ruling, RunError};
 
 /// A run that goes on by itself, from [`Run::start`](crate::Run::start). Clones share the run.
 ///
@@ -70,13 +70,19 @@ impl RunHandle {
 
     /// Rules on pending calls, and returns once the journal has the rulings.
     ///
+    /// An approval is taken to be [pending for](Ruling::pending_for) the reason `Ask` unless it
+    /// names another, so that one which is sent twice cannot make its call twice.
+    ///
     /// # Errors
     /// If one of them is faulty or its call is not pending, none is taken.
     pub async fn rule(
         &self,
         rulings: impl IntoIterator<Item = Ruling>,
     ) -> Result<(), Box<RunError>> {
-        let rulings = rulings.into_iter().collect();
+        let mut rulings = Vec::from_iter(rulings);
+        for approval in rulings.iter_mut().filter(|ruling| ruling.action == Action::Approve) {
+            approval.pending_for.get_or_insert(PendingReason::Ask);
+        }
         if let Some(taken) = self.ask(|taken| Command::Rule(rulings, taken)).await {
             return taken;
         }
@@ -108,8 +114,12 @@ impl RunHandle {
         let mut pending = self.pending().await;
         while !pending.is_empty()
             && self.last_report.borrow().is_none()
-            && let Some(rulings) = ask(pending.clone()).await.filter(|it| !it.is_empty())
+            && let Some(mut rulings) = ask(pending.clone()).await.filter(|it| !it.is_empty())
         {
+            for ruling in &mut rulings {
+                let shown = pending.binary_search_by_key(&ruling.id, |call| call.id).ok();
+                ruling.pending_for = ruling.pending_for.or(shown.map(|at| pending[at].reason));
+            }
             let taken = self.rule(rulings).await;
             let before = std::mem::replace(&mut pending, self.pending().await);
             // Another handle may have ruled first, and then there is something new to ask.

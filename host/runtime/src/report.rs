@@ -179,6 +179,12 @@ pub struct CallRecord {
     pub result: Option<Json>,
 }
 
+impl CallRecord {
+    pub(crate) fn pending(&self, reason: PendingReason) -> Pending {
+        Pending { id: self.id, tool: Arc::clone(&self.tool), args: self.args.clone(), reason }
+    }
+}
+
 /// What became of a call.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]

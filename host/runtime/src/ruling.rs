@@ -3,7 +3,7 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::Json;
+use crate::{Json, PendingReason};
 
 /// The answer to one [`Pending`](crate::Pending) call.
 ///
@@ -32,6 +32,10 @@ pub struct Ruling {
     /// Whether an approval also covers the rest of the run's calls to the same tool.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub for_tool: bool,
+    /// Why the call was pending when it was shown. If it now waits for another reason, the ruling is
+    /// stale and is refused.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub pending_for: Option<PendingReason>,
     /// Who gave it, for the journal. It is no part of the JSON, so that no sender can claim a name.
     #[serde(skip)]
     pub by: Option<String>,
@@ -75,7 +79,15 @@ pub struct Ruled {
 
 impl Ruling {
     fn new(id: u32, action: Action) -> Self {
-        Self { id, action, value: None, message: None, for_tool: false, by: None }
+        Self {
+            id,
+            action,
+            value: None,
+            message: None,
+            for_tool: false,
+            pending_for: None,
+            by: None,
+        }
     }
 
     /// See [`Action::Approve`].
@@ -107,6 +119,11 @@ impl Ruling {
     /// does not cover a call that is in doubt, or one that the policy denies.
     pub fn for_tool(self) -> Self {
         Self { for_tool: true, ..self }
+    }
+
+    /// Makes it count only while its call is pending for `reason`.
+    pub fn pending_for(self, reason: PendingReason) -> Self {
+        Self { pending_for: Some(reason), ..self }
     }
 
     /// Says who gave it.

@@ -203,6 +203,8 @@ impl Run {
     pub fn start(mut self) -> RunHandle {
         let (commands, attendant) = Attendant::new();
         self.options.attendant = attendant;
+        // The handle must not cancel other runs that share the caller's token.
+        self.options.cancel = self.options.cancel.child_token();
         let (reports, last_report) = watch::channel(None);
         let (id, log) = (Arc::clone(self.subject.run_id()), self.options.events.subscribe());
         let handle = RunHandle { id, commands, log, last_report, cancel: self.cancel_token() };

@@ -55,8 +55,7 @@ impl Resume {
         let (file, journal) =
             JournalFile::open(&self.path).with_context(|| cannot_open(&self.path))?;
         check_journal_flag(&self.flags, &self.path)?;
-        // The writes of a run that had ended may be older than what the file now holds.
-        let state_file = self.flags.state_file()?.filter(|_| !journal.has_ended());
+        let state_file = self.flags.state_file()?.map(|file| file.late(journal.has_ended()));
         let (script, state) = (script(&journal), journal.state().clone());
         let rulings = (self.approve.into_iter().map(Ruling::approve))
             .chain(self.deny.into_iter().map(Ruling::deny))

@@ -91,6 +91,9 @@ impl RunFlags {
                 self.format.follow(run, async |run| self.attend(run, &ctrl_c).await).await?;
             let files = pause::Files { journal, state: self.state.as_deref() };
             pause::keep_or_fail(&mut report, files, &self.tools).await;
+            if state.is_none() && !report.writes.is_empty() && self.format.is_text() {
+                terminal::note("warning: what the script stored is not kept without --state");
+            }
             let saved = state.map_or(Ok(()), |(file, before)| file.update(before, &report.writes));
             saved.and(self.format.show(&report, script))
         };

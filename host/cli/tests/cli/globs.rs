@@ -31,6 +31,17 @@ fn a_restriction_that_nearly_matches_stops_every_command() {
 }
 
 #[test]
+fn other_spellings_of_a_name_are_near_misses() {
+    let desk = Desk::new().with("tools.json", TOOLS);
+    for glob in
+        ["tools.filesystem.write_file", "mcp__filesystem__write_file", "mail:*,filesystem:*"]
+    {
+        let output = desk.run(&["check", "-e", "1", "--tools", "tools.json", "--ask", glob], "");
+        assert!(output.status == 2 && output.stderr.contains("write `filesystem:"), "{glob}");
+    }
+}
+
+#[test]
 fn any_other_that_matches_nothing_is_warned_of() {
     let desk = Desk::new().with("tools.json", TOOLS);
     let run =

@@ -49,3 +49,15 @@ fn a_resume_adds_its_writes_once_to_what_other_runs_have_stored() {
     assert_eq!(run(&["resume", "j"]).stdout, "2\n");
     assert_eq!(saved(&desk), "{\"n\":3,\"other\":0}\n");
 }
+
+#[test]
+fn writes_that_a_resume_did_not_save_can_be_saved_later() {
+    let desk = Desk::new().with("tools.json", r#"{"t": [{}]}"#).with("state.json", r#"{"n": 1}"#);
+    let (script, state) = (format!("await tools.t(); {COUNT}"), ["--state", "state.json"]);
+    let run = ["run", "--tools", "tools.json", "--ask", "t", "--journal", "j", "-e", &script];
+    desk.run(&[&run[..], &state].concat(), "");
+    let forgetful = desk.run(&["resume", "j", "--answer", "0=1"], "");
+    assert!(forgetful.stderr.contains("not kept without --state"), "{}", forgetful.stderr);
+    desk.run(&[&["resume", "j"], &state[..]].concat(), "");
+    assert_eq!(saved(&desk), "{\"n\":2}\n");
+}

@@ -1,20 +1,21 @@
 //! The events that stand for a record.
 
-use super::calls::Calls;
 use crate::events::Emitter;
 use crate::journal::{Record, Reply, Stamp, Verdict};
 use crate::{Action, CallOutcome, CallRecord, Ending, Event, Ruled};
 
-/// `calls` has taken in `record`, and perhaps later ones.
-pub(super) fn announce(record: &Record, calls: &Calls, events: &mut Emitter) {
+/// `calls` have taken in `record`, and perhaps later ones.
+pub(super) fn announce(record: &Record, calls: &[CallRecord], events: &mut Emitter) {
+    let call = |id: &u32| calls[*id as usize].clone();
     match record {
         Record::Begin { id, .. } => events.emit(|| {
-            let call = calls.get(*id).clone();
-            Event::CallStarted(CallRecord { outcome: CallOutcome::Unknown, result: None, ..call })
+            Event::CallStarted(CallRecord {
+                outcome: CallOutcome::Unknown,
+                result: None,
+                ..call(id)
+            })
         }),
-        Record::Hold { id, reason, .. } => {
-            events.emit(|| Event::Held(calls.as_pending(*id, *reason)))
-        }
+        Record::Hold { id, reason, .. } => events.emit(|| Event::Held(call(id).pending(*reason))),
         Record::Approve { id, ruled: Some(stamp), .. } => {
             events.emit(|| ruled(*id, Action::Approve, stamp));
         }
@@ -27,7 +28,7 @@ pub(super) fn announce(record: &Record, calls: &Calls, events: &mut Emitter) {
             if let Some(stamp) = stamp {
                 events.emit(|| ruled(*id, action, stamp));
             }
-            events.emit(|| Event::CallFinished(calls.get(*id).clone()));
+            events.emit(|| Event::CallFinished(call(id)));
         }
         Record::Pause { .. } => events.emit(|| Event::Paused),
         Record::End(end) => events.emit(|| {

@@ -30,6 +30,8 @@ pub(super) struct Calls {
     value_bytes: u64,
     /// The messages of the calls that were denied or left in doubt.
     rejections: Vec<(u32, Arc<str>)>,
+    /// The calls whose arguments have the text `[object `.
+    suspects: Vec<u32>,
     /// What the tools added to the report.
     warnings: Vec<Issue>,
 }
@@ -44,6 +46,7 @@ impl Calls {
     pub fn request(&mut self, tool: Arc<str>, args: Json) {
         let (id, outcome) = (self.records.len() as u32, CallOutcome::NotStarted);
         self.value_bytes += args.text().len() as u64;
+        self.suspects.extend(args.text().contains("[object ").then_some(id));
         Arc::make_mut(&mut self.records).push(CallRecord { id, tool, args, outcome, result: None });
         self.progress.push(Progress { stage: Stage::Requested, was_approved: false });
     }
@@ -182,11 +185,11 @@ impl Calls {
     }
 
     pub fn pending(&self) -> Vec<Pending> {
-        self.held.iter().map(|(&id, &reason)| self.as_pending(id, reason)).collect()
+        self.held.iter().map(|(&id, &reason)| self.get(id).pending(reason)).collect()
     }
 
-    pub fn as_pending(&self, id: u32, reason: PendingReason) -> Pending {
-        let call = self.get(id);
-        Pending { id, tool: Arc::clone(&call.tool), args: call.args.clone(), reason }
+    /// The calls whose arguments may hold an object that was turned into text.
+    pub fn suspects(&self) -> impl Iterator<Item = &CallRecord> {
+        self.suspects.iter().map(|&id| self.get(id))
     }
 }

@@ -40,8 +40,23 @@ impl Clock {
         self.origin = Instant::now();
     }
 
-    pub fn leave_out(&mut self, computing: Duration) {
+    /// Computing counts against the timeout even under a frozen clock, so that the whole run can
+    /// be replayed within one.
+    pub fn count_computing(&mut self, computing: Duration) {
         self.origin += computing;
+        if let Some((spent, _)) = &mut self.frozen {
+            *spent += computing;
+        }
+    }
+
+    /// The deadline of a step that begins at `now`.
+    pub fn step_deadline(&self, now: Instant) -> Instant {
+        self.frozen.map_or(self.deadline, |(spent, _)| now + self.timeout.saturating_sub(spent))
+    }
+
+    /// Whether computing under a frozen clock has used up the timeout.
+    pub fn is_spent(&self) -> bool {
+        self.frozen.is_some_and(|(spent, _)| spent > self.timeout)
     }
 
     pub fn set_frozen(&mut self, is_frozen: bool) {

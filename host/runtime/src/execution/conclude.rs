@@ -5,7 +5,6 @@ use std::time::Duration;
 
 use fuelcell_guard::Issue;
 
-use super::announce::announce;
 use super::calls::Calls;
 use super::clock::Clock;
 use super::phase::Phase;
@@ -23,10 +22,6 @@ impl<'a, 's> Execution<'a, 's> {
     pub(super) async fn conclude(mut self, halt: Halt) -> Report {
         use ErrorCode::{Cancelled, FuelLimit, InternalError, MemoryLimit, Timeout};
 
-        // A run that is stopped leaves records which the guest will not see.
-        for record in &self.session.recorder.journal().records()[self.delivered..] {
-            announce(record, &self.calls, self.script.events());
-        }
         let was_overdue = matches!(self.phase, Phase::Overdue(_));
         match halt {
             Halt::Ended => self.judge().await,
@@ -46,13 +41,14 @@ impl<'a, 's> Execution<'a, 's> {
                 Phase::Running | Phase::Returned(_) => false,
             };
         let (at, spent_ms) = (self.clock.reading(), millis(self.clock.spent()));
+        let delivered = self.delivered;
         let (report, session) = self.report(halt).await;
         let line_numbers = is_cut_short.then(|| std::mem::take(&mut session.events.line_numbers));
         let last = match halt {
             Halt::Ended => Record::end(at, &report, line_numbers),
             Halt::Paused => Record::Pause { at, spent_ms },
         };
-        session.close(last, report).await
+        session.close(delivered, last, report).await
     }
 
     /// With nothing left to wait for, an unhandled rejection fails the run, and so does no value.
@@ -116,7 +112,7 @@ fn account(start: &Start, calls: &Calls, script: &mut Script, clock: &Clock) -> 
     let accepted = calls.records().iter().filter(|call| call.outcome != CallOutcome::Denied);
     let (duration, tool_call_count) = (as_ms(clock.spent()), accepted.count() as u64);
     let mut warnings = [&start.warnings, calls.warnings()].concat();
-    warnings.extend(explain::object_as_text(calls.records(), &start.script));
+    warnings.extend(explain::object_as_text(calls, &start.script));
     Report {
         warnings,
         stats: Stats { duration, tool_call_count, ..script.stats() },

@@ -26,7 +26,7 @@ impl Execution<'_, '_> {
         }
         let has_calls = self.gate.has_queue() || self.gate.is_busy();
         if !has_calls || self.is_ahead_of_time() || self.must_stop() {
-            return;
+            return self.gate.withdraw();
         }
         let places = self.session.start().limits[Limit::ConcurrentCalls];
         loop {

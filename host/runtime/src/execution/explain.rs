@@ -20,8 +20,8 @@ pub(super) fn failure(Failure { cause, name, message, at }: Failure) -> Stop {
         Cause::InvalidValue => ErrorCode::InvalidValue,
         Cause::TimeZone => return RunError::invalid_request(message).into(),
         Cause::Setup => {
-            return RunError::internal("the sandbox's prelude or globals are faulty", &message)
-                .into();
+            let message = format!("the prelude or the globals are faulty: {message}");
+            return RunError::new(ErrorCode::InternalError, message).into();
         }
     };
     let error = RunError::new(code, message);
@@ -41,13 +41,12 @@ pub(super) fn of_call(error: RunError, calls: &Calls) -> RunError {
 
 /// Warns of the first call whose arguments hold what an object or a promise turns into as text,
 /// unless the script spells that text itself.
-pub(super) fn object_as_text(calls: &[CallRecord], script: &str) -> Option<Issue> {
+pub(super) fn object_as_text(calls: &Calls, script: &str) -> Option<Issue> {
     const MARKS: [(&str, &str); 2] = [
         ("[object Object]", "pick the field that you want, or use JSON.stringify(value)"),
         ("[object Promise]", "put `await` before the call whose result it should be"),
     ];
-    let suspects = calls.iter().filter(|call| call.args.text().contains("[object "));
-    let found = suspects.flat_map(|call| MARKS.map(|(mark, help)| (call, mark, help)));
+    let found = calls.suspects().flat_map(|call| MARKS.map(|(mark, help)| (call, mark, help)));
     let is_slip = |(call, mark, _): &(&CallRecord, &str, _)| {
         call.args.text().contains(mark) && !script.contains(mark)
     };

@@ -7,7 +7,6 @@ use fuelcell_guard::Issue;
 use futures_util::future::BoxFuture;
 use futures_util::stream::FuturesUnordered;
 use futures_util::{FutureExt, StreamExt};
-use tokio_util::sync::DropGuard;
 use tracing::Instrument;
 
 use crate::tools::{Fault, RunContext};
@@ -22,18 +21,15 @@ pub(super) struct InFlight {
     running: FuturesUnordered<BoxFuture<'static, Answer>>,
     answers: Vec<Answer>,
     context: Arc<RunContext>,
-    /// Tells the work that tools have spawned when the run is over.
-    _ended: DropGuard,
 }
 
 impl InFlight {
-    pub fn new(context: RunContext) -> Self {
+    pub fn new(context: Arc<RunContext>) -> Self {
         Self {
             prepared: Vec::new(),
             running: FuturesUnordered::new(),
             answers: Vec::new(),
-            _ended: context.ended.clone().drop_guard(),
-            context: Arc::new(context),
+            context,
         }
     }
 

@@ -72,7 +72,7 @@ impl<'a, 's> Execution<'a, 's> {
         let clock = Clock::new(start.limits.timeout(), began);
         let tools = session.screening.tools.clone();
         let admitted = tokio::time::timeout_at(clock.deadline(), async {
-            let turn = shared.turns.acquire().await.expect("it is never closed");
+            let turn = shared.turns.take().await;
             (turn, Instance::new(&shared.machine, &start, &tools).await)
         });
         let admitted = session.cancel.run_until_cancelled(admitted).await;
@@ -87,7 +87,7 @@ impl<'a, 's> Execution<'a, 's> {
             clock,
             calls: Calls::default(),
             gate: Gate::default(),
-            in_flight: InFlight::new(session.run_context()),
+            in_flight: InFlight::new(Arc::clone(&session.context)),
             script: Script::new(guest, start, began),
             delivered: 0,
             session,
@@ -137,9 +137,14 @@ impl<'a, 's> Execution<'a, 's> {
     async fn deliver_next(&mut self) -> bool {
         while let Some(record) = self.session.recorder.journal().records().get(self.delivered) {
             self.delivered += 1;
-            announce(record, &self.calls, self.script.events());
+            if !self.session.recorder.has_failed() {
+                announce(record, self.calls.records(), self.script.events());
+            }
             if let Some(step) = Step::of(record) {
                 self.advance(step).await;
+                if self.clock.is_spent() {
+                    self.stop_waiting();
+                }
                 self.sync_clock();
                 return true;
             }

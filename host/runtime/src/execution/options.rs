@@ -93,13 +93,23 @@ impl Inputs {
         for (&limit, &value) in &self.overrides {
             keep(limit.name(), limit.in_range(value) == start.limits[limit], start.limits[limit])?;
         }
-        let seed = u128::from(start.seed.1) << 64 | u128::from(start.seed.0);
+        let seed = start.whole_seed();
         keep("the seed", self.seed.is_none_or(|given| seed == given.into()), seed)?;
         let zone = start.time_zone.as_deref().unwrap_or("UTC");
         keep("the time zone", self.time_zone.as_deref().is_none_or(|given| given == zone), zone)?;
         let is_same_state = self.state.as_ref().is_none_or(|state| *state == start.state);
         keep("the state", is_same_state, "the one")?;
-        keep("the prelude", self.prelude.is_none(), "the one")?;
-        keep("the globals", self.globals.is_empty(), "those")
+        let prelude = start.prelude.as_deref().unwrap_or_default();
+        keep(
+            "the prelude",
+            self.prelude.as_ref().is_none_or(|it| prelude.ends_with(&**it)),
+            "the one",
+        )?;
+        let globals = start.globals.as_ref().filter(|_| !self.globals.is_empty());
+        let kept: BTreeMap<String, Json> = globals.and_then(|it| it.to().ok()).unwrap_or_default();
+        let has_global = |(name, value): (&String, &serde_json::Result<Json>)| {
+            value.as_ref().is_ok_and(|value| kept.get(name) == Some(value))
+        };
+        keep("the globals", self.globals.iter().all(has_global), "those")
     }
 }

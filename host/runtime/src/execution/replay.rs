@@ -46,6 +46,7 @@ async fn run_to_end(session: &mut Session<'_>, end: Arc<End>) -> Result<Report, 
     if !(has_same_calls && has_same_verdict) {
         return Err(diverged(session.recorder.journal().records().len() - 1));
     }
+    announce(&Record::End(Arc::clone(&end)), &[], &mut session.events);
     Ok(end.complete(report, session.start()))
 }
 
@@ -66,14 +67,14 @@ fn read_back(session: &mut Session, end: &End) -> Result<Report, Box<RunError>> 
         }) {
             events.emit_line(line);
         }
-        announce(record, &calls, events);
+        announce(record, calls.records(), events);
     }
     let (calls, console) = (calls.into_records(), end.console.clone());
     Ok(end.complete(Report { calls, console, ..Report::default() }, session.start()))
 }
 
 impl<'a, 's> Execution<'a, 's> {
-    /// Brings a fresh guest to where the journal ends.
+    /// Brings a fresh guest through the journal, up to any verdict.
     pub(super) async fn restore(session: &'a mut Session<'s>) -> Result<Self, Box<RunError>> {
         if session.start().body.is_none() {
             let message = "the journal's script was refused, and never ran";
@@ -82,12 +83,13 @@ impl<'a, 's> Execution<'a, 's> {
         let mut run = Self::new(session, Instant::now()).await?;
         while let Some(record) =
             run.session.recorder.journal().records().get(run.delivered).cloned()
+            && !matches!(record, Record::End(_))
         {
             if !run.take_record(&record) {
                 return Err(diverged(run.delivered));
             }
             run.delivered += 1;
-            announce(&record, &run.calls, run.script.events());
+            announce(&record, run.calls.records(), run.script.events());
             if let Some(step) = Step::of(&record) {
                 run.advance(step).await;
                 run.check_uninterrupted()?;

@@ -60,6 +60,7 @@ fn check_repeated(journal: &Journal, rulings: &[Ruling]) -> Result<(), Box<RunEr
     for record in journal.records() {
         match record {
             Record::Approve { id, .. } | Record::Begin { id, .. } => _ = allowed.insert(*id),
+            Record::Hold { id, .. } => _ = allowed.remove(id),
             Record::Reply { id, reply, .. } => _ = replies.insert(*id, reply),
             _ => {}
         }

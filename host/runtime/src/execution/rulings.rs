@@ -50,8 +50,14 @@ impl Execution<'_, '_> {
     fn check_ruling(&self, ruling: &Ruling) -> Result<(), Box<RunError>> {
         let Ruling { id, action, .. } = *ruling;
         let refuse = |problem: &str| RunError::invalid_request(format!("call {id} {problem}"));
-        if !matches!(self.calls.stage(id), Some(Stage::Held(_))) {
+        let Some(Stage::Held(reason)) = self.calls.stage(id) else {
             return Err(refuse("is not pending").into());
+        };
+        if let Some(shown) = ruling.pending_for.filter(|&shown| shown != reason) {
+            let help = "look at the call again, and give its reason as the ruling's `pendingFor`";
+            return Err(refuse(&format!("is pending as {reason}, not as {shown}"))
+                .help(help)
+                .into());
         }
         let (name, cap) =
             (&self.calls.get(id).tool, self.session.start().limits[Limit::ValueBytes]);

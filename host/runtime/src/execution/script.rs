@@ -134,7 +134,8 @@ impl Script {
         cancel: &CancellationToken,
         in_flight: &mut InFlight,
     ) -> Option<Result<Option<Json>, Stop>> {
-        let (began, mut deadline) = (Instant::now(), clock.deadline());
+        let began = Instant::now();
+        let mut deadline = clock.step_deadline(began);
         match &step {
             Step::Start => {}
             Step::Reply { at, .. } => self.now = self.now.max(*at),
@@ -163,7 +164,7 @@ impl Script {
                 self.gave_way_at = Instant::now();
             }
         };
-        clock.leave_out(began.elapsed());
+        clock.count_computing(began.elapsed());
         self.is_interrupted = progress.is_none();
         progress.map(|progress| self.take_in(progress?))
     }

@@ -1,16 +1,14 @@
 //! A run for as long as this process has it, which may be over several instances of the guest.
 
-use std::any::Any;
 use std::future::poll_fn;
 use std::sync::Arc;
 use std::time::Duration;
 
 use futures_util::FutureExt;
 use tokio::time::Instant;
-use tokio_util::sync::CancellationToken;
+use tokio_util::sync::{CancellationToken, DropGuard};
 
 use super::announce::announce;
-use super::calls::Calls;
 use super::start::{self, NewRun};
 use super::{Attendant, Execution, Options, Subject, conclude, replay, resume};
 use crate::events::Emitter;
@@ -36,7 +34,9 @@ pub(super) struct Session<'s> {
     pub exempt: Vec<Glob>,
     /// The journal comes from elsewhere, where the tools and the guard may have been others.
     pub is_foreign: bool,
-    context: Option<Arc<dyn Any + Send + Sync>>,
+    pub context: Arc<RunContext>,
+    /// Tells the work that tools have spawned when the run is over in this process.
+    _ended: DropGuard,
 }
 
 pub(crate) async fn execute(sandbox: &Sandbox, subject: Subject, options: Options) -> Report {
@@ -109,7 +109,8 @@ impl<'s> Session<'s> {
     ) -> Self {
         let Options { events, attendant, cancel, consent, exempt, context, .. } = options;
         let consent = sandbox.0.settings.rules.trust_with(consent.as_ref());
-        let is_foreign = false;
+        let (start, ended) = (recorder.journal().start(), cancel.child_token());
+        let (id, limits) = (Arc::clone(&start.run_id), start.limits);
         Self {
             sandbox,
             screening,
@@ -119,8 +120,15 @@ impl<'s> Session<'s> {
             cancel,
             consent,
             exempt,
-            is_foreign,
-            context,
+            is_foreign: false,
+            _ended: ended.clone().drop_guard(),
+            context: Arc::new(RunContext {
+                id,
+                context,
+                ended,
+                limits,
+                warnings: Default::default(),
+            }),
         }
     }
 
@@ -143,16 +151,6 @@ impl<'s> Session<'s> {
         self.recorder.journal().start()
     }
 
-    pub fn run_context(&self) -> RunContext {
-        RunContext {
-            id: Arc::clone(&self.start().run_id),
-            context: self.context.clone(),
-            ended: self.cancel.child_token(),
-            limits: self.start().limits,
-            warnings: Default::default(),
-        }
-    }
-
     async fn first_stretch(&mut self, began: Instant) -> Report {
         let error = match Execution::new(self, began).await {
             Ok(mut run) => {
@@ -169,7 +167,7 @@ impl<'s> Session<'s> {
     async fn end_unstarted(&mut self, error: RunError, began: Instant) -> Report {
         let mut report = Report::failed(&self.start().run_id, error);
         report.stats.duration = conclude::as_ms(began.elapsed());
-        self.close(Record::end(0, &report, Some(Vec::new())), report).await
+        self.close(0, Record::end(0, &report, Some(Vec::new())), report).await
     }
 
     /// Serves the run's handles while it has no instance, and wakes it for their rulings.
@@ -188,7 +186,10 @@ impl<'s> Session<'s> {
                     report.fail(RunError::cancelled());
                     let (at, _) = self.recorder.journal().last_times();
                     let line_numbers = std::mem::take(&mut self.events.line_numbers);
-                    return self.close(Record::end(at, &report, Some(line_numbers)), report).await;
+                    let delivered = self.recorder.journal().records().len();
+                    return self
+                        .close(delivered, Record::end(at, &report, Some(line_numbers)), report)
+                        .await;
                 }
             }
         }
@@ -197,8 +198,10 @@ impl<'s> Session<'s> {
 
     /// Stores the record of a pause or an end. If the store fails, so does the run, whatever else
     /// became of it: the store holds a journal with no end, and another resume may be using that.
-    pub async fn close(&mut self, last: Record, mut report: Report) -> Report {
-        self.recorder.push(last.clone());
+    ///
+    /// Listeners have heard of the records that were `delivered`, and now hear of the rest.
+    pub async fn close(&mut self, delivered: usize, last: Record, mut report: Report) -> Report {
+        self.recorder.push(last);
         let mut written = Ok(());
         if !self.recorder.is_stored() {
             written = self.write_unless_cancelled().boxed().await;
@@ -206,7 +209,11 @@ impl<'s> Session<'s> {
         self.attendant.confirm_rulings(written.clone());
         match written {
             Ok(()) if self.recorder.has_failed() => {}
-            Ok(()) => announce(&last, &Calls::default(), &mut self.events),
+            Ok(()) => {
+                for record in &self.recorder.journal().records()[delivered..] {
+                    announce(record, &report.calls, &mut self.events);
+                }
+            }
             Err(error) => report.fail(*error),
         }
         report

@@ -52,7 +52,9 @@ pub(super) async fn prepare(
             Err(refusal) => (Default::default(), Some(refusal)),
         };
     let mut code = body.as_deref().into_iter().chain(realm.prelude.as_deref());
-    let tools = code.any(|code| code.contains("tools")).then(|| Listing::of(&screening.tools));
+    let tools = code
+        .any(|code| code.contains("tools") || code.contains("globalThis"))
+        .then(|| Listing::of(&screening.tools));
     let trust = settings.rules.trust_with(options.consent.as_ref());
     let start = Arc::new(Start {
         version: FORMAT_VERSION,

@@ -4,7 +4,7 @@ use std::future::poll_fn;
 use std::pin::pin;
 use std::task::Poll;
 
-use tokio::time::Instant;
+use tokio::time::{sleep_until, timeout_at};
 
 use super::attendant::Confirmation;
 use super::phase::Phase;
@@ -18,7 +18,7 @@ enum Wake {
     Rulings(Vec<Ruling>, Confirmation),
     Answers,
     StoreFailed(Box<RunError>),
-    Time,
+    Alarm,
     /// Something that the next round of the loop acts on: the store or the gate is done, a handle
     /// has asked for something, or the run is cancelled.
     Change,
@@ -37,7 +37,7 @@ impl Execution<'_, '_> {
         if self.must_stop() {
             self.take_answers();
             if self.clock.is_frozen() && !self.session.cancel.is_cancelled() {
-                return Some(Halt::Paused);
+                return self.pause_when_delivered().await;
             }
             self.stop_waiting();
             return Some(Halt::Ended);
@@ -48,6 +48,16 @@ impl Execution<'_, '_> {
             self.race(timer).await;
         }
         None
+    }
+
+    /// The calls in flight have had their time under a frozen clock. The guest still sees all that
+    /// is recorded, as a resumed one will.
+    async fn pause_when_delivered(&mut self) -> Option<Halt> {
+        if !self.session.recorder.is_stored() {
+            self.sleep(std::future::pending()).await;
+        }
+        let recorded = self.session.recorder.journal().records().len();
+        (self.delivered == recorded && self.phase.is_live()).then_some(Halt::Paused)
     }
 
     /// Nothing moves by itself, so the run is over, or needs a ruling, or was told to pause.
@@ -64,9 +74,15 @@ impl Execution<'_, '_> {
             return Some(Halt::Paused);
         }
         self.answer_handles();
-        let patience = self.session.sandbox.0.settings.park_after;
-        let parks_at = self.session.attendant.idle_deadline(patience);
-        self.sleep(parks_at).await.then_some(Halt::Paused)
+        let shared = &self.session.sandbox.0;
+        let parks_at = self.session.attendant.idle_deadline(shared.settings.park_after);
+        let must_park = async {
+            match parks_at {
+                Some(time) => _ = timeout_at(time, shared.turns.wanted()).await,
+                None => shared.turns.wanted().await,
+            }
+        };
+        self.sleep(must_park).await.then_some(Halt::Paused)
     }
 
     /// A reply wins a tie with a timer, so that a stalled host fakes no timeout in the script.
@@ -75,7 +91,8 @@ impl Execution<'_, '_> {
             return self.fire_timer();
         }
         let due = timer.and_then(|timer| self.clock.when(timer.due));
-        if self.sleep(due.or(Some(self.clock.deadline()))).await && due.is_some() {
+        let until = due.unwrap_or(self.clock.deadline());
+        if self.sleep(async { sleep_until(until).await }).await && due.is_some() {
             self.fire_timer();
         }
     }
@@ -91,7 +108,7 @@ impl Execution<'_, '_> {
             }
             Some(_) => self.fire_timer(),
             None => match self.clock.when(now) {
-                Some(due) => _ = self.sleep(Some(due)).await,
+                Some(due) => _ = self.sleep(sleep_until(due)).await,
                 None => self.phase.drop_leftovers(),
             },
         }
@@ -101,10 +118,10 @@ impl Execution<'_, '_> {
         self.commit(Record::Timer { at: self.clock.reading() });
     }
 
-    /// Acts on whatever comes first. Returns true if that is the time `until`.
-    async fn sleep(&mut self, until: Option<Instant>) -> bool {
-        match self.next_wake(until).await {
-            Wake::Time => return true,
+    /// Acts on whatever comes first. Returns true if that is `alarm`.
+    async fn sleep(&mut self, alarm: impl Future<Output = ()>) -> bool {
+        match self.next_wake(alarm).await {
+            Wake::Alarm => return true,
             Wake::Answers => self.take_answers(),
             Wake::Rulings(rulings, sender) => self.take_live_rulings(rulings, sender),
             Wake::StoreFailed(error) => self.lose_store(error),
@@ -115,15 +132,10 @@ impl Execution<'_, '_> {
 
     /// The run's one wait. Tools, the gate and the store all make progress in it, so that none can
     /// block on something that another holds.
-    async fn next_wake(&mut self, until: Option<Instant>) -> Wake {
+    async fn next_wake(&mut self, alarm: impl Future<Output = ()>) -> Wake {
         let session = &mut *self.session;
         let mut cancelled = pin!(session.cancel.cancelled());
-        let mut time = pin!(async {
-            match until {
-                Some(until) => tokio::time::sleep_until(until).await,
-                None => std::future::pending().await,
-            }
-        });
+        let mut alarm = pin!(alarm);
         poll_fn(|cx| {
             let has_answers = self.in_flight.poll(cx).is_ready();
             let is_judged = self.gate.poll(cx).is_ready();
@@ -143,7 +155,7 @@ impl Execution<'_, '_> {
             if is_judged || cancelled.as_mut().poll(cx).is_ready() {
                 return Poll::Ready(Wake::Change);
             }
-            time.as_mut().poll(cx).map(|()| Wake::Time)
+            alarm.as_mut().poll(cx).map(|()| Wake::Alarm)
         })
         .await
     }

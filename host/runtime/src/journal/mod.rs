@@ -121,8 +121,7 @@ impl Journal {
     /// The seed of the script's random numbers: the one that was [given](crate::Run::seed), or one
     /// that the OS drew.
     pub fn seed(&self) -> u128 {
-        let (low, high) = self.start().seed;
-        u128::from(high) << 64 | u128::from(low)
+        self.start().whole_seed()
     }
 
     /// The run's time zone, if it was given one.

@@ -106,7 +106,7 @@ pub(crate) struct Start {
     pub time_zone: Option<Arc<str>>,
     #[serde(default, skip_serializing_if = "State::is_empty")]
     pub state: State,
-    /// Left out if neither the script nor the prelude has the word `tools`.
+    /// Left out if neither the script nor the prelude has the word `tools` or `globalThis`.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub tools: Option<Listing>,
 }
@@ -163,6 +163,12 @@ pub(crate) struct End {
 pub(crate) enum Verdict {
     Value(Json),
     Error(Box<RunError>),
+}
+
+impl Start {
+    pub fn whole_seed(&self) -> u128 {
+        u128::from(self.seed.1) << 64 | u128::from(self.seed.0)
+    }
 }
 
 impl Reply {

@@ -1,4 +1,5 @@
 use std::future::poll_fn;
+use std::panic::AssertUnwindSafe;
 use std::sync::Arc;
 use std::task::{Context, Poll, ready};
 use std::time::Duration;
@@ -74,7 +75,10 @@ impl Recorder {
                 let (index, len) = (self.stored, self.journal.0.len());
                 let lines = self.journal.lines_from(index).collect();
                 let append = async move {
-                    tokio::time::timeout(APPEND_TIMEOUT, store.append(index, lines)).await??;
+                    let append = AssertUnwindSafe(async { store.append(index, lines).await });
+                    let appended =
+                        tokio::time::timeout(APPEND_TIMEOUT, append.catch_unwind()).await?;
+                    appended.map_err(|_| "the store panicked")??;
                     Ok(store)
                 };
                 self.store = Store::Appending(append.boxed(), len);

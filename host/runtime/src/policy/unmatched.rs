@@ -82,7 +82,9 @@ impl GlobCheck {
             for glob in list.iter().filter(|glob| !names.iter().any(|name| glob.matches(name))) {
                 let glob = String::from(glob.clone());
                 let message = format!("the {kind} glob `{glob}` matches no tool");
-                let meant = names.iter().filter_map(|name| mend(&glob, name)).min();
+                let pairs =
+                    parts(&glob).flat_map(|part| names.iter().map(move |name| (part, name)));
+                let meant = pairs.filter_map(|(part, name)| mend(part, name)).min();
                 let help = meant.map(|(_, glob)| format!("write `{glob}`"));
                 match help {
                     Some(help) if matches!(kind, "block" | "ask") => {
@@ -97,6 +99,13 @@ impl GlobCheck {
         checked.passed = digest;
         Ok(())
     }
+}
+
+/// What `glob` may have meant, if it is a list, or is spelt as a script or an MCP client would.
+fn parts(glob: &str) -> impl Iterator<Item = &str> {
+    glob.split(',').map(str::trim).flat_map(|part| {
+        ["", "tools.", "mcp__"].into_iter().filter_map(|prefix| part.strip_prefix(prefix))
+    })
 }
 
 /// A glob that matches `name` and is nearly `glob`, after its number of wrong letters. The longest

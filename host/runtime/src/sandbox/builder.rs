@@ -6,10 +6,9 @@ use std::time::Duration;
 use fuelcell_guard::{Prepared, TextRule, TransformOptions, Transformer, Validator, Visitor};
 use futures_util::FutureExt;
 use serde::Serialize;
-use tokio::sync::Semaphore;
 
 use super::guards::{Guards, Validation};
-use super::{Realm, Sandbox, Screening, Settings, Shared};
+use super::{Realm, Sandbox, Screening, Settings, Shared, Turns};
 use crate::limits::{Overrides, millis};
 use crate::policy::{Hook, NameRules, globs};
 use crate::telemetry::Metrics;
@@ -136,7 +135,8 @@ impl SandboxBuilder {
     }
 
     /// Sets how long a [started](crate::Run::start) run keeps its instance while it waits for a
-    /// ruling: 30 seconds by default. A later ruling costs one replay of the run.
+    /// ruling: 30 seconds by default, and less if another run waits for a turn. A later ruling costs
+    /// one replay of the run.
     pub fn park_after(self, park_after: Duration) -> Self {
         Self { park_after, ..self }
     }
@@ -212,7 +212,7 @@ impl SandboxBuilder {
     /// # Errors
     /// See [`BuildError`].
     pub fn build(mut self) -> Result<Sandbox, BuildError> {
-        let turns = Semaphore::new(self.max_concurrent_runs.clamp(1, Semaphore::MAX_PERMITS));
+        let turns = Turns::new(self.max_concurrent_runs);
         let cache_dir = self.cache_dir.take();
         let settings = self.settings()?;
         let machine = Machine::shared(cache_dir.as_deref())

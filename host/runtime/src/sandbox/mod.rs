@@ -4,6 +4,7 @@ mod builder;
 mod guards;
 mod realm;
 mod screening;
+mod turns;
 
 use std::fmt;
 use std::sync::Arc;
@@ -11,9 +12,9 @@ use std::time::Duration;
 
 pub use builder::SandboxBuilder;
 pub(crate) use screening::Screening;
-use tokio::sync::Semaphore;
 
 use self::realm::Realm;
+use self::turns::Turns;
 use crate::execution::Subject;
 use crate::limits::{Limits, Overrides};
 use crate::policy::{GlobCheck, Hook, NameRules};
@@ -29,7 +30,7 @@ pub struct Sandbox(pub(crate) Arc<Shared>);
 pub(crate) struct Shared {
     pub settings: Settings,
     pub machine: Arc<Machine>,
-    pub turns: Semaphore,
+    pub turns: Turns,
     pub metrics: Metrics,
     pub glob_check: GlobCheck,
 }

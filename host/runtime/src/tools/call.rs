@@ -86,7 +86,7 @@ impl Call {
         }
     }
 
-    /// Fires when the run is cancelled, is dropped or ends. The tool's own future is dropped then,
+    /// Fires when the run is cancelled, is dropped, ends or parks for good. The tool's own future is dropped then,
     /// so this is for work that the tool has spawned.
     pub fn cancellation(&self) -> &CancellationToken {
         &self.run.ended

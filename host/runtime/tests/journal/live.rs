@@ -70,14 +70,12 @@ async fn waiting_for_a_ruling_spends_no_time() {
 }
 
 #[tokio::test]
-async fn an_idle_run_gives_up_its_instance_and_wakes_for_a_ruling() {
+async fn an_idle_run_parks_and_wakes_for_a_ruling() {
     let world = World::default();
-    let sandbox =
-        world.builder().park_after(Duration::ZERO).max_concurrent_runs(1).build().unwrap();
+    let sandbox = world.builder().park_after(Duration::ZERO).build().unwrap();
     let script = "console.log(await tools.work({ label: 'a' })); await tools.send({ label: 'b' })";
     let run = sandbox.run(script).record().start();
     until_parked(&run).await;
-    assert_eq!(value(&sandbox.run("1").await), "1", "the only turn is free");
     let waiting = run.report().await;
     assert_eq!((pending(&waiting), waiting.journal.is_none()), (vec![(1, Ask)], true));
 
@@ -135,6 +133,8 @@ async fn a_hung_call_is_in_doubt_for_the_handle_too() {
     let script = "await Promise.all([tools.work({ ms: 9e6 }), tools.send({ label: 'b' })])";
     let run = World::default().sandbox().run(script).timeout(Duration::from_millis(500)).start();
     assert_eq!(pending(&run.report().await), [(0, InDoubt), (1, Ask)]);
+    let stale = run.rule([Ruling::approve(0)]).await.unwrap_err();
+    assert_eq!(stale.message, "call 0 is pending as in_doubt, not as ask");
     run.rule([Ruling::answer(0, json("a")), Ruling::approve(1)]).await.unwrap();
     assert_eq!(value(&run.report().await), r#"["a","b"]"#);
 }
@@ -225,4 +225,52 @@ fn a_run_can_be_started_without_a_runtime() {
     let run = World::default().sandbox().run("await tools.work({ label: 'a', ms: 1 })").start();
     let waiter = tokio::runtime::Builder::new_current_thread().build().unwrap();
     assert_eq!(value(&waiter.block_on(run.report())), r#""a""#);
+}
+
+#[tokio::test]
+async fn an_approval_that_is_sent_twice_makes_one_call() {
+    let world = World::default();
+    let run = world.builder().ask("later").build().unwrap().run("await tools.later()").start();
+    run.pending().await;
+    run.rule([Ruling::approve(0)]).await.unwrap();
+    assert_eq!(run.pending().await[0].reason, Deferred);
+    assert!(run.rule([Ruling::approve(0)]).await.is_err());
+    assert_eq!(world.effects().len(), 1);
+
+    run.rule([Ruling::approve(0).pending_for(Deferred)]).await.unwrap();
+    run.pending().await;
+    assert_eq!(world.effects().len(), 2);
+}
+
+#[tokio::test]
+async fn computing_counts_against_the_timeout_while_another_call_waits() {
+    let script = "tools.send(); for (;;) { await tools.later(); for (let i = 0; i < 1e5; i++); }";
+    let sandbox = World::default().builder().limit(Limit::ToolCalls, u64::MAX).build().unwrap();
+    let run =
+        sandbox.run(script).timeout(Duration::from_millis(300)).limit(Limit::Iterations, u64::MAX);
+    let answer = |calls: Vec<fuelcell::Pending>| async move {
+        Some(vec![Ruling::answer(calls.last()?.id, json(""))])
+    };
+    assert_eq!(code(&run.start().attend(answer).await), Some(ErrorCode::Timeout));
+}
+
+#[tokio::test]
+async fn a_run_that_waits_gives_its_turn_to_another_and_keeps_its_tools_work() {
+    let (sender, mut tokens) = tokio::sync::mpsc::unbounded_channel();
+    let job = move |(): (), call: fuelcell::Call| {
+        sender.send(call.cancellation().clone()).unwrap();
+        async { Err::<(), _>(ToolError::deferred()) }
+    };
+    let builder = Sandbox::builder().tool("job", job).park_after(Duration::MAX);
+    let sandbox = builder.max_concurrent_runs(1).build().unwrap();
+    let shutdown = fuelcell::CancellationToken::new();
+    let run = sandbox.run("await tools.job()").cancel_on(shutdown.clone()).start();
+    run.pending().await;
+    assert_eq!(value(&sandbox.run("1").await), "1");
+
+    let token = tokens.recv().await.unwrap();
+    assert!(!token.is_cancelled());
+    run.cancel();
+    token.cancelled().await;
+    assert!(!shutdown.is_cancelled());
 }

@@ -271,3 +271,36 @@ async fn a_result_that_is_over_a_limit_is_not_recorded() {
         assert_eq!(sandbox.replay(journal(&report)).await.error, report.error);
     }
 }
+
+/// Takes this long over an append that holds a reply, and panics at one that holds `panic`.
+struct Slow(u64);
+
+impl JournalStore for Slow {
+    async fn append(&mut self, index: usize, lines: Vec<String>) -> Result<(), BoxError> {
+        assert!(index == 0 || !lines.concat().contains("panic"));
+        if lines.concat().contains(r#"{"reply""#) {
+            tokio::time::sleep(std::time::Duration::from_millis(self.0)).await;
+        }
+        Ok(())
+    }
+}
+
+#[tokio::test]
+async fn events_keep_their_numbers_when_a_slow_store_outlasts_a_frozen_deadline() {
+    use futures_util::StreamExt;
+    let sandbox = World::default().sandbox();
+    let script = "tools.send(); tools.work({ ms: 9e6 }); await tools.work(); console.log(1)";
+    let run = sandbox.run(script).limit(Limit::TimeoutMs, 500).journal(Slow(700)).start();
+    let paused = run.attend(|_| async { None }).await;
+    assert_eq!(paused.console.len(), 1);
+    let [live, replayed] = [run, sandbox.replay(journal(&paused)).start()]
+        .map(|run| run.events(0).collect::<Vec<_>>());
+    assert_eq!(live.await, replayed.await);
+}
+
+#[tokio::test]
+async fn a_store_that_panics_has_failed() {
+    let script = "await tools.work({ label: 'a' }); await tools.work({ label: 'panic' })";
+    let report = World::default().sandbox().run(script).journal(Slow(0)).await;
+    assert_eq!((code(&report), report.calls.len()), (Some(ErrorCode::InternalError), 2));
+}

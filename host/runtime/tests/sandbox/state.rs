@@ -151,7 +151,7 @@ fn an_option_that_cannot_apply_is_an_error() {
         resume().state(state(r#"{"a": 1}"#)),
         resume().time_zone("Asia/Tokyo"),
         resume().global("a", 1),
-        resume().prelude(""),
+        resume().prelude("1"),
         replay().deny(0),
         replay().tools(fuelcell::Tools::new()),
         sandbox.run("1").time_zone("Mars/Olympus"),
