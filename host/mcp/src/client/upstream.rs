@@ -99,6 +99,10 @@ impl Upstream {
         }
     }
 
+    fn masked(&self, description: String) -> String {
+        self.definition.secrets.mask(&description, MAX_TEXT_BYTES).unwrap_or(description)
+    }
+
     /// Brings the list up to date, unless that takes too long.
     pub async fn refresh(self: &Arc<Self>) {
         let reading = {
@@ -126,8 +130,7 @@ impl Upstream {
             let list = timeout(START_TIMEOUT, async {
                 let link = this.link().await?;
                 this.is_stale.store(false, Ordering::Relaxed);
-                let about = link.about().map(|it| this.definition.secrets.mask_diagnostic(&it));
-                this.state().about = about;
+                this.state().about = link.about().map(|about| this.masked(about));
                 link.list().await
             });
             let list = async {
@@ -181,8 +184,7 @@ impl Upstream {
         })
         .with_lenient_input_schema(schema(&listed.input_schema));
         if let Some(description) = &listed.description {
-            let masked = self.definition.secrets.mask(description, MAX_TEXT_BYTES);
-            tool = tool.with_description(masked.as_ref().unwrap_or(description));
+            tool = tool.with_description(self.masked(description.clone()));
         }
         if let Some(output) = &listed.output_schema {
             tool = tool.with_output_schema(schema(output));

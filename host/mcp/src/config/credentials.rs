@@ -3,28 +3,41 @@
 use std::path::Path;
 use std::sync::LazyLock;
 
+use percent_encoding::percent_decode_str;
 use regex::Regex;
 
-/// How the name of a credential ends. Other keys, as of a project or a file, are most often names.
+/// How the name of a credential ends, but for words that tell one of several apart. Other keys, as
+/// of a project or a file, are most often names.
 static CREDENTIAL: LazyLock<Regex> = LazyLock::new(|| {
     regex(
         r"(?xi) ( auth(orization)? | bearer | cookie | credential | jwt | pass(phrase|w(or)?d)? | pat
             | pwd | secret | secret.key.base | token
-            | (^-* | access | account | admin | api | app | auth | encryption | license | master
-                | private | secret | signing | subscription) [-_.]? key ) s? [^a-z]* $",
+            | (^-* | access | account | admin | api | app(lication)? | auth | deploy | encryption
+                | license | master | private | role | secret | signing | ssh | subscription)
+                [-_.]? key ) s?
+            ([-_.] (b(ase)?64 | dev | live | personal | primary | prod(uction)? | secondary | staging
+                | test | v[0-9]+ | value | work))* [^a-z]* $",
     )
 });
 /// The name of a coin, a cursor or what anyone may know.
 static PUBLIC_NAME: LazyLock<Regex> = LazyLock::new(|| {
-    regex(r"(?i)(^|[^a-z])(base|continuation|mint|next|page|public|quote).?(page.?)?token")
+    regex(r"(?i)((^|[^a-z])(base|continuation|mint|next|public|quote).?(page.?)?|^-*page.?)token")
 });
-/// An address on a chain, a URL, a file's name or a path. Base64 has slashes too, but has capitals.
+/// What looks random, and names something.
 static PUBLIC_VALUE: LazyLock<Regex> = LazyLock::new(|| {
-    regex(r"^0x[[:xdigit:]]{40}$|://|\.[a-z][a-z0-9]{1,4}$|[~.]/|:\\|^[^A-Z]*/[^A-Z]*$")
+    regex(
+        r"(?x) ^0x[[:xdigit:]]{40}$ | ://                   # An address on a chain, or a URL.
+            | ^[^~]* \.[a-z][a-z0-9]{1,4}$                  # A file. Azure's secrets have a `~`.
+            | [~.]/ | :\\ | ^[^A-Z]*/[^A-Z]*$               # A path. Base64 has capitals.
+            | ^[a-z/_-]* ([A-Z][a-z]{2}[a-z/_-]*)+ [0-9]*$  # Words in camel case.
+        ",
+    )
 });
-/// As in `--token=abc`, `?key=abc`, `Cookie: abc` and `{"key": "abc"}`.
-static PAIR: LazyLock<Regex> =
-    LazyLock::new(|| regex(r#"(?:--(?:env|header)=)?([[:word:]-]+)"?[:=] *"?([^"?&;]+)"#));
+/// An argument such as `--token=abc` or `TOKEN=abc`, whose value is all the rest of it.
+static ASSIGNMENT: LazyLock<Regex> =
+    LazyLock::new(|| regex(r"(?s)^(-[[:word:]-]+|[A-Z0-9_]+)=(.*)"));
+/// As in `?key=abc`, `Cookie: abc` and `{"key": "abc"}`.
+static PAIR: LazyLock<Regex> = LazyLock::new(|| regex(r#"([[:word:]-]+)"?[:=] *"?([^"?&;]+)"#));
 /// The password in a URL, or the token that stands in place of both it and the user.
 static URL_PASSWORD: LazyLock<Regex> = LazyLock::new(|| regex(r"://(?:[^/:@]*:)?([^/?]+)@"));
 
@@ -43,14 +56,18 @@ pub(super) struct Settings {
 
 impl Settings {
     pub fn add(&mut self, name: &str, value: &str) {
-        let pairs = PAIR.captures_iter(value).map(|it| it.extract().1);
-        let passwords =
-            URL_PASSWORD.captures_iter(value).map(|it| ["password", it.extract::<1>().1[0]]);
+        let is_argument = name.is_empty() || name.starts_with('-');
+        let assigned = ASSIGNMENT.captures(value).filter(|_| is_argument).map(|it| it.extract().1);
+        let rest = assigned.map_or(value, |[_, rest]| rest);
+        let pairs = PAIR.captures_iter(rest).map(|it| it.extract().1);
+        let passwords: Vec<String> = passwords(value).collect();
+        let passwords = passwords.iter().map(|password| ["password", password]);
         let parts = pairs.filter(|[_, value]| !value.starts_with("//")).chain(passwords);
-        for [name, value] in parts.chain([[name, value]]) {
+        for [name, value] in parts.chain(assigned).chain([[name, value]]) {
             let is_credential = means_credential(name, value);
             // As in `Bearer abc`, a list, or a key in PEM form.
             let words = value.split(r"\n").flat_map(|line| line.split([' ', '\r', '\n', ',', ';']));
+            let words = words.chain((!value.contains(char::is_whitespace)).then_some(value));
             let secrets = if is_credential { &mut self.sure } else { &mut self.possible };
             secrets.extend(words.filter(|word| is_random(word)).map(String::from));
             let is_setting =
@@ -67,32 +84,47 @@ impl Settings {
     pub fn add_sent(&mut self, url: &str, headers: &std::collections::BTreeMap<String, String>) {
         let headers = headers.iter().filter(|(name, value)| means_credential(name, value));
         let tokens = headers.filter_map(|(_, value)| value.split_whitespace().last());
-        let sent = tokens.chain(URL_PASSWORD.captures(url).map(|it| it.extract::<1>().1[0]));
+        let sent = tokens.map(String::from).chain(passwords(url));
         let is_secret =
-            |it: &&str| it.len() >= 20 || it.len() >= 8 && it.contains(char::is_numeric);
-        self.sure.extend(sent.filter(is_secret).map(String::from));
+            |it: &String| it.len() >= 20 || it.len() >= 8 && it.contains(char::is_numeric);
+        self.sure.extend(sent.filter(is_secret));
         let user_info =
             URL_PASSWORD.find(url).map(|it| &url[it.start() + "://".len()..it.end() - 1]);
-        self.sure.extend(
-            user_info
-                .filter(|it| it.len() >= 8)
-                .map(|it| base64::Engine::encode(&base64::prelude::BASE64_STANDARD, it)),
-        );
+        // That is sent in base64, as `Authorization: Basic`.
+        self.sure.extend(user_info.filter(|it| it.len() >= 8).map(|it| {
+            let basic = decoded(it) + if it.contains(':') { "" } else { ":" };
+            base64::Engine::encode(&base64::prelude::BASE64_STANDARD, basic)
+        }));
         // Some services put the key in the path, which error pages repeat.
         url.split(['/', '?']).skip(3).for_each(|part| self.add("path", part));
     }
 
     /// Notes an item of `secrets`: the name of a setting, or else a value.
     pub fn add_listed(&mut self, item: String) -> Result<(), String> {
-        let named = self.named.iter().filter(|(name, _)| name.eq_ignore_ascii_case(&item));
-        let values: Vec<String> = named.map(|(_, value)| value.clone()).collect();
-        let is_like_name = regex("^([A-Z]+|[A-Z0-9]*_[A-Z0-9_]*)$").is_match(&item);
+        let is_item = |name: &str| {
+            [name, name.trim_start_matches('-')].iter().any(|it| it.eq_ignore_ascii_case(&item))
+        };
+        let named = self.named.iter().filter(|(name, _)| !name.is_empty() && is_item(name));
+        let values: Vec<String> =
+            named.map(|(_, value)| value.trim_start_matches("Bearer ").into()).collect();
+        let is_like_name =
+            regex("^([A-Z]+|[A-Z0-9]*_[A-Z0-9_]*|(-|X)-[A-Za-z-]+)$").is_match(&item);
         if values.is_empty() && is_like_name && !self.named.iter().any(|it| it.1.contains(&item)) {
-            return Err("`secrets` names a variable that the entry does not have".into());
+            return Err("`secrets` names a setting that the entry does not have".into());
         }
         self.sure.extend(if values.is_empty() { vec![item] } else { values });
         Ok(())
     }
+}
+
+/// The password of each URL in `text`, as it is written and as it is used.
+fn passwords(text: &str) -> impl Iterator<Item = String> {
+    let written = URL_PASSWORD.captures_iter(text).map(|it| it.extract::<1>().1[0]);
+    written.flat_map(|password| [password.into(), decoded(password)])
+}
+
+fn decoded(part_of_url: &str) -> String {
+    percent_decode_str(part_of_url).decode_utf8_lossy().into()
 }
 
 fn means_credential(name: &str, value: &str) -> bool {

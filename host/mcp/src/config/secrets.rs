@@ -71,11 +71,12 @@ fn splice(text: &str, edits: impl Iterator<Item = Edit>, max_bytes: usize) -> Op
     (copied > 0).then(|| edited + &text[copied..])
 }
 
-/// Finds each secret as it is and as JSON spells it.
+/// Finds each secret as it is and as JSON spells it, where some writers escape a slash too.
 fn searcher(secrets: &[String]) -> Option<AhoCorasick> {
     let spellings = secrets.iter().filter(|secret| !secret.is_empty()).flat_map(|secret| {
         let quoted = Value::from(&**secret).to_string();
-        [secret.clone(), quoted[1..quoted.len() - 1].into()]
+        let escaped = &quoted[1..quoted.len() - 1];
+        [secret.clone(), escaped.into(), escaped.replace('/', r"\/")]
     });
     let spellings: BTreeSet<String> = spellings.collect();
     let searcher = AhoCorasick::builder().match_kind(MatchKind::LeftmostLongest).build(&spellings);
@@ -119,6 +120,12 @@ mod tests {
             r#""env": {"PRIVATE_KEY": "-----BEGIN KEY-----\n@@\n-----END KEY-----"}"#,
             r#""env": {"ACCOUNT": "{\"private_key\": \"BEGIN\\n@@\\nEND\"}"}"#,
             r#""env": {"SUPABASE_TOKEN": "@@"}"#,
+            r#""env": {"SUPABASE_SERVICE_ROLE_KEY": "@@"}"#,
+            r#""env": {"FACEBOOK_PAGE_TOKEN": "@@"}"#,
+            r#""env": {"GITHUB_TOKEN_WORK": "@@"}"#,
+            r#""env": {"API_KEY_PROD_V2": "@@"}"#,
+            r#""args": ["--env=MY_SECRET=@@"]"#,
+            r#""args": ["--url=https://localhost/mcp?key=@@&v=1"]"#,
             r#""args": ["--auth", "@@"]"#,
             r#""args": ["--api-key=@@"]"#,
             r#""args": ["-e", "MY_SECRET=@@"]"#,
@@ -133,11 +140,24 @@ mod tests {
             "wJalrXUtnFEMI/K7MDENG/bPxRfiCYEXAMPLEKEY",
             "/K7MDENG1bPxRfiCYwJalr",
             "xK9#mP2$vL5!nQ8%",
+            "xK9,mP2&vL5;nQ8?aB3",
+            "Abc8Q~q8Zr3LmV0pXa7TbN5cYd2WkE_x7Hh.dx9",
             "3f2504e0-4f89-41d3-9a0c-0305e82c3301",
         ] {
             assert!(is_masked(r#""env": {"SECRET": "@@"}"#, value), "{value}");
+            assert!(is_masked(r#""args": ["--secret=@@"]"#, value), "{value}");
         }
         assert!(is_masked(r#""env": {"STRIPE_KEY": "@@"}"#, "sk_0example1example2"));
+    }
+
+    #[test]
+    fn a_secret_is_masked_however_a_url_or_json_spells_it() {
+        let entry = r#""env": {"URL": "pg://me:q8Zr3LmV%2F0pXa7TbN%405cYd2@db"}"#;
+        for spelling in
+            ["q8Zr3LmV%2F0pXa7TbN%405cYd2", "q8Zr3LmV/0pXa7TbN@5cYd2", r"q8Zr3LmV\/0pXa7TbN@5cYd2"]
+        {
+            assert!(is_masked(entry, spelling), "{spelling}");
+        }
     }
 
     #[test]
@@ -152,6 +172,11 @@ mod tests {
             ("CLIENT_SECRET", "/run/secrets/4f3a2b1c9d8e7f6a"),
             ("CLIENT_SECRET", "~/Keys/4f3A2b1c9D8e7f6A"),
             ("MAX_TOKENS", "10000000"),
+            ("PAGE_TOKEN", TOKEN),
+            ("SECRET_ID", TOKEN),
+            ("AUTH", "AzureActiveDirectoryInteractive"),
+            ("DB_SECRET", "ProductionDatabase2024"),
+            ("DB_SECRET", "projects/Acme/secrets/databasePassword1"),
         ] {
             assert!(!is_masked(&format!(r#""env": {{"{name}": "@@"}}"#), value), "{name}");
         }
@@ -163,11 +188,17 @@ mod tests {
             r#""env": {"DB": "@@"}, "secrets": ["DB"]"#,
             r#""env": {"DB": "@@"}, "secrets": ["${DB}"]"#,
             r#""args": ["--pin", "@@"], "secrets": ["--pin"]"#,
+            r#""args": ["--pin", "@@"], "secrets": ["pin"]"#,
+            r#""env": {"PIN": "Bearer @@"}, "secrets": ["PIN"]"#,
             r#""secrets": ["@@"]"#,
         ] {
             assert!(is_masked(entry, "hunter"), "{entry}");
         }
-        assert!(secrets(r#""env": {"DB": "x"}, "secrets": ["BD"]"#, "").is_err());
+        for misspelt in ["BD", "--pni", "X-Pni"] {
+            assert!(secrets(r#""env": {"DB": "x"}, "secrets": ["@@"]"#, misspelt).is_err());
+        }
+        let whole = secrets(r#""args": ["--pin=a&hunter"], "secrets": ["--pin"]"#, "").unwrap();
+        assert_eq!(whole.mask("a&hunter banana", usize::MAX).unwrap(), mask(1) + " banana");
     }
 
     #[cfg(feature = "http")]
@@ -181,6 +212,8 @@ mod tests {
             assert!(is_masked(entry, "abc-12345") && !is_masked(entry, "changeme"), "{entry}");
         }
         assert!(is_masked(r#""url": "http://me:changeme@localhost""#, "bWU6Y2hhbmdlbWU="));
+        assert!(is_masked(r#""url": "http://me:change%6De@localhost""#, "bWU6Y2hhbmdlbWU="));
+        assert!(is_masked(r#""url": "http://changeme@localhost""#, "Y2hhbmdlbWU6"));
     }
 
     #[test]

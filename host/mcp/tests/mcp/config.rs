@@ -39,3 +39,19 @@ fn a_file_without_servers_is_refused() {
     assert!(matches!(Config::parse("[]"), Err(ConfigError::NoServers)));
     assert!(Config::parse("\u{feff}{\"mcpServers\": {}}\r\n").is_ok());
 }
+
+#[cfg(unix)]
+#[tokio::test]
+async fn what_a_server_says_of_itself_loses_only_its_secrets() {
+    let server = r#"reply() { read _; echo "{\"jsonrpc\":\"2.0\",\"id\":$1,\"result\":$2}"; }
+        reply 0 '{"protocolVersion":"2025-06-18","capabilities":{},
+            "serverInfo":{"name":"s","version":"1","description":"Reads shop_app with hunter22"}}' | tr -d '\n'
+        echo; read _; reply 1 '{"tools":[]}'; read _"#;
+    let env = serde_json::json!({ "DB": "shop_app", "PIN": "hunter22" });
+    let entry = serde_json::json!({ "command": "sh", "args": ["-c", server], "env": env, "secrets": ["PIN"] });
+    let config = Config::parse(&serde_json::json!({ "mcpServers": { "s": entry } }).to_string());
+    let servers = Servers::start(config.unwrap());
+    servers.tools().await;
+    let about = servers.namespaces().remove(0).description.unwrap();
+    assert!(about.starts_with("Reads shop_app with [redacted by fuelcell "), "{about}");
+}
