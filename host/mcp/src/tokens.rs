@@ -17,6 +17,11 @@ pub(crate) fn items(json: &str) -> impl Iterator<Item = &str> {
     children(json, '[')
 }
 
+/// The keys of an object.
+pub(crate) fn keys(json: &str) -> impl Iterator<Item = Cow<'_, str>> {
+    children(json, '{').step_by(2).filter_map(string)
+}
+
 /// The named members of an object, up to the first that is not well formed. `null` counts as none.
 pub(crate) fn fields<'a, const N: usize>(json: &'a str, names: [&str; N]) -> [Option<&'a str>; N] {
     let (mut found, mut children) = ([None; N], children(json, '{'));

@@ -7,7 +7,7 @@ use fuelcell::Json;
 use fuelcell::json_text::{Tokens, digest};
 
 use crate::config::holds_mask;
-use crate::tokens::{container, fields, items, string};
+use crate::tokens::{container, fields, items, keys, string};
 
 /// What a server says to a call.
 pub(super) enum Answer {
@@ -41,8 +41,13 @@ pub(super) fn check_arguments(args: &Json) -> Result<(), &'static str> {
 }
 
 pub(super) fn answer(result: &str) -> Answer {
-    let [kind, task, content, structured, is_error] =
-        fields(result, ["resultType", "task", "content", "structuredContent", "isError"]);
+    const KEYS: [&str; 6] =
+        ["resultType", "task", "content", "structuredContent", "isError", "_meta"];
+    let [kind, task, content, structured, is_error, _] = fields(result, KEYS);
+    // What stands under any other key would be lost, and the script would get `null`.
+    let is_known = content.or(structured).is_some()
+        || is_error == Some("true")
+        || keys(result).all(|key| KEYS.contains(&&*key));
     let kind = kind.and_then(string);
     match kind.as_deref() {
         Some("input_required") => return Answer::Question,
@@ -51,7 +56,8 @@ pub(super) fn answer(result: &str) -> Answer {
         }
         None | Some("complete")
             if result.starts_with('{')
-                && content.is_none_or(|content| content.starts_with('['))
+                && is_known
+                && content.is_none_or(is_list_of_blocks)
                 && matches!(is_error, None | Some("true" | "false")) => {}
         _ => return Answer::Unknown("its result has another shape than a tool's".into()),
     }
@@ -68,6 +74,10 @@ pub(super) fn answer(result: &str) -> Answer {
     Answer::Value(value.try_into().expect("its parts were read as JSON"))
 }
 
+fn is_list_of_blocks(json: &str) -> bool {
+    json.starts_with('[') && items(json).all(|block| block.starts_with('{'))
+}
+
 /// The JSON string of a text block.
 fn text_of(block: &str) -> Option<&str> {
     let [kind, text] = fields(block, ["type", "text"]);
@@ -79,7 +89,7 @@ fn texts(content: &str) -> impl Iterator<Item = Cow<'_, str>> {
 }
 
 fn other_blocks(content: &str) -> impl Iterator<Item = &str> {
-    items(content).filter(|block| block.starts_with('{') && text_of(block).is_none())
+    items(content).filter(|block| text_of(block).is_none())
 }
 
 fn joined_texts(content: &str) -> Option<String> {

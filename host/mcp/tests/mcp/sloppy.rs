@@ -91,6 +91,8 @@ async fn a_call_with_no_readable_reply_rejects_as_unknown() {
     let servers = start("");
     for (result, reason) in [
         (Some(r#"{"structuredContent":{"id":7,"mean":NaN}}"#), "not well-formed JSON-RPC"),
+        (Some(r#"{"content":["hello"]}"#), "another shape than a tool's"),
+        (Some(r#"{"toolResult":{"a":1}}"#), "another shape than a tool's"),
         (None, "it stopped"),
     ] {
         let report = SANDBOX.run(call(result)).tools(servers.tools().await).await;
