@@ -2,7 +2,8 @@
 //!
 //! wasmtime runs whatever machine code it is given. So a cache entry is used only if it belongs to
 //! this user, nobody else can write it, and it ends with the checksum of its content and its key.
-//! What is checked and run is a private copy, so nothing that happens to the file reaches this process.
+//! What is checked and run is a private copy, where one can be made, so that changes to the file
+//! do not reach this process.
 
 use std::fs::{self, File};
 use std::hash::{Hash, Hasher};
@@ -69,7 +70,8 @@ fn read(engine: &Engine, path: &Path, key: u64) -> Result<(Component, Code)> {
         ensure!(is_ours && metadata.mode() & 0o022 == 0, "others can write it");
     }
     let len = file.metadata()?.len();
-    // Where there is no room for a copy, there is none for the code that compiling would give.
+    // Under `ulimit -f` the entry itself is mapped. Given bytes, wasmtime would write the guest's
+    // memory to a file of its own, and so kill the process.
     let file = private::copy(&file, len).unwrap_or(file);
     // SAFETY: Nobody else has the copy. Only this user can write the entry, and we never do in place.
     let mapped = unsafe { memmap2::MmapOptions::new().len(len.try_into()?).map(&file)? };
