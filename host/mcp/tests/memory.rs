@@ -136,7 +136,10 @@ impl Results {
         let listener = std::net::TcpListener::bind("127.0.0.1:0").unwrap();
         let url = format!("http://{}", listener.local_addr().unwrap());
         std::thread::spawn(move || {
-            listener.incoming().for_each(|socket| _ = results.serve_post(way, &socket.unwrap()));
+            for socket in listener.incoming() {
+                let results = Arc::clone(&results);
+                std::thread::spawn(move || results.serve_post(way, &socket.unwrap()));
+            }
         });
         let entry = json!({ "url": url, "secrets": ["s3cret"] });
         Servers::start(Config::parse(&json!({ "mcpServers": { "s": entry } }).to_string()).unwrap())
@@ -198,6 +201,29 @@ async fn a_result_far_over_the_limit_is_not_kept() {
         let call = run(&servers, Level::Strict, "await callTool('s:t').catch(() => 0)");
         let report = within(32 * MIB, &format!("48 MB, {way:?}"), call).await;
         assert_eq!(report.error.unwrap().code, ErrorCode::ValueLimit);
+    }
+}
+
+#[tokio::test]
+async fn long_replies_over_http_take_turns() {
+    let _turn = turn().await;
+    let of_size = |bytes| format!(r#"{{"structuredContent":"{}"}}"#, "x".repeat(bytes));
+    let calls = |count| {
+        format!(
+            "await Promise.all(Array({count}).fill().map(async () => (await callTool('s:t')).length))"
+        )
+    };
+    for way in [Way::Json, Way::Events] {
+        let servers = Results::of_call(of_size(48 * MIB)).start(way);
+        servers.tools().await;
+        let script = calls(16);
+        let call = run(&servers, Level::Secure, &script);
+        let report = within(384 * MIB, &format!("16 of 48 MiB, {way:?}"), call).await;
+        assert_eq!(report.error.unwrap().code, ErrorCode::ValueLimit);
+
+        let servers = Results::of_call(of_size(5 * MIB)).start(way);
+        let report = run(&servers, Level::Standard, &calls(3)).await;
+        assert_eq!(report.parse::<[usize; 3]>().unwrap(), [5 * MIB; 3]);
     }
 }
 

@@ -55,7 +55,7 @@ pub(super) async fn send(
     let is_result = status.is_success() && is(JSON_MIME_TYPE);
     let fits =
         |bytes| if is_result { wire.fits(Some(id), bytes) } else { bytes <= MAX_FAILURE_BYTES };
-    let body = body(response, fits).await?;
+    let body = body(wire, id, response, fits).await?;
     if is_result && !fits(body.len()) {
         return Ok(Reply::Json(wire.too_long(id.clone(), body.len()), session));
     }
@@ -75,12 +75,18 @@ pub(super) async fn send(
 }
 
 /// The body, up to the chunk with which it no longer fits.
-async fn body(mut response: Response, fits: impl Fn(usize) -> bool) -> Result<Vec<u8>, Error> {
+async fn body(
+    wire: &Wire,
+    id: &RequestId,
+    mut response: Response,
+    fits: impl Fn(usize) -> bool,
+) -> Result<Vec<u8>, Error> {
     let mut body = Vec::new();
     while fits(body.len())
         && let Some(chunk) = response.chunk().await?
     {
         body.extend_from_slice(&chunk);
+        wire.wait_for_turn(id, body.len()).await;
     }
     Ok(body)
 }
@@ -91,9 +97,13 @@ fn events(wire: &Arc<Wire>, response: Response, id: &RequestId) -> BoxedSseRespo
     let (for_chunks, for_events) = (Arc::clone(&state), Arc::clone(&state));
     let chunks = response.bytes_stream().map_err(reqwest::Error::without_url);
     let chunks = chunks.try_take_while(move |chunk| {
-        let (wire, id, since_event) = &*for_chunks;
-        let bytes = since_event.fetch_add(chunk.len(), Ordering::Relaxed) + chunk.len();
-        ready(Ok(wire.fits(Some(id), bytes)))
+        let (state, length) = (Arc::clone(&for_chunks), chunk.len());
+        async move {
+            let (wire, id, since_event) = &*state;
+            let bytes = since_event.fetch_add(length, Ordering::Relaxed) + length;
+            wire.wait_for_turn(id, bytes).await;
+            Ok(wire.fits(Some(id), bytes))
+        }
     });
     let events = SseStream::from_bytes_stream(chunks);
     let events = events.inspect_ok(move |_| for_events.2.store(0, Ordering::Relaxed));

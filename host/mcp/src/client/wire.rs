@@ -30,6 +30,11 @@ const MAX_ERROR_BYTES: usize = 64 << 10;
 const MAX_REQUEST_BYTES: usize = 1 << 10;
 /// Further requests are dropped. To stop reading would hold up the results behind them.
 const MAX_OPEN_REQUESTS: usize = 256;
+/// Over HTTP replies come side by side, so only a few at a time are read past this length.
+#[cfg(feature = "http")]
+const LONG_BYTES: usize = 4 << 20;
+#[cfg(feature = "http")]
+const MAX_LONG_REPLIES: usize = 2;
 /// The notifications that a client of tools has a use for.
 const HEEDED: [&str; 3] = [
     "notifications/cancelled",
@@ -42,6 +47,8 @@ pub(super) struct Wire {
     waiting: Mutex<HashMap<RequestId, Weak<Exchange>>>,
     /// The server's requests.
     pub unanswered: Unanswered,
+    #[cfg(feature = "http")]
+    long_replies: Arc<tokio::sync::Semaphore>,
 }
 
 /// The parts of a request and its reply that rmcp does not see.
@@ -53,6 +60,9 @@ pub(super) struct Exchange {
     /// The most bytes that the reply may have.
     room: usize,
     reply: Mutex<Option<Reply>>,
+    /// A long reply's turn, which so ends when the caller gives up, whatever the server does.
+    #[cfg(feature = "http")]
+    turn: std::sync::OnceLock<tokio::sync::OwnedSemaphorePermit>,
 }
 
 pub(super) enum Reply {
@@ -85,11 +95,20 @@ impl Exchange {
 
 impl Wire {
     pub fn new() -> Arc<Self> {
-        Arc::new(Self { waiting: Mutex::default(), unanswered: Unanswered::new(MAX_OPEN_REQUESTS) })
+        Arc::new(Self {
+            waiting: Mutex::default(),
+            unanswered: Unanswered::new(MAX_OPEN_REQUESTS),
+            #[cfg(feature = "http")]
+            long_replies: Arc::new(tokio::sync::Semaphore::new(MAX_LONG_REPLIES)),
+        })
     }
 
     fn waiting(&self) -> MutexGuard<'_, HashMap<RequestId, Weak<Exchange>>> {
         self.waiting.lock().expect("nothing panics under this lock")
+    }
+
+    fn exchange(&self, id: &RequestId) -> Option<Arc<Exchange>> {
+        self.waiting().get(id)?.upgrade()
     }
 
     /// Sends `request` through `peer`, whose transport uses this wire. Dropping the future cancels it.
@@ -141,6 +160,18 @@ impl Wire {
             }
     }
 
+    /// Waits until more may be read of the reply to `id`, which has `bytes` so far.
+    #[cfg(feature = "http")]
+    pub async fn wait_for_turn(&self, id: &RequestId, bytes: usize) {
+        if bytes > LONG_BYTES
+            && self.exchange(id).is_some_and(|exchange| exchange.turn.get().is_none())
+            && let Ok(turn) = Arc::clone(&self.long_replies).acquire_owned().await
+            && let Some(exchange) = self.exchange(id)
+        {
+            _ = exchange.turn.set(turn);
+        }
+    }
+
     /// What rmcp is to see of a line. `None` for what is no message, such as a line of a server's
     /// log, or is of no use.
     pub fn read(&self, line: Line) -> Option<ServerJsonRpcMessage> {
@@ -187,8 +218,7 @@ impl Wire {
     }
 
     fn read_result(&self, id: RequestId, result: &str, text: &str) -> Option<ServerJsonRpcMessage> {
-        let exchange = self.waiting().get(&id).and_then(Weak::upgrade);
-        match exchange {
+        match self.exchange(&id) {
             Some(exchange) if text.len() <= exchange.room => {
                 Some(deliver(id, &exchange, Reply::Whole(result.into())))
             }
@@ -199,8 +229,7 @@ impl Wire {
 
     /// Stands for the reply to `id`, which had at least `bytes`.
     pub fn too_long(&self, id: RequestId, bytes: usize) -> ServerJsonRpcMessage {
-        let exchange = self.waiting().get(&id).and_then(Weak::upgrade);
-        match exchange {
+        match self.exchange(&id) {
             Some(exchange) => deliver(id, &exchange, Reply::TooLong { bytes }),
             None => unreadable(id, "its reply has more than 1 MiB or 10,000 values"),
         }
