@@ -133,16 +133,17 @@ fn means_credential(name: &str, value: &str) -> bool {
 }
 
 /// Whether a machine made it up: it is long, it has a long run of letters and digits or often
-/// changes between them, and it names nothing.
+/// changes its kind of character, and it names nothing.
 fn is_random(value: &str) -> bool {
     let is_mixed = |run: &str| run.contains(char::is_numeric) && run.contains(char::is_alphabetic);
     let is_long = |run: &str| run.len() >= 24 || run.len() >= 12 && is_mixed(run);
-    let changes = value.as_bytes().windows(2).filter(|pair| {
-        pair[0].is_ascii_digit() != pair[1].is_ascii_digit()
-            || pair[0].is_ascii_lowercase() && pair[1].is_ascii_uppercase()
-    });
+    let kind =
+        |byte: u8| (byte.is_ascii_digit(), byte.is_ascii_lowercase(), byte.is_ascii_uppercase());
+    let pairs = value.split(['-', '_', '.', '/', ':']).flat_map(|part| part.as_bytes().windows(2));
+    let changes = pairs.filter(|pair| kind(pair[0]) != kind(pair[1]));
     let has_run = value.split(|c: char| !c.is_ascii_alphanumeric()).any(is_long)
-        || value.split(['-', '_', '.']).any(|it| it.len() >= 40 && is_mixed(it));
+        || value.split(['-', '_', '.']).any(|it| it.len() >= 40 && is_mixed(it))
+        || value.len() >= 32 && value.bytes().all(|it| it.is_ascii_hexdigit() || it == b'-');
     let is_on_disk = || Path::new(value).ancestors().any(|it| it.parent().is_some() && it.exists());
     value.len() >= 16
         && (has_run || changes.count() * 3 >= value.len())
