@@ -50,6 +50,7 @@
 
 mod agent;
 mod catalogue;
+mod clip;
 mod draft;
 mod error;
 mod events;
@@ -77,6 +78,8 @@ pub use agent::{
     Agent, Conversation, DEFAULT_BUDGET, Definition, Image, MIN_BUDGET, Namespace, Reply, Step,
 };
 pub use catalogue::Catalogue;
+#[doc(hidden)]
+pub use clip::clip;
 pub use error::{BuildError, ErrorCode, LimitReached, RunError};
 pub use events::{Ending, Event, Events, NumberedEvent};
 pub use fuelcell_guard as guard;

@@ -265,7 +265,7 @@ fn read_error(id: Option<RequestId>, error: &str) -> ServerJsonRpcMessage {
     let [code, message, data] = fields(error, ["code", "message", "data"]);
     let code = code.and_then(|code| code.parse().ok()).map_or(ErrorCode::INTERNAL_ERROR, ErrorCode);
     let message = message.and_then(string).unwrap_or(error.into());
-    let message = message[..message.floor_char_boundary(MAX_ERROR_BYTES)].to_owned();
+    let message = fuelcell::clip(&message, MAX_ERROR_BYTES).into_owned();
     let data = data.filter(|data| is_small(data)).and_then(|data| serde_json::from_str(data).ok());
     JsonRpcMessage::error(ErrorData::new(code, message, data), id)
 }

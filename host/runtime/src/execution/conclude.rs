@@ -131,7 +131,10 @@ async fn locate(Stop { error, at }: Stop, calls: &Calls, session: &mut Session<'
         };
         location = session.screening.offload(session.sandbox, locate).await;
     }
-    explain::in_script(explain::of_call(*error, calls), location, &session.start().script)
+    let (tools, policy) = (&session.screening.tools, &session.start().policy);
+    let names = tools.names().into_iter().flatten().filter(|name| policy.permits(name));
+    let error = explain::of_unknown_tool(explain::of_call(*error, calls), calls, names);
+    explain::in_script(error, location, &session.start().script)
 }
 
 fn unfinished_work(what: &str) -> Issue {

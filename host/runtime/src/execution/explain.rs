@@ -39,10 +39,41 @@ pub(super) fn of_call(error: RunError, calls: &Calls) -> RunError {
     }
 }
 
+/// What the script is told of a call whose tool does not exist.
+pub(super) fn no_such_tool(name: &str) -> String {
+    format!("there is no tool named `{name}`")
+}
+
+/// The guard cannot check a name that the script computes, so its nearest `names` are given here.
+pub(super) fn of_unknown_tool<'n>(
+    error: RunError,
+    calls: &Calls,
+    names: impl Iterator<Item = &'n str>,
+) -> RunError {
+    const MAX_COMPARED_BYTES: usize = 80;
+    const SHOWN: usize = 5;
+    let is_comparable = |name: &&str| name.len() <= MAX_COMPARED_BYTES;
+    let mut called = calls.records().iter().map(|call| &*call.tool).filter(is_comparable);
+    let unknown = called
+        .find(|name| error.code == ErrorCode::ToolError && error.message == no_such_tool(name));
+    let Some(unknown) = unknown else { return error };
+    let distance = |name| (strsim::osa_distance(unknown, name), name);
+    let mut near: Vec<_> = names.filter(is_comparable).map(distance).collect();
+    near.sort_unstable();
+    let near: Vec<_> = near.iter().take(SHOWN).map(|(_, name)| format!("`{name}`")).collect();
+    if near.is_empty() {
+        error
+    } else {
+        error.help(format!("the nearest tools are {}", near.join(", ")))
+    }
+}
+
 /// Warns of the first call whose arguments hold what an object or a promise turns into as text,
 /// unless the script spells that text itself.
 pub(super) fn object_as_text(calls: &Calls, script: &str) -> Option<Issue> {
-    const MARKS: [(&str, &str); 2] = [
+    const MARKS: [(&str, &str); 4] = [
+        ("[object Map]", "use JSON.stringify(Object.fromEntries(map))"),
+        ("[object Set]", "use JSON.stringify([...set])"),
         ("[object Object]", "pick the field that you want, or use JSON.stringify(value)"),
         ("[object Promise]", "put `await` before the call whose result it should be"),
     ];

@@ -10,6 +10,7 @@ use futures_util::FutureExt;
 use futures_util::future::BoxFuture;
 
 use super::calls::{Calls, Stage};
+use super::explain;
 use super::session::Session;
 use crate::journal::{Record, Reply};
 use crate::policy::{self, Glob};
@@ -103,7 +104,7 @@ impl Gate {
             let tool = match call.definition() {
                 Some(tool) if matches!(decision, Decision::Deny(_)) => Ok(tool.clone()),
                 Some(tool) => tool.check_args(&call).await.map(|()| tool.clone()),
-                None => Err(format!("there is no tool named `{}`", call.tool())),
+                None => Err(explain::no_such_tool(call.tool())),
             };
             Findings { call, decision, tool }
         };

@@ -84,7 +84,7 @@ impl Execution<'_, '_> {
         let covers_others = rulings.iter().any(|ruling| ruling.for_tool);
         for ruling in rulings {
             let (id, reply) = (ruling.id, reply_of(&ruling));
-            let clipped = |text: Option<String>| text.map(|text| clip(&text).to_owned());
+            let clipped = |text: Option<String>| text.map(|text| clip(&text).into_owned());
             let (by, message) = (clipped(ruling.by), clipped(ruling.message));
             let stamp = Stamp { time: unix_millis(), by, message, for_tool: ruling.for_tool };
             let ruled = Some(Arc::new(stamp));

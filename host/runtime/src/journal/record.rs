@@ -3,6 +3,7 @@
 //! That includes the JSON of the types in them. A field that is added to one needs a default, and a
 //! new record, limit, level or error code needs a new [`FORMAT_VERSION`].
 
+use std::borrow::Cow;
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
@@ -99,7 +100,7 @@ pub(crate) struct Start {
     /// Tells a resumer whether it has the same tools. Absent if their names were not known.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub tools_digest: Option<u64>,
-    pub guest: std::borrow::Cow<'static, str>,
+    pub guest: Cow<'static, str>,
     pub seed: (u64, u64),
     pub start_time: u64,
     #[serde(default, skip_serializing_if = "Option::is_none")]
@@ -185,8 +186,8 @@ impl Reply {
     }
 }
 
-pub(crate) fn clip(message: &str) -> &str {
-    &message[..message.floor_char_boundary(MAX_MESSAGE_BYTES)]
+pub(crate) fn clip(message: &str) -> Cow<'_, str> {
+    crate::clip(message, MAX_MESSAGE_BYTES)
 }
 
 impl End {

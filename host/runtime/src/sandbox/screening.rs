@@ -56,11 +56,13 @@ impl Screening {
             })
             .ok_or_else(|| Box::new(RunError::internal("the guard crashed", &"a panic")))
         };
-        // Listing thousands of tools takes longer than a short run. A script that cannot name one
-        // needs them only for the help of a refusal.
+        // Listing thousands of tools takes longer than a short run. A short script that cannot
+        // name one needs them only for the help of a refusal.
         let is_short = self.script.len() <= self.max_code_length;
         let lists_tools = settings.guards.has_custom_validator()
-            || is_short && ["callTool", "tools"].iter().any(|word| self.script.contains(word));
+            || is_short
+                && (self.script.len() > MAX_INLINE_BYTES
+                    || ["callTool", "tools"].iter().any(|word| self.script.contains(word)));
         let mut prepared = prepare(lists_tools)?;
         let is_about_code =
             |it: &Refusal| matches!(it.kind, RefusalKind::Syntax | RefusalKind::Validation);

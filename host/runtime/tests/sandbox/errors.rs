@@ -83,3 +83,28 @@ fn a_long_line_is_cut_around_the_position() {
     let excerpt = error.excerpt.unwrap();
     assert!(excerpt.contains("null.here") && excerpt.chars().count() == 162, "{excerpt}");
 }
+
+#[test]
+fn a_long_error_keeps_its_end() {
+    let log = || async {
+        Err::<(), _>(fuelcell::ToolError::new("é compiling\n".repeat(9000) + "BUILD FAILED"))
+    };
+    let sandbox = crate::builder().tool("build", log).build().unwrap();
+    let caught: String = sandbox
+        .run("await tools.build().catch(error => error.message)")
+        .blocking()
+        .parse()
+        .unwrap();
+    assert!(caught.len() <= 16 << 10 && caught.starts_with("é comp") && caught.contains(" … "));
+    assert!(caught.ends_with("BUILD FAILED"));
+}
+
+#[test]
+fn a_computed_name_that_is_unknown_gets_the_nearest_that_are_allowed() {
+    let sandbox = crate::builder().block("sleep").build().unwrap();
+    let help = sandbox.run("await callTool('ec' + 'o')").blocking().error.unwrap().help.unwrap();
+    assert!(
+        help.starts_with("the nearest tools are `echo`, ") && !help.contains("sleep"),
+        "{help}"
+    );
+}
