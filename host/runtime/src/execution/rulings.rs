@@ -50,8 +50,14 @@ impl Execution<'_, '_> {
     fn check_ruling(&self, ruling: &Ruling) -> Result<(), Box<RunError>> {
         let Ruling { id, action, .. } = *ruling;
         let refuse = |problem: &str| RunError::invalid_request(format!("call {id} {problem}"));
-        if !matches!(self.calls.stage(id), Some(Stage::Held(_))) {
+        let Some(Stage::Held(reason)) = self.calls.stage(id) else {
             return Err(refuse("is not pending").into());
+        };
+        if let Some(shown) = ruling.pending_for.filter(|&shown| shown != reason) {
+            let help = "look at the call again, and give its reason as the ruling's `pendingFor`";
+            return Err(refuse(&format!("is pending as {reason}, not as {shown}"))
+                .help(help)
+                .into());
         }
         let (name, cap) =
             (&self.calls.get(id).tool, self.session.start().limits[Limit::ValueBytes]);
@@ -78,7 +84,7 @@ impl Execution<'_, '_> {
         let covers_others = rulings.iter().any(|ruling| ruling.for_tool);
         for ruling in rulings {
             let (id, reply) = (ruling.id, reply_of(&ruling));
-            let clipped = |text: Option<String>| text.map(|text| clip(&text).to_owned());
+            let clipped = |text: Option<String>| text.map(|text| clip(&text).into_owned());
             let (by, message) = (clipped(ruling.by), clipped(ruling.message));
             let stamp = Stamp { time: unix_millis(), by, message, for_tool: ruling.for_tool };
             let ruled = Some(Arc::new(stamp));
