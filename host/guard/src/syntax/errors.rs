@@ -5,7 +5,10 @@ use oxc::{
     span::{SourceType, Span},
 };
 
-use super::{Language, OPENING, Reader, SHELL_HELP, is_shell};
+use super::{
+    Language, OPENING, Reader, SHELL_HELP, is_shell,
+    python::{PYTHON_HELP, is_python},
+};
 use crate::{Issue, Refusal, RefusalKind, issue::MAX_ISSUES};
 
 const AWAIT_HELP: &str = "mark the enclosing function `async`; for an array callback, write \
@@ -38,10 +41,16 @@ pub(super) fn unparsable(
 /// `opening` is the length of what was parsed ahead of the script's text.
 pub(super) fn refusal(reader: Reader, mut errors: Vec<OxcDiagnostic>, opening: usize) -> Refusal {
     errors.sort_by_cached_key(|error| span(error).start);
+    let fault = (reach(&errors).unwrap_or(0) as usize).saturating_sub(opening);
+    let is_python = is_python(reader.source.text(), fault);
     let issues = errors.iter().take(MAX_ISSUES).map(|error| {
         let issue = Issue::error("SYNTAX_ERROR", error.message.as_ref());
         let is_about_await = error.message.contains("only allowed within async functions");
-        let help = if is_about_await { Some(AWAIT_HELP) } else { error.help.as_deref() };
+        let help = match &error.help {
+            _ if is_python => Some(PYTHON_HELP),
+            _ if is_about_await => Some(AWAIT_HELP),
+            own => own.as_deref(),
+        };
         Issue { help: help.map(str::to_owned), ..issue }
             .at(reader.position_after(opening, span(error)))
     });

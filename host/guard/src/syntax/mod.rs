@@ -6,6 +6,7 @@ mod entry;
 mod errors;
 mod parse;
 mod promises;
+mod python;
 mod regex;
 mod reshape;
 mod script;

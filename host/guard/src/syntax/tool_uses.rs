@@ -19,6 +19,8 @@ pub(crate) struct ToolUse<'a> {
     pub role: Role<'a>,
     /// The expression that is used, such as `tools.users.list`, or the constant that it is given to.
     pub span: Span,
+    /// That expression, or the one that the constant is taken from.
+    pub node: NodeId,
     /// Whether the script allows for its being `undefined`.
     pub is_optional: bool,
 }
@@ -142,7 +144,7 @@ impl<'a> Search<'_, 'a> {
             _ => None,
         };
         let span = self.script.semantic.nodes().kind(node).span();
-        self.found.push(ToolUse { target: Target::CallTool(name), role, span, is_optional });
+        self.found.push(ToolUse { target: Target::CallTool(name), role, span, node, is_optional });
     }
 
     fn member(&mut self, node: NodeId, keys: Vec<Key<'a>>) {
@@ -157,22 +159,28 @@ impl<'a> Search<'_, 'a> {
             {
                 (Key { text: literal(&it.expression), span: it.expression.span() }, it.optional)
             }
-            AstKind::VariableDeclarator(it) => return self.bind(&it.id, keys, false),
+            AstKind::VariableDeclarator(it) => return self.bind(&it.id, node, keys, false),
             _ => {
                 let (role, is_optional) = self.role(node);
-                return self.add(keys, role, span, is_optional);
+                return self.add(keys, role, (node, span), is_optional);
             }
         };
         if is_optional {
-            self.add(keys.clone(), Role::Tested, span, true);
+            self.add(keys.clone(), Role::Tested, (node, span), true);
         }
         self.member(holder, key.after(&keys));
     }
 
-    fn bind(&mut self, pattern: &'a BindingPattern<'a>, keys: Vec<Key<'a>>, is_optional: bool) {
+    fn bind(
+        &mut self,
+        pattern: &'a BindingPattern<'a>,
+        node: NodeId,
+        keys: Vec<Key<'a>>,
+        is_optional: bool,
+    ) {
         let scoping = self.script.semantic.scoping();
         let role = match pattern {
-            BindingPattern::AssignmentPattern(it) => return self.bind(&it.left, keys, true),
+            BindingPattern::AssignmentPattern(it) => return self.bind(&it.left, node, keys, true),
             // A `var` may also be a parameter, or a property of the object of a `with`.
             BindingPattern::BindingIdentifier(it)
                 if scoping.symbol_flags(it.symbol_id()).is_block_scoped()
@@ -189,17 +197,23 @@ impl<'a> Search<'_, 'a> {
                         other => other.as_expression().and_then(literal),
                     };
                     let key = Key { text, span: property.key.span() };
-                    self.bind(&property.value, key.after(&keys), false);
+                    self.bind(&property.value, node, key.after(&keys), false);
                 }
                 if it.rest.is_some() { Role::Passed } else { Role::Named }
             }
             _ => Role::Passed,
         };
-        self.add(keys, role, pattern.span(), is_optional);
+        self.add(keys, role, (node, pattern.span()), is_optional);
     }
 
-    fn add(&mut self, keys: Vec<Key<'a>>, role: Role<'a>, span: Span, is_optional: bool) {
-        self.found.push(ToolUse { target: Target::Member(keys), role, span, is_optional });
+    fn add(
+        &mut self,
+        keys: Vec<Key<'a>>,
+        role: Role<'a>,
+        (node, span): (NodeId, Span),
+        is_optional: bool,
+    ) {
+        self.found.push(ToolUse { target: Target::Member(keys), role, span, node, is_optional });
     }
 
     /// What is done with an expression, and whether that allows for `undefined`.

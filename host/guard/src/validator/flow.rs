@@ -25,6 +25,22 @@ impl Context<'_, '_> {
         self.is_needed(expression, true, MAX_CALLS)
     }
 
+    /// Whether what holds an expression throws if it is `undefined`.
+    pub fn needs_value(&self, expression: NodeId) -> bool {
+        let (holder, span) = self.holder(expression);
+        match self.semantic().nodes().kind(holder) {
+            AstKind::StaticMemberExpression(it) => !it.optional,
+            AstKind::ComputedMemberExpression(it) => !it.optional && it.object.span() == span,
+            AstKind::CallExpression(it) => !it.optional && it.callee.span() == span,
+            AstKind::ForOfStatement(it) => it.right.span() == span,
+            AstKind::SpreadElement(_) => {
+                !matches!(self.parent(holder), AstKind::ObjectExpression(_))
+            }
+            AstKind::VariableDeclarator(it) => !it.id.is_binding_identifier(),
+            _ => false,
+        }
+    }
+
     fn is_needed(&self, start: NodeId, mut is_promise: bool, calls_left: usize) -> bool {
         let nodes = self.semantic().nodes();
         let (mut part, mut may_be_skipped) = (nodes.kind(start).span(), false);

@@ -33,6 +33,20 @@ impl Context<'_, '_> {
     }
 }
 
+/// Help for the name of a tool that an agent gives the model, beside the script's own tools.
+pub(super) fn of_the_model(name: &str) -> Option<&'static str> {
+    match name {
+        "search_tools" => Some(
+            "it is your own tool, so call it outside the script; in a script, \
+             `Object.keys(tools)` lists the tools and their namespaces",
+        ),
+        "run_script" => {
+            Some("it is your own tool, so call it outside the script; send only the code")
+        }
+        _ => None,
+    }
+}
+
 /// "did you mean …?" with the candidates nearest to `name`, if any is near enough.
 pub(super) fn did_you_mean<'n>(
     name: &str,

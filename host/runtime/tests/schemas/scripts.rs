@@ -12,9 +12,19 @@ fn git() -> SandboxBuilder {
         "properties": { "repo": { "type": "string" }, "max_count": { "type": "integer" }, "paths": { "items": { "type": "string" } } },
         "required": ["repo"],
     });
-    let commit = json!({ "properties": { "author_name": {} } });
-    let output = json!({ "properties": { "total_count": {}, "items": { "type": "array", "items": commit } } });
-    let result = json!({ "total_count": 1, "items": [{ "author_name": "a" }] });
+    let commit = json!({ "properties": { "author_name": {} }, "additionalProperties": false });
+    let open = json!({ "properties": { "created_at": {} } });
+    let output = json!({
+        "properties": {
+            "total_count": {},
+            "items": { "type": "array", "items": commit },
+            "open": open,
+            "either": { "anyOf": [commit, open] },
+        },
+        "additionalProperties": false,
+    });
+    let extra = json!({ "createdAt": "b" });
+    let result = json!({ "total_count": 1, "items": [{ "author_name": "a" }], "open": extra, "either": extra });
     let log = Tool::raw("git:log", move |_| std::future::ready(Ok(Json::new(&result).unwrap())));
     builder([log.with_lenient_input_schema(input).with_output_schema(output), tool("write")])
 }
@@ -44,7 +54,7 @@ fn warnings(sandbox: &Sandbox, script: &str) -> Vec<String> {
 fn arguments_that_are_surely_wrong_stop_the_script_before_it_starts() {
     let scripts = [
         "await tools.git.log({ repo: 'a', maxCount: 240 })",
-        "const n = 1; return callTool('git:log', { repo: String(n), maxCount: n })",
+        "const n = 1; return callTool('git:log', { repo: String(n), maxCount: 1 })",
         "const { log } = tools.git; log({ repo: 'a', paths: [String(1), -2] })",
         "const [a] = await Promise.all([tools.git.log({ max_count: Math.PI, repo: undefined })])",
         "await tools.git.log({ ...{}, repo: 1 })",
@@ -81,6 +91,7 @@ fn a_wrong_call_that_the_script_may_survive_is_a_warning() {
         "1 || await tools.git.log({})",
         "async function spare() { await tools.git.log({}) } return 1",
         "await tools.git.log({ repo: 'a', maxCount: 1, ...{ max_count: 1 } })",
+        "const given = {}; await tools.git.log({ repo: 'a', maxCount: given.count })",
     ] {
         assert_eq!(warnings(&sandbox, script), ["WRONG_ARGUMENTS"], "{script}");
     }
@@ -95,7 +106,7 @@ fn what_is_computed_is_left_to_the_call() {
         "const key = 'repo'; await tools.git.log({ [key]: 'a' })",
         "await tools.git.log({ repo: 1, repo: 'a', maxCount: undefined })",
         "await tools.git.log({ toJSON: () => ({ repo: 'a' }) })",
-        "await tools.git.log({ repo: 'a', paths: [...'ab'] }, 'ignored'); await callTool('git:log', ...[{ repo: 'a' }])",
+        "await tools.git.log({ repo: 'a', paths: [...'ab'] }); await callTool('git:log', ...[{ repo: 'a' }])",
         "callTool = () => 1; await callTool('git:log', {})",
         "const tools = { git: { log() {} } }; await tools.git.log({})",
     ] {
@@ -114,17 +125,21 @@ fn a_blocked_tool_keeps_its_schema_to_itself() {
 #[test]
 fn a_misspelt_field_of_a_result_stops_the_script_before_it_starts() {
     let scripts = [
-        "const r = await tools.git.log({ repo: 'a' }); console.log(r); return { totalCount: r.totalCount }",
-        "(await callTool('git:log', { repo: 'a' })).items[0]['authorName']",
+        "const r = await tools.git.log({ repo: 'a' }); console.log(r); return { totalCount: r.totalCount.toFixed() }",
+        "(await callTool('git:log', { repo: 'a' })).items[0]['authorName'].length",
         "const { Items } = await tools.git.log({ repo: 'a' }); Items.length",
+        "const [, r] = await Promise.all([1, tools.git.log({ repo: 'a' })]); for (const it of r.Items);",
+        "const r = await tools.git.log({ repo: 'a' }), all = r.Items; [...all]",
     ];
     check_refused(
         &scripts,
         expect![[r#"
-        2:86: the result of `git:log` has no field "totalCount" here (did you mean "total_count"?)
-        2:53: the result of `git:log` has no field "authorName" here (did you mean "author_name"?)
-        2:9: the result of `git:log` has no field "Items" here (did you mean "items"?)
-    "#]],
+            2:86: the result of `git:log` declares no field "totalCount" here (did you mean "total_count"?)
+            2:53: the result of `git:log` declares no field "authorName" here (did you mean "author_name"?)
+            2:9: the result of `git:log` declares no field "Items" here (did you mean "items"?)
+            2:88: the result of `git:log` declares no field "Items" here (did you mean "items"?)
+            2:55: the result of `git:log` declares no field "Items" here (did you mean "items"?)
+        "#]],
     );
 }
 
@@ -135,8 +150,10 @@ fn a_read_that_may_work_is_at_most_a_warning() {
         warnings(&sandbox, &format!("const r = await callTool('git:log', {{ repo: 'a' }}); {rest}"))
     };
     for rest in [
-        "r.items ?? r.Items",
-        "r.Items || r.items",
+        "r.items.map(it => ({ authorName: 1 })).filter(it => it.authorName)",
+        "r.items.reduce(sum => sum.authorName, { authorName: 1 })",
+        "const [a] = await Promise.all([{}, tools.git.log({ repo: 'a' })]); a.Items",
+        "const [, b] = await Promise.all([...[1, {}], tools.git.log({ repo: 'a' })]); b.Items",
         "r.totalCount = r.total_count; r.totalCount",
         "[r.cursor, r.item, r.items.length, r.items.map(it => it.author_name)]",
         "let other = r; other = { Items: 1 }; other.Items",
@@ -145,6 +162,16 @@ fn a_read_that_may_work_is_at_most_a_warning() {
     }
     for rest in [
         "r.Items ?? []",
+        "r.Items || r.items",
+        "let n; n = r.totalCount; if (n === undefined) n = r.items.length",
+        "Number(r.totalCount) || r.items.length",
+        "const { totalCount, items } = r; items.length",
+        "console.log(r.totalCount, { ...r.open })",
+        "({ ...r.Items })",
+        "r.open.createdAt.length",
+        "r.either.createdAt.length",
+        "(r.items[1] ?? { authorName: 'a' }).authorName.length",
+        "r.items[1]?.authorName.length",
         "r.Items?.length",
         "const { Items = [] } = r",
         "const found = r.Items; if (found) found.length",
@@ -155,5 +182,29 @@ fn a_read_that_may_work_is_at_most_a_warning() {
         "for (const it of r.items) console.log(it.authorName)",
     ] {
         assert_eq!(run(rest), ["UNKNOWN_FIELD"], "{rest}");
+    }
+}
+
+#[test]
+fn a_result_is_followed_through_promises_and_the_methods_of_arrays() {
+    let sandbox = git().build().unwrap();
+    for rest in [
+        "r.items.filter(it => it.author_name).slice(0, 2).reverse().map(it => it.authorName)",
+        "(r.items || []).map(function (it) { return it.authorName })",
+        "[...r.items].sort((a, b) => b.authorName)",
+        "r.items?.toSorted().at(0).authorName",
+        "r.items.find(Boolean).authorName",
+        "r.items.reduce((all, it) => all + it.authorName, '')",
+        "for (let i = 0; i < 1; i++) r.items[i].authorName",
+        "const [first] = r.items; first.authorName",
+        "const { items = [] } = r; items[0].authorName",
+        "const [, b] = await Promise.all([1, log()]); b.totalCount",
+        "await Promise.all([log()]).then(([a]) => a.totalCount)",
+        "await log().then(it => it.totalCount)",
+        "const later = log().catch(() => ({})); (await later).totalCount",
+    ] {
+        let script = format!("const r = await log(); {rest}")
+            .replace("log()", "tools.git.log({ repo: 'a' })");
+        assert_eq!(warnings(&sandbox, &script), ["UNKNOWN_FIELD"], "{rest}");
     }
 }

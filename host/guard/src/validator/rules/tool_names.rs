@@ -9,9 +9,11 @@ use oxc::{
 
 use crate::{
     Context, Finding, Rule,
+    issue::MAX_ISSUES,
     syntax::{Key, Role, Target, ToolUse},
     validator::{
         nearest::{Form, Names},
+        suggest::of_the_model,
         tool_calls::Reach,
     },
 };
@@ -47,7 +49,10 @@ impl Rule for ToolNames {
         let allowed = LazyCell::new(|| Names::new(&allowed));
         // With an allow-list, an `Object.keys` that was replaced in some hidden way would matter.
         let may_list = self.require_literal && self.allowed.is_none() && is_object_intact(cx);
-        let mut reported = HashSet::new();
+        // An allow-list must not rest on a guess that a member is `undefined`.
+        let looks_round =
+            self.allowed.is_none() && script.tool_uses().iter().any(|it| is_look(it, cx));
+        let (mut reported, mut warnings) = (HashSet::new(), 0);
         for usage in script.tool_uses() {
             if cx.is_full() {
                 return;
@@ -75,7 +80,21 @@ impl Rule for ToolNames {
             let last = keys.last().map_or(usage.span, |key| key.span);
             let (finding, span) = match cx.reach(usage) {
                 Reach::Nothing(index) if !is_tested(&keys[index]) => {
-                    (unknown_member(keys, cx), keys[index].span)
+                    let throws = index + 1 < keys.len() || needs_value(usage, cx);
+                    // A constant is judged by its uses.
+                    if !throws && matches!(usage.role, Role::Named)
+                        || looks_round && warnings >= MAX_ISSUES
+                    {
+                        continue;
+                    }
+                    let (finding, span) = (unknown_member(keys, cx), keys[index].span);
+                    // A script that looks at what there is may keep away from what is missing.
+                    if looks_round && !(throws && cx.always_runs(usage.node)) {
+                        warnings += 1;
+                        cx.warn(finding.at(span));
+                        continue;
+                    }
+                    (finding, span)
                 }
                 Reach::Tool(name) | Reach::FunctionOf(name)
                     if may_call && self.allowed.as_ref().is_some_and(|it| !has(it, &name)) =>
@@ -92,7 +111,10 @@ impl Rule for ToolNames {
                 }
                 reach if self.require_literal && is_dynamic(usage, &reach, may_call) => {
                     let computed = keys.iter().find(|key| key.text.is_none());
-                    (dynamic(form), computed.map_or(usage.span, |key| key.span))
+                    (
+                        dynamic(usage, computed.is_none(), may_list, cx),
+                        computed.map_or(usage.span, |key| key.span),
+                    )
                 }
                 _ => continue,
             };
@@ -111,10 +133,35 @@ fn is_dynamic(usage: &ToolUse, reach: &Reach, may_call: bool) -> bool {
     matches!(usage.role, Role::Assigned) || may_call && matches!(reach, Reach::Many)
 }
 
-fn dynamic(form: Form) -> Finding {
-    let help = match form {
-        Form::Name => "write each call out, as in `callTool('users:list', args)`",
-        Form::Member => "write each call out, as in `tools.users.list(args)`",
+fn needs_value(usage: &ToolUse, cx: &Context) -> bool {
+    let is_expression = cx.semantic().nodes().kind(usage.node).span() == usage.span;
+    matches!(usage.role, Role::Listed { .. }) || is_expression && cx.needs_value(usage.node)
+}
+
+/// Whether a use may tell the script which tools there are.
+fn is_look<'a>(usage: &ToolUse<'a>, cx: &Context<'_, 'a>) -> bool {
+    let Target::Member(keys) = &usage.target else { return false };
+    match usage.role {
+        Role::Called(_) => keys.last().is_some_and(|key| key.text == Some("hasOwnProperty")),
+        Role::Named => false,
+        Role::Passed => !needs_value(usage, cx) && !matches!(cx.reach(usage), Reach::Tool(_)),
+        Role::Tested | Role::Listed { .. } | Role::Assigned => true,
+    }
+}
+
+fn dynamic(usage: &ToolUse, is_written_out: bool, may_list: bool, cx: &Context) -> Finding {
+    let (holder, _) = cx.holder(usage.node);
+    let is_variable =
+        matches!(cx.parent(holder), AstKind::VariableDeclaration(it) if !it.kind.is_const());
+    let is_argument = matches!(cx.parent(usage.node), AstKind::CallExpression(_));
+    let help = match (&usage.target, usage.role) {
+        (Target::CallTool(_), _) => "write each call out, as in `callTool('users:list', args)`",
+        (_, Role::Passed) if is_written_out && is_variable => "declare it with `const`",
+        (_, Role::Passed) if is_written_out && is_argument && may_list => {
+            "to see the names, use `Object.keys(tools)`, or the same on a namespace; write each \
+             call out, as in `tools.users.list(args)`"
+        }
+        _ => "write each call out, as in `tools.users.list(args)`",
     };
     Finding::new("DYNAMIC_TOOL_NAME", "a tool's name must be a literal string here").help(help)
 }
@@ -126,7 +173,8 @@ fn unknown_member(keys: &[Key], cx: &Context) -> Finding {
 }
 
 fn unknown(shown: &str, name: &str, form: Form, cx: &Context) -> Finding {
-    let help = cx.nearest(cx.tool_names(), name, form);
+    let help =
+        of_the_model(name).map_or_else(|| cx.nearest(cx.tool_names(), name, form), str::to_owned);
     Finding::new("UNKNOWN_TOOL", format!("there is no tool {shown}")).help(help)
 }
 

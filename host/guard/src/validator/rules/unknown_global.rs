@@ -11,7 +11,10 @@ use oxc::{
 use crate::{
     Context, Finding, Rule, STANDARD_GLOBALS,
     syntax::{SHELL_HELP, is_shell},
-    validator::{nearest::Form, suggest::did_you_mean},
+    validator::{
+        nearest::Form,
+        suggest::{did_you_mean, of_the_model},
+    },
 };
 
 /// What scripts use elsewhere to reach the world.
@@ -129,13 +132,8 @@ impl UnknownGlobal {
             })
             .chain(env.globals.iter().chain(&self.allowed).map(String::as_str))
             .chain(STANDARD_GLOBALS.iter().copied().filter(|_| self.standard));
-        let is_called = matches!(
-            nodes.parent_kind(node),
-            AstKind::CallExpression(_) | AstKind::StaticMemberExpression(_)
-        );
         let is_function = matches!(nodes.parent_kind(node), AstKind::CallExpression(call)
             if call.callee.is_specific_id(name));
-        let is_tool = |tool: &&&str| tool.split([':', '.']).any(|part| part == name);
 
         match name {
             _ if OUTSIDE.contains(&name) => cx.use_tools(name),
@@ -158,22 +156,36 @@ impl UnknownGlobal {
                 "it is declared in another block or function; declare it where both can see it"
                     .to_owned()
             }
-            _ => match env.tools.unwrap_or_default().iter().find(is_tool).filter(|_| is_called) {
-                Some(tool) => {
-                    let member = cx.spell(tool, Form::Member);
-                    format!("tools are members of `tools`, as in `await {member}(args)`")
-                }
-                None if let Some(help) = of_other_runtimes(name, is_function) => help.to_owned(),
-                None if ABSENT.contains(&name) => {
+            _ => match (of_other_runtimes(name, is_function), as_tool(name, node, is_function, cx))
+            {
+                (Some(help), Some(tool)) if is_function => format!("{help}; {tool}"),
+                (_, Some(tool)) => tool,
+                (Some(help), None) => help.to_owned(),
+                _ if let Some(help) = of_the_model(name) => help.to_owned(),
+                _ if ABSENT.contains(&name) => {
                     "it is not provided, and cannot be loaded; use plain JavaScript".to_owned()
                 }
-                None => did_you_mean(name, candidates).unwrap_or_else(|| match name {
+                _ => did_you_mean(name, candidates).unwrap_or_else(|| match name {
                     "api" | "mcp" => cx.use_tools(name),
                     _ => "declare it with `const` or `let`".to_owned(),
                 }),
             },
         }
     }
+}
+
+/// Help for a tool or a namespace that is used without `tools`.
+fn as_tool(name: &str, node: NodeId, is_function: bool, cx: &Context) -> Option<String> {
+    let written = match cx.parent(node) {
+        _ if is_function => name.to_owned(),
+        AstKind::StaticMemberExpression(it) => format!("{name}:{}", it.property.name),
+        _ => return None,
+    };
+    let mut parts = cx.environment().tools?.iter().flat_map(|tool| tool.split([':', '.']));
+    parts.any(|part| part.len() == name.len() && part.replace('-', "_") == name).then(|| {
+        let nearest = cx.nearest(cx.tool_names(), &written, Form::Member);
+        format!("tools are members of `tools`: {nearest}")
+    })
 }
 
 /// Help for a global of another runtime for model-written scripts. Most are also likely names for

@@ -1,7 +1,7 @@
 //! The rules on globals.
 
 use expect_test::expect;
-use fuelcell_guard::rules::*;
+use fuelcell_guard::{Environment, Validator, rules::*};
 
 use super::check;
 
@@ -45,7 +45,7 @@ fn unknown_globals() {
             { const inner = 1 } inner
               Error UNKNOWN_GLOBAL 1:21: `inner` is not defined (it is declared in another block or function; declare it where both can see it)
             await users.list()
-              Error UNKNOWN_GLOBAL 1:7: `users` is not defined (tools are members of `tools`, as in `await tools.users.list(args)`)
+              Error UNKNOWN_GLOBAL 1:7: `users` is not defined (tools are members of `tools`: did you mean `tools.users.list`?)
             await sleep(5)
               Error UNKNOWN_GLOBAL 1:7: `sleep` is not defined (to wait, use `await new Promise(done => setTimeout(done, ms))`)
             declare const limit: number; limit
@@ -157,4 +157,18 @@ fn required_call() {
           Error TOO_MANY_CALLS 1:19: the script has 3 calls to `audit`, and may have at most 2 (remove this call)
     "#]],
     );
+}
+
+#[test]
+fn a_tool_used_as_a_global_gets_the_tool_that_was_written() {
+    let tools = ["gh:build", "gh:git-log", "gh:text"];
+    let env = Environment { tools: Some(&tools), ..Environment::default() };
+    let script = "gh.git_log(); git_log(); text('hi'); search_tools({})";
+    let validator = Validator::new([]).with_rule(UnknownGlobal::default());
+    expect![[r#"
+        Error UNKNOWN_GLOBAL 1:1: `gh` is not defined (tools are members of `tools`: did you mean `tools.gh.git_log`?)
+        Error UNKNOWN_GLOBAL 1:15: `git_log` is not defined (tools are members of `tools`: did you mean `tools.gh.git_log`?)
+        Error UNKNOWN_GLOBAL 1:26: `text` is not defined (give the script's result with `return`, and print with `console.log`; tools are members of `tools`: did you mean `tools.gh.text`?)
+        Error UNKNOWN_GLOBAL 1:38: `search_tools` is not defined (it is your own tool, so call it outside the script; in a script, `Object.keys(tools)` lists the tools and their namespaces)
+    "#]].assert_eq(&crate::render(&validator.validate_in(script, &env).issues));
 }

@@ -90,27 +90,27 @@ fn members_of_tools() {
         &pass,
         &fail,
         expect![[r#"
-        tools.users.lst()
-          Error UNKNOWN_TOOL 1:13: there is no tool `tools.users.lst` (did you mean `tools.users.list`?)
-        tools.user.list()
-          Error UNKNOWN_TOOL 1:7: there is no tool `tools.user.list` (did you mean `tools.users.list`?)
-        tools.send()
-          Error UNKNOWN_TOOL 1:7: there is no tool `tools.send` (did you mean `tools.mail.send`?)
-        tools['users:lst']()
-          Error UNKNOWN_TOOL 1:7: there is no tool `tools["users:lst"]` (did you mean `tools.users.list`?)
-        tools.users()
-          Error UNKNOWN_TOOL 1:7: there is no tool `tools.users` (the tools are tools.users.list, tools.mail.send)
-        tools.users?.lst()
-          Error UNKNOWN_TOOL 1:14: there is no tool `tools.users.lst` (did you mean `tools.users.list`?)
-        const { lst } = tools.users; lst(); lst()
-          Error UNKNOWN_TOOL 1:9: there is no tool `tools.users.lst` (did you mean `tools.users.list`?)
-        const { mail } = tools, alias = mail; [1].map(alias.sned)
-          Error UNKNOWN_TOOL 1:53: there is no tool `tools.mail.sned` (did you mean `tools.mail.send`?)
-        Object.keys(tools.weather)
-          Error UNKNOWN_TOOL 1:19: there is no tool `tools.weather` (the tools are tools.users.list, tools.mail.send)
-        export default async ({ tools }) => tools.users.lst<Row[]>()
-          Error UNKNOWN_TOOL 1:49: there is no tool `tools.users.lst` (did you mean `tools.users.list`?)
-    "#]],
+            tools.users.lst()
+              Error UNKNOWN_TOOL 1:13: there is no tool `tools.users.lst` (did you mean `tools.users.list`?)
+            tools.user.list()
+              Error UNKNOWN_TOOL 1:7: there is no tool `tools.user.list` (did you mean `tools.users.list`?)
+            tools.send()
+              Error UNKNOWN_TOOL 1:7: there is no tool `tools.send` (did you mean `tools.mail.send`?)
+            tools['users:lst']()
+              Error UNKNOWN_TOOL 1:7: there is no tool `tools["users:lst"]` (did you mean `tools.users.list`?)
+            tools.users()
+              Error UNKNOWN_TOOL 1:7: there is no tool `tools.users` (the tools are tools.users.list, tools.mail.send)
+            tools.users?.lst()
+              Error UNKNOWN_TOOL 1:14: there is no tool `tools.users.lst` (did you mean `tools.users.list`?)
+            const { lst } = tools.users; lst(); lst()
+              Error UNKNOWN_TOOL 1:9: there is no tool `tools.users.lst` (did you mean `tools.users.list`?)
+            const { mail } = tools, alias = mail; [1].map(alias.sned)
+              Warning UNKNOWN_TOOL 1:53: there is no tool `tools.mail.sned` (did you mean `tools.mail.send`?)
+            Object.keys(tools.weather)
+              Error UNKNOWN_TOOL 1:19: there is no tool `tools.weather` (the tools are tools.users.list, tools.mail.send)
+            export default async ({ tools }) => tools.users.lst<Row[]>()
+              Error UNKNOWN_TOOL 1:49: there is no tool `tools.users.lst` (did you mean `tools.users.list`?)
+        "#]],
     );
 }
 
@@ -147,43 +147,43 @@ fn tools_is_no_way_round_an_allow_list() {
         &pass,
         &fail,
         expect![[r#"
-        tools.mail.send()
-          Error TOOL_NOT_ALLOWED 1:12: the tool "mail:send" is not allowed here (the tools are tools.users.list)
-        tools.mail?.send?.()
-          Error TOOL_NOT_ALLOWED 1:13: the tool "mail:send" is not allowed here (the tools are tools.users.list)
-        const { send } = tools.mail; [1].map(send)
-          Error TOOL_NOT_ALLOWED 1:9: the tool "mail:send" is not allowed here (the tools are tools.users.list)
-        tools['mail:send'].call()
-          Error TOOL_NOT_ALLOWED 1:20: the tool "mail:send" is not allowed here (the tools are tools.users.list)
-        tools[name]()
-          Error DYNAMIC_TOOL_NAME 1:7: a tool's name must be a literal string here (write each call out, as in `tools.users.list(args)`)
-        const { users } = tools; users[name]()
-          Error DYNAMIC_TOOL_NAME 1:32: a tool's name must be a literal string here (write each call out, as in `tools.users.list(args)`)
-        const { [name]: f } = tools; f()
-          Error DYNAMIC_TOOL_NAME 1:10: a tool's name must be a literal string here (write each call out, as in `tools.users.list(args)`)
-        const { ...all } = tools
-          Error DYNAMIC_TOOL_NAME 1:7: a tool's name must be a literal string here (write each call out, as in `tools.users.list(args)`)
-        var all = tools
-          Error DYNAMIC_TOOL_NAME 1:5: a tool's name must be a literal string here (write each call out, as in `tools.users.list(args)`)
-        let all = tools; all = all
-          Error DYNAMIC_TOOL_NAME 1:5: a tool's name must be a literal string here (write each call out, as in `tools.users.list(args)`)
-        Object.values(tools.mail)
-          Error DYNAMIC_TOOL_NAME 1:15: a tool's name must be a literal string here (write each call out, as in `tools.users.list(args)`)
-        Object.keys(tools)
-          Error DYNAMIC_TOOL_NAME 1:13: a tool's name must be a literal string here (write each call out, as in `tools.users.list(args)`)
-        tools.valueOf()
-          Error DYNAMIC_TOOL_NAME 1:1: a tool's name must be a literal string here (write each call out, as in `tools.users.list(args)`)
-        (tools.mail ?? 0).send()
-          Error DYNAMIC_TOOL_NAME 1:2: a tool's name must be a literal string here (write each call out, as in `tools.users.list(args)`)
-        with (tools) mail.send()
-          Error DYNAMIC_TOOL_NAME 1:7: a tool's name must be a literal string here (write each call out, as in `tools.users.list(args)`)
-        tools.users.list = f
-          Error DYNAMIC_TOOL_NAME 1:1: a tool's name must be a literal string here (write each call out, as in `tools.users.list(args)`)
-        const all = tools; tools = 1
-          Error DYNAMIC_TOOL_NAME 1:13: `tools` is both read and replaced (declare your own with `const` or `let`)
-        f(); tools = 1; function f() { tools.mail.send() }
-          Error DYNAMIC_TOOL_NAME 1:32: `tools` is both read and replaced (declare your own with `const` or `let`)
-    "#]],
+            tools.mail.send()
+              Error TOOL_NOT_ALLOWED 1:12: the tool "mail:send" is not allowed here (the tools are tools.users.list)
+            tools.mail?.send?.()
+              Error TOOL_NOT_ALLOWED 1:13: the tool "mail:send" is not allowed here (the tools are tools.users.list)
+            const { send } = tools.mail; [1].map(send)
+              Error TOOL_NOT_ALLOWED 1:9: the tool "mail:send" is not allowed here (the tools are tools.users.list)
+            tools['mail:send'].call()
+              Error TOOL_NOT_ALLOWED 1:20: the tool "mail:send" is not allowed here (the tools are tools.users.list)
+            tools[name]()
+              Error DYNAMIC_TOOL_NAME 1:7: a tool's name must be a literal string here (write each call out, as in `tools.users.list(args)`)
+            const { users } = tools; users[name]()
+              Error DYNAMIC_TOOL_NAME 1:32: a tool's name must be a literal string here (write each call out, as in `tools.users.list(args)`)
+            const { [name]: f } = tools; f()
+              Error DYNAMIC_TOOL_NAME 1:10: a tool's name must be a literal string here (write each call out, as in `tools.users.list(args)`)
+            const { ...all } = tools
+              Error DYNAMIC_TOOL_NAME 1:7: a tool's name must be a literal string here (write each call out, as in `tools.users.list(args)`)
+            var all = tools
+              Error DYNAMIC_TOOL_NAME 1:5: a tool's name must be a literal string here (declare it with `const`)
+            let all = tools; all = all
+              Error DYNAMIC_TOOL_NAME 1:5: a tool's name must be a literal string here (declare it with `const`)
+            Object.values(tools.mail)
+              Error DYNAMIC_TOOL_NAME 1:15: a tool's name must be a literal string here (write each call out, as in `tools.users.list(args)`)
+            Object.keys(tools)
+              Error DYNAMIC_TOOL_NAME 1:13: a tool's name must be a literal string here (write each call out, as in `tools.users.list(args)`)
+            tools.valueOf()
+              Error DYNAMIC_TOOL_NAME 1:1: a tool's name must be a literal string here (write each call out, as in `tools.users.list(args)`)
+            (tools.mail ?? 0).send()
+              Error DYNAMIC_TOOL_NAME 1:2: a tool's name must be a literal string here (write each call out, as in `tools.users.list(args)`)
+            with (tools) mail.send()
+              Error DYNAMIC_TOOL_NAME 1:7: a tool's name must be a literal string here (write each call out, as in `tools.users.list(args)`)
+            tools.users.list = f
+              Error DYNAMIC_TOOL_NAME 1:1: a tool's name must be a literal string here (write each call out, as in `tools.users.list(args)`)
+            const all = tools; tools = 1
+              Error DYNAMIC_TOOL_NAME 1:13: `tools` is both read and replaced (declare your own with `const` or `let`)
+            f(); tools = 1; function f() { tools.mail.send() }
+              Error DYNAMIC_TOOL_NAME 1:32: `tools` is both read and replaced (declare your own with `const` or `let`)
+        "#]],
     );
 }
 
@@ -263,4 +263,69 @@ fn members_past_the_allowance_count_as_computed() {
     assert_eq!(codes(501, Preset::AgentScript), [""; 0]);
     assert_eq!(codes(502, Preset::AgentScript), ["DYNAMIC_TOOL_NAME"]);
     assert_eq!(codes(502, Preset::Full), [""; 0]);
+}
+
+#[test]
+fn a_missing_member_is_refused_only_if_the_script_counts_on_it() {
+    let fail = [
+        "if (Boolean(tools.slack)) tools.slack.post()",
+        "[tools.mail.nope, tools.mail.send].find(Boolean)()",
+        "const has = ['nope'].every(n => n in tools.mail); if (has) tools.mail.nope()",
+        "console.log(tools.mail.nope)",
+        "console.log(tools); tools.mail.nope()",
+        "for (const to of all) tools.mail.nope(to)",
+        "const { post } = tools.slack",
+        "tools.search_tools({})",
+    ];
+    check(
+        ToolNames::default(),
+        &["const { nope, send } = tools.mail; send()"],
+        &fail,
+        expect![[r#"
+            if (Boolean(tools.slack)) tools.slack.post()
+              Warning UNKNOWN_TOOL 1:19: there is no tool `tools.slack` (the tools are tools.users.list, tools.mail.send)
+            Warning UNKNOWN_TOOL 1:33: there is no tool `tools.slack.post` (the tools are tools.users.list, tools.mail.send)
+            [tools.mail.nope, tools.mail.send].find(Boolean)()
+              Warning UNKNOWN_TOOL 1:13: there is no tool `tools.mail.nope` (the tools are tools.mail.send, tools.users.list)
+            const has = ['nope'].every(n => n in tools.mail); if (has) tools.mail.nope()
+              Warning UNKNOWN_TOOL 1:71: there is no tool `tools.mail.nope` (the tools are tools.mail.send, tools.users.list)
+            console.log(tools.mail.nope)
+              Warning UNKNOWN_TOOL 1:24: there is no tool `tools.mail.nope` (the tools are tools.mail.send, tools.users.list)
+            console.log(tools); tools.mail.nope()
+              Error UNKNOWN_TOOL 1:32: there is no tool `tools.mail.nope` (the tools are tools.mail.send, tools.users.list)
+            for (const to of all) tools.mail.nope(to)
+              Error UNKNOWN_TOOL 1:34: there is no tool `tools.mail.nope` (the tools are tools.mail.send, tools.users.list)
+            const { post } = tools.slack
+              Error UNKNOWN_TOOL 1:24: there is no tool `tools.slack.post` (the tools are tools.users.list, tools.mail.send)
+            tools.search_tools({})
+              Error UNKNOWN_TOOL 1:7: there is no tool `tools.search_tools` (it is your own tool, so call it outside the script; in a script, `Object.keys(tools)` lists the tools and their namespaces)
+        "#]],
+    );
+}
+
+#[test]
+fn an_allow_list_lets_no_missing_member_be_passed_on() {
+    let rule = ToolNames { require_literal: true, allowed: Some(vec![]) };
+    let env = Environment { tools: Some(&["send"]), ..Environment::default() };
+    assert!(!Validator::new([]).with_rule(rule).validate_in("f(tools.send.other)", &env).valid);
+}
+
+#[test]
+fn a_namespace_that_cannot_be_followed_gets_the_help_that_fits() {
+    let rule = ToolNames { require_literal: true, allowed: None };
+    let pass = ["console.log(Object.keys(tools))", "const mail = tools.mail"];
+    let fail = ["console.log(tools)", "var mail = tools.mail", "var send = tools.mail[name]"];
+    check(
+        rule,
+        &pass,
+        &fail,
+        expect![[r#"
+        console.log(tools)
+          Error DYNAMIC_TOOL_NAME 1:13: a tool's name must be a literal string here (to see the names, use `Object.keys(tools)`, or the same on a namespace; write each call out, as in `tools.users.list(args)`)
+        var mail = tools.mail
+          Error DYNAMIC_TOOL_NAME 1:5: a tool's name must be a literal string here (declare it with `const`)
+        var send = tools.mail[name]
+          Error DYNAMIC_TOOL_NAME 1:23: a tool's name must be a literal string here (write each call out, as in `tools.users.list(args)`)
+    "#]],
+    );
 }

@@ -93,3 +93,22 @@ fn a_shell_command_is_told_to_call_a_tool() {
         assert!(!help(script).1.contains("shell"), "{script}");
     }
 }
+
+#[test]
+fn python_is_told_to_be_javascript() {
+    let is_told = |script| {
+        let issues = Guard::default().prepare(script, &Environment::default()).unwrap_err().issues;
+        issues[0].help.as_ref().is_some_and(|it| it.contains("not Python"))
+    };
+    for script in [
+        "import json\nprint(json.dumps(1))",
+        "# Counts.\nfrom os import path",
+        "async def main():\n    return 1",
+        "rows = await tools.list()\nfor row in rows:\n    print(row)",
+    ] {
+        assert!(is_told(script), "{script}");
+    }
+    for script in ["const code = `\nimport json\n`;\n1 2", "import fs from fs", "if (a) 1 2"] {
+        assert!(!is_told(script), "{script}");
+    }
+}

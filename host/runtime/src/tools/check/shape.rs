@@ -36,6 +36,17 @@ struct Shape<'g> {
     items: Vec<Id>,
     /// Whether some array that it allows may hold anything.
     has_free_items: bool,
+    is_closed: bool,
+}
+
+/// How much a subschema tells of the keys of an object.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Told {
+    /// It takes any object, and so makes no key a mistake.
+    Nothing,
+    SomeKeys,
+    /// It rules out other keys, or objects altogether.
+    AllKeys,
 }
 
 impl<'g> Shapes<'g> {
@@ -61,6 +72,11 @@ impl<'g> Shapes<'g> {
     pub fn item(&mut self, id: ShapeId, meter: &mut Meter) -> Result<Option<ShapeId>, Stop> {
         let Shape { items, has_free_items, .. } = &self.list[id];
         if *has_free_items { Ok(None) } else { self.of(items.clone(), meter) }
+    }
+
+    /// Whether the schema rules out the keys that it does not declare.
+    pub fn is_closed(&self, id: ShapeId) -> bool {
+        self.list[id].is_closed
     }
 
     /// The declared key that an undeclared one is a near miss of.
@@ -117,7 +133,7 @@ impl<'g> Shapes<'g> {
                     continue;
                 };
                 if let Some(meant) = self.meant(id, &name, meter)? {
-                    found.extend(misspelt(node, key, meant, meter)?);
+                    found.extend(misspelt(node, (key, value), meant, meter)?);
                 } else if !value.is_scalar()
                     && let Some(inner) = self.member(id, &name, meter)?
                 {
@@ -136,10 +152,9 @@ impl<'g> Shapes<'g> {
             return Ok(*id);
         }
         let (mut shape, mut seen) = (Shape::default(), HashMap::new());
-        let mut is_told = !choices.is_empty();
-        for &choice in &choices {
-            is_told &= self.gather(choice, &mut shape, &mut seen, meter)?;
-        }
+        let told = self.gather_any(&choices, &mut shape, &mut seen, meter)?;
+        let is_told = told > Told::Nothing;
+        shape.is_closed = told == Told::AllKeys;
         self.size += 1 + choices.len() + shape.others.len() + shape.items.len();
         self.size += shape.keys.values().map(|(_, ids)| 1 + ids.len()).sum::<usize>();
         if self.size > MAX_SIZE {
@@ -151,32 +166,42 @@ impl<'g> Shapes<'g> {
         Ok(id)
     }
 
-    /// Adds what a subschema declares. Says whether it tells what an object may hold, or rules
-    /// objects out: one that does neither takes any object, and so makes no key a mistake.
+    /// Adds what each of several alternatives declares. They tell only as much as the vaguest.
+    fn gather_any(
+        &self,
+        choices: &[Id],
+        shape: &mut Shape<'g>,
+        seen: &mut HashMap<Id, Told>,
+        meter: &mut Meter,
+    ) -> Result<Told, Stop> {
+        let mut told = if choices.is_empty() { Told::Nothing } else { Told::AllKeys };
+        for &choice in choices {
+            told = told.min(self.gather(choice, shape, seen, meter)?);
+        }
+        Ok(told)
+    }
+
+    /// Adds what a subschema declares.
     fn gather(
         &self,
         id: Id,
         shape: &mut Shape<'g>,
-        seen: &mut HashMap<Id, bool>,
+        seen: &mut HashMap<Id, Told>,
         meter: &mut Meter,
-    ) -> Result<bool, Stop> {
+    ) -> Result<Told, Stop> {
         meter.spend(2)?;
-        if let Some(is_told) = seen.get(&id) {
-            return Ok(*is_told);
+        if let Some(told) = seen.get(&id) {
+            return Ok(*told);
         }
         meter.descend()?;
-        seen.insert(id, false);
+        seen.insert(id, Told::Nothing);
         let rules = &self.graph.rules[id];
-        let mut is_told = self.gather_own(rules, shape, meter)?;
+        let mut told = self.gather_own(rules, shape, meter)?;
         for &part in &rules.all_of {
-            is_told |= self.gather(part, shape, seen, meter)?;
+            told = told.max(self.gather(part, shape, seen, meter)?);
         }
         for branches in [&rules.any_of, &rules.one_of] {
-            let mut all_tell = !branches.is_empty();
-            for &branch in branches {
-                all_tell &= self.gather(branch, shape, seen, meter)?;
-            }
-            is_told |= all_tell;
+            told = told.max(self.gather_any(branches, shape, seen, meter)?);
         }
         let conditional =
             rules.condition.iter().flat_map(|it| [Some(it.test), it.then, it.otherwise]);
@@ -184,9 +209,9 @@ impl<'g> Shapes<'g> {
         for part in conditional.flatten().chain(dependent) {
             self.gather(part, shape, seen, meter)?;
         }
-        seen.insert(id, is_told);
+        seen.insert(id, told);
         meter.ascend();
-        Ok(is_told)
+        Ok(told)
     }
 
     fn gather_own(
@@ -194,7 +219,7 @@ impl<'g> Shapes<'g> {
         rules: &'g Rules,
         shape: &mut Shape<'g>,
         meter: &mut Meter,
-    ) -> Result<bool, Stop> {
+    ) -> Result<Told, Stop> {
         if let Some(array) = &rules.array {
             meter.spend(array.prefix.len())?;
             shape.items.extend(array.prefix.iter().chain(&array.rest).chain(&array.unevaluated));
@@ -203,38 +228,50 @@ impl<'g> Shapes<'g> {
             rules.array.as_ref().is_some_and(|it| it.rest.is_some() || !it.prefix.is_empty());
         shape.has_free_items |=
             !has_items && rules.types.is_some_and(|it| it.contains(JsonType::Array));
-        let mut is_told = rules.is_never
-            || has_items
-            || rules.types.is_some_and(|types| !types.contains(JsonType::Object))
-            || rules.assertions.as_ref().is_some_and(|it| it.is_list());
-        let Some(object) = &rules.object else { return Ok(is_told) };
+        let mut told =
+            if rules.is_never || rules.types.is_some_and(|it| !it.contains(JsonType::Object)) {
+                Told::AllKeys
+            } else if has_items || rules.assertions.as_ref().is_some_and(|it| it.is_list()) {
+                Told::SomeKeys
+            } else {
+                Told::Nothing
+            };
+        let Some(object) = &rules.object else { return Ok(told) };
         meter
             .spend(8 * (object.declared.len() + object.dependent.len()) + object.patterned.len())?;
         let declared = object.declared.iter().map(|(key, property)| (key, property.rules));
         for (key, inner) in declared.chain(object.dependent.iter().map(|(key, _)| (key, None))) {
             shape.keys.entry(key).or_insert_with(|| (letters(key), Vec::new())).1.extend(inner);
-            is_told |= inner.is_some();
+            if inner.is_some() {
+                told = told.max(Told::SomeKeys);
+            }
         }
         let others = object.additional.iter().chain(&object.unevaluated);
-        let others: Vec<_> = others.chain(object.patterned.iter().map(|(_, id)| id)).collect();
-        is_told |= !others.is_empty();
-        for &other in others.into_iter().filter(|it| !self.graph.rules[**it].is_never) {
-            shape.others.push(other);
-            shape.is_map = true;
+        for &other in others.chain(object.patterned.iter().map(|(_, id)| id)) {
+            told = told.max(Told::SomeKeys);
+            if !self.graph.rules[other].is_never {
+                shape.others.push(other);
+                shape.is_map = true;
+            }
+        }
+        let rest = object.additional.or(object.unevaluated);
+        if rest.is_some_and(|it| self.graph.rules[it].is_never) {
+            told = Told::AllKeys;
         }
         shape.is_map |= object.names.is_some();
-        Ok(is_told)
+        Ok(told)
     }
 }
 
 /// The problem with `key`, unless `object` has the key that was `meant` as well.
 fn misspelt(
     object: Node,
-    key: Node,
+    (key, value): (Node, Node),
     meant: &str,
     meter: &mut Meter,
 ) -> Result<Option<Problem>, Stop> {
-    let mut is_certain = true;
+    // A computed value may be `undefined`, and then its key is not sent.
+    let mut is_certain = value.kind() != Kind::Unknown;
     for (other, _) in object.members() {
         meter.read(other.text())?;
         match other.string() {

@@ -2,6 +2,7 @@
 
 mod arguments;
 mod results;
+mod uses;
 
 use std::borrow::Cow;
 

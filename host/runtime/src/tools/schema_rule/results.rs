@@ -4,17 +4,16 @@ use std::collections::HashSet;
 
 use fuelcell_guard::oxc::ast::AstKind;
 use fuelcell_guard::oxc::ast::ast::{BindingPattern, CallExpression, Expression, ForStatementLeft};
-use fuelcell_guard::oxc::semantic::{NodeId, SymbolId};
+use fuelcell_guard::oxc::semantic::NodeId;
 use fuelcell_guard::oxc::span::{GetSpan, Span};
 use fuelcell_guard::{Context, Finding, ToolCall};
 
 use super::STEPS_TO_REPORT;
+use super::uses::{
+    assigned_keys, call_of, index_in, is_fixed, only_reads, throwing_use, throwing_use_of_name,
+};
 use crate::tools::check::{Meter, ShapeId, Shapes, Stop};
 use crate::tools::schema::Schema;
-
-/// The methods of an array whose callback takes an item first.
-const VISITORS: [&str; 8] =
-    ["every", "filter", "find", "findIndex", "flatMap", "forEach", "map", "some"];
 
 /// What holds for the results of all of a script's calls.
 #[derive(Default)]
@@ -31,58 +30,63 @@ impl Reads {
         meter: &mut Meter,
         cx: &mut Context<'_, 'a>,
     ) {
-        let (awaited, _) = cx.holder(call.call.node_id.get());
-        let is_awaited = matches!(cx.semantic().nodes().kind(awaited), AstKind::AwaitExpression(_));
-        let Some(shapes) = is_awaited.then(|| schema.shapes(meter)).flatten() else { return };
-        let (read, passed) = (HashSet::new(), HashSet::new());
-        let mut search =
-            Search { cx, shapes, meter, pending: Vec::new(), misses: Vec::new(), read, passed };
-        if search.run(awaited).is_err() {
+        let Some(shapes) = schema.shapes(meter) else { return };
+        let (pending, misses, open) = Default::default();
+        let mut search = Search { cx, shapes, meter, pending, misses, open };
+        if search.run(call.call.node_id.get()).is_err() {
             return;
         }
-        let Search { misses, read, passed, .. } = search;
-        for Miss { node, span, mut path, key, meant, is_optional } in misses {
+        let Search { misses, open, .. } = search;
+        for Miss { span, path, key, meant, throws_at } in misses {
             let assigned = self.assigned.get_or_insert_with(|| assigned_keys(cx));
-            let may_be_changed = (0..=path.len()).any(|end| passed.contains(&path[..end]));
-            path.push(meant.to_owned());
-            let reads_both = read.contains(&path);
-            if assigned.contains(&key)
-                || is_optional && reads_both
-                || meter.spend(STEPS_TO_REPORT).is_err()
-            {
+            if assigned.contains(&key) || meter.spend(STEPS_TO_REPORT).is_err() {
                 continue;
             }
-            let message = format!("the result of `{}` has no field {key:?} here", call.tool);
+            let message = format!("the result of `{}` declares no field {key:?} here", call.tool);
             let finding = Finding::new("UNKNOWN_FIELD", message)
                 .at(span)
                 .help(format!("did you mean {meant:?}?"));
-            let may_work = is_optional || reads_both || may_be_changed || !cx.always_runs(node);
-            if may_work { cx.warn(finding) } else { cx.report(finding) }
+            let may_be_there = (0..=path.len()).any(|end| open.contains(&path[..end]));
+            let is_fatal = !may_be_there && throws_at.is_some_and(|it| cx.always_runs(it));
+            if is_fatal { cx.report(finding) } else { cx.warn(finding) }
         }
     }
 }
 
-/// A part of a result: its shape, and the keys that lead to it, with none for an array's items.
+/// A part of a result, as an expression gives it.
 #[derive(Clone)]
 struct Part {
     shape: ShapeId,
+    /// The keys that lead to it, with none for an array's items.
     path: Vec<String>,
+    /// Its place, if the expression gives the array of a `Promise.all` that holds it.
+    index: Option<usize>,
+    /// Whether the expression gives a promise of it, or of that array.
+    is_promised: bool,
+}
+
+impl Part {
+    fn plain(shape: ShapeId, path: Vec<String>) -> Self {
+        Self { shape, path, index: None, is_promised: false }
+    }
+
+    fn is_plain(&self) -> bool {
+        !self.is_promised && self.index.is_none()
+    }
 }
 
 /// A read of a key that is a near miss of a declared one.
 struct Miss<'g> {
-    /// The expression that does the read, or that is destructured.
-    node: NodeId,
     span: Span,
     /// That of the object.
     path: Vec<String>,
     key: String,
     meant: &'g str,
-    /// Whether the script allows for `undefined` there.
-    is_optional: bool,
+    /// A use of what is read that throws if it is `undefined`.
+    throws_at: Option<NodeId>,
 }
 
-/// Follows one result through members, constants, loops and callbacks.
+/// Follows one result through promises, members, constants, loops and the methods of arrays.
 struct Search<'s, 'c, 'a, 'g> {
     cx: &'s Context<'c, 'a>,
     shapes: Shapes<'g>,
@@ -90,18 +94,49 @@ struct Search<'s, 'c, 'a, 'g> {
     /// Expressions still to follow, each with the part that it gives.
     pending: Vec<(NodeId, Part)>,
     misses: Vec<Miss<'g>>,
-    /// The paths of the keys that are read.
-    read: HashSet<Vec<String>>,
-    /// The paths of the parts that go where they may be given more keys.
-    passed: HashSet<Vec<String>>,
+    /// The paths of the parts in which an undeclared key may be no fault: the schema allows it, or
+    /// the script may add it, or use something else in place of the part.
+    open: HashSet<Vec<String>>,
 }
 
 impl<'a> Search<'_, '_, 'a, '_> {
-    fn run(&mut self, result: NodeId) -> Result<(), Stop> {
-        let root = self.shapes.root(self.meter)?;
-        self.pending.extend(root.map(|shape| (result, Part { shape, path: Vec::new() })));
+    fn run(&mut self, call: NodeId) -> Result<(), Stop> {
+        let root = self.shapes.root(self.meter)?.map(|shape| Part::plain(shape, Vec::new()));
+        self.pending.extend(root.map(|root| (call, Part { is_promised: true, ..root })));
         while let Some((node, part)) = self.pending.pop() {
-            self.follow(node, part)?;
+            if part.is_plain() { self.follow(node, part)? } else { self.unwrap(node, part)? }
+        }
+        Ok(())
+    }
+
+    /// Follows a part that is still inside a promise, or the array of a `Promise.all`.
+    fn unwrap(&mut self, node: NodeId, part: Part) -> Result<(), Stop> {
+        let (cx, (holder, span)) = (self.cx, self.cx.holder(node));
+        match cx.semantic().nodes().kind(holder) {
+            AstKind::VariableDeclarator(it) => self.bind(&it.id, part)?,
+            AstKind::AwaitExpression(_) => {
+                self.pending.push((holder, Part { is_promised: false, ..part }));
+            }
+            AstKind::ArrayExpression(array)
+                if part.index.is_none()
+                    && let AstKind::CallExpression(all) = cx.parent(holder)
+                    && all.callee.is_specific_member_access("Promise", "all") =>
+            {
+                self.meter.spend(array.elements.len() / 8)?;
+                match index_in(array, span) {
+                    None => _ = self.open.insert(part.path),
+                    index => self.pending.push((all.node_id.get(), Part { index, ..part })),
+                }
+            }
+            AstKind::StaticMemberExpression(it) if let Some(call) = call_of(holder, cx) => {
+                self.open.insert(part.path.clone());
+                match it.property.name.as_str() {
+                    "then" => self.bind_parameter(call, 0, Part { is_promised: false, ..part })?,
+                    "catch" | "finally" => self.pending.push((call.node_id.get(), part)),
+                    _ => {}
+                }
+            }
+            _ => _ = self.open.insert(part.path),
         }
         Ok(())
     }
@@ -111,89 +146,125 @@ impl<'a> Search<'_, '_, 'a, '_> {
         let kind = cx.semantic().nodes().kind(holder);
         match kind {
             AstKind::ComputedMemberExpression(it) if it.object.span() != span => {}
-            AstKind::ComputedMemberExpression(it) if it.expression.is_number_literal() => {
-                let item = self.item(&part)?;
-                self.pending.extend(item.map(|item| (holder, item)));
-            }
             AstKind::ComputedMemberExpression(_) | AstKind::StaticMemberExpression(_) => {
-                match (cx.accessed_key(kind), cx.parent(holder)) {
-                    (Some((key, _)), AstKind::CallExpression(call))
-                        if call.callee.span() == kind.span() =>
-                    {
-                        if VISITORS.contains(&&*key) {
-                            self.visit(call, node, &part)?;
-                        }
-                        self.passed.insert(part.path);
-                    }
-                    (Some((key, span)), _) => {
-                        let inner =
-                            self.member(&part, &key, (holder, span), is_optional(holder, cx))?;
-                        self.pending.extend(inner.map(|inner| (holder, inner)));
-                    }
-                    (None, _) => _ = self.passed.insert(part.path),
+                let (key, call) = (cx.accessed_key(kind), call_of(holder, cx));
+                let is_index = matches!(kind, AstKind::ComputedMemberExpression(it)
+                    if it.expression.is_number_literal());
+                if call.is_some() || key.is_none() && !is_index || !cx.needs_value(node) {
+                    self.open.insert(part.path.clone());
                 }
+                let inner = match (key, call) {
+                    (Some((name, _)), Some(call)) => return self.method(&name, call, part),
+                    (Some((key, span)), None) => {
+                        self.member(&part, &key, span, || throwing_use(holder, cx))?
+                    }
+                    (None, _) => self.item(&part)?,
+                };
+                self.pending.extend(inner.map(|inner| (holder, inner)));
             }
-            AstKind::VariableDeclarator(it) => self.bind(&it.id, node, part)?,
+            AstKind::VariableDeclarator(it) => self.bind(&it.id, part)?,
             AstKind::ForOfStatement(it) => match (&it.left, self.item(&part)?) {
                 (ForStatementLeft::VariableDeclaration(it), Some(item)) => {
-                    self.bind(&it.declarations[0].id, node, item)?;
+                    self.bind(&it.declarations[0].id, item)?;
                 }
-                _ => _ = self.passed.insert(part.path),
+                _ => _ = self.open.insert(part.path),
             },
+            AstKind::LogicalExpression(it) if it.left.span() == span && !it.operator.is_and() => {
+                self.open.insert(part.path.clone());
+                self.pending.push((holder, part));
+            }
+            AstKind::SpreadElement(_)
+                if let AstKind::ArrayExpression(copy) = cx.parent(holder)
+                    && copy.elements.len() == 1 =>
+            {
+                self.pending.push((copy.node_id.get(), part));
+            }
             AstKind::CallExpression(call) if only_reads(call, cx) => {}
             AstKind::ExpressionStatement(_)
             | AstKind::IfStatement(_)
             | AstKind::TemplateLiteral(_)
             | AstKind::UnaryExpression(_) => {}
-            _ => _ = self.passed.insert(part.path),
+            _ => _ = self.open.insert(part.path),
         }
         Ok(())
     }
 
-    fn visit(
+    /// Follows the items of an array into the callback of a method, and into what it gives.
+    fn method(
+        &mut self,
+        name: &str,
+        call: &'a CallExpression<'a>,
+        array: Part,
+    ) -> Result<(), Stop> {
+        let Some(item) = self.item(&array)? else { return Ok(()) };
+        let (parameters, given) = match name {
+            "every" | "findIndex" | "findLastIndex" | "flatMap" | "forEach" | "map" | "some" => {
+                (0..1, None)
+            }
+            "reduce" | "reduceRight" => (1..2, None),
+            "filter" => (0..1, Some(array)),
+            "sort" | "toSorted" => (0..2, Some(array)),
+            "reverse" | "slice" | "toReversed" => (0..0, Some(array)),
+            "find" | "findLast" => (0..1, Some(item.clone())),
+            "at" | "pop" | "shift" => (0..0, Some(item.clone())),
+            _ => return Ok(()),
+        };
+        self.pending.extend(given.map(|part| (call.node_id.get(), part)));
+        parameters.into_iter().try_for_each(|index| self.bind_parameter(call, index, item.clone()))
+    }
+
+    fn bind_parameter(
         &mut self,
         call: &'a CallExpression<'a>,
-        array: NodeId,
-        part: &Part,
-    ) -> Result<(), Stop> {
-        if let Some(Expression::ArrowFunctionExpression(arrow)) =
-            call.arguments.first().and_then(|it| it.as_expression())
-            && let Some(first) = arrow.params.items.first()
-            && let Some(item) = self.item(part)?
-        {
-            self.bind(&first.pattern, array, item)?;
-        }
-        Ok(())
-    }
-
-    fn bind(
-        &mut self,
-        pattern: &'a BindingPattern<'a>,
-        source: NodeId,
+        index: usize,
         part: Part,
     ) -> Result<(), Stop> {
+        let parameters = match call.arguments.first().and_then(|it| it.as_expression()) {
+            Some(Expression::ArrowFunctionExpression(it)) => &it.params,
+            Some(Expression::FunctionExpression(it)) => &it.params,
+            _ => return Ok(()),
+        };
+        parameters.items.get(index).map_or(Ok(()), |it| self.bind(&it.pattern, part))
+    }
+
+    fn bind(&mut self, pattern: &'a BindingPattern<'a>, part: Part) -> Result<(), Stop> {
+        let cx = self.cx;
         match pattern {
-            BindingPattern::BindingIdentifier(name) if is_fixed(name.symbol_id(), self.cx) => {
-                for usage in self.cx.semantic().symbol_references(name.symbol_id()) {
+            BindingPattern::BindingIdentifier(name) if is_fixed(name.symbol_id(), cx) => {
+                for usage in cx.semantic().symbol_references(name.symbol_id()) {
                     self.meter.spend(4 + part.path.len())?;
                     self.pending.push((usage.node_id(), part.clone()));
                 }
             }
-            BindingPattern::ObjectPattern(object) if object.rest.is_none() => {
+            BindingPattern::AssignmentPattern(it) => {
+                self.open.insert(part.path.clone());
+                self.bind(&it.left, part)?;
+            }
+            BindingPattern::ArrayPattern(array) if !part.is_promised => {
+                if array.rest.is_some() {
+                    self.open.insert(part.path.clone());
+                }
+                let (elements, item) = match part.index {
+                    Some(at) => (array.elements.get(at..=at), Some(Part { index: None, ..part })),
+                    None => (Some(&array.elements[..]), self.item(&part)?),
+                };
+                if let (Some(elements), Some(item)) = (elements, item) {
+                    elements.iter().flatten().try_for_each(|it| self.bind(it, item.clone()))?;
+                }
+            }
+            BindingPattern::ObjectPattern(object) if object.rest.is_none() && part.is_plain() => {
                 for property in &object.properties {
                     let Some(key) = property.key.static_name() else {
-                        self.passed.insert(part.path.clone());
+                        self.open.insert(part.path.clone());
                         continue;
                     };
-                    let is_optional = is_optional_binding(&property.value, self.cx);
-                    if let Some(inner) =
-                        self.member(&part, &key, (source, property.key.span()), is_optional)?
-                    {
-                        self.bind(&property.value, source, inner)?;
+                    let throws_at = || throwing_use_of_name(&property.value, cx);
+                    if let Some(inner) = self.member(&part, &key, property.key.span(), throws_at)? {
+                        self.bind(&property.value, inner)?;
                     }
                 }
             }
-            _ => _ = self.passed.insert(part.path),
+            _ => _ = self.open.insert(part.path),
         }
         Ok(())
     }
@@ -202,87 +273,25 @@ impl<'a> Search<'_, '_, 'a, '_> {
         &mut self,
         part: &Part,
         key: &str,
-        (node, span): (NodeId, Span),
-        is_optional: bool,
+        span: Span,
+        throws_at: impl FnOnce() -> Option<NodeId>,
     ) -> Result<Option<Part>, Stop> {
         self.meter.spend(8 + 4 * part.path.len())?;
-        let path = [&part.path[..], &[key.to_owned()]].concat();
-        self.read.insert(path.clone());
+        if !self.shapes.is_closed(part.shape) {
+            self.open.insert(part.path.clone());
+        }
         // A string or an array has a `length` of its own.
         if let Some(meant) =
             self.shapes.meant(part.shape, key, self.meter)?.filter(|_| key != "length")
         {
             let (path, key) = (part.path.clone(), key.to_owned());
-            self.misses.push(Miss { node, span, path, key, meant, is_optional });
+            self.misses.push(Miss { span, path, key, meant, throws_at: throws_at() });
         }
-        Ok(self.shapes.member(part.shape, key, self.meter)?.map(|shape| Part { shape, path }))
+        let path = [&part.path[..], &[key.to_owned()]].concat();
+        Ok(self.shapes.member(part.shape, key, self.meter)?.map(|shape| Part::plain(shape, path)))
     }
 
     fn item(&mut self, part: &Part) -> Result<Option<Part>, Stop> {
         Ok(self.shapes.item(part.shape, self.meter)?.map(|shape| Part { shape, ..part.clone() }))
     }
-}
-
-fn is_fixed(symbol: SymbolId, cx: &Context) -> bool {
-    let scoping = cx.semantic().scoping();
-    !scoping.symbol_is_mutated(symbol) && scoping.symbol_redeclarations(symbol).is_empty()
-}
-
-fn only_reads<'a>(call: &CallExpression<'a>, cx: &Context<'_, 'a>) -> bool {
-    let object = call.callee.as_member_expression().and_then(|it| cx.global_name(it.object()));
-    matches!(object, Some("console" | "JSON"))
-}
-
-/// Whether an expression is tested, has a fallback, or is given to a variable that is.
-fn is_optional(node: NodeId, cx: &Context) -> bool {
-    match cx.parent(cx.holder(node).0) {
-        AstKind::VariableDeclaration(_)
-            if let AstKind::VariableDeclarator(it) = cx.parent(node) =>
-        {
-            is_optional_binding(&it.id, cx)
-        }
-        _ => is_tested(node, cx),
-    }
-}
-
-fn is_optional_binding(pattern: &BindingPattern, cx: &Context) -> bool {
-    match pattern {
-        BindingPattern::AssignmentPattern(_) => true,
-        BindingPattern::BindingIdentifier(name) => {
-            let mut uses = cx.semantic().symbol_references(name.symbol_id());
-            uses.any(|it| it.is_write() || is_tested(it.node_id(), cx))
-        }
-        _ => false,
-    }
-}
-
-fn is_tested(node: NodeId, cx: &Context) -> bool {
-    match cx.semantic().nodes().kind(cx.holder(node).0) {
-        AstKind::StaticMemberExpression(it) => it.optional,
-        AstKind::ComputedMemberExpression(it) => it.optional,
-        AstKind::CallExpression(it) => {
-            it.callee.is_specific_member_access("Array", "isArray")
-                || it.callee.is_specific_id("Boolean")
-        }
-        AstKind::UnaryExpression(it) => !it.operator.is_arithmetic(),
-        AstKind::BinaryExpression(it) => it.operator.is_equality(),
-        AstKind::ConditionalExpression(_)
-        | AstKind::IfStatement(_)
-        | AstKind::LogicalExpression(_) => true,
-        _ => false,
-    }
-}
-
-fn assigned_keys(cx: &Context) -> HashSet<String> {
-    let is_target = |node: NodeId, span: Span| match cx.parent(node) {
-        AstKind::AssignmentExpression(it) => it.left.span() == span,
-        parent => matches!(
-            parent,
-            AstKind::ArrayAssignmentTarget(_)
-                | AstKind::AssignmentTargetPropertyProperty(_)
-                | AstKind::AssignmentTargetWithDefault(_)
-        ),
-    };
-    let targets = cx.nodes().filter(|node| is_target(node.id(), node.span()));
-    targets.filter_map(|node| Some(cx.accessed_key(node.kind())?.0.into_owned())).collect()
 }
