@@ -1,4 +1,4 @@
-.PHONY: help build fmt lint test interop ci audit guest package bench differential sanitize test262
+.PHONY: help build fmt lint test interop dates ci audit guest package bench differential sanitize test262
 RELEASE := $(or $(CARGO_TARGET_DIR),$(CURDIR)/target)/release/fuelcell
 DEBUG := $(or $(CARGO_TARGET_DIR),$(CURDIR)/target)/debug/fuelcell
 NOTICES := host/runtime/guest/NOTICES.txt
@@ -33,6 +33,10 @@ interop: ## Test the MCP server, the service example, the Python and Node hosts,
 	tests/mcp/run $(DEBUG)
 	.ci/with-node cargo test --test cli -- --ignored
 	.ci/with-node examples/hosts/check $(DEBUG)
+	.ci/with-node node tests/dates/compare.mjs $(DEBUG) 100000
+
+dates: build ## Compare the reading of dates with Node's, on five million spellings
+	.ci/with-node node tests/dates/compare.mjs $(RELEASE) 5000000 $(SEED)
 
 ci: lint test interop ## All that CI checks
 

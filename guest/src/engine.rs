@@ -200,6 +200,22 @@ extern "C" fn js_zone_offset(time_ms: i64, is_local: bool) -> i32 {
     }
 }
 
+/// `Date` asks this for the instant that a string names, or NaN.
+#[unsafe(no_mangle)]
+unsafe extern "C" fn js_parse_date(text: *const c_void, len: usize, is_wide: bool) -> f64 {
+    use fuelcell_dates::parse;
+    let zone = local_zone::offset_of_local_time;
+    // SAFETY: The engine holds the string during the call. It has `len` units of this width.
+    let instant = unsafe {
+        if is_wide {
+            parse(std::slice::from_raw_parts(text.cast::<u16>(), len), zone)
+        } else {
+            parse(std::slice::from_raw_parts(text.cast::<u8>(), len), zone)
+        }
+    };
+    instant.map_or(f64::NAN, |ms| ms as f64)
+}
+
 /// `Date` asks this for the words that end its `toString`. They last until the next call.
 #[unsafe(no_mangle)]
 extern "C" fn js_zone_name(year: i32, offset_minutes: i32) -> *const c_char {
