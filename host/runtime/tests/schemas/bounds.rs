@@ -66,6 +66,17 @@ fn long_values_are_checked_to_their_end() {
 }
 
 #[test]
+fn a_union_that_is_both_wide_and_deep_is_checked() {
+    let group = |children: &str| format!(r#"{{"children":[{children}],"op":"or"}}"#);
+    let small = group(&group(r#"{"op":"eq","field":"a"}"#)) + ",";
+    let text = (0..12).fold(group(""), |deep, _| group(&(small.repeat(2000) + &deep)));
+    let wanted = Arc::new(());
+    let mut meter = Meter::thorough(text.len(), Arc::downgrade(&wanted));
+    let verdict = Checker::new(false).check(&filter(), &text, &mut meter);
+    assert!(matches!(verdict, Ok(Verdict::Right)), "{verdict:?}");
+}
+
+#[test]
 fn a_small_stack_is_enough() {
     let check = |depth| {
         let text = format!("{}1{}", r#"{"op":"or","children":["#.repeat(depth), "]}".repeat(depth));

@@ -11,7 +11,7 @@ use super::rules::{Graph, Id, Rules};
 
 /// An outcome that took fewer steps is found again sooner than it is looked up.
 const STEPS_WORTH_KEEPING: usize = 32;
-/// The branches of a union ask about the same parts one after another, so the latest suffice.
+/// When this many outcomes are kept, the cheaper half makes room.
 const MAX_KEPT: usize = 3500;
 
 pub const NOT_KNOWN: &str = "a value is not known";
@@ -25,8 +25,9 @@ pub struct Judge<'j> {
     pub saw_undeclared_key: bool,
     /// How many faults it finds in a value before it stops looking.
     most_faults: usize,
-    /// Without these, a recursive union takes time exponential in the depth of the value.
-    kept: HashMap<(Id, u32), Outcome>,
+    /// Without these, a recursive union takes time exponential in the depth of the value. Each has
+    /// the steps that it took.
+    kept: HashMap<(Id, u32), (Outcome, usize)>,
 }
 
 impl<'j> Judge<'j> {
@@ -49,18 +50,26 @@ impl<'j> Judge<'j> {
         let steps = self.meter.steps_left();
         self.meter.descend()?;
         let kept = rules.is_shared.then(|| self.kept.get(&(id, node.index))).flatten();
-        let mut outcome = kept.cloned().unwrap_or_default();
+        let mut outcome = kept.map(|(it, _)| it.clone()).unwrap_or_default();
         if kept.is_none() {
             self.apply(id, rules, node, &mut outcome)?;
         }
         self.meter.ascend();
-        if rules.is_shared && steps - self.meter.steps_left() >= STEPS_WORTH_KEEPING {
-            if self.kept.len() >= MAX_KEPT {
-                self.kept.clear();
-            }
-            self.kept.insert((id, node.index), outcome.clone());
+        let steps = steps - self.meter.steps_left();
+        if rules.is_shared && steps >= STEPS_WORTH_KEEPING {
+            self.make_room();
+            self.kept.insert((id, node.index), (outcome.clone(), steps));
         }
         Ok(outcome)
+    }
+
+    /// Thousands of small parts must not push out a deep one, which the next branch asks about too.
+    fn make_room(&mut self) {
+        if self.kept.len() >= MAX_KEPT {
+            let mut costs: Vec<usize> = self.kept.values().map(|(_, steps)| *steps).collect();
+            let median = *costs.select_nth_unstable(MAX_KEPT / 2).1;
+            self.kept.retain(|_, (_, steps)| *steps > median);
+        }
     }
 
     /// Adds to `outcome` what the subschema `id` says of `node`.
