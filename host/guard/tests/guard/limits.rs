@@ -81,6 +81,20 @@ fn floods_that_are_quadratic_in_oxc_are_refused() {
 }
 
 #[test]
+fn a_flat_script_is_not_told_that_it_is_deep() {
+    let message = |script: String| {
+        let refusal = Guard::default().prepare(&script, &Environment::default()).err().unwrap();
+        refusal.issues[0].message.clone()
+    };
+    let members: String = (1000..4000).map(|n| format!("ERROR_CODE_{n}_MESSAGE,")).collect();
+    assert_eq!(
+        message(format!("enum E {{ {members} }}")),
+        "the script would take too long to check"
+    );
+    assert_eq!(message(format!("a{}", ".a".repeat(1000))), "the script is nested too deeply");
+}
+
+#[test]
 fn growth_just_under_and_over() {
     let members = |count| (0..count).map(|n| format!("m{n},")).collect::<String>();
     let refusal = |script: String| refusal(&script, DEFAULT_MAX_CODE_LENGTH);

@@ -18,7 +18,7 @@ use oxc::{
 
 use super::Reader;
 use crate::{
-    Refusal,
+    Issue, Position, Refusal, RefusalKind,
     source::{MAX_DEPTH, too_deep},
 };
 use names::{Hashed, Listed};
@@ -42,13 +42,23 @@ pub(super) fn check(program: &Program, reader: Reader) -> Result<(), Refusal> {
     let mut cost = Cost::new(SPARE_STEPS + tokens * STEPS_PER_TOKEN);
     cost.visit_program(program);
     cost.spend_on_totals(program);
-    cost.excess.map_or(Ok(()), |span| Err(too_deep(reader.position(span))))
+    cost.excess.map_or(Ok(()), |(span, refuse)| Err(refuse(reader.position(span))))
 }
+
+/// A flat script can run out of steps too, so this does not blame its depth alone.
+fn too_slow(position: Position) -> Refusal {
+    Issue::error("NESTING_TOO_DEEP", "the script would take too long to check")
+        .help("nest less, and put long runs of like names or parameters in an array or an object")
+        .at(position)
+        .refuse(RefusalKind::SourceLimit)
+}
+
+type Refuse = fn(Position) -> Refusal;
 
 struct Cost<'a> {
     spare_steps: usize,
-    /// Where the depth or the steps ran out.
-    excess: Option<Span>,
+    /// Where the depth or the steps ran out, and how to say which.
+    excess: Option<(Span, Refuse)>,
     around: Around<'a>,
     totals: Totals,
     names: Hashed<'a>,
@@ -86,7 +96,7 @@ impl<'a> Cost<'a> {
     fn spend(&mut self, steps: usize, span: Span) {
         self.spare_steps = self.spare_steps.saturating_sub(steps);
         if self.spare_steps == 0 {
-            self.excess.get_or_insert(span);
+            self.excess.get_or_insert((span, too_slow));
         }
     }
 
@@ -169,7 +179,7 @@ macro_rules! count_levels {
     ($($visit:ident $walk:ident $node:ident,)*) => {$(
         fn $visit(&mut self, node: &$node<'a>) {
             if self.around.levels == MAX_DEPTH {
-                self.excess.get_or_insert(node.span());
+                self.excess.get_or_insert((node.span(), too_deep));
             } else if self.excess.is_none() {
                 self.spend(self.around.scopes, node.span());
                 self.around.levels += 1;
