@@ -45,6 +45,7 @@ impl<'a> VisitMut<'a> for Lowering<'a, '_> {
     fn visit_statement(&mut self, statement: &mut Statement<'a>) {
         let first_mention = self.mentions.len();
         walk_mut::walk_statement(self, statement);
+        let is_exported = matches!(statement, Statement::ExportDeclaration(_));
         let declaration = match statement {
             Statement::ExportDeclaration(it) => Some(&mut it.declaration),
             _ => statement.as_declaration_mut(),
@@ -60,9 +61,18 @@ impl<'a> VisitMut<'a> for Lowering<'a, '_> {
         let (exists, function) = (self.exists(&it.id), self.function(it, first_mention));
         let call =
             |object| Expression::new_call_expression(span, function, None, [object], false, ast);
+        let itself = Argument::new_identifier(it.id.span, it.id.name, ast);
+        let scope = self.scoping.symbol_scope_id(it.id.symbol_id());
         if exists {
-            let call = call(Argument::new_identifier(it.id.span, it.id.name, ast));
-            *statement = Statement::new_expression_statement(span, call, ast);
+            *statement = Statement::new_expression_statement(span, call(itself), ast);
+        } else if is_exported && self.scoping.scope_flags(scope).is_ts_module_block() {
+            // Another block of the namespace may have made the object, which oxc finds for a namespace.
+            let id = BindingIdentifier::new(it.id.span, it.id.name, ast);
+            let body = [Statement::new_expression_statement(span, call(itself), ast)];
+            let body = TSNamespaceDeclarationBody::new_ts_module_block(span, [], body, ast);
+            let kind = TSNamespaceDeclarationKind::Namespace;
+            *declaration =
+                Declaration::new_ts_namespace_declaration(span, id, body, kind, false, ast);
         } else {
             let call = call(Argument::new_object_expression(SPAN, [], ast));
             *declaration =
