@@ -135,7 +135,14 @@ impl Source<'_> {
     }
 
     fn pattern(&mut self) -> String {
-        self.some(1, |it| it.some::<_, String>(0, |it| it.pick(&PATTERN_PARTS)))
+        let parts: Vec<Vec<_>> = self.some(1, |it| it.some(0, |it| it.pick(&PATTERN_PARTS)));
+        parts.concat().into_iter().fold(String::new(), |pattern, part| {
+            // JavaScript refuses a count of an anchor or of another count, and engines that take
+            // one disagree on its meaning.
+            let is_stacked =
+                part.starts_with('{') && pattern.ends_with(['^', '$', '*', '+', '?', '}']);
+            if is_stacked { pattern } else { pattern + part }
+        })
     }
 
     fn schema(&mut self, depth: usize) -> Value {
