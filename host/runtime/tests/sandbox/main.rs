@@ -9,6 +9,7 @@ mod library;
 mod limits;
 mod members;
 mod state;
+mod sweep;
 mod transparency;
 mod values;
 
