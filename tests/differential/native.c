@@ -1,6 +1,7 @@
 /* A stand-in for `fuelcell batch` around the patched engine alone, for AddressSanitizer to watch.
    Each line of the input gets a runtime of its own, and freeing that asserts that nothing leaked. */
 
+#include <malloc.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -16,10 +17,6 @@ static const char HOST[] =
     "const setImmediate = callback => immediates.push(callback);"
     "const fail = error => report.error = { code: 'THROWN', message: String(error) };";
 
-/* What the guest supplies from Rust. The programs run in UTC. */
-int js_zone_offset(int64_t time, bool is_local) { return 0; }
-const char *js_zone_name(int year, int offset_minutes) { return "Coordinated Universal Time"; }
-
 static JSRuntime *runtime;
 
 static void *allocate(void *opaque, size_t size)
@@ -33,6 +30,7 @@ static void *allocate(void *opaque, size_t size)
 static void *allocate_zeroed(void *opaque, size_t count, size_t size) { return calloc(count, size); }
 static void release(void *opaque, void *block) { free(block); }
 static void *resize(void *opaque, void *block, size_t size) { return realloc(block, size); }
+static size_t size_of(const void *block) { return malloc_usable_size((void *)block); }
 
 static JSValue evaluate(JSContext *context, const char *source)
 {
@@ -46,7 +44,7 @@ static JSValue evaluate(JSContext *context, const char *source)
 
 static void run(const char *request)
 {
-    static const JSMallocFunctions heap = { allocate_zeroed, allocate, release, resize };
+    static const JSMallocFunctions heap = { allocate_zeroed, allocate, release, resize, size_of };
     runtime = JS_NewRuntime2(&heap, NULL);
     JSContext *context = JS_NewContext(runtime);
     JSValue global = JS_GetGlobalObject(context);

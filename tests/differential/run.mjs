@@ -59,12 +59,14 @@ async function shrink(difference) {
   return difference;
 }
 
+/** Prints the program, and both logs from just before they part. */
 function print({ program, expected, actual }) {
-  const [ours, theirs] = [actual.split("\n"), expected.split("\n")];
-  const line = Math.max(0, [...theirs, ""].findIndex((text, at) => text !== ours[at]));
-  const excerpt = (lines) => lines.slice(line, line + 30).join("\n            ").slice(0, 3000);
-  console.log(`seed ${program.seed} differs from log line ${line + 1}:\n${sourceOf(program).replace(/^/gm, "    ")}`);
-  console.log(`  Node:     ${excerpt(theirs)}\n  fuelcell: ${excerpt(ours)}\n`);
+  let at = 0;
+  while (actual[at] === expected[at]) at++;
+  const from = Math.max(at - 60, expected.slice(0, at).lastIndexOf("\n") + 1);
+  const excerpt = (log) => log.slice(from, at + 3000).replaceAll("\n", "\n            ");
+  console.log(`seed ${program.seed} differs:\n${sourceOf(program).replace(/^/gm, "    ")}`);
+  console.log(`  Node:     ${excerpt(expected)}\n  fuelcell: ${excerpt(actual)}\n`);
 }
 
 let failures = 0;
