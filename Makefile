@@ -27,12 +27,13 @@ lint: ## Check formatting, lints and types, in every language
 test: ## Run the tests that need only Rust
 	cargo test
 
-interop: ## Test the MCP server, the service example, the Python and Node hosts, and their pages
+interop: ## Test the MCP server, the service example, the Python and Node hosts, their pages, and answers against Node
 	cargo test --workspace --test service
 	cargo run --bin fuelcell -- run examples/team.js --tools examples/tools.json
 	tests/mcp/run $(DEBUG)
 	.ci/with-node cargo test --test cli -- --ignored
 	.ci/with-node examples/hosts/check $(DEBUG)
+	.ci/with-node $(DIFFERENTIAL) $(DEBUG)
 	.ci/with-node node tests/dates/compare.mjs $(DEBUG) 100000
 
 dates: build ## Compare the reading of dates with Node's, on five million spellings
