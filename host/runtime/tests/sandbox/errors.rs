@@ -97,6 +97,8 @@ fn a_long_error_keeps_its_end() {
         .unwrap();
     assert!(caught.len() <= 16 << 10 && caught.starts_with("é comp") && caught.contains(" … "));
     assert!(caught.ends_with("BUILD FAILED"));
+    let thrown = sandbox.run("await tools.build()").blocking().error.unwrap().message;
+    assert!(thrown.len() < 9 << 10 && thrown.ends_with("BUILD FAILED"));
 }
 
 #[test]
