@@ -64,6 +64,11 @@ impl Case {
         let Self { schema, args, partial } = self;
         let text = args.to_string();
         let strict = self.passes(&text, false)?;
+        // No draft has both keywords, so none says whether the one evaluates keys for the other.
+        let keywords = schema.to_string();
+        if keywords.contains("\"dependencies\"") && keywords.contains("unevaluatedProperties") {
+            return None;
+        }
         let validator = jsonschema::validator_for(schema).ok()?;
         let is_valid = validator.is_valid(args);
         let may_be_nothing = strict && text == "{}" && validator.is_valid(&Value::Null);
