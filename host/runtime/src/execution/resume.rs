@@ -37,17 +37,18 @@ pub(super) async fn resume(
         run.check_rulings(&mut rulings)?;
         Ok((run, stages))
     });
-    let (mut run, stages) = match (restored, sender) {
-        (Err(error), Some(sender)) => {
-            _ = sender.send(Err(error.clone()));
+    let (mut run, stages) = match restored {
+        Ok(restored) => restored,
+        Err(error) => {
+            if let Some(sender) = sender {
+                _ = sender.send(Err(error.clone()));
+            }
             return Err(error);
         }
-        (restored, sender) => {
-            let (run, stages) = restored?;
-            sender.into_iter().for_each(|it| run.session.attendant.confirm_when_stored(it));
-            (run, stages)
-        }
     };
+    if let Some(sender) = sender {
+        run.session.attendant.confirm_when_stored(sender);
+    }
     run.take_over(rulings, stages);
     let halt = run.drive().await;
     Ok(run.conclude(halt).await)

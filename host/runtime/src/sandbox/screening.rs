@@ -58,9 +58,9 @@ impl Screening {
         };
         // Listing thousands of tools takes longer than a short run. A short script that cannot
         // name one needs them only for the help of a refusal.
-        let is_short = self.script.len() <= self.max_code_length;
+        let is_within_limit = self.script.len() <= self.max_code_length;
         let lists_tools = settings.guards.has_custom_validator()
-            || is_short
+            || is_within_limit
                 && (self.script.len() > MAX_INLINE_BYTES
                     || ["callTool", "tools"].iter().any(|word| self.script.contains(word)));
         let mut prepared = prepare(lists_tools)?;
@@ -71,7 +71,8 @@ impl Screening {
         }
         prepared.map_err(|refusal| {
             let (cap, used) = (self.max_code_length as u64, self.script.len() as u64);
-            let limit = (!is_short).then_some(LimitReached { name: Limit::CodeLength, cap, used });
+            let limit =
+                (!is_within_limit).then_some(LimitReached { name: Limit::CodeLength, cap, used });
             RunError { limit, ..RunError::refused(refusal, &self.script) }.into()
         })
     }
