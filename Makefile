@@ -10,7 +10,7 @@ help: ## List the targets
 	@sed -n 's/^\([a-z0-9]*\):.*## /\1\t/p' Makefile | expand -t 14
 
 build: ## Build target/release/fuelcell
-	cargo build --release
+	cargo build --release --bin fuelcell
 
 fmt: ## Format the Rust
 	git ls-files -z '*.rs' | xargs -0 rustfmt --edition 2024
