@@ -169,9 +169,8 @@ impl Upstream {
     }
 
     pub fn tools(self: &Arc<Self>) -> Vec<Tool> {
-        let disabled = &self.definition.disabled_tools;
         let state = self.state();
-        let enabled = state.tools.iter().filter(|tool| !disabled.contains(&tool.name));
+        let enabled = state.tools.iter().filter(|tool| self.definition.allows(&tool.name));
         enabled.map(|listed| self.tool(listed)).collect()
     }
 

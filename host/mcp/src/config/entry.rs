@@ -34,7 +34,16 @@ pub(super) fn define(entry: &Value, markers: &mut usize) -> Result<Definition, S
     let listed = Reader { entry, settings: Settings::default() }.list("secrets")?;
     listed.into_iter().try_for_each(|item| reader.settings.add_listed(item))?;
     let secrets = Secrets::new(&reader.settings.sure, &reader.settings.possible, markers);
-    Ok(Definition { endpoint, disabled_tools: reader.list("disabledTools")?, secrets })
+    let roots = reader.list("roots")?.into_iter().map(root).collect::<Result<_, _>>()?;
+    Ok(Definition { endpoint, disabled_tools: reader.list("disabledTools")?, roots, secrets })
+}
+
+fn root(folder: String) -> Result<String, String> {
+    if folder.starts_with("file://") {
+        return Ok(folder);
+    }
+    let uri = std::path::absolute(folder).ok().and_then(|it| url::Url::from_file_path(it).ok());
+    Ok(uri.ok_or("`roots` has an item that is no path")?.into())
 }
 
 /// Expands the values that it reads, and notes each under its name.

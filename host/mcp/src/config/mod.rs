@@ -51,8 +51,18 @@ pub enum ConfigError {
 #[derive(Clone)]
 pub(crate) struct Definition {
     pub endpoint: Endpoint,
-    pub disabled_tools: Vec<String>,
+    disabled_tools: Vec<String>,
+    /// The `file:` URIs of the folders that the server is asked to stay in.
+    #[allow(dead_code, reason = "no connection offers them yet")]
+    pub roots: Vec<String>,
     pub secrets: Secrets,
+}
+
+impl Definition {
+    /// Whether the file lets scripts call `tool`.
+    pub fn allows(&self, tool: &str) -> bool {
+        !self.disabled_tools.iter().any(|it| it == tool)
+    }
 }
 
 #[derive(Clone)]
@@ -138,8 +148,8 @@ impl Config {
         serve: impl Fn(DuplexStream) + Send + Sync + 'static,
     ) -> Self {
         let endpoint = Endpoint::InProcess(Arc::new(serve));
-        let definition =
-            Definition { endpoint, disabled_tools: Vec::new(), secrets: Secrets::default() };
+        let (disabled_tools, roots, secrets) = Default::default();
+        let definition = Definition { endpoint, disabled_tools, roots, secrets };
         self.servers.insert(name.into(), Ok(definition));
         self
     }
