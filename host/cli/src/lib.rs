@@ -15,16 +15,26 @@ mod state;
 mod terminal;
 mod toolbox;
 
+use std::ffi::OsString;
 use std::io;
 use std::process::ExitCode;
 
 use clap::Parser;
+// For the Python and Node packages, which log and cache as the command does.
+pub use logging::start as start_logging;
+pub use sandbox::cache_dir;
 // For the fuzzer.
 pub use request::{BadLine, parse_request};
 
 /// Does what the process's arguments say.
 pub fn main() -> ExitCode {
-    let cli = commands::Cli::parse();
+    ExitCode::from(run(std::env::args_os()))
+}
+
+/// Does what `arguments` say, of which the first is the command's name, and gives the exit status.
+/// For wrong usage, and for `--help`, it ends the process itself.
+pub fn run(arguments: impl IntoIterator<Item = OsString>) -> u8 {
+    let cli = commands::Cli::parse_from(arguments);
     let status = logging::start().and_then(|()| cli.execute()).unwrap_or_else(|error| {
         if error.downcast_ref().map(io::Error::kind) == Some(io::ErrorKind::BrokenPipe) {
             return Status::ClosedPipe;
@@ -32,7 +42,7 @@ pub fn main() -> ExitCode {
         terminal::note(format_args!("error: {error:#}"));
         Status::Usage
     });
-    ExitCode::from(status as u8)
+    status as u8
 }
 
 /// The exit status.

@@ -57,10 +57,7 @@ impl SandboxFlags {
         for &(limit, value) in &self.limits.0 {
             builder = builder.limit(limit, value);
         }
-        Ok(match dirs::cache_dir() {
-            Some(cache) => builder.cache_dir(cache.join("fuelcell")),
-            None => builder,
-        })
+        Ok(cache_dir().into_iter().fold(builder, SandboxBuilder::cache_dir))
     }
 
     /// Gives the run of a journal the flags that the journal fixes, so that it refuses any that
@@ -70,6 +67,11 @@ impl SandboxFlags {
         run = self.time_zone.as_deref().into_iter().fold(run, Run::time_zone);
         self.limits.0.iter().fold(run, |run, &(limit, value)| run.limit(limit, value))
     }
+}
+
+/// Where the user's compiled guest is kept.
+pub fn cache_dir() -> Option<PathBuf> {
+    Some(dirs::cache_dir()?.join("fuelcell"))
 }
 
 #[derive(Args)]

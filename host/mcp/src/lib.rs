@@ -28,6 +28,7 @@ mod client;
 mod config;
 mod lines;
 mod server;
+mod source;
 mod tokens;
 mod unanswered;
 
@@ -36,6 +37,9 @@ pub use config::{Config, ConfigError};
 pub use fuelcell::{DEFAULT_BUDGET, MIN_BUDGET};
 pub use rmcp;
 pub use server::Server;
+// For the other crates of this project, and no part of the API.
+#[doc(hidden)]
+pub use source::Source;
 
 fn identity() -> rmcp::model::Implementation {
     rmcp::model::Implementation::new("fuelcell", env!("CARGO_PKG_VERSION"))

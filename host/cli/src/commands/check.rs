@@ -1,7 +1,6 @@
 use anyhow::Result;
 use clap::Args;
-use fuelcell::guard::Issue;
-use serde::Serialize;
+use fuelcell::Findings;
 
 use super::block_on;
 use crate::input::ScriptArg;
@@ -24,21 +23,11 @@ pub struct Check {
     sandbox: SandboxFlags,
 }
 
-#[derive(Serialize)]
-struct Findings {
-    valid: bool,
-    issues: Vec<Issue>,
-}
-
 impl Check {
     pub fn execute(self) -> Result<Status> {
         let script = self.script.load()?;
         let builder = block_on(self.tools.describe(self.sandbox.builder()?))?;
-        let findings = match builder.check(&script.text)? {
-            Ok(prepared) => Findings { valid: true, issues: prepared.warnings },
-            Err(error) if error.issues.is_empty() => return Err(error.into()),
-            Err(error) => Findings { valid: false, issues: error.issues },
-        };
+        let findings = Findings::try_from(builder.check(&script.text)?)?;
         if self.json {
             terminal::print_json(&findings)?;
         } else {

@@ -13,6 +13,7 @@ mod visitor;
 use std::{ops::Range, sync::Arc};
 
 use oxc::span::Span;
+use serde::Deserialize;
 
 pub use visitor::Visitor;
 
@@ -43,7 +44,8 @@ pub const REFERENCE_RUNTIME: &str = include_str!("runtime.js");
 pub struct Transformer(Arc<TransformOptions>);
 
 /// What a [`Transformer`] does. Everything is on by default.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Deserialize)]
+#[serde(default, rename_all = "camelCase", deny_unknown_fields)]
 pub struct TransformOptions {
     /// Puts the script in `async function __ag_main() {…}`. Without it the output is the body alone.
     pub wrap_in_main: bool,
@@ -56,6 +58,7 @@ pub struct TransformOptions {
     /// Starts each runtime name, and no name of the script's. `__safe_` by default.
     pub prefix: String,
     /// Run in order, after types are stripped and before the changes above.
+    #[serde(skip)]
     pub additional_transforms: Vec<Visitor>,
 }
 

@@ -21,8 +21,9 @@ use rmcp::{ErrorData, RoleServer, ServerHandler, ServiceExt};
 use tokio::io::{AsyncRead, AsyncWrite};
 
 use self::input::ClientPipes;
-use self::offer::{Offer, Source};
+use self::offer::Offer;
 use crate::Servers;
+use crate::Source;
 
 /// Claude Code cuts a tool's description here without a word, which would hide declarations.
 const MAX_DESCRIPTION_CHARS: usize = 2048;

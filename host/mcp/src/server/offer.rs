@@ -1,6 +1,5 @@
 //! The tool list, which follows the servers behind it.
 
-use std::sync::{Arc, Mutex, MutexGuard};
 use std::time::Duration;
 
 use fuelcell::{Agent, Definition};
@@ -9,55 +8,10 @@ use tokio::sync::watch;
 use tokio::time::timeout;
 
 use super::Context;
-use crate::Servers;
+use crate::Source;
 
 /// How long a list waits for servers that are starting. Some clients give up after ten seconds.
 const PATIENCE: Duration = Duration::from_secs(5);
-
-/// An agent that is kept up to date with the servers. Connections share it, and so its index.
-#[derive(Clone)]
-pub(super) struct Source {
-    pub servers: Servers,
-    latest: Arc<Mutex<Latest>>,
-}
-
-struct Latest {
-    agent: Agent,
-    /// That of the listing whose tools the agent has.
-    version: Option<u64>,
-}
-
-impl Source {
-    pub fn new(servers: Servers, agent: Agent) -> Self {
-        Self { servers, latest: Arc::new(Mutex::new(Latest { agent, version: None })) }
-    }
-
-    fn latest(&self) -> MutexGuard<'_, Latest> {
-        self.latest.lock().expect("nothing panics under this lock")
-    }
-
-    /// Leaves the clones of this source as they are.
-    pub fn with(&self, change: impl FnOnce(Agent) -> Agent) -> Self {
-        Self::new(self.servers.clone(), change(self.latest().agent.clone()))
-    }
-
-    /// Waits for the servers as a run does.
-    pub async fn agent(&self) -> Agent {
-        self.servers.refresh().await;
-        self.agent_now()
-    }
-
-    fn agent_now(&self) -> Agent {
-        // These are read first, so that a server which gets ready now is not missing from both.
-        let namespaces = self.servers.namespaces();
-        let mut latest = self.latest();
-        let listing = self.servers.listing();
-        if latest.version.replace(listing.version) != Some(listing.version) {
-            latest.agent = latest.agent.clone().tools(listing.tools);
-        }
-        latest.agent.clone().namespaces(namespaces)
-    }
-}
 
 /// What one client was last told, or nothing if it never asked. A change of it is news to announce.
 #[derive(Default)]

@@ -1,0 +1,51 @@
+//! A run that has been started, and takes rulings while it lives.
+
+use fuelcell::{Ruling, RunHandle};
+use serde::Deserialize;
+
+use crate::drive::{FullReport, forward};
+use crate::{Result, Work, read, write};
+
+/// The host's [`RunHandle`]. Once it is dropped, a run that needs a ruling parks for good.
+pub struct LiveRun(pub(crate) RunHandle);
+
+/// Each is the method of that name on [`RunHandle`].
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+enum Operation {
+    /// Sends each event from this number on.
+    Events(u64),
+    Pending,
+    Report,
+    Rule(Vec<Ruling>),
+    Pause,
+}
+
+impl LiveRun {
+    /// The run's id.
+    pub fn id(&self) -> &str {
+        self.0.id()
+    }
+
+    /// Ends the run.
+    pub fn cancel(&self) {
+        self.0.cancel();
+    }
+
+    /// The work that `operation` describes.
+    ///
+    /// # Errors
+    /// If it is faulty.
+    pub fn work(&self, operation: &str) -> Result<Work> {
+        let (operation, run) = (read(operation)?, self.0.clone());
+        Ok(Work::new(|host, _| async move {
+            match operation {
+                Operation::Events(from) => write(&forward(Some(run.events(from)), &host).await?),
+                Operation::Pending => write(&run.pending().await),
+                Operation::Report => write(&FullReport::from(run.report().await)),
+                Operation::Rule(rulings) => write(&run.rule(rulings).await?),
+                Operation::Pause => write(&FullReport::from(run.pause().await)),
+            }
+        }))
+    }
+}

@@ -1,0 +1,94 @@
+//! A sandbox's settings, as a host sends them.
+
+use std::collections::BTreeMap;
+use std::path::PathBuf;
+use std::time::Duration;
+
+use fuelcell::guard::TextRule;
+use fuelcell::{Json, Level, Limit, SandboxBuilder};
+use fuelcell_mcp::Config;
+use serde::Deserialize;
+
+use crate::Result;
+use crate::tools::{HostTools, judge};
+
+/// Each is the method of that name on [`SandboxBuilder`], unless it says otherwise.
+#[derive(Clone, Default, Deserialize)]
+#[serde(default, rename_all = "camelCase", deny_unknown_fields)]
+pub struct Options {
+    level: Level,
+    limits: BTreeMap<Limit, u64>,
+    tools: Option<HostTools>,
+    allow: Option<Vec<String>>,
+    block: Vec<String>,
+    ask: Vec<String>,
+    /// The globs that are trusted, if destructive tools need consent.
+    consent: Option<Vec<String>>,
+    /// Whether the host has a policy function.
+    policy: bool,
+    globals: BTreeMap<String, Json>,
+    prelude: Option<String>,
+    time_zone: Option<String>,
+    validate: Option<bool>,
+    transform: Option<bool>,
+    text_rules: Vec<TextRule>,
+    max_concurrent_runs: Option<usize>,
+    park_after_ms: Option<u64>,
+    /// Whether the compiled guest is kept on disk, which it is by default.
+    cache: Option<bool>,
+    /// Where, if not in the user's cache folder.
+    cache_dir: Option<PathBuf>,
+    mcp: Option<McpSource>,
+}
+
+/// Where the MCP servers are listed.
+#[derive(Clone, Deserialize)]
+#[serde(rename_all = "camelCase")]
+enum McpSource {
+    File(PathBuf),
+    /// What such a file would hold.
+    Config(Json),
+}
+
+impl Options {
+    pub fn builder(&self) -> Result<SandboxBuilder> {
+        if self.allow.as_ref().is_some_and(Vec::is_empty) {
+            // To the builder, no glob means no list.
+            return Err("allow: an empty list is ambiguous; to allow no tool, block `*`".into());
+        }
+        let it = self.clone();
+        let mut builder = SandboxBuilder::default().level(it.level);
+        builder = it.limits.into_iter().fold(builder, |to, (limit, value)| to.limit(limit, value));
+        builder = it.tools.map(Into::into).into_iter().fold(builder, SandboxBuilder::tools);
+        builder = it.allow.into_iter().flatten().fold(builder, SandboxBuilder::allow);
+        builder = it.block.into_iter().fold(builder, SandboxBuilder::block);
+        builder = it.ask.into_iter().fold(builder, SandboxBuilder::ask);
+        builder = it.consent.into_iter().fold(builder, SandboxBuilder::consent);
+        builder =
+            it.policy.then_some(judge).into_iter().fold(builder, SandboxBuilder::policy_async);
+        builder = it.globals.into_iter().fold(builder, |to, (name, value)| to.global(name, value));
+        builder = it.prelude.into_iter().fold(builder, SandboxBuilder::prelude);
+        builder = it.time_zone.into_iter().fold(builder, SandboxBuilder::time_zone);
+        builder = it.validate.into_iter().fold(builder, SandboxBuilder::validate);
+        builder = it.transform.into_iter().fold(builder, SandboxBuilder::transform);
+        builder = it.text_rules.into_iter().fold(builder, SandboxBuilder::text_rule);
+        builder =
+            it.max_concurrent_runs.into_iter().fold(builder, SandboxBuilder::max_concurrent_runs);
+        let park_after = it.park_after_ms.map(Duration::from_millis);
+        builder = park_after.into_iter().fold(builder, SandboxBuilder::park_after);
+        let cache =
+            it.cache_dir.or_else(fuelcell_cli::cache_dir).filter(|_| it.cache != Some(false));
+        Ok(cache.into_iter().fold(builder, SandboxBuilder::cache_dir))
+    }
+
+    pub fn servers(&self) -> Result<Option<Config>> {
+        let read = |source: &McpSource| match source {
+            McpSource::File(path) => Config::read(path)
+                .map_err(|error| format!("cannot use {}: {error}", path.display())),
+            McpSource::Config(json) => {
+                Config::parse(json.text()).map_err(|error| format!("mcp: {error}"))
+            }
+        };
+        Ok(self.mcp.as_ref().map(read).transpose()?)
+    }
+}

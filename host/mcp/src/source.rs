@@ -1,0 +1,53 @@
+//! An agent whose tools follow the servers.
+
+use std::sync::{Arc, Mutex, MutexGuard};
+
+use fuelcell::Agent;
+
+use crate::Servers;
+
+/// An agent that is kept up to date with the servers. Connections share it, and so its index.
+#[derive(Clone)]
+pub struct Source {
+    pub(crate) servers: Servers,
+    latest: Arc<Mutex<Latest>>,
+}
+
+struct Latest {
+    agent: Agent,
+    /// That of the listing whose tools the agent has.
+    version: Option<u64>,
+}
+
+impl Source {
+    /// Gives `agent` the tools of `servers`, in place of its own.
+    pub fn new(servers: Servers, agent: Agent) -> Self {
+        Self { servers, latest: Arc::new(Mutex::new(Latest { agent, version: None })) }
+    }
+
+    fn latest(&self) -> MutexGuard<'_, Latest> {
+        self.latest.lock().expect("nothing panics under this lock")
+    }
+
+    /// Leaves the clones of this source as they are.
+    pub(crate) fn with(&self, change: impl FnOnce(Agent) -> Agent) -> Self {
+        Self::new(self.servers.clone(), change(self.latest().agent.clone()))
+    }
+
+    /// Waits for the servers as a run does.
+    pub async fn agent(&self) -> Agent {
+        self.servers.refresh().await;
+        self.agent_now()
+    }
+
+    pub(crate) fn agent_now(&self) -> Agent {
+        // These are read first, so that a server which gets ready now is not missing from both.
+        let namespaces = self.servers.namespaces();
+        let mut latest = self.latest();
+        let listing = self.servers.listing();
+        if latest.version.replace(listing.version) != Some(listing.version) {
+            latest.agent = latest.agent.clone().tools(listing.tools);
+        }
+        latest.agent.clone().namespaces(namespaces)
+    }
+}
