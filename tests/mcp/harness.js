@@ -12,7 +12,7 @@ import { ElicitRequestSchema } from '@modelcontextprotocol/sdk/types.js';
 export const FUELCELL = process.env.FUELCELL;
 export const CLIENT_INFO = { name: 'test', version: '1' };
 
-const node = (file, ...args) => ({
+export const node = (file, ...args) => ({
   command: process.execPath,
   args: [new URL(file, import.meta.url).pathname, ...args],
 });
