@@ -32,16 +32,17 @@ pub struct Toolbox {
     trusted: Vec<String>,
 }
 
+pub fn read_servers(path: &Path) -> Result<Config> {
+    Config::read(path).with_context(|| format!("cannot use {}", path.display()))
+}
+
 impl ToolFlags {
     pub fn load(&self) -> Result<Toolbox> {
         let canned: Option<CannedTools> =
             self.tools.as_deref().map(input::read_json).transpose()?;
-        let read = |path: &Path| {
-            Config::read(path).with_context(|| format!("cannot use {}", path.display()))
-        };
         Ok(Toolbox {
             canned: canned.map(Tools::from),
-            servers: self.mcp.as_deref().map(read).transpose()?.map(Servers::start),
+            servers: self.mcp.as_deref().map(read_servers).transpose()?.map(Servers::start),
             trusted: self.trust.clone(),
         })
     }

@@ -24,14 +24,19 @@
 //! # }
 //! ```
 
+#[cfg(feature = "http")]
+mod auth;
 mod client;
 mod config;
 mod lines;
 mod server;
 mod source;
+mod stamp;
 mod tokens;
 mod unanswered;
 
+#[cfg(feature = "http")]
+pub use auth::{Login, LoginError};
 pub use client::{Failure, Servers};
 pub use config::{Config, ConfigError};
 pub use fuelcell::{DEFAULT_BUDGET, MIN_BUDGET};

@@ -36,6 +36,10 @@ impl Source {
 
     /// Waits for the servers as a run does.
     pub async fn agent(&self) -> Agent {
+        if self.servers.reload() {
+            // The old tools would keep a server running beside the one that replaces it.
+            _ = self.agent_now();
+        }
         self.servers.refresh().await;
         self.agent_now()
     }

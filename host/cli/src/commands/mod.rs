@@ -5,6 +5,7 @@ mod check;
 mod completions;
 mod guest;
 mod journal;
+mod login;
 mod mcp;
 mod run;
 mod tools;
@@ -39,6 +40,8 @@ enum Command {
     Transform(transform::Transform),
     Tools(tools::Tools),
     Mcp(mcp::Mcp),
+    Login(login::Login),
+    Logout(login::Logout),
     Resume(journal::Resume),
     Replay(journal::Replay),
     Guest(guest::Guest),
@@ -54,6 +57,8 @@ impl Cli {
             Command::Transform(command) => command.execute(),
             Command::Tools(command) => command.execute(),
             Command::Mcp(command) => command.execute(),
+            Command::Login(command) => command.execute(),
+            Command::Logout(command) => command.execute(),
             Command::Resume(command) => command.execute(),
             Command::Replay(command) => command.execute(),
             Command::Guest(command) => command.execute(),

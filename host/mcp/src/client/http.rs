@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use reqwest::header::{HeaderName, HeaderValue};
 use reqwest::redirect::{Attempt, Policy};
-use reqwest::{Client, RequestBuilder, StatusCode, Url};
+use reqwest::{Client, RequestBuilder, Response, StatusCode, Url};
 use rmcp::model::ClientJsonRpcMessage;
 use rmcp::transport::StreamableHttpClientTransport;
 use rmcp::transport::common::client_side_sse::BoxedSseResponse;
@@ -16,6 +16,7 @@ use rmcp::transport::streamable_http_client::{
 
 use super::post;
 use super::wire::Wire;
+use crate::auth::Account;
 
 const MAX_REDIRECTS: usize = 5;
 
@@ -23,16 +24,34 @@ pub(super) fn transport(
     wire: Arc<Wire>,
     url: &str,
     headers: &BTreeMap<String, String>,
+    account: Option<Arc<Account>>,
 ) -> Result<StreamableHttpClientTransport<WiredClient>, String> {
-    let parsed = Url::parse(url).map_err(|error| format!("its `url` is faulty: {error}"))?;
+    let client = WiredClient { client: client(url)?, wire, account };
+    let config = StreamableHttpClientTransportConfig::with_uri(url)
+        .custom_headers(self::headers(headers)?)
+        // rmcp would send the call again in the new session.
+        .reinit_on_expired_session(false);
+    Ok(StreamableHttpClientTransport::with_client(client, config))
+}
+
+pub(crate) fn install_tls() {
     // It fails only if the program has chosen a provider already.
     #[allow(
         deprecated,
         reason = "the provider with post-quantum key exchange needs a large C build"
     )]
     let _ = rustls::crypto::ring::default_provider().install_default();
+}
+
+pub(crate) fn is_loopback(url: &Url) -> bool {
+    matches!(url.host_str(), Some("localhost" | "127.0.0.1" | "[::1]"))
+}
+
+pub(crate) fn client(url: &str) -> Result<Client, String> {
+    let parsed = Url::parse(url).map_err(|error| format!("its `url` is faulty: {error}"))?;
+    install_tls();
     let mut client = Client::builder().redirect(Policy::custom(within_origin));
-    if matches!(parsed.host_str(), Some("localhost" | "127.0.0.1" | "[::1]")) {
+    if is_loopback(&parsed) {
         // Here a new connection is cheaper than the delayed ACK that a reused one can wait for.
         client = client.no_proxy().pool_max_idle_per_host(0);
     }
@@ -42,19 +61,17 @@ pub(super) fn transport(
         "http" => client.tls_certs_only([]),
         other => return Err(format!("the transport {other:?} is not supported")),
     };
-    let client = client.build().map_err(|error| format!("no HTTP client can be built: {error}"))?;
+    client.build().map_err(|error| format!("no HTTP client can be built: {error}"))
+}
 
+pub(crate) fn headers(headers: &BTreeMap<String, String>) -> Result<Headers, String> {
     let headers = headers.iter().map(|(name, value)| {
         let header = HeaderName::try_from(name).ok().zip(HeaderValue::try_from(value).ok());
         let (name, mut value) = header.ok_or(format!("its header {name:?} is faulty"))?;
         value.set_sensitive(true);
         Ok((name, value))
     });
-    let config = StreamableHttpClientTransportConfig::with_uri(url)
-        .custom_headers(headers.collect::<Result<_, String>>()?)
-        // rmcp would send the call again in the new session.
-        .reinit_on_expired_session(false);
-    Ok(StreamableHttpClientTransport::with_client(WiredClient { client, wire }, config))
+    headers.collect()
 }
 
 /// The headers must not reach another origin, and a POST must stay one.
@@ -76,6 +93,21 @@ fn within_origin(attempt: Attempt) -> reqwest::redirect::Action {
 pub(super) struct WiredClient {
     client: Client,
     wire: Arc<Wire>,
+    account: Option<Arc<Account>>,
+}
+
+impl WiredClient {
+    /// Sends a POST, with the account's token.
+    async fn send(&self, request: RequestBuilder) -> Result<Response, Error> {
+        match &self.account {
+            Some(account) => account.send(request).await,
+            None => Ok(request.send().await?),
+        }
+    }
+
+    async fn token(&self) -> Option<String> {
+        self.account.as_ref()?.token().await
+    }
 }
 
 type Headers = HashMap<HeaderName, HeaderValue>;
@@ -89,12 +121,11 @@ impl StreamableHttpClient for WiredClient {
         uri: Arc<str>,
         message: ClientJsonRpcMessage,
         session: Option<Arc<str>>,
-        token: Option<String>,
+        _: Option<String>,
         headers: Headers,
     ) -> Result<StreamableHttpPostResponse, Error> {
         let request = self.client.post(&*uri).headers(headers.into_iter().collect());
-        let request = token.iter().fold(request, RequestBuilder::bearer_auth);
-        post::send(&self.wire, request, &message, session.as_deref()).await
+        post::send(&self.wire, request, &message, session.as_deref(), |it| self.send(it)).await
     }
 
     async fn get_stream(
@@ -102,9 +133,10 @@ impl StreamableHttpClient for WiredClient {
         uri: Arc<str>,
         session: Option<Arc<str>>,
         last_event: Option<String>,
-        token: Option<String>,
+        _: Option<String>,
         headers: Headers,
     ) -> Result<BoxedSseResponse, Error> {
+        let token = self.token().await;
         let events = self.client.get_stream(uri, session, last_event, token, headers).await?;
         Ok(post::reread(&self.wire, events))
     }
@@ -113,9 +145,9 @@ impl StreamableHttpClient for WiredClient {
         &self,
         uri: Arc<str>,
         session: Arc<str>,
-        token: Option<String>,
+        _: Option<String>,
         headers: Headers,
     ) -> Result<(), Error> {
-        self.client.delete_session(uri, session, token, headers).await
+        self.client.delete_session(uri, session, self.token().await, headers).await
     }
 }

@@ -204,8 +204,9 @@ async fn connect(
             }
         }
         #[cfg(feature = "http")]
-        Endpoint::Http { url, headers } => {
-            let transport = super::http::transport(wire, url, headers).map_err(Refusal::Other)?;
+        Endpoint::Http { url, headers, account } => {
+            let transport = super::http::transport(wire, url, headers, account.clone())
+                .map_err(Refusal::Other)?;
             match listener.serve_with_lifecycle(transport, mode).await.map_err(Refusal::from) {
                 Err(Refusal::Handshake(reason)) if url.ends_with("/sse") => Err(
                     Refusal::Handshake(format!("the transport \"sse\" is not supported: {reason}")),

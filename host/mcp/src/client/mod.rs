@@ -1,23 +1,26 @@
 //! MCP servers as tools for scripts.
 
+mod command;
 mod headers;
 #[cfg(feature = "http")]
-mod http;
+pub(crate) mod http;
 mod link;
 mod pages;
 mod pipes;
 #[cfg(feature = "http")]
 mod post;
 mod process;
+mod roster;
 mod upstream;
 mod values;
 mod wire;
 
 use std::fmt;
-use std::sync::{Arc, Mutex};
+use std::sync::{Arc, Mutex, MutexGuard};
 
 use fuelcell::{Namespace, Tools};
 use futures_util::future::join_all;
+use roster::Roster;
 use upstream::Upstream;
 
 use crate::Config;
@@ -31,9 +34,7 @@ pub struct Servers(Arc<Shared>);
 
 #[derive(Default)]
 struct Shared {
-    upstreams: Vec<Arc<Upstream>>,
-    /// The entries that cannot be started at all.
-    refused: Vec<Failure>,
+    roster: Mutex<Roster>,
     listing: Mutex<Listing>,
 }
 
@@ -63,34 +64,46 @@ impl Servers {
     /// # Panics
     /// Outside a Tokio runtime.
     pub fn start(config: Config) -> Self {
-        let mut shared = Shared::default();
-        for (server, definition) in config.servers {
-            match definition {
-                Ok(definition) => shared.upstreams.push(Upstream::start(server, definition)),
-                Err(reason) => shared.refused.push(Failure { server, reason }),
-            }
+        Self(Arc::new(Shared { roster: Roster::start(config).into(), ..Shared::default() }))
+    }
+
+    fn roster(&self) -> MutexGuard<'_, Roster> {
+        self.0.roster.lock().expect("nothing panics under this lock")
+    }
+
+    fn upstreams(&self) -> Vec<Arc<Upstream>> {
+        self.roster().upstreams.clone()
+    }
+
+    /// Follows a change of the configuration's file, and says whether there was one.
+    pub(crate) fn reload(&self) -> bool {
+        let has_changed = self.roster().reload();
+        if has_changed {
+            // The old listing would keep retired servers running.
+            self.listing();
         }
-        shared.refused.iter().for_each(|failure| tracing::warn!("{failure}"));
-        Self(Arc::new(shared))
+        has_changed
     }
 
     /// The current tools, named `server:tool`. Ask before each run: it costs next to nothing unless
-    /// a list has changed. It waits for a server that is starting, up to 15 seconds from its start.
+    /// a list or the configuration's file has changed. It waits for a server that is starting, up to
+    /// 15 seconds from its start.
     pub async fn tools(&self) -> Tools {
         self.refresh().await;
         self.listing().tools
     }
 
     pub(crate) async fn refresh(&self) {
-        join_all(self.0.upstreams.iter().map(Upstream::refresh)).await;
+        self.reload();
+        join_all(self.upstreams().iter().map(Upstream::refresh)).await;
     }
 
     pub(crate) fn listing(&self) -> Listing {
-        let upstreams = &self.0.upstreams;
+        let roster = self.roster();
         let mut listing = self.0.listing.lock().expect("nothing panics under this lock");
-        let version = upstreams.iter().map(|upstream| upstream.version()).sum();
+        let version = roster.version();
         if listing.version != version {
-            let tools = upstreams.iter().flat_map(Upstream::tools);
+            let tools = roster.upstreams.iter().flat_map(Upstream::tools);
             *listing = Listing { version, tools: tools.collect() };
         }
         listing.clone()
@@ -98,13 +111,14 @@ impl Servers {
 
     /// The servers whose tools are missing from [`tools`](Self::tools).
     pub fn failures(&self) -> Vec<Failure> {
-        let down = self.0.upstreams.iter().filter_map(|upstream| upstream.failure());
-        self.0.refused.iter().cloned().chain(down).collect()
+        let roster = self.roster();
+        let down = roster.upstreams.iter().filter_map(|upstream| upstream.failure());
+        roster.refused.iter().cloned().chain(down).collect()
     }
 
     /// What each server is for, and which are missing, for [`fuelcell::Agent::namespaces`].
     pub fn namespaces(&self) -> Vec<Namespace> {
-        let described = self.0.upstreams.iter().filter_map(|upstream| {
+        let described = self.upstreams().into_iter().filter_map(|upstream| {
             let description = Some(upstream.about()?);
             Some(Namespace { name: upstream.name().into(), description, outage: None })
         });
@@ -117,18 +131,15 @@ impl Servers {
         described.chain(missing).collect()
     }
 
-    fn names(&self) -> impl Iterator<Item = &str> {
-        self.0.upstreams.iter().map(|upstream| upstream.name())
-    }
-
     /// Stops every server, and gives each a moment to finish. Later calls fail.
     pub async fn close(&self) {
-        join_all(self.0.upstreams.iter().map(|upstream| upstream.close())).await;
+        let upstreams = self.roster().end();
+        join_all(upstreams.iter().map(|upstream| upstream.close())).await;
     }
 }
 
 impl fmt::Debug for Servers {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_set().entries(self.names()).finish()
+        f.debug_set().entries(self.upstreams().iter().map(|upstream| upstream.name())).finish()
     }
 }

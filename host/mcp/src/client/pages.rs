@@ -30,6 +30,7 @@ pub(super) struct Listed {
     /// The text of an object, as is the output schema.
     pub input_schema: String,
     pub output_schema: Option<String>,
+    pub is_read_only: bool,
     pub is_idempotent: bool,
     pub is_destructive: bool,
     pub mirrored: Mirrored,
@@ -85,6 +86,7 @@ fn read_tool(tool: &str) -> Option<Listed> {
         description: description.and_then(string).or(title.and_then(string)).map(Into::into),
         input_schema: object(input).unwrap_or("{}".into()),
         output_schema: object(output),
+        is_read_only,
         is_idempotent: is_read_only || idempotent == Some("true"),
         is_destructive: !is_read_only && destructive != Some("false"),
         mirrored: Mirrored::default(),

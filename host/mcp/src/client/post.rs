@@ -24,18 +24,19 @@ use crate::lines::{Line, mended};
 const MAX_FAILURE_BYTES: usize = 1 << 20;
 
 /// Each status means what it does to rmcp.
-pub(super) async fn send(
+pub(super) async fn send<F: Future<Output = Result<Response, Error>>>(
     wire: &Arc<Wire>,
     request: RequestBuilder,
     message: &ClientJsonRpcMessage,
     session: Option<&str>,
+    send: impl FnOnce(RequestBuilder) -> F,
 ) -> Result<Reply, Error> {
     let _share = wire.unanswered.answer(message);
     let outgoing = wire.write(message).ok_or(io::Error::from(io::ErrorKind::Interrupted))?;
     let request = outgoing.headers.iter().fold(request, |it, (name, value)| it.header(name, value));
     let request = request.header(ACCEPT, format!("{EVENT_STREAM_MIME_TYPE}, {JSON_MIME_TYPE}"));
     let request = session.iter().fold(request, |it, &id| it.header(HEADER_SESSION_ID, id));
-    let response = request.header(CONTENT_TYPE, JSON_MIME_TYPE).body(outgoing.text).send().await?;
+    let response = send(request.header(CONTENT_TYPE, JSON_MIME_TYPE).body(outgoing.text)).await?;
     let status = response.status();
     let id = match (status, message) {
         (StatusCode::ACCEPTED | StatusCode::NO_CONTENT, _) => return Ok(Reply::Accepted),

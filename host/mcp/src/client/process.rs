@@ -1,10 +1,10 @@
 //! A server that is a child process.
 
 use std::collections::VecDeque;
+use std::io;
 use std::process::Stdio;
 use std::sync::Arc;
 use std::time::Duration;
-use std::{env, io};
 
 use rmcp::transport::child_process::process_wrap::tokio::{
     self as wrap, ChildWrapper, CommandWrap,
@@ -13,18 +13,11 @@ use tokio::io::{AsyncBufReadExt, AsyncReadExt, AsyncWriteExt, BufReader};
 use tokio::process::{Child, ChildStderr, ChildStdin, ChildStdout, Command};
 use tokio::task::JoinHandle;
 
+use super::command::command;
 use super::pipes::Pipes;
 use super::wire::Wire;
 use crate::config::{Program, Secrets};
 
-/// What a child gets of our environment: enough to find programs and a home, and no credential.
-#[rustfmt::skip]
-const INHERITED: &[&str] = if cfg!(windows) {
-    &["APPDATA", "COMSPEC", "HOMEDRIVE", "HOMEPATH", "LOCALAPPDATA", "PATH", "PATHEXT",
-      "PROGRAMFILES", "SYSTEMDRIVE", "SYSTEMROOT", "TEMP", "USERNAME", "USERPROFILE"]
-} else {
-    &["HOME", "LANG", "LOGNAME", "PATH", "SHELL", "TERM", "TMPDIR", "USER"]
-};
 /// How long a child may outlive its connection.
 const LINGER: Duration = Duration::from_secs(3);
 const MAX_LOG_LINE_BYTES: u64 = 64 << 10;
@@ -44,12 +37,7 @@ pub(super) fn spawn(
     secrets: &Secrets,
     wire: Arc<Wire>,
 ) -> io::Result<Spawned> {
-    let mut command = Command::new(&program.command);
-    let inherited = INHERITED.iter().filter_map(|name| Some((name, env::var_os(name)?)));
-    command.args(&program.args).env_clear().envs(inherited).envs(&program.env).kill_on_drop(true);
-    if let Some(cwd) = &program.cwd {
-        command.current_dir(cwd);
-    }
+    let mut command = command(program)?;
     let group = Group::around(&mut command);
     command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
     let mut command = CommandWrap::from(command);

@@ -78,6 +78,10 @@ impl Upstream {
         &self.name
     }
 
+    pub fn is_defined_as(&self, name: &str, definition: &Definition) -> bool {
+        self.name == name && self.definition == *definition
+    }
+
     pub fn about(&self) -> Option<String> {
         self.state().about.clone()
     }
@@ -108,7 +112,9 @@ impl Upstream {
         let reading = {
             let mut state = self.state();
             let is_due = match &state.setback {
-                Some(setback) => Instant::now() >= setback.retry_at,
+                Some(setback) => {
+                    Instant::now() >= setback.retry_at || self.definition.has_new_login()
+                }
                 None => self.is_stale.load(Ordering::Relaxed),
             };
             if is_due && state.reading.is_none() {
@@ -127,7 +133,7 @@ impl Upstream {
         state.reading = Some(Reading { done: done.clone(), wait_until });
         tokio::spawn(async move {
             let _done = done.drop_guard();
-            let list = timeout(START_TIMEOUT, async {
+            let list = timeout(this.definition.start_timeout.unwrap_or(START_TIMEOUT), async {
                 let link = this.link().await?;
                 this.is_stale.store(false, Ordering::Relaxed);
                 this.state().about = link.about().map(|about| this.masked(about));
@@ -179,7 +185,7 @@ impl Upstream {
         let schema = |text: &str| serde_json::from_str(text).unwrap_or(serde_json::json!({}));
         let (this, target) = (Arc::clone(self), Arc::clone(listed));
         let mut tool = Tool::raw(&format!("{}:{}", self.name, listed.name), move |call| {
-            Arc::clone(&this).call(Arc::clone(&target), call)
+            in_time(this.definition.call_timeout, Arc::clone(&this).call(Arc::clone(&target), call))
         })
         .with_lenient_input_schema(schema(&listed.input_schema));
         if let Some(description) = &listed.description {
@@ -187,6 +193,9 @@ impl Upstream {
         }
         if let Some(output) = &listed.output_schema {
             tool = tool.with_output_schema(schema(output));
+        }
+        if self.definition.asks(&listed.name, listed.is_read_only) {
+            tool = tool.ask();
         }
         if listed.is_idempotent {
             tool = tool.idempotent();
@@ -257,9 +266,23 @@ impl Upstream {
 
     pub async fn close(&self) {
         self.closed.cancel();
+        self.definition.settle().await;
         let link = self.link.lock().await.take();
         if let Some(link) = link {
             link.close().await;
         }
     }
+}
+
+/// Holds a call to its entry's own timeout.
+async fn in_time(
+    limit: Option<Duration>,
+    call: impl Future<Output = Result<Json, ToolError>>,
+) -> Result<Json, ToolError> {
+    let Some(limit) = limit else { return call.await };
+    timeout(limit, call).await.unwrap_or_else(|_| {
+        Err(ToolError::unknown(format!(
+            "the call passed its server's timeout of {limit:?}, and may have taken effect"
+        )))
+    })
 }

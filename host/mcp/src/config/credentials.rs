@@ -41,7 +41,7 @@ static PAIR: LazyLock<Regex> = LazyLock::new(|| regex(r#"([[:word:]-]+)"?[:=] *"
 /// The password in a URL, or the token that stands in place of both it and the user.
 static URL_PASSWORD: LazyLock<Regex> = LazyLock::new(|| regex(r"://(?:[^/:@]*:)?([^/?]+)@"));
 
-fn regex(pattern: &str) -> Regex {
+pub(super) fn regex(pattern: &str) -> Regex {
     Regex::new(pattern).expect("it is well formed")
 }
 

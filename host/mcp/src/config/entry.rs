@@ -1,123 +1,116 @@
-//! One server's entry. Errors name the key and never quote its value, which may be a credential.
+//! One server's entry.
 
-use std::collections::BTreeMap;
+use std::path;
 
-use serde_json::Value;
+use url::Url;
 
-use super::credentials::Settings;
-use super::variables::expand;
-use super::{Definition, Endpoint, Program, Secrets};
+use super::document::Document;
+use super::filter::{Filter, is_enabled};
+use super::keys::{Key, Keys};
+use super::variables::Variables;
+use super::{Config, Definition, Endpoint, Secrets, program};
 
-/// `markers` counts the secrets of the whole file.
-pub(super) fn define(entry: &Value, markers: &mut usize) -> Result<Definition, String> {
-    let mut reader = Reader { entry, settings: Settings::default() };
-    let transport = entry["type"].as_str().or(entry["transport"].as_str());
-    let implied =
-        if entry["command"].is_null() && !entry["url"].is_null() { "http" } else { "stdio" };
-    let endpoint = match transport.unwrap_or(implied) {
-        "stdio" => Endpoint::Process(Program {
-            command: reader.text("command")?.ok_or("it has neither `command` nor `url`")?,
-            args: reader.list("args")?,
-            env: reader.map("env")?,
-            cwd: reader.text("cwd")?.filter(|cwd| !cwd.is_empty()).map(Into::into),
-        }),
+pub(super) const URL: &[&str] = &["httpUrl", "url", "serverUrl"];
+
+/// What describes a server, or tunes a feature that fuelcell does not have.
+#[rustfmt::skip]
+const HARMLESS: &[&str] = &[
+    "alwaysLoad", "comment", "deferTools", "description", "dev", "disableToolCache", "gallery",
+    "icon", "name", "required", "slowConnectionThresholdMs", "source", "startup_readiness",
+    "supports_parallel_tool_calls", "title", "tool_input_schema_max_bytes", "version",
+];
+
+/// Keys that say where a server runs or how it is entered, each with the one value that is supported.
+const UNSUPPORTED: [(&str, &str); 7] = [
+    ("authProviderType", "dynamic_discovery"),
+    ("environment_id", "local"),
+    ("experimental_environment", "local"),
+    ("headersHelper", ""),
+    ("http_headers_helper", ""),
+    ("oidc", ""),
+    ("tcp", ""),
+];
+
+/// `None` if the server is switched off.
+pub(super) fn define(
+    server: &str,
+    document: &Document,
+    config: &mut Config,
+) -> Result<Option<Definition>, String> {
+    let entry = &document.entries[server];
+    let mut keys = Keys::new(entry.as_object().ok_or("it is not an object")?);
+    if !is_enabled(&mut keys)? {
+        return Ok(None);
+    }
+    for rules in &document.rules {
+        if !rules.admit(server)? {
+            return Ok(None);
+        }
+    }
+    keys.all(HARMLESS);
+    for (name, supported) in UNSUPPORTED {
+        if let Some(key) = keys.first(&[name]).filter(|it| !it.is_empty() && it.value != supported)
+        {
+            return Err(key.fault("asks for what fuelcell does not support"));
+        }
+    }
+
+    let (mut filter, mut warnings) = Filter::read(server, &mut keys)?;
+    document.rules.iter().try_for_each(|rules| rules.restrict(&mut filter))?;
+    let mut variables = Variables::new(entry, document, &mut config.files);
+    for file in keys.all(&["envFile"]).into_iter().flat_map(Key::one_or_more) {
+        if !file.is_empty() {
+            variables.load(file)?;
+        }
+    }
+
+    let transport = keys.first(&["type", "transport", "transportType"]);
+    let implied = if !keys.has(&["command"]) && keys.has(URL) { "http" } else { "stdio" };
+    let transport = transport.and_then(|key| key.value.as_str()).unwrap_or(implied);
+    let endpoint = match &*transport.replace(['-', '_'], "").to_ascii_lowercase() {
+        "stdio" | "local" => {
+            document.rules.iter().try_for_each(|rules| rules.admit_child())?;
+            Endpoint::Process(program::read(&mut keys, &mut variables)?)
+        }
         #[cfg(feature = "http")]
-        "http" | "streamable-http" | "streamable_http" | "streamableHttp" => {
-            let url = reader.text("url")?.ok_or("it has no `url`")?;
-            let headers = reader.map("headers")?;
-            reader.settings.add_sent(&url, &headers);
-            Endpoint::Http { url, headers }
+        "http" | "streamablehttp" => {
+            super::remote::read(server, config.path.as_deref(), &mut keys, &mut variables)?
         }
-        other => return Err(format!("the transport {other:?} is not supported")),
+        _ => return Err(format!("the transport {transport:?} is not supported")),
     };
-    // Read apart, so that an item is not itself taken for a setting.
-    let listed = Reader { entry, settings: Settings::default() }.list("secrets")?;
-    listed.into_iter().try_for_each(|item| reader.settings.add_listed(item))?;
-    let secrets = Secrets::new(&reader.settings.sure, &reader.settings.possible, markers);
-    let roots = reader.list("roots")?.into_iter().map(root).collect::<Result<_, _>>()?;
-    Ok(Definition { endpoint, disabled_tools: reader.list("disabledTools")?, roots, secrets })
-}
 
-fn root(folder: String) -> Result<String, String> {
-    if folder.starts_with("file://") {
-        return Ok(folder);
+    let mut definition = Definition { filter, ..Definition::new(endpoint) };
+    for key in keys.all(&["roots"]).into_iter().flat_map(Key::one_or_more) {
+        definition.roots.push(root(key, &mut variables)?);
     }
-    let uri = std::path::absolute(folder).ok().and_then(|it| url::Url::from_file_path(it).ok());
-    Ok(uri.ok_or("`roots` has an item that is no path")?.into())
-}
-
-/// Expands the values that it reads, and notes each under its name.
-struct Reader<'a> {
-    entry: &'a Value,
-    settings: Settings,
-}
-
-impl Reader<'_> {
-    fn text(&mut self, key: &str) -> Result<Option<String>, String> {
-        let value = &self.entry[key];
-        (!value.is_null()).then(|| self.scalar(key, "", value)).transpose()
+    if let Some(key) = keys.first(&["startup_timeout_sec", "startup_timeout_ms"]) {
+        definition.start_timeout = key.duration()?;
     }
-
-    fn list(&mut self, key: &str) -> Result<Vec<String>, String> {
-        let items = match &self.entry[key] {
-            Value::Null => return Ok(Vec::new()),
-            items => items.as_array().ok_or(format!("`{key}` is not a list"))?,
-        };
-        // A value is named by the flag before it, as in `--token abc`.
-        let flags = items.iter().map(|item| item.as_str().filter(|text| text.starts_with('-')));
-        let flags = flags.map(|flag| flag.filter(|flag| !flag.contains('=')));
-        let named = [None].into_iter().chain(flags).zip(items).map(|(flag, item)| {
-            let is_flag = item.as_str().is_some_and(|text| text.starts_with("--"));
-            self.scalar(key, flag.filter(|_| !is_flag).unwrap_or(""), item)
-        });
-        named.collect()
+    if let Some(key) = keys.first(&["tool_timeout_sec", "timeout"]) {
+        definition.call_timeout = key.duration()?;
     }
-
-    fn map(&mut self, key: &str) -> Result<BTreeMap<String, String>, String> {
-        let pairs = match &self.entry[key] {
-            Value::Null => return Ok(BTreeMap::new()),
-            pairs => pairs.as_object().ok_or(format!("`{key}` is not an object"))?,
-        };
-        pairs
-            .iter()
-            .filter(|(_, value)| !value.is_null())
-            .map(|(name, value)| Ok((name.clone(), self.scalar(key, name, value)?)))
-            .collect()
-    }
-
-    /// A variable of the entry's `env`. It may refer to ours, and not to another of its own.
-    fn own(&self, variable: &str) -> Option<String> {
-        match &self.entry["env"][variable] {
-            Value::String(text) => expand(text, |name| std::env::var(name).ok()).ok(),
-            value => (value.is_number() || value.is_boolean()).then(|| value.to_string()),
+    for key in keys.all(&["secrets"]) {
+        for item in key.items()? {
+            let item = variables.unnoted(item)?;
+            variables.settings.add_listed(item)?;
         }
     }
-
-    fn scalar(&mut self, key: &str, name: &str, value: &Value) -> Result<String, String> {
-        let text = match value {
-            Value::String(text) => expand(text, |variable| {
-                let value = std::env::var(variable).ok().or_else(|| self.own(variable))?;
-                self.settings.add(variable, &value);
-                Some(value)
-            })?,
-            Value::Number(_) | Value::Bool(_) => value.to_string(),
-            _ => return Err(format!("`{key}` has a value that is not text")),
-        };
-        self.settings.add(name, &text);
-        Ok(text)
-    }
+    warnings.extend(keys.finish()?.into_iter().chain(variables.warnings));
+    let settings = variables.settings;
+    definition.secrets = Secrets::new(&settings.sure, &settings.possible, &mut config.markers);
+    let server = server.escape_debug();
+    config.warnings.extend(warnings.iter().map(|it| format!("in the MCP server `{server}`, {it}")));
+    Ok(Some(definition))
 }
 
-#[test]
-fn an_entry_may_use_its_own_env_and_leave_values_empty() {
-    let entry = serde_json::json!({
-        "command": "x",
-        "args": ["${FUELCELL_OWN}"],
-        "env": { "FUELCELL_OWN": "own", "UNSET": null },
-        "cwd": "",
-    });
-    let Ok(Definition { endpoint: Endpoint::Process(program), .. }) = define(&entry, &mut 0) else {
-        panic!("it was refused")
-    };
-    assert_eq!((&*program.args[0], program.env.len(), program.cwd), ("own", 1, None));
+/// Reads a path, a `file:` URI or the protocol's `{uri}`.
+fn root(key: Key, variables: &mut Variables) -> Result<String, String> {
+    let root =
+        variables.unnoted(Key { value: key.value.get("uri").unwrap_or(key.value), ..key })?;
+    if root.starts_with("file://") {
+        return Ok(root);
+    }
+    let folder = variables.document.project.clone().unwrap_or_default().join(root);
+    let uri = path::absolute(folder).ok().and_then(|folder| Url::from_file_path(folder).ok());
+    Ok(uri.ok_or(key.fault("has an item that is no path"))?.into())
 }

@@ -1,33 +1,47 @@
-//! The `mcpServers` file that MCP clients share.
+//! The files in which MCP clients list their servers.
 
 mod credentials;
+mod definition;
+mod document;
 mod entry;
+mod files;
+mod filter;
+mod keys;
 mod mask;
+mod program;
+#[cfg(feature = "http")]
+mod remote;
+mod rules;
 mod secrets;
 mod variables;
 
-use std::collections::BTreeMap;
-use std::fs::File;
+use std::collections::{BTreeMap, BTreeSet};
 use std::hash::{DefaultHasher, Hash, Hasher};
-use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
-use std::{env, fmt};
+use std::{env, fmt, io};
 
+pub(crate) use definition::{Definition, Endpoint, Program};
+use document::Document;
+use files::{Files, MAX_FILE_BYTES};
 pub(crate) use mask::holds_mask;
 pub(crate) use secrets::Secrets;
-use serde_json::Value;
 use tokio::io::DuplexStream;
 
 /// Tells a fuelcell that we start, directly or not, which files the ones above it have read.
-const ANCESTRY: &str = "FUELCELL_MCP_ANCESTRY";
-const MAX_FILE_BYTES: u64 = 256 << 20;
+pub(crate) const ANCESTRY: &str = "FUELCELL_MCP_ANCESTRY";
 
 /// The servers to use, by name. A faulty entry does not spoil the file: it becomes a
 /// [`Failure`](crate::Failure) of that server.
 #[derive(Clone, Default)]
 pub struct Config {
     pub(crate) servers: BTreeMap<String, Result<Definition, String>>,
+    /// What the file says to no effect.
+    pub(crate) warnings: BTreeSet<String>,
+    path: Option<PathBuf>,
+    files: Files,
+    /// How many secrets have been given a marker.
+    markers: usize,
 }
 
 /// Why a file is no list of servers. It never quotes the file, which may hold credentials.
@@ -43,100 +57,38 @@ pub enum ConfigError {
     /// The text is not JSON.
     #[error("it is not JSON: {0}")]
     Syntax(serde_json::Error),
-    /// The JSON has another shape.
+    /// The text is not TOML, for this reason.
+    #[error("it is not TOML: {0}")]
+    Toml(String),
+    /// The file has another shape.
     #[error("it has no `mcpServers` object")]
     NoServers,
 }
 
-#[derive(Clone)]
-pub(crate) struct Definition {
-    pub endpoint: Endpoint,
-    disabled_tools: Vec<String>,
-    /// The `file:` URIs of the folders that the server is asked to stay in.
-    #[allow(dead_code, reason = "no connection offers them yet")]
-    pub roots: Vec<String>,
-    pub secrets: Secrets,
-}
-
-impl Definition {
-    /// Whether the file lets scripts call `tool`.
-    pub fn allows(&self, tool: &str) -> bool {
-        !self.disabled_tools.iter().any(|it| it == tool)
-    }
-}
-
-#[derive(Clone)]
-pub(crate) enum Endpoint {
-    Process(Program),
-    #[cfg(feature = "http")]
-    Http {
-        url: String,
-        headers: BTreeMap<String, String>,
-    },
-    InProcess(Arc<dyn Fn(DuplexStream) + Send + Sync>),
-}
-
-#[derive(Clone)]
-pub(crate) struct Program {
-    pub command: String,
-    pub args: Vec<String>,
-    pub env: BTreeMap<String, String>,
-    pub cwd: Option<PathBuf>,
-}
-
 impl Config {
     /// As [`parse`](Self::parse), less any entry that starts fuelcell on this same file.
+    /// [`Servers`](crate::Servers) reads the file again whenever it has changed.
     ///
     /// # Errors
     /// See [`ConfigError`].
     pub fn read(path: impl AsRef<Path>) -> Result<Self, ConfigError> {
-        let mut file = File::open(&path)?.take(MAX_FILE_BYTES + 1);
-        let text = io::read_to_string(&mut file);
-        if file.limit() == 0 {
-            return Err(ConfigError::TooLarge);
-        }
-        let mut config = Self::parse(&text?)?;
-        config.servers.retain(|_, definition| {
-            !matches!(definition, Ok(Definition { endpoint: Endpoint::Process(program), .. })
-                if program.is_fuelcell_on(path.as_ref()))
-        });
+        let mut config = Self { path: Some(std::path::absolute(path)?), ..Self::default() };
+        config.load()?;
         Ok(config)
     }
 
-    /// Reads `{"mcpServers": {…}}`, with `${VAR}` taken from this process's environment, or else from
-    /// the entry's own `env`. Comments and trailing commas are allowed.
+    /// Reads `{"mcpServers": {…}}`, or the JSON or TOML of another well-known client. `${VAR}` is
+    /// taken from this process's environment, or else from the entry's own. Comments and trailing
+    /// commas are allowed.
     ///
     /// If this process was itself started from the same text, it lists no servers.
     ///
     /// # Errors
     /// See [`ConfigError`].
     pub fn parse(text: &str) -> Result<Self, ConfigError> {
-        let mut text = text.trim_start_matches('\u{feff}').to_owned();
-        json_strip_comments::strip(&mut text)
-            .map_err(|error| ConfigError::Syntax(serde_json::Error::io(error)))?;
-        let file: Value = serde_json::from_str(&text).map_err(ConfigError::Syntax)?;
-        // VS Code calls the list `servers`.
-        let entries = file["mcpServers"].as_object().or(file["servers"].as_object());
-        let entries = entries.ok_or(ConfigError::NoServers)?;
-
-        let mut hasher = DefaultHasher::new();
-        entries.hash(&mut hasher);
-        let fingerprint = format!("{:016x};", hasher.finish());
-        let ancestry = env::var(ANCESTRY).unwrap_or_default();
-        if ancestry.contains(&fingerprint) {
-            return Ok(Self::default());
-        }
-
-        let enabled = entries.iter().filter(|(_, entry)| entry["disabled"] != true);
-        let mut markers = 0;
-        let servers = enabled.map(|(name, entry)| {
-            let mut definition = entry::define(entry, &mut markers);
-            if let Ok(Definition { endpoint: Endpoint::Process(program), .. }) = &mut definition {
-                program.env.insert(ANCESTRY.into(), format!("{ancestry}{fingerprint}"));
-            }
-            (name.clone(), definition)
-        });
-        Ok(Self { servers: servers.collect() })
+        let mut config = Self::default();
+        config.define(text.into())?;
+        Ok(config)
     }
 
     /// Adds a server that lives in this process. At each start, `serve` gets the server's end of a
@@ -147,24 +99,62 @@ impl Config {
         name: impl Into<String>,
         serve: impl Fn(DuplexStream) + Send + Sync + 'static,
     ) -> Self {
-        let endpoint = Endpoint::InProcess(Arc::new(serve));
-        let (disabled_tools, roots, secrets) = Default::default();
-        let definition = Definition { endpoint, disabled_tools, roots, secrets };
-        self.servers.insert(name.into(), Ok(definition));
+        self.servers.insert(name.into(), Ok(Definition::new(Endpoint::InProcess(Arc::new(serve)))));
         self
+    }
+
+    /// Reads the file again if it, or one that it depends on, has changed, and says whether it did.
+    /// A file that can no longer be used leaves the servers as they were.
+    pub(crate) fn reload(&mut self) -> bool {
+        let Some(path) = self.path.clone().filter(|_| self.files.have_changed()) else {
+            return false;
+        };
+        let loaded = self.load().inspect_err(|error| {
+            tracing::warn!("cannot use {path:?}, so its servers stay as they were: {error}");
+        });
+        loaded.is_ok()
+    }
+
+    fn load(&mut self) -> Result<(), ConfigError> {
+        self.files = Files::default();
+        let text = self.files.read(self.path.as_ref().expect("only a file is loaded"))?;
+        self.define(text)
+    }
+
+    fn define(&mut self, text: String) -> Result<(), ConfigError> {
+        let document = Document::parse(text, self.path.as_deref(), &mut self.files)?;
+        let file = self.path.as_ref().and_then(|path| path.canonicalize().ok());
+        // The path still tells the file after it has changed, and the entries tell a copy of it.
+        let own = file.iter().map(fingerprint).chain([fingerprint(&document.entries)]);
+        let (own, ancestry) = (own.collect::<Vec<_>>(), env::var(ANCESTRY).unwrap_or_default());
+        if own.iter().any(|it| ancestry.contains(it)) {
+            return Ok(());
+        }
+
+        self.warnings = document.warning.iter().cloned().collect();
+        self.servers.retain(|_, definition| {
+            matches!(definition, Ok(Definition { endpoint: Endpoint::InProcess(_), .. }))
+        });
+        for name in document.entries.keys() {
+            let Some(mut definition) = entry::define(name, &document, self).transpose() else {
+                continue;
+            };
+            if let Ok(Definition { endpoint: Endpoint::Process(program), .. }) = &mut definition {
+                if file.as_ref().is_some_and(|file| program.is_fuelcell_on(file)) {
+                    continue;
+                }
+                program.ancestry = ancestry.clone() + &own.concat();
+            }
+            self.servers.entry(name.clone()).or_insert(definition);
+        }
+        Ok(())
     }
 }
 
-impl Program {
-    fn is_fuelcell_on(&self, file: &Path) -> bool {
-        let Ok(file) = file.canonicalize() else { return false };
-        let cwd = self.cwd.clone().unwrap_or_default();
-        let is_file = |arg: &String| {
-            cwd.join(arg.trim_start_matches("--mcp=")).canonicalize().is_ok_and(|it| it == file)
-        };
-        Path::new(&self.command).file_stem().is_some_and(|stem| stem == "fuelcell")
-            && self.args.iter().any(is_file)
-    }
+fn fingerprint(value: &impl Hash) -> String {
+    let mut hasher = DefaultHasher::new();
+    value.hash(&mut hasher);
+    format!("{:016x};", hasher.finish())
 }
 
 /// Shows only the names, as the rest may hold credentials.

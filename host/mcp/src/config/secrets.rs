@@ -1,6 +1,7 @@
 //! Keeps a server's secrets out of what it says.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, VecDeque};
+use std::sync::{RwLock, RwLockReadGuard};
 
 use aho_corasick::{AhoCorasick, Match, MatchKind};
 use fuelcell::json_text::Tokens;
@@ -14,9 +15,25 @@ const REDACTED: &str = "[redacted by fuelcell]";
 
 type Edit = (std::ops::Range<usize>, String);
 
+/// The OAuth tokens of this process. They are masked in what any server says, because one server
+/// may be able to read the file that holds another's.
+static TOKENS: RwLock<Learnt> = RwLock::new(Learnt { latest: VecDeque::new(), searcher: None });
+
+struct Learnt {
+    #[cfg_attr(not(feature = "http"), allow(dead_code))]
+    latest: VecDeque<String>,
+    searcher: Option<AhoCorasick>,
+}
+
+fn tokens() -> RwLockReadGuard<'static, Learnt> {
+    TOKENS.read().expect("nothing panics under this lock")
+}
+
 /// What one server's entry holds that must not be shown.
 #[derive(Clone, Default)]
 pub(crate) struct Secrets {
+    /// What `sure` was built from.
+    listed: Vec<String>,
     sure: Option<AhoCorasick>,
     /// Those, and the values that may be secrets or plain settings.
     possible: Option<AhoCorasick>,
@@ -26,23 +43,41 @@ pub(crate) struct Secrets {
 impl Secrets {
     /// `count` numbers the markers of all the servers in a file.
     pub(super) fn new(sure: &[String], possible: &[String], count: &mut usize) -> Self {
-        let first_number = *count + 1;
+        let (listed, first_number) = (sure.to_vec(), *count + 1);
         let (sure, possible) = (searcher(sure), searcher(&[sure, possible].concat()));
         *count += sure.as_ref().map_or(0, AhoCorasick::patterns_len);
-        Self { sure, possible, first_number }
+        Self { listed, sure, possible, first_number }
+    }
+
+    /// Masks `token` from now on, unless it is so short that ordinary data would hold it.
+    #[cfg(feature = "http")]
+    pub fn learn(token: &str) {
+        const MAX_TOKENS: usize = 256;
+        let mut tokens = TOKENS.write().expect("nothing panics under this lock");
+        if token.len() >= 8 && !tokens.latest.iter().any(|it| it == token) {
+            tokens.latest.push_front(token.into());
+            tokens.latest.truncate(MAX_TOKENS);
+            tokens.searcher = searcher(tokens.latest.make_contiguous());
+        }
     }
 
     /// For what a tool says. `None` if there is nothing to mask. The text ends once it has more
     /// than `max_bytes`, as a marker can be far longer than its secret.
     pub fn mask(&self, text: &str, max_bytes: usize) -> Option<String> {
-        let found = self.sure.as_ref()?.find_iter(text);
+        let masked = tokens().searcher.as_ref().and_then(|tokens| {
+            splice(text, tokens.find_iter(text).map(|it| (it.range(), mask(0))), max_bytes)
+        });
+        let text = masked.as_deref().unwrap_or(text);
         let marker = |it: Match| (it.range(), mask(self.first_number + it.pattern().as_usize()));
-        splice(text, found.map(marker), max_bytes)
+        let own = |sure: &AhoCorasick| splice(text, sure.find_iter(text).map(marker), max_bytes);
+        self.sure.as_ref().and_then(own).or(masked)
     }
 
     /// As [`mask`](Self::mask), in the strings and keys of `json`.
     pub fn mask_json(&self, json: &str, max_bytes: usize) -> Option<String> {
-        self.sure.as_ref()?;
+        if self.sure.is_none() && tokens().searcher.is_none() {
+            return None;
+        }
         let strings = Tokens::new(json).filter(|place| json[place.start..].starts_with('"'));
         let masked = strings.filter_map(|place| match string(&json[place.clone()]) {
             Some(text) => Some((place, Value::from(self.mask(&text, max_bytes)?).to_string())),
@@ -54,8 +89,16 @@ impl Secrets {
 
     /// For a server's log and the failures of its connection, where a wrong guess is harmless.
     pub fn mask_diagnostic(&self, text: &str) -> String {
-        let Some(possible) = &self.possible else { return text.into() };
-        possible.replace_all(text, &vec![REDACTED; possible.patterns_len()])
+        tokens().searcher.iter().chain(&self.possible).fold(text.into(), |text, secrets| {
+            secrets.replace_all(&text, &vec![REDACTED; secrets.patterns_len()])
+        })
+    }
+}
+
+/// The numbers of the markers do not count, as they change with the other entries of a file.
+impl PartialEq for Secrets {
+    fn eq(&self, other: &Self) -> bool {
+        self.listed == other.listed
     }
 }
 
@@ -98,7 +141,8 @@ mod tests {
         if entry["url"].is_null() {
             entry["command"] = json!("x");
         }
-        Ok(super::super::entry::define(&entry, &mut 0)?.secrets)
+        let config = crate::Config::parse(&json!({ "mcpServers": { "s": entry } }).to_string());
+        Ok(config.unwrap().servers.remove("s").unwrap()?.secrets)
     }
 
     fn is_masked(entry: &str, value: &str) -> bool {

@@ -118,7 +118,7 @@ impl Catalogue {
     /// ```
     pub fn declare(&self, tool: &Tool) -> String {
         let at = self.tools.binary_search_by(|other| other.name().cmp(tool.name()));
-        let asks = self.rules.asks(tool.name()) || self.rules.distrusts(tool);
+        let asks = tool.asks() || self.rules.asks(tool.name()) || self.rules.distrusts(tool);
         declaration::write(tool, at.ok().and_then(|at| self.paths[at].as_deref()), asks)
     }
 

@@ -133,7 +133,9 @@ impl Gate {
         let needs_approval = decision == Decision::Ask
             || session.sandbox.0.settings.rules.asks(name)
             || session.start().policy.asks(name)
-            || tool.as_ref().is_ok_and(|tool| self.needs_consent(tool, name, session));
+            || tool
+                .as_ref()
+                .is_ok_and(|tool| tool.asks() || self.needs_consent(tool, name, session));
         let is_in_doubt = calls.is_in_doubt(id);
         let is_approved =
             calls.stage(id) == Some(Stage::Approved) || self.is_approved_tool(name) && !is_in_doubt;

@@ -48,6 +48,7 @@ struct Parts {
     output_schema: Option<Arc<Schema>>,
     is_idempotent: bool,
     is_destructive: bool,
+    asks: bool,
     handler: Arc<RawHandler>,
 }
 
@@ -92,6 +93,7 @@ impl Tool {
             output_schema: None,
             is_idempotent: false,
             is_destructive: false,
+            asks: false,
             handler: Arc::new(move |call| handler(call).boxed()),
         }))
     }
@@ -145,6 +147,17 @@ impl Tool {
     #[must_use]
     pub fn destructive(self) -> Self {
         self.change(|tool| tool.is_destructive = true)
+    }
+
+    /// Makes each call wait for an approval, as if an [`ask`](crate::SandboxBuilder::ask) glob
+    /// matched the tool.
+    #[must_use]
+    pub fn ask(self) -> Self {
+        self.change(|tool| tool.asks = true)
+    }
+
+    pub(crate) fn asks(&self) -> bool {
+        self.0.asks
     }
 
     /// Whether it was declared [`destructive`](Self::destructive).

@@ -1,0 +1,228 @@
+//! Signs a person in to a server, through their browser, and out again.
+
+use std::collections::BTreeMap;
+use std::fmt;
+use std::sync::Arc;
+
+use reqwest::StatusCode;
+use reqwest::header::ACCEPT;
+use rmcp::transport::auth::OAuthClientConfig;
+use serde_json::json;
+use url::Url;
+
+use super::account::challenge;
+use super::callback::{Callback, Visit, parameter};
+use super::discovery::{Issuer, TIMEOUT};
+use super::store::Grant;
+use super::{Account, explain};
+use crate::Config;
+use crate::client::http;
+use crate::config::{Endpoint, Secrets};
+
+/// A sign-in that waits for the person's browser. [`Config::login`] begins one.
+pub struct Login {
+    account: Arc<Account>,
+    secrets: Secrets,
+    issuer: Issuer,
+    callback: Callback,
+    url: Url,
+    challenge: Option<String>,
+    /// The secret that the registration gave.
+    client_secret: Option<String>,
+}
+
+/// Why signing in or out failed. It holds no credentials.
+#[derive(Debug, thiserror::Error)]
+#[error("{0}")]
+pub struct LoginError(String);
+
+type Headers = BTreeMap<String, String>;
+
+impl Config {
+    /// Begins to sign in to `server` with OAuth. `scopes` are asked for besides those that the
+    /// server suggests and those that were granted before.
+    ///
+    /// ```no_run
+    /// # async fn sign_in() -> Result<(), fuelcell::BoxError> {
+    /// let login = fuelcell_mcp::Config::read("servers.json")?.login("tracker", &[]).await?;
+    /// println!("Open {}", login.url());
+    /// login.finish().await?;
+    /// # Ok(())
+    /// # }
+    /// ```
+    ///
+    /// # Errors
+    /// If the server takes no such sign-in, or its authorisation server cannot be used.
+    pub async fn login(&self, server: &str, scopes: &[String]) -> Result<Login, LoginError> {
+        let (account, headers, secrets) = self.account(server)?;
+        let login = Login::begin(Arc::clone(account), headers, secrets.clone(), scopes).await;
+        login.map_err(|reason| LoginError(secrets.mask_diagnostic(&reason)))
+    }
+
+    /// Deletes the tokens of `server`, and says whether there were any. Processes that are running
+    /// stop using them too.
+    ///
+    /// # Errors
+    /// If the server takes no sign-in, or its tokens cannot be deleted.
+    pub async fn logout(&self, server: &str) -> Result<bool, LoginError> {
+        let lock = self.account(server)?.0.store.lock().await;
+        lock.and_then(|lock| lock.remove()).map_err(|error| LoginError(explain(error)))
+    }
+
+    fn account(&self, server: &str) -> Result<(&Arc<Account>, &Headers, &Secrets), LoginError> {
+        let fault = |reason: &str| LoginError(reason.into());
+        let missing = || LoginError(format!("it is not among the file's servers, {self:?}"));
+        let definition = self.servers.get(server).ok_or_else(missing)?;
+        let definition = definition.as_ref().map_err(|reason| fault(reason))?;
+        match &definition.endpoint {
+            Endpoint::Http { account: Some(account), .. } if account.oauth.is_service => {
+                Err(fault("it signs in by itself, with its client credentials"))
+            }
+            Endpoint::Http { account: Some(account), headers, .. } => {
+                Ok((account, headers, &definition.secrets))
+            }
+            Endpoint::Http { .. } => {
+                Err(fault("its entry has an authorisation of its own, or turns OAuth off"))
+            }
+            _ => Err(fault("it is not reached over HTTP")),
+        }
+    }
+}
+
+impl Login {
+    async fn begin(
+        account: Arc<Account>,
+        headers: &Headers,
+        secrets: Secrets,
+        further: &[String],
+    ) -> Result<Self, String> {
+        let oauth = &account.oauth;
+        let (status, challenge) = knock(&account.url, headers).await?;
+        let mut issuer = Issuer::find(&account.url, oauth, challenge.as_deref()).await?;
+        if !issuer.is_known && status != StatusCode::UNAUTHORIZED {
+            return Err(format!("it asks for no sign-in, and answers HTTP {status}"));
+        }
+        let scopes = scopes(&account, &issuer, further).await?;
+        let scopes: Vec<&str> = scopes.iter().map(String::as_str).collect();
+        let callback = Callback::listen(oauth.redirect_uri.as_deref()).await?;
+
+        let takes_url =
+            issuer.metadata.additional_fields.get("client_id_metadata_document_supported");
+        let url_as_id =
+            oauth.client_metadata_url.as_ref().filter(|_| takes_url == Some(&json!(true)));
+        let client_secret = if let Some(id) = oauth.client_id.as_ref().or(url_as_id) {
+            let mut client = OAuthClientConfig::new(id, &callback.uri);
+            client.client_secret.clone_from(&oauth.client_secret);
+            issuer.manager.configure_client(client).map_err(explain)?;
+            None
+        } else {
+            let client = issuer.manager.register_client("fuelcell", &callback.uri, &scopes).await;
+            let advice = "register a client with its provider, and set `oauth.clientId`";
+            client.map_err(|error| format!("{:.500}: {advice}", explain(error)))?.client_secret
+        };
+
+        let url = issuer.manager.get_authorization_url(&scopes).await.map_err(explain)?;
+        let mut url = Url::parse(&url).map_err(explain)?;
+        if !oauth.audiences.is_empty() {
+            url.query_pairs_mut().append_pair("audience", &oauth.audiences.join(" "));
+        }
+        let resource = parameter(&url, "resource").unwrap_or_default();
+        let differs = |it: &String| it.trim_end_matches('/') != resource.trim_end_matches('/');
+        if oauth.resource.as_ref().is_some_and(differs) {
+            return Err(format!("its entry asks for another resource than its own, {resource}"));
+        }
+        Ok(Self { account, secrets, issuer, callback, url, challenge, client_secret })
+    }
+
+    /// The page that the person must open, in a browser on this machine.
+    pub fn url(&self) -> &str {
+        self.url.as_str()
+    }
+
+    /// Waits for the browser to come back, for as long as that takes, and saves the tokens.
+    ///
+    /// # Errors
+    /// If the person or the authorisation server refuses, or the tokens cannot be saved.
+    pub async fn finish(self) -> Result<(), LoginError> {
+        let state = parameter(&self.url, "state").expect("rmcp adds a state");
+        let visit = self.callback.visit(&state).await.map_err(|it| LoginError(explain(it)))?;
+        let outcome = self.redeem(&visit).await;
+        match outcome {
+            Ok(()) => {
+                visit.answer("200 OK", "fuelcell is signed in. You can close this page.").await
+            }
+            Err(_) => {
+                visit.answer("400 Bad Request", "The sign-in failed. fuelcell says why.").await
+            }
+        }
+        outcome.map_err(|reason| LoginError(self.secrets.mask_diagnostic(&reason)))
+    }
+
+    async fn redeem(&self, visit: &Visit) -> Result<(), String> {
+        if let Some(error) = visit.parameter("error") {
+            let description = visit.parameter("error_description").unwrap_or_default();
+            return Err(format!("its authorisation server says {error} {description}")
+                .trim()
+                .into());
+        }
+        let [code, state] = ["code", "state"].map(|it| visit.parameter(it).unwrap_or_default());
+        let (manager, issuer) = (&self.issuer.manager, visit.parameter("iss"));
+        let exchange =
+            manager.exchange_code_for_token_with_issuer(&code, &state, issuer.as_deref());
+        exchange.await.map_err(explain)?;
+        let grant = Grant {
+            settings: self.account.settings(),
+            challenge: self.challenge.clone(),
+            client_secret: self.client_secret.clone(),
+            credentials: self.issuer.credentials().await,
+        };
+        grant.mask();
+        let saved = self.account.store.lock().await.and_then(|lock| lock.save(&grant));
+        saved.map_err(|error| format!("its tokens cannot be saved: {error}"))
+    }
+}
+
+impl fmt::Debug for Login {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Login").finish_non_exhaustive()
+    }
+}
+
+/// Asks for the tools with no token, to learn how the server wants to be signed in to. Some
+/// servers let anyone shake hands.
+async fn knock(url: &str, headers: &Headers) -> Result<(StatusCode, Option<String>), String> {
+    let request =
+        http::client(url)?.post(url).headers(http::headers(headers)?.into_iter().collect());
+    let request = request.header(ACCEPT, "application/json, text/event-stream").timeout(TIMEOUT);
+    let response =
+        request.json(&json!({ "jsonrpc": "2.0", "id": 0, "method": "tools/list" })).send();
+    let response = response.await.map_err(explain)?;
+    Ok((response.status(), challenge(&response)))
+}
+
+async fn scopes(
+    account: &Account,
+    issuer: &Issuer,
+    further: &[String],
+) -> Result<Vec<String>, String> {
+    let mut scopes = account.oauth.scopes.clone();
+    let mut more: Vec<String> =
+        further.iter().flat_map(|it| it.split_whitespace()).map(Into::into).collect();
+    if scopes.is_empty() {
+        scopes = issuer.manager.select_initial_scopes(&[]).await;
+        if let Some(grant) = account.grant().filter(|_| !more.is_empty()) {
+            more.extend_from_slice(&grant.credentials.granted_scopes);
+        }
+    } else if more.iter().any(|scope| !scopes.contains(scope)) {
+        return Err("its entry sets the scopes: add this one there".into());
+    }
+    // Without this scope, some issuers give no refresh token.
+    let mut offered = issuer.metadata.scopes_supported.iter().flatten();
+    more.extend(offered.find(|it| *it == "offline_access" && !scopes.is_empty()).cloned());
+    for scope in more {
+        if !scopes.contains(&scope) {
+            scopes.push(scope);
+        }
+    }
+    Ok(scopes)
+}

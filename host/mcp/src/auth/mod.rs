@@ -1,0 +1,42 @@
+//! OAuth for servers over HTTP. rmcp speaks the protocol. This keeps the tokens, and renews them.
+
+mod account;
+mod callback;
+mod discovery;
+mod login;
+mod store;
+
+pub(crate) use account::Account;
+pub use login::{Login, LoginError};
+use serde::Serialize;
+
+/// What an entry says of signing in. Most say nothing, and all is discovered.
+#[derive(Clone, PartialEq, Serialize)]
+pub(crate) struct OAuth {
+    /// It signs in by itself, with the grant `client_credentials`.
+    pub is_service: bool,
+    pub client_id: Option<String>,
+    #[serde(skip)]
+    pub client_secret: Option<String>,
+    pub client_metadata_url: Option<String>,
+    /// If there are any, no others are asked for.
+    pub scopes: Vec<String>,
+    pub audiences: Vec<String>,
+    pub resource: Option<String>,
+    #[serde(skip)]
+    pub redirect_uri: Option<String>,
+    pub issuer: Option<String>,
+    pub metadata_url: Option<String>,
+    pub authorization_url: Option<String>,
+    pub token_url: Option<String>,
+    pub registration_url: Option<String>,
+}
+
+/// An error with its causes, less the URL that reqwest adds, which may be a credential.
+fn explain(error: impl std::error::Error) -> String {
+    let causes = std::iter::successors(error.source(), |error| (*error).source());
+    let texts = [error.to_string()].into_iter().chain(causes.last().map(ToString::to_string));
+    let texts: Vec<String> =
+        texts.map(|it| it.split(" for url (").next().unwrap_or_default().into()).collect();
+    texts.join(": ")
+}

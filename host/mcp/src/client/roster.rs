@@ -1,0 +1,90 @@
+//! The servers that a configuration lists now, as its file changes.
+
+use std::collections::BTreeSet;
+use std::mem::take;
+use std::sync::{Arc, Weak};
+use std::time::Duration;
+
+use super::Failure;
+use super::upstream::Upstream;
+use crate::Config;
+
+/// How often a retired server is checked for runs that still have its tools.
+const RETIRED_INTERVAL: Duration = Duration::from_millis(20);
+
+#[derive(Default)]
+pub(super) struct Roster {
+    pub upstreams: Vec<Arc<Upstream>>,
+    /// The entries that cannot be started at all.
+    pub refused: Vec<Failure>,
+    /// Servers whose entries have changed or gone.
+    retired: Vec<Weak<Upstream>>,
+    /// What the retired servers add to the version.
+    past_versions: u64,
+    config: Config,
+    warnings: BTreeSet<String>,
+}
+
+impl Roster {
+    pub fn start(config: Config) -> Self {
+        let mut roster = Self { config, ..Self::default() };
+        roster.follow_config();
+        roster
+    }
+
+    /// Grows whenever a server's list is read again, or a server is retired.
+    pub fn version(&self) -> u64 {
+        self.past_versions + self.upstreams.iter().map(|it| it.version()).sum::<u64>()
+    }
+
+    /// Says whether the file has changed.
+    pub fn reload(&mut self) -> bool {
+        let has_changed = self.config.reload();
+        if has_changed {
+            self.follow_config();
+        }
+        has_changed
+    }
+
+    fn follow_config(&mut self) {
+        let (mut running, refused) = (take(&mut self.upstreams), take(&mut self.refused));
+        for (name, definition) in &self.config.servers {
+            match definition {
+                Ok(definition) => {
+                    let same = running.iter().position(|it| it.is_defined_as(name, definition));
+                    let start = || Upstream::start(name.clone(), definition.clone());
+                    self.upstreams.push(same.map_or_else(start, |at| running.swap_remove(at)));
+                }
+                Err(reason) => {
+                    self.refused.push(Failure { server: name.clone(), reason: reason.clone() });
+                }
+            }
+        }
+        // Claude Code rewrites its file all the time, so only what is new is logged.
+        let failures = self.refused.iter().filter(|failure| !refused.contains(failure));
+        failures.for_each(|failure| tracing::warn!("{failure}"));
+        self.config.warnings.difference(&self.warnings).for_each(|it| tracing::warn!("{it}"));
+        self.warnings.clone_from(&self.config.warnings);
+        running.into_iter().for_each(|upstream| self.retire(upstream));
+    }
+
+    /// Stops a server once the runs that began with its tools have ended.
+    fn retire(&mut self, upstream: Arc<Upstream>) {
+        self.past_versions += upstream.version() + 1;
+        self.retired.retain(|it| it.strong_count() > 0);
+        self.retired.push(Arc::downgrade(&upstream));
+        tokio::spawn(async move {
+            // One that has never listed a tool is in no run's hands.
+            while upstream.version() > 0 && Arc::strong_count(&upstream) > 1 {
+                tokio::time::sleep(RETIRED_INTERVAL).await;
+            }
+            upstream.close().await;
+        });
+    }
+
+    /// Gives every server that may be running, and follows the file no further.
+    pub fn end(&mut self) -> Vec<Arc<Upstream>> {
+        self.config = Config::default();
+        self.retired.iter().filter_map(Weak::upgrade).chain(self.upstreams.clone()).collect()
+    }
+}

@@ -1,0 +1,135 @@
+//! A client's file as a whole: its syntax, where it keeps its servers, and whose project it is.
+
+use std::env;
+use std::io::ErrorKind;
+use std::path::{Path, PathBuf};
+
+use serde_json::{Map, Value};
+
+use super::ConfigError;
+use super::files::Files;
+use super::rules::Rules;
+
+/// Where the clients keep their servers. Where names clash, the first list wins.
+const LISTS: [&str; 5] = [
+    "/mcpServers",
+    "/servers",
+    "/mcp_servers",
+    "/mcp/servers",
+    "/customizations/vscode/mcp/servers",
+];
+/// The folders in which a project keeps a client's settings.
+const PROJECT_FOLDERS: [&str; 6] =
+    [".codex", ".cursor", ".devcontainer", ".gemini", ".github", ".vscode"];
+/// How a file's path ends, and a file beside it in which its client keeps further restrictions.
+const COMPANIONS: [(&str, &str); 5] = [
+    (".mcp.json", ".claude/settings.json"),
+    (".mcp.json", ".claude/settings.local.json"),
+    (".claude.json", ".claude/settings.json"),
+    (".gemini/settings.json", "mcp-server-enablement.json"),
+    (".copilot/mcp-config.json", "settings.json"),
+];
+
+pub(super) struct Document {
+    pub entries: Map<String, Value>,
+    /// What stands beside the entries.
+    pub settings: Value,
+    pub rules: Vec<Rules>,
+    /// Codex expands no variables.
+    pub is_toml: bool,
+    /// The project whose folder holds the file.
+    pub project: Option<PathBuf>,
+    /// What the relative path of a further file starts from.
+    pub folder: PathBuf,
+    pub warning: Option<String>,
+}
+
+impl Document {
+    pub fn parse(
+        text: String,
+        path: Option<&Path>,
+        files: &mut Files,
+    ) -> Result<Self, ConfigError> {
+        let is_toml = path.is_some_and(|it| it.extension().is_some_and(|it| it == "toml"))
+            || text.lines().any(|it| it.trim_start_matches([' ', '[']).starts_with("mcp_servers"));
+        let settings = if is_toml { toml(&text)? } else { json(text)? };
+
+        let local = local_settings(&settings);
+        let has_servers =
+            |it: &Value| it["mcpServers"].as_object().is_some_and(|it| !it.is_empty());
+        let projects = settings["projects"].as_object().into_iter().flat_map(Map::values);
+        let warning = (!local.is_some_and(has_servers) && projects.into_iter().any(has_servers))
+            .then(|| "the MCP servers under `projects` are for other folders than this".into());
+
+        let mut rules: Vec<Rules> = local.into_iter().chain([&settings]).map(Rules::own).collect();
+        rules.extend(path.into_iter().flat_map(|path| companions(path, files)));
+        let project = path.and_then(project);
+        let folder = project.as_deref().or(path.and_then(Path::parent)).unwrap_or(Path::new(""));
+        let (entries, folder) = (entries(&settings, local)?, folder.into());
+        Ok(Self { entries, settings, rules, is_toml, project, folder, warning })
+    }
+
+    /// The declaration of VS Code's `${input:id}`.
+    pub fn input(&self, id: &str) -> Option<&Value> {
+        let lists = ["/inputs", "/mcp/inputs", "/customizations/vscode/mcp/inputs"].into_iter();
+        let mut inputs = lists.filter_map(|list| self.settings.pointer(list)?.as_array()).flatten();
+        inputs.find(|input| input["id"] == id)
+    }
+}
+
+fn json(text: String) -> Result<Value, ConfigError> {
+    let mut text = text.trim_start_matches('\u{feff}').to_owned();
+    json_strip_comments::strip(&mut text)
+        .map_err(|error| ConfigError::Syntax(serde_json::Error::io(error)))?;
+    serde_json::from_str(&text).map_err(ConfigError::Syntax)
+}
+
+/// The error's own text would quote the line.
+fn toml(text: &str) -> Result<Value, ConfigError> {
+    toml::from_str(text).map_err(|error| {
+        let before = text.bytes().take(error.span().map_or(0, |span| span.start));
+        let line = before.filter(|&byte| byte == b'\n').count() + 1;
+        ConfigError::Toml(format!("{} at line {line}", error.message()))
+    })
+}
+
+fn entries(settings: &Value, local: Option<&Value>) -> Result<Map<String, Value>, ConfigError> {
+    let lists = LISTS.iter().filter_map(|list| settings.pointer(list));
+    let lists = local.map(|it| &it["mcpServers"]).into_iter().chain(lists);
+    let lists: Vec<_> = lists.filter_map(Value::as_object).collect();
+    if lists.is_empty() && !settings["projects"].is_object() {
+        // A project's file for Copilot CLI may be the bare list.
+        let is_entry = |it: &Value| it["command"].is_string() || it["url"].is_string();
+        let list = settings.as_object().filter(|it| !it.is_empty() && it.values().all(is_entry));
+        return list.cloned().ok_or(ConfigError::NoServers);
+    }
+    Ok(lists.into_iter().rev().flatten().map(|(name, it)| (name.clone(), it.clone())).collect())
+}
+
+/// What Claude Code keeps for the current folder, or else for its repository.
+fn local_settings(settings: &Value) -> Option<&Value> {
+    let (projects, here) = (settings["projects"].as_object()?, env::current_dir().ok()?);
+    let repository = here.ancestors().find(|folder| folder.join(".git").exists());
+    [&*here].into_iter().chain(repository).find_map(|folder| {
+        projects.iter().find_map(|(path, local)| (Path::new(path) == folder).then_some(local))
+    })
+}
+
+/// `None` for a user's own file, which serves whichever folder is current.
+fn project(path: &Path) -> Option<PathBuf> {
+    let folder = path.parent()?;
+    let is_nested = PROJECT_FOLDERS.iter().any(|name| folder.ends_with(name));
+    let project =
+        if is_nested { folder.parent() } else { path.ends_with(".mcp.json").then_some(folder) };
+    project.filter(|&it| env::home_dir().is_none_or(|home| home != it)).map(Into::into)
+}
+
+fn companions(path: &Path, files: &mut Files) -> Vec<Rules> {
+    let names = COMPANIONS.iter().filter(|(end, _)| path.ends_with(end));
+    let rules = names.filter_map(|(_, name)| match files.read(&path.with_file_name(name)) {
+        Err(ConfigError::Io(error)) if error.kind() == ErrorKind::NotFound => None,
+        Ok(text) if text.trim().is_empty() => None,
+        text => Some(Rules::companion(name, text.and_then(json))),
+    });
+    rules.collect()
+}

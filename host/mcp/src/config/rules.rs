@@ -1,0 +1,112 @@
+//! The restrictions that stand beside the list of servers, and cover all of it.
+
+use serde_json::Value;
+
+use super::ConfigError;
+use super::filter::Filter;
+use super::keys::Key;
+
+const ALLOWED_SERVERS: &[&str] = &["mcp.allowed", "allowMCPServers", "allowedMcpServers"];
+const DENIED_SERVERS: &[&str] = &[
+    "mcp.excluded",
+    "excludeMCPServers",
+    "disabledMcpServers",
+    "disabledMcpjsonServers",
+    "deniedMcpServers",
+];
+const DENIED_TOOLS: &[&str] = &["tools.exclude", "excludeTools", "permissions.deny"];
+const ASKED_TOOLS: &[&str] = &["tools.confirmationRequired", "permissions.ask"];
+/// Gemini CLI's rules in other files, and its administrator's own definitions of the servers.
+const UNSUPPORTED: &[&str] = &["policyPaths", "adminPolicyPaths", "admin.mcp.config"];
+/// Gemini CLI's sandbox, which holds its children too. As objects, these are other clients' keys.
+const SANDBOXES: &[&str] = &["tools.sandbox", "sandbox"];
+
+pub(super) struct Rules {
+    /// Their file, unless it is the one that lists the servers.
+    companion: Option<&'static str>,
+    settings: Result<Value, ConfigError>,
+}
+
+impl Rules {
+    pub fn own(settings: &Value) -> Self {
+        Self { companion: None, settings: Ok(settings.clone()) }
+    }
+
+    pub fn companion(name: &'static str, settings: Result<Value, ConfigError>) -> Self {
+        Self { companion: Some(name), settings }
+    }
+
+    fn keys<'a>(&'a self, paths: &'a [&str]) -> impl Iterator<Item = Key<'a>> {
+        paths.iter().filter_map(|&name| {
+            let value = name.split('.').fold(self.settings.as_ref().ok()?, |it, key| &it[key]);
+            (!value.is_null()).then_some(Key { name, value })
+        })
+    }
+
+    /// Whether `server` is to start. One that another file switches off is refused aloud, as
+    /// nothing in its own file shows why it is missing.
+    pub fn admit(&self, server: &str) -> Result<bool, String> {
+        match (self.is_on(server), self.companion) {
+            (Ok(false), Some(file)) => Err(format!("it is switched off in {file}")),
+            (Err(fault), Some(file)) => Err(format!("{file} may restrict it, and {fault}")),
+            (is_on, _) => is_on,
+        }
+    }
+
+    fn is_on(&self, server: &str) -> Result<bool, String> {
+        let settings = self.settings.as_ref().map_err(ConfigError::to_string)?;
+        // Gemini CLI notes in this form which servers the user has switched off.
+        let noted = &settings[server.to_lowercase()]["enabled"];
+        let mut is_on =
+            self.companion.is_none_or(|it| !it.contains("enablement") || noted != false);
+        for key in self.keys(&["admin.mcp.enabled"]) {
+            is_on &= key.flag()?;
+        }
+        for key in self.keys(ALLOWED_SERVERS) {
+            is_on &= lists(key, server)?;
+        }
+        for key in self.keys(DENIED_SERVERS) {
+            is_on &= !lists(key, server)?;
+        }
+        match self.keys(UNSUPPORTED).find(|key| is_on && !key.is_empty()) {
+            Some(key) => Err(key.fault("is a restriction that fuelcell cannot apply")),
+            None => Ok(is_on),
+        }
+    }
+
+    pub fn admit_child(&self) -> Result<(), String> {
+        let is_on = |key: &Key| match key.value.as_object() {
+            Some(sandbox) => {
+                key.name != "sandbox" && sandbox.get("enabled").is_none_or(|it| it != false)
+            }
+            None => !key.is_empty(),
+        };
+        let sandbox = self.keys(SANDBOXES).find(is_on);
+        sandbox.map_or(Ok(()), |key| Err(key.fault("is a restriction that fuelcell cannot apply")))
+    }
+
+    pub fn restrict(&self, filter: &mut Filter) -> Result<(), String> {
+        // Claude Code's own tools start with a capital, and their rules may hold commas.
+        let is_own = |key: &Key| {
+            key.name.starts_with("permissions")
+                && key.value.as_str().is_some_and(|rule| rule.starts_with(char::is_uppercase))
+        };
+        for key in self.keys(DENIED_TOOLS).flat_map(Key::one_or_more).filter(|it| !is_own(it)) {
+            filter.deny(key.names()?);
+        }
+        for key in self.keys(ASKED_TOOLS).flat_map(Key::one_or_more).filter(|it| !is_own(it)) {
+            filter.ask(key.names()?);
+        }
+        Ok(())
+    }
+}
+
+fn lists(key: Key, server: &str) -> Result<bool, String> {
+    let mut is_listed = false;
+    for item in key.one_or_more() {
+        let value = item.value.get("serverName").unwrap_or(item.value);
+        is_listed |=
+            Key { value, ..item }.names()?.iter().any(|it| it.eq_ignore_ascii_case(server));
+    }
+    Ok(is_listed)
+}
