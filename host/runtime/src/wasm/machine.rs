@@ -98,7 +98,9 @@ fn config() -> Config {
         // Nobody reads a wasm backtrace, and what serves one is a third of the compiled code.
         .wasm_backtrace_max_frames(None)
         .generate_address_map(false)
-        .native_unwind_info(cfg!(windows));
+        .native_unwind_info(cfg!(windows))
+        // A forked child inherits signal handlers, and no Mach ports.
+        .macos_use_mach_ports(false);
     if std::env::var_os("FUELCELL_PERF_MAP").is_some() {
         config.profiler(wasmtime::ProfilingStrategy::PerfMap);
     }
