@@ -30,6 +30,8 @@ test: ## Run the tests that need only Rust
 interop: ## Test the MCP server, the service example, the Python and Node hosts, their pages, and answers against Node
 	cargo test --workspace --test service
 	cargo run --bin fuelcell -- run examples/team.js --tools examples/tools.json
+	cargo build --workspace --lib
+	host/python/check $(dir $(DEBUG))libfuelcell_python.so
 	tests/mcp/run $(DEBUG)
 	.ci/with-node cargo test --test cli -- --ignored
 	.ci/with-node examples/hosts/check $(DEBUG)

@@ -1,0 +1,1 @@
+"""What a script may call, and how Python functions become that."""

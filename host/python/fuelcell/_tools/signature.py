@@ -1,0 +1,118 @@
+"""Fits a script's arguments to a function's parameters."""
+
+import functools
+import inspect
+from collections.abc import Callable
+from inspect import Parameter
+from typing import Any
+
+from .._values import read
+from .call import Call, ToolError
+
+Arguments = tuple[list[Any], dict[str, Any]]
+POSITIONAL = (Parameter.POSITIONAL_ONLY, Parameter.POSITIONAL_OR_KEYWORD)
+VARIADIC = (Parameter.VAR_POSITIONAL, Parameter.VAR_KEYWORD)
+UNTYPED = (Parameter.empty, Any)
+
+
+class Signature:
+    """Pydantic is imported only for a function that has hints, as that takes longer than all the rest."""
+
+    def __init__(self, function: Callable[..., Any]) -> None:
+        self._function = function
+        self._name = getattr(function, "__qualname__", repr(function))
+        # What a partial has bound, such as a user's id, is not the script's to choose.
+        self._bound = function.keywords if isinstance(function, functools.partial) else {}
+        self._whole = _inspect(function, self._name)
+        parameters = self._whole.parameters.values()
+        self._wants_call = [(at, it) for at, it in enumerate(parameters) if it.annotation in (Call, Call | None)]
+        hidden = {*self._bound, *(it.name for _, it in self._wants_call)}
+        self._open = inspect.Signature([it for it in parameters if it.name not in hidden])
+        self._parameters = list(self._open.parameters.values())
+        kinds = [it.kind for it in self._parameters]
+        self._takes_one = sum(kind in POSITIONAL for kind in kinds) == 1 and Parameter.VAR_POSITIONAL not in kinds
+        self._takes_all = tuple(kinds) == VARIADIC
+        self._hints = None
+        if any(it.annotation not in UNTYPED for it in self._parameters):
+            from .hints import Hints
+
+            self._hints = Hints(self._open, self._name, getattr(function, "__module__", None))
+
+    def invoke(self, call: Call) -> Any:
+        text = call.args_json
+        # Several arguments come as a list, and so does one list, which is all that one parameter can take.
+        if text[0] != "{" and (text[0] != "[" or self._takes_one):
+            text = f"[{text}]"
+        args, kwargs = self._hints.validate(text) if self._hints else self._fit(read(text))
+        for place, parameter in self._wants_call:
+            if parameter.kind in POSITIONAL and len(args) >= place:
+                args.insert(place, call)
+            else:
+                kwargs[parameter.name] = call
+        return self._function(*args, **kwargs | self._bound)
+
+    def _fit(self, given: Any) -> Arguments:
+        args, kwargs = ([], given) if isinstance(given, dict) else (given, {})
+        if not self._takes_all:
+            try:
+                self._open.bind(*args, **kwargs)
+            except TypeError as error:
+                raise ToolError(f"invalid arguments: {error}") from None
+        return args, kwargs
+
+    def describe(self) -> dict[str, object]:
+        description, notes = _documentation(self._function)
+        return {"description": description, "inputSchema": self._schema(notes), "outputSchema": self._result_schema()}
+
+    def _schema(self, notes: dict[str, str]) -> dict[str, Any] | None:
+        kinds = {it.kind for it in self._parameters}
+        needs_list = kinds & {Parameter.POSITIONAL_ONLY, Parameter.VAR_POSITIONAL}
+        if needs_list and (not self._hints or kinds & {Parameter.KEYWORD_ONLY, Parameter.VAR_KEYWORD}):
+            return None
+        named = [it for it in self._parameters if it.kind not in VARIADIC]
+        untyped = {
+            "type": "object",
+            "properties": {it.name: {} for it in named},
+            "required": [it.name for it in named if it.default is it.empty],
+            "additionalProperties": Parameter.VAR_KEYWORD in kinds,
+        }
+        schema: dict[str, Any] = self._hints.schema() if self._hints else untyped
+        for name, field in schema.get("properties", {}).items():
+            if name in notes:
+                field.setdefault("description", notes[name])
+        if needs_list or Parameter.POSITIONAL_OR_KEYWORD in kinds:
+            # Without a type, the schema declares one form of the arguments and lets the others through.
+            del schema["type"]
+        return schema
+
+    def _result_schema(self) -> dict[str, Any] | None:
+        if self._whole.return_annotation in UNTYPED:
+            return None
+        from .hints import result_schema
+
+        return result_schema(self._whole.return_annotation)
+
+
+def _inspect(function: Callable[..., Any], name: str) -> inspect.Signature:
+    try:
+        return inspect.signature(function, eval_str=True)
+    except NameError as error:
+        raise TypeError(f"the type hints of {name} must name what its module has: {error}") from None
+    except ValueError:
+        # Some built-ins have no signature.
+        return inspect.signature(lambda *args, **kwargs: None)
+
+
+def _documentation(function: Callable[..., Any]) -> tuple[str | None, dict[str, str]]:
+    """The description, and that of each parameter."""
+    text = inspect.getdoc(function.func if isinstance(function, functools.partial) else function)
+    if text is None or "\n" not in text:
+        return text, {}
+    from docstring_parser import parse
+
+    parsed = parse(text)
+    returns = [f"Returns: {it.description}" for it in parsed.many_returns if it.description]
+    notes = {it.arg_name: it.description for it in parsed.params if it.description}
+    if not notes:
+        return text, {}
+    return "\n".join([(parsed.description or "").strip(), *returns]), notes

@@ -1,0 +1,164 @@
+//! Writes Python values as JSON, and says where one has no JSON form.
+//!
+//! The usual writers turn a NaN into `null`, a set into a list or a number key into text, and name
+//! no path when they fail.
+
+use pyo3::exceptions::{PyException, PyValueError};
+use pyo3::prelude::*;
+use pyo3::types::{PyBool, PyDict, PyFloat, PyInt, PyList, PyString, PyTuple};
+
+/// `plain` gives something simpler for any value that is not built in, or raises.
+#[pyfunction]
+pub fn dumps<'py>(
+    value: &Bound<'py, PyAny>,
+    name: &str,
+    max_depth: usize,
+    plain: Bound<'py, PyAny>,
+) -> PyResult<Bound<'py, PyString>> {
+    let mut writer = Writer { text: Vec::new(), ancestors: Vec::new(), max_depth, plain };
+    match writer.value(value) {
+        Ok(()) => PyString::from_bytes(value.py(), &writer.text),
+        Err(fault) => Err(fault.at(value.py(), name)),
+    }
+}
+
+struct Writer<'py> {
+    text: Vec<u8>,
+    /// The values that are being written, from the outside in.
+    ancestors: Vec<*mut pyo3::ffi::PyObject>,
+    max_depth: usize,
+    plain: Bound<'py, PyAny>,
+}
+
+impl<'py> Writer<'py> {
+    fn value(&mut self, value: &Bound<'py, PyAny>) -> Result<(), Fault> {
+        if let Ok(text) = value.cast_exact::<PyString>() {
+            self.string(text)
+        } else if value.is_exact_instance_of::<PyInt>() {
+            self.integer(value)
+        } else if let Ok(truth) = value.cast_exact::<PyBool>() {
+            self.raw(if truth.is_true() { "true" } else { "false" })
+        } else if value.is_none() {
+            self.raw("null")
+        } else if let Ok(number) = value.cast_exact::<PyFloat>() {
+            match number.value() {
+                finite if finite.is_finite() => {
+                    written(serde_json::to_writer(&mut self.text, &finite))
+                }
+                _ => Err(Fault::new(format!("{number} has no JSON form"))),
+            }
+        } else if self.ancestors.contains(&value.as_ptr()) {
+            Err(Fault::new("it contains itself".into()))
+        } else if self.ancestors.len() == self.max_depth {
+            Err(Fault::new("it is nested too deeply".into()))
+        } else {
+            self.ancestors.push(value.as_ptr());
+            self.compound(value)?;
+            self.ancestors.pop();
+            Ok(())
+        }
+    }
+
+    fn compound(&mut self, value: &Bound<'py, PyAny>) -> Result<(), Fault> {
+        if let Ok(members) = value.cast_exact::<PyDict>() {
+            // `plain` runs Python code, which may change the dictionary under its iterator.
+            self.object(&members.copy()?)
+        } else if let Ok(items) = value.cast_exact::<PyList>() {
+            self.array(items.iter())
+        } else if let Ok(items) = value.cast_exact::<PyTuple>() {
+            self.array(items.iter())
+        } else {
+            let plain = self.plain.call1((value,))?;
+            if plain.is_exact_instance_of::<PyDict>() || plain.is_exact_instance_of::<PyList>() {
+                self.compound(&plain)
+            } else {
+                self.value(&plain)
+            }
+        }
+    }
+
+    fn object(&mut self, members: &Bound<'py, PyDict>) -> Result<(), Fault> {
+        self.text.push(b'{');
+        for (index, (key, member)) in members.iter().enumerate() {
+            let Ok(key) = key.cast::<PyString>() else {
+                return Err(Fault::new(format!("its key {} is no str", key.repr()?)));
+            };
+            self.text.extend((index > 0).then_some(b','));
+            self.string(key).map_err(|fault| fault.under_key(key))?;
+            self.text.push(b':');
+            self.value(&member).map_err(|fault| fault.under_key(key))?;
+        }
+        self.raw("}")
+    }
+
+    fn array(&mut self, items: impl Iterator<Item = Bound<'py, PyAny>>) -> Result<(), Fault> {
+        self.text.push(b'[');
+        for (index, item) in items.enumerate() {
+            self.text.extend((index > 0).then_some(b','));
+            self.value(&item).map_err(|fault| fault.under(format!("[{index}]")))?;
+        }
+        self.raw("]")
+    }
+
+    fn string(&mut self, text: &Bound<'py, PyString>) -> Result<(), Fault> {
+        let text = text.to_str().map_err(|_| Fault::new("it has a lone surrogate".into()))?;
+        written(serde_json::to_writer(&mut self.text, text))
+    }
+
+    fn integer(&mut self, number: &Bound<'py, PyAny>) -> Result<(), Fault> {
+        if let Ok(small) = number.extract::<i64>() {
+            return written(serde_json::to_writer(&mut self.text, &small));
+        }
+        // `str` refuses an int of more than 4,300 digits, and not a Decimal.
+        let exact = number.py().import("decimal")?.call_method1("Decimal", (number,))?;
+        self.raw(exact.str()?.to_str()?)
+    }
+
+    fn raw(&mut self, text: &str) -> Result<(), Fault> {
+        self.text.extend_from_slice(text.as_bytes());
+        Ok(())
+    }
+}
+
+fn written(outcome: serde_json::Result<()>) -> Result<(), Fault> {
+    outcome.map_err(|error| Fault::new(error.to_string()))
+}
+
+/// It is boxed, as every value that is written returns room for one.
+struct Fault(Box<(PyErr, Vec<String>)>);
+
+impl Fault {
+    /// A longer path loses its end.
+    const MAX_STEPS: usize = 12;
+
+    fn new(reason: String) -> Self {
+        PyValueError::new_err(reason).into()
+    }
+
+    fn under(mut self, step: String) -> Self {
+        self.0.1.push(step);
+        self
+    }
+
+    fn under_key(self, key: &Bound<PyString>) -> Self {
+        let key = key.to_string_lossy();
+        let is_word = !key.is_empty() && key.chars().all(|it| it.is_alphanumeric() || it == '_');
+        self.under(if is_word { format!(".{key}") } else { format!("[{key:?}]") })
+    }
+
+    fn at(self, py: Python, name: &str) -> PyErr {
+        let (error, steps) = *self.0;
+        if !error.is_instance_of::<PyException>(py) {
+            return error;
+        }
+        let path: String = steps.iter().rev().take(Self::MAX_STEPS).map(String::as_str).collect();
+        let path = format!("{name}{path}{}", if steps.len() > Self::MAX_STEPS { "…" } else { "" });
+        PyValueError::new_err(format!("{}: {}", path.trim_start_matches('.'), error.value(py)))
+    }
+}
+
+impl From<PyErr> for Fault {
+    fn from(error: PyErr) -> Self {
+        Self(Box::new((error, Vec::new())))
+    }
+}
