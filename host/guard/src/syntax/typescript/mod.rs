@@ -3,6 +3,7 @@
 mod detect;
 mod enums;
 mod growth;
+mod merging;
 
 use std::path::Path;
 
@@ -23,6 +24,7 @@ pub(super) fn strip<'a>(program: &mut Program<'a>, reader: Reader<'a>) -> Result
     reader.refuse_errors(program, built.diagnostics)?;
     let mut scoping = built.semantic.into_scoping();
     growth::check(&scoping, reader)?;
+    merging::check(program, &scoping, reader)?;
     if scoping.symbol_ids().any(|symbol| scoping.symbol_flags(symbol).is_enum()) {
         enums::lower(program, &scoping, reader.allocator);
         scoping = SemanticBuilder::new().build(program).semantic.into_scoping();
