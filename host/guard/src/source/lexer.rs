@@ -1,12 +1,16 @@
 //! A rough lexer, for what must be known before the text is safe to parse.
 //!
-//! Whether a `/` divides or opens a regex sometimes depends on the grammar. There the lexer does
-//! not guess, since a wrong guess would let a script hide code in what looks like a string. It goes
-//! *blind* until it can be sure again: it sees no strings or comments, and closes no brackets.
+//! Whether a `/` divides or opens a regex sometimes depends on the grammar, and a wrong guess would
+//! let a script hide code in what looks like a string. There the lexer goes *blind* until it can be
+//! sure again: it sees no strings or comments, and closes no brackets. Or it guesses, for a caller
+//! that then holds the parser to its [`Guesses`].
 
 use oxc::syntax::{identifier::is_identifier_part, line_terminator::is_line_terminator};
 
-use super::token::{Kind, Token};
+use super::{
+    guesses::Guesses,
+    token::{Kind, Token},
+};
 
 /// The ASCII bytes that a word may hold, escapes aside.
 static IN_WORD: [bool; 256] = {
@@ -26,7 +30,18 @@ enum After {
     Dot,
     /// `if`, `for`, `while` or `with`: a statement follows the parentheses.
     Head,
-    Unsure,
+    /// These two are only the likelier reading.
+    LikelyOperand,
+    LikelyOperator,
+}
+
+impl After {
+    fn doubted(self) -> Self {
+        match self {
+            Self::Operand | Self::LikelyOperand => Self::LikelyOperand,
+            _ => Self::LikelyOperator,
+        }
+    }
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -48,6 +63,8 @@ pub(crate) struct Lexer<'t> {
     blind_until: usize,
     /// Set once a keyword or a bracket may have been misread.
     distrusts_operands: bool,
+    /// The guesses so far, if it makes any.
+    pub(super) guesses: Option<Guesses>,
 }
 
 impl<'t> Iterator for Lexer<'t> {
@@ -70,7 +87,7 @@ impl<'t> Iterator for Lexer<'t> {
             blind: start < self.blind_until,
         };
         if kind != Kind::Comment {
-            self.after = if token.blind { After::Unsure } else { after };
+            self.after = if token.blind { after.doubted() } else { after };
             self.on_new_line = false;
         }
         Some(token)
@@ -90,7 +107,16 @@ impl<'t> Lexer<'t> {
             has_escape: false,
             blind_until: 0,
             distrusts_operands: false,
+            guesses: None,
         }
+    }
+
+    pub(super) fn guessing(text: &'t str) -> Self {
+        Self { guesses: Some(Guesses::default()), ..Self::new(text) }
+    }
+
+    pub(super) fn has_been_blind(&self) -> bool {
+        self.blind_until > 0
     }
 
     #[inline(always)]
@@ -144,9 +170,10 @@ impl<'t> Lexer<'t> {
             b"break" | b"case" | b"continue" | b"debugger" | b"default" | b"delete" | b"do"
             | b"else" | b"extends" | b"in" | b"instanceof" | b"new" | b"return" | b"throw"
             | b"typeof" => After::Operator,
-            b"abstract" | b"as" | b"asserts" | b"async" | b"await" | b"class" | b"const"
-            | b"function" | b"implements" | b"infer" | b"is" | b"keyof" | b"of" | b"out"
-            | b"readonly" | b"satisfies" | b"unique" | b"void" | b"yield" => After::Unsure,
+            b"await" | b"of" | b"void" | b"yield" => After::LikelyOperator,
+            b"abstract" | b"as" | b"asserts" | b"async" | b"class" | b"const" | b"function"
+            | b"implements" | b"infer" | b"is" | b"keyof" | b"out" | b"readonly" | b"satisfies"
+            | b"unique" => After::LikelyOperand,
             _ => After::Operand,
         };
         (Kind::Word, after)
@@ -192,7 +219,7 @@ impl<'t> Lexer<'t> {
         self.at += 1;
         self.brackets.push(Bracket::Plain(match bracket {
             b'(' if self.after == After::Head => After::Operator,
-            b'{' => After::Unsure,
+            b'{' => After::LikelyOperator,
             _ => After::Operand,
         }));
         (Kind::Open, After::Operator)
@@ -202,13 +229,16 @@ impl<'t> Lexer<'t> {
     fn close(&mut self) -> (Kind, After) {
         self.at += 1;
         match self.brackets.pop() {
-            Some(Bracket::Plain(after)) if !self.distrusts_operands => return (Kind::Close, after),
+            Some(Bracket::Plain(after)) if self.distrusts_operands => {
+                return (Kind::Close, after.doubted());
+            }
+            Some(Bracket::Plain(after)) => return (Kind::Close, after),
             Some(Bracket::Substitution) => {
                 (self.substitutions, self.resumes_template) = (self.substitutions - 1, true);
             }
-            _ => {}
+            None => {}
         }
-        (Kind::Close, After::Unsure)
+        (Kind::Close, After::LikelyOperand)
     }
 
     fn string(&mut self, quote: u8) -> (Kind, After) {
@@ -230,7 +260,7 @@ impl<'t> Lexer<'t> {
         loop {
             self.skip_until(|byte| matches!(byte, b'\\' | b'`' | b'$'));
             match self.rest_bytes() {
-                [] => return (Kind::Unclosed, After::Unsure),
+                [] => return (Kind::Unclosed, After::LikelyOperand),
                 [b'\\', _, ..] => (self.at, self.has_escape) = (self.at + 2, true),
                 [b'`', ..] => {
                     self.at += 1;
@@ -256,25 +286,43 @@ impl<'t> Lexer<'t> {
         if let Some(comment) = rest.strip_prefix("/*") {
             let Some(length) = comment.find("*/") else {
                 self.at = self.text.len();
-                return (Kind::Unclosed, After::Unsure);
+                return (Kind::Unclosed, After::LikelyOperand);
             };
             self.on_new_line |= comment[..length].contains(is_line_terminator);
             self.at += length + 4;
             return (Kind::Comment, self.after);
         }
-        if !follows_operand {
-            match regex_length(rest) {
-                Ok(length) if self.after == After::Operator => {
-                    self.at += length;
-                    self.skip_word();
-                    return (Kind::Regex, After::Operand);
-                }
-                // An unclosed regex. With no second slash on the line, this can only be a division.
-                Err(length) if !rest[1..length].contains('/') => {}
-                _ => self.go_blind(),
-            }
+        if follows_operand {
+            return self.punctuation();
         }
-        self.punctuation()
+        // A division is mostly written with a space after it, and a pattern seldom opens with one.
+        let is_spaced = matches!(rest.as_bytes(), [_, b' ', next, ..] | [_, b'=', b' ', next, ..]
+            if IN_WORD[usize::from(*next)] || *next == b'(');
+        let length = match &mut self.guesses {
+            Some(guesses) if self.after != After::Operator => {
+                let is_regex = self.after == After::LikelyOperator && !is_spaced;
+                let length = is_regex.then(|| regex_length(rest).ok()).flatten();
+                guesses.0.push(self.at..self.at + length.unwrap_or(1));
+                length
+            }
+            _ => self.sure_regex_length(),
+        };
+        let Some(length) = length else { return self.punctuation() };
+        self.at += length;
+        self.skip_word();
+        (Kind::Regex, After::Operand)
+    }
+
+    /// Goes blind if the `/` may be read either way.
+    fn sure_regex_length(&mut self) -> Option<usize> {
+        let rest = self.rest();
+        match regex_length(rest) {
+            Ok(length) if self.after == After::Operator => return Some(length),
+            // An unclosed regex. With no second slash on the line, this can only be a division.
+            Err(length) if !rest[1..length].contains('/') => {}
+            _ => self.go_blind(),
+        }
+        None
     }
 
     #[inline(always)]
@@ -288,18 +336,21 @@ impl<'t> Lexer<'t> {
         if is_html_comment && self.at >= self.blind_until {
             self.go_blind();
         }
+        // A postfix operator follows an operand on its line, and a prefix one does not.
+        let either_fix =
+            if self.on_new_line { After::LikelyOperator } else { self.after.doubted() };
         let (length, after) = match rest {
             [b'.', b'.', b'.', ..] | [b'=' | b'!', b'=', b'=', ..] => (3, After::Operator),
             [b'.' | b'#', ..] => (1, After::Dot),
-            [b'+', b'+', ..] | [b'-', b'-', ..] => (2, After::Unsure),
+            [b'+', b'+', ..] | [b'-', b'-', ..] => (2, either_fix),
             [b'=', b'>', ..]
             | [b'&', b'&', ..]
             | [b'|', b'|', ..]
             | [b'?', b'?', ..]
             | [b'=' | b'!' | b'<' | b'+' | b'-' | b'*', b'=', ..] => (2, After::Operator),
             // In TypeScript these two can end an expression.
-            [b'>', ..] => (1, After::Unsure),
-            [b'!', ..] if self.after != After::Operator => (1, After::Unsure),
+            [b'>', ..] => (1, After::LikelyOperator),
+            [b'!', ..] if self.after != After::Operator => (1, either_fix),
             _ => (1, After::Operator),
         };
         self.at += length;

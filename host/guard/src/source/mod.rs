@@ -2,6 +2,7 @@
 
 mod edits;
 mod fence;
+mod guesses;
 mod lexer;
 mod markdown;
 mod nesting;

@@ -26,12 +26,24 @@ pub(super) fn unparsable(
         let issue = Issue::error("SYNTAX_ERROR", "this is a shell command").help(SHELL_HELP);
         return issue.at(reader.source.position(start..start)).refuse(RefusalKind::Syntax);
     }
+    let fault = (reach(&errors).unwrap_or(0) as usize).saturating_sub(OPENING.len());
+    // A missing semicolon is reported ahead of the space before a token.
+    let fault = text.len() - text.get(fault..).unwrap_or_default().trim_start().len();
+    if let Some(slash) = reader.nesting.guesses.refuted_at(fault) {
+        return Issue::error(
+            "SYNTAX_ERROR",
+            "cannot tell whether this `/` divides or opens a regex",
+        )
+        .help("put the regex, or what is divided, in parentheses on one line")
+        .at(reader.source.position(slash..slash + 1))
+        .refuse(RefusalKind::Syntax);
+    }
     // With a brace too many or too few, the parser blames the wrapper. Without the wrapper, as a
     // module, it finds the real place.
     let blames_wrapper = |error| span(error).end as usize > OPENING.len() + text.len();
     let module = SourceType::mjs().with_typescript(language == Language::TypeScript);
     if errors.iter().any(blames_wrapper)
-        && let Err(errors) = reader.parse_as(text, module)
+        && let Err(errors) = reader.parse_as(reader.safe_text(), module)
     {
         return refusal(reader, errors, 0);
     }

@@ -13,6 +13,7 @@ mod script;
 mod shell;
 mod tool_uses;
 mod typescript;
+mod unmask;
 
 use std::{borrow::Cow, cell::Cell, ops::ControlFlow};
 

@@ -9,7 +9,7 @@ use oxc::{
     span::{GetSpan, SourceType, Span},
 };
 
-use super::{Script, Shapes, cost, errors, regex, typescript};
+use super::{Script, Shapes, cost, errors, regex, typescript, unmask};
 use crate::{
     Position, Refusal,
     source::{Nesting, Source, too_deep},
@@ -47,16 +47,15 @@ impl Language {
 
 impl<'a> Reader<'a> {
     pub(super) fn read(self) -> Result<Script<'a>, Refusal> {
-        let (text, nesting) = (self.source.text(), self.nesting);
+        let (text, nesting) = (self.safe_text(), self.nesting);
         let may_be_typescript = self.shapes == Shapes::Any && nesting.beyond_typescript.is_none();
         let as_javascript = match self.parse(text, Language::JavaScript) {
             Ok(program) => {
-                cost::check(&program, self)?;
-                let script = self.analyze(program, Language::JavaScript)?;
+                let script = self.analyze(self.bounded(program)?, Language::JavaScript)?;
                 if may_be_typescript
                     && nesting.may_have_type_arguments
                     && let Ok(typed) = self.parse(text, Language::TypeScript)
-                    && cost::check(&typed, self).is_ok()
+                    && let Ok(typed) = self.bounded(typed)
                     && typescript::has_type_arguments(&typed, &script)
                 {
                     return self.strip_types(typed);
@@ -72,10 +71,7 @@ impl<'a> Reader<'a> {
             return Err(too_deep(self.source.position(range)));
         }
         match self.parse(text, Language::TypeScript) {
-            Ok(typed) => {
-                cost::check(&typed, self)?;
-                self.strip_types(typed)
-            }
+            Ok(typed) => self.strip_types(self.bounded(typed)?),
             // The reading that got further is the one that the author meant.
             Err(errors) if errors::reach(&errors) > errors::reach(&as_javascript) => {
                 Err(errors::unparsable(self, Language::TypeScript, errors))
@@ -84,12 +80,29 @@ impl<'a> Reader<'a> {
         }
     }
 
-    /// The tree in the first language that fits. It may be of any depth, and nothing is resolved.
+    /// The tree in the first language that fits. It may be of any depth, and nothing is resolved
+    /// or unmasked.
     pub(super) fn parse_only(self) -> Option<Program<'a>> {
-        let parse = |language| self.parse(self.source.text(), language).ok();
+        let parse = |language| self.parse(self.safe_text(), language).ok();
         let may_be_typescript = self.nesting.beyond_typescript.is_none();
         parse(Language::JavaScript)
             .or_else(|| may_be_typescript.then(|| parse(Language::TypeScript))?)
+    }
+
+    /// The text whose cost to the parser has been bounded.
+    pub(super) fn safe_text(self) -> &'a str {
+        self.nesting.masked_text.as_deref().unwrap_or(self.source.text())
+    }
+
+    /// Makes the parser's tree fit for the passes after it.
+    fn bounded(self, mut program: Program<'a>) -> Result<Program<'a>, Refusal> {
+        cost::check(&program, self)?;
+        if !self.nesting.guesses.is_empty() {
+            // Unmasking needs a tree of bounded depth, and brings patterns that have a cost.
+            unmask::restore(&mut program, self);
+            cost::check(&program, self)?;
+        }
+        Ok(program)
     }
 
     /// Parses a function body, and gives its statements as those of the program.

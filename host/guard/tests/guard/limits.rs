@@ -140,6 +140,68 @@ fn long_ordinary_scripts_are_not_mistaken_for_deep_ones() {
     }
 }
 
+/// Too many brackets for a lexer that stays blind, as it does if a backtick follows the slash.
+fn long_tail() -> String {
+    "\nf([1], (a) < 2);".repeat(1100)
+}
+
+#[test]
+fn a_slash_in_doubt_leaves_a_long_script_as_it_is() {
+    let guard = Guard { validator: None, ..Guard::default() };
+    let body = |script: String| guard.prepare(&script, &Environment::default()).unwrap().body;
+    for line in [
+        "x = n++ / f(a) % 2 + /[(`]/.test(s);",
+        "x = ++/`(?<é>a)/u.lastIndex;",
+        "function* g() { yield /`\\(/g; yield / +`/; yield /=`/ }",
+        "x = `${unique / total}, ${yield / 2}, ${await /}/.test(s)}`;",
+        "for (x of /`/.exec(s)) out /= a / 2; // `",
+        "if (a) {} /`/.test(s);",
+        "x = total\n  / count /* ` */ / 2;",
+        "x = 1..toFixed() / 2 / 3; if (a) /`/.test(s);",
+        "x = m.get(k)! / 2 / (a as A<B> / 2) + `a`;",
+    ] {
+        // A type makes the guard print its tree, where it otherwise edits the text.
+        for start in ["", "let t: 1;"] {
+            let short = body(format!("{start}{line}\nend();"));
+            let long = body(format!("{start}{line}\nend();{}", long_tail()));
+            let head = |body: &str| body[..body.find("end()").unwrap()].replace("return ", "");
+            assert_eq!(head(&long), head(&short));
+        }
+    }
+}
+
+#[test]
+fn a_wrong_guess_at_a_slash_is_explained_and_hides_nothing() {
+    let deep = "!".repeat(40_000);
+    for (line, column) in [
+        (format!("yield/{deep}/1"), 6),
+        (format!("x = {{}}/{deep}/1"), 7),
+        (format!("let x\n/'/; {deep}'"), 1),
+        (format!("function* g() {{ yield / a`/; {deep}` }}"), 23),
+    ] {
+        let script = format!("{line} // `{}", long_tail());
+        assert_eq!(refusal(&script, DEFAULT_MAX_CODE_LENGTH), Some(RefusalKind::Syntax));
+        let refusal = Guard::default().prepare(&script, &Environment::default()).unwrap_err();
+        let issue = &refusal.issues[0];
+        assert_eq!(issue.message, "cannot tell whether this `/` divides or opens a regex");
+        assert_eq!(issue.position.as_ref().unwrap().column, column);
+    }
+    // Tried as an arrow function's parameters, this has a regex and no comment.
+    let call = format!("function g() {{ async (a = await / a /* {deep} */) }}{}", long_tail());
+    assert_eq!(refusal(&call, DEFAULT_MAX_CODE_LENGTH), None);
+}
+
+#[test]
+fn a_guessed_regex_is_checked_like_any_other() {
+    let refusal = |pattern: &str| {
+        refusal(&format!("{{}} /`{pattern}/;{}", long_tail()), DEFAULT_MAX_CODE_LENGTH)
+    };
+    assert_eq!(refusal("(a)"), None);
+    assert_eq!(refusal("(a"), Some(RefusalKind::Syntax));
+    assert_eq!(refusal(&"(".repeat(9000)), Some(RefusalKind::SourceLimit));
+    assert_eq!(refusal(&"(?<a>)|".repeat(9000)), Some(RefusalKind::SourceLimit));
+}
+
 #[test]
 fn random_token_soup_never_panics() {
     const PIECES: &str = "( ) [ ] { } ` ${ ' \" / /* */ // \\ \\u{ \n \r \u{2028} é 😀 \u{feff} < > => = ? : ; , . 1 a \

@@ -13,6 +13,7 @@ use level::Level;
 
 use super::{
     Lexer, Source,
+    guesses::Guesses,
     token::{Kind, Token},
 };
 use crate::{DEFAULT_MAX_CODE_LENGTH, Issue, Position, Refusal, RefusalKind};
@@ -55,6 +56,9 @@ pub(crate) struct Nesting {
     /// Whether it has a `>` before a `(` or a template, as `f<T>(x)` does.
     pub may_have_type_arguments: bool,
     pub may_have_regex: bool,
+    /// What the estimates take for granted, and the text to parse if that is anything.
+    pub guesses: Guesses,
+    pub masked_text: Option<String>,
 }
 
 /// The reading of one text.
@@ -82,8 +86,24 @@ struct TooDeep;
 
 impl Nesting {
     pub fn of(source: &Source) -> Result<Self, Refusal> {
+        let mut lexer = Lexer::new(source.text());
+        let sure = Self::estimate(source, &mut lexer);
+        if !lexer.has_been_blind() || sure.as_ref().is_ok_and(|it| it.beyond_typescript.is_none()) {
+            return sure;
+        }
+        // To a blind lexer, a long text looks deep.
+        let mut lexer = Lexer::guessing(source.text());
+        match (Self::estimate(source, &mut lexer), lexer.guesses) {
+            (Ok(nesting), Some(guesses)) => {
+                Ok(Self { masked_text: Some(guesses.mask(source.text())), guesses, ..nesting })
+            }
+            (guessed, _) => sure.or(guessed),
+        }
+    }
+
+    fn estimate<'t>(source: &'t Source, lexer: &mut Lexer<'t>) -> Result<Self, Refusal> {
         let mut scan = Scan { text: source.text(), ..Scan::default() };
-        for token in Lexer::new(source.text()) {
+        for token in lexer {
             scan.take(token).map_err(|TooDeep| too_deep(source.position(token.range())))?;
         }
         let later_passes = scan.nesting.tokens.min(MAX_DEPTH) * STACK_PER_LEVEL;
