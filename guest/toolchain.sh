@@ -10,8 +10,8 @@
 set -euo pipefail
 cd "$(dirname "$0")"
 
-engine=rquickjs-sys-0.15.0
-javy=javy-8.1.0
+engine="rquickjs-sys-0.15.0"
+javy="javy-8.1.0"
 tools=${XDG_CACHE_HOME:-$HOME/.cache}/fuelcell-toolchain
 packages=(clang-19 lld-19 llvm-19 libclang-19-dev wasi-libc libclang-rt-19-dev-wasm32 patch)
 

@@ -1,7 +1,7 @@
 //! `store` and `load`. The host holds the state, so a key that is not loaded costs nothing.
 
 use fuelcell_codec::{Role, context};
-use javy::quickjs::function::Opt;
+use javy::quickjs::function::{Opt, Rest};
 use javy::quickjs::{Error, Exception, Result, Value};
 
 use crate::wit::{self, Limit};
@@ -21,8 +21,16 @@ pub fn store(key: Opt<Value<'static>>, Opt(value): Opt<Value<'static>>) -> Resul
     Ok(())
 }
 
-pub fn load(key: Opt<Value<'static>>) -> Result<Option<Value<'static>>> {
-    wit::load(&read_key(key, "load('key')")?).map(|json| values::read(&json)).transpose()
+pub fn load(
+    key: Opt<Value<'static>>,
+    rest: Rest<Value<'static>>,
+) -> Result<Option<Value<'static>>> {
+    match (wit::load(&read_key(key, "load('key')")?), &rest[..]) {
+        (Some(json), _) => values::read(&json).map(Some),
+        (None, [default]) => Ok(Some(default.clone())),
+        // `keys.map(load)` passes an index and the array, which are no default.
+        (None, _) => Ok(None),
+    }
 }
 
 fn read_key(Opt(key): Opt<Value<'static>>, usage: &str) -> Result<String> {
