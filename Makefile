@@ -3,6 +3,7 @@ RELEASE := $(or $(CARGO_TARGET_DIR),$(CURDIR)/target)/release/fuelcell
 DEBUG := $(or $(CARGO_TARGET_DIR),$(CURDIR)/target)/debug/fuelcell
 NOTICES := host/runtime/guest/NOTICES.txt
 DIFFERENTIAL := node tests/differential/run.mjs
+WITH_GUEST := .ci/with-node tests/differential/with-guest
 TEST262 ?= target/test262
 TEST262_COMMIT := be13516fb6441b950ba8a3df97eb34062c186972
 
@@ -58,8 +59,10 @@ package: ## Install and use the packaged crates outside the checkout
 
 differential: build ## Compare a million generated programs with Node, and fewer on two other builds of the guest
 	.ci/with-node $(DIFFERENTIAL) $(RELEASE) --programs 1000000
-	SPEED=0 .ci/with-node tests/differential/with-guest $(DIFFERENTIAL) --programs 50000
-	COLLECT=often .ci/with-node tests/differential/with-guest $(DIFFERENTIAL) --programs 50000
+	COLLECT=often $(WITH_GUEST) $(DIFFERENTIAL) target/debug/fuelcell --programs 50000
+	SPEED=0 $(WITH_GUEST) $(DIFFERENTIAL) target/debug/fuelcell --programs 50000
+	SPEED=0 $(WITH_GUEST) cargo test --workspace --test sandbox --test safety -- --skip fuel::
+	SPEED=0 $(WITH_GUEST) cargo test --workspace --test cli corpus::
 
 sanitize: ## Run generated programs on the engine's C under AddressSanitizer
 	.ci/with-node tests/differential/with-sanitizer $(DIFFERENTIAL) --programs 50000
