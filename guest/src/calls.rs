@@ -8,6 +8,7 @@ use fuelcell_realm::well_formed;
 use javy::quickjs::function::Rest;
 use javy::quickjs::{Exception, Function, Promise, Result, Value};
 
+use crate::failure::FailedCall;
 use crate::wit::{self, Limit, Position};
 use crate::{MAX_NAME_BYTES, engine, failure, halt, values};
 
@@ -56,14 +57,17 @@ fn request(args: &[Value<'static>]) -> Result<(String, String)> {
     Ok((name, json))
 }
 
-/// An id that is not waiting is ignored.
-pub fn settle(id: u32, reply: std::result::Result<String, String>) -> Result<()> {
+/// An error is a message and perhaps JSON data. An id that is not waiting is ignored.
+pub fn settle(id: u32, reply: std::result::Result<String, (String, Option<String>)>) -> Result<()> {
     let Some(call) = WAITING.with_borrow_mut(|waiting| waiting.remove(&id)) else { return Ok(()) };
     let ctx = context();
     let error = match reply.map(|json| values::read(&json)) {
         Ok(Ok(value)) => return call.resolve.call((value,)),
         Ok(Err(_)) => ctx.catch(),
-        Err(message) => failure::new_tool_error(&message, call.at)?,
+        Err((message, data)) => {
+            let data = data.as_deref().map(values::read).transpose()?;
+            failure::new_tool_error(&message, data, FailedCall { id, at: call.at })?
+        }
     };
     call.reject.call((error,))
 }

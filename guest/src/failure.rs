@@ -6,6 +6,7 @@ use fuelcell_codec::context;
 use fuelcell_globals::show;
 use fuelcell_realm::engine::prototype;
 use fuelcell_realm::{define, well_formed};
+use javy::quickjs::object::Property;
 use javy::quickjs::{Exception, Object, Result, Value};
 
 use crate::engine::{self, SCRIPT_FILE};
@@ -18,16 +19,29 @@ const MAX_SUBCLASSES: usize = 16;
 
 thread_local! {
     /// The errors of failed calls, known by identity so that no script can forge one.
-    static TOOL_ERRORS: RefCell<Vec<(Value<'static>, Option<Position>)>> = const { RefCell::new(Vec::new()) };
+    static TOOL_ERRORS: RefCell<Vec<(Value<'static>, FailedCall)>> = const { RefCell::new(Vec::new()) };
 }
 
-pub fn new_tool_error(message: &str, called_at: Option<Position>) -> Result<Value<'static>> {
+#[derive(Clone, Copy)]
+pub struct FailedCall {
+    pub id: u32,
+    pub at: Option<Position>,
+}
+
+pub fn new_tool_error(
+    message: &str,
+    data: Option<Value<'static>>,
+    call: FailedCall,
+) -> Result<Value<'static>> {
     let error = Exception::from_message(context(), "")?.into_object();
     for (key, text) in [("message", message), ("stack", &format!("Error: {message}"))] {
         error.remove(key)?;
         define(&error, key, text)?;
     }
-    TOOL_ERRORS.with_borrow_mut(|errors| errors.push((error.clone().into_value(), called_at)));
+    if let Some(data) = data {
+        error.prop("data", Property::from(data).writable().enumerable().configurable())?;
+    }
+    TOOL_ERRORS.with_borrow_mut(|errors| errors.push((error.clone().into_value(), call)));
     Ok(error.into_value())
 }
 
@@ -37,7 +51,7 @@ pub fn pending() -> Failure {
 }
 
 pub fn new(cause: Cause, name: Option<String>, message: String) -> Failure {
-    Failure { cause, name: name.map(shorten), message: shorten(message), at: None }
+    Failure { cause, name: name.map(shorten), message: shorten(message), at: None, call: None }
 }
 
 pub fn describe(thrown: &Value<'static>) -> Failure {
@@ -49,16 +63,16 @@ pub fn describe(thrown: &Value<'static>) -> Failure {
     };
     let message = message.unwrap_or_else(|| "a value that cannot be shown".into());
     let call = TOOL_ERRORS.with_borrow(|errors| {
-        errors.iter().find(|(error, _)| error.as_raw() == thrown.as_raw()).map(|(_, at)| *at)
+        errors.iter().find(|(error, _)| error.as_raw() == thrown.as_raw()).map(|(_, call)| *call)
     });
     let (cause, at) = match call {
-        Some(called_at) => (Cause::Tool, called_at),
+        Some(call) => (Cause::Tool, call.at),
         None => {
             let created_at = || created_at(thrown.as_object()?, &stack);
             (Cause::Script, engine::thrown_at(thrown).or_else(created_at))
         }
     };
-    Failure { at, ..new(cause, name, message) }
+    Failure { at, call: call.map(|call| call.id), ..new(cause, name, message) }
 }
 
 /// The frames that end a stack, innermost first. Each reads `name (script:1:2)` or

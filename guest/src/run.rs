@@ -51,7 +51,12 @@ impl Guest for Run {
 
     fn settle(id: u32, reply: std::result::Result<String, String>, now: u64) -> Progress {
         clock::advance_to(now);
-        step(calls::settle(id, reply))
+        step(calls::settle(id, reply.map_err(|message| (message, None))))
+    }
+
+    fn reject(id: u32, message: String, data: String, now: u64) -> Progress {
+        clock::advance_to(now);
+        step(calls::settle(id, Err((message, Some(data)))))
     }
 
     fn fire_timer() -> Progress {

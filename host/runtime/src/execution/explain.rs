@@ -9,7 +9,7 @@ use crate::{CallOutcome, CallRecord, ErrorCode, RunError};
 
 const MAX_EXPRESSION_CHARS: usize = 80;
 
-pub(super) fn failure(Failure { cause, name, message, at }: Failure) -> Stop {
+pub(super) fn failure(Failure { cause, name, message, at, .. }: Failure) -> Stop {
     let code = match cause {
         Cause::Syntax if name.as_deref() == Some("RangeError") => {
             return RunError::new(ErrorCode::SourceLimit, "the script is nested too deeply").into();
