@@ -13,19 +13,20 @@ pub const DEFAULT_MAX_CODE_LENGTH: usize = 100 * 1024;
 #[rustfmt::skip]
 pub const STANDARD_GLOBALS: &[&str] = &[
     "AbortController", "AbortSignal", "AggregateError", "Array", "ArrayBuffer",
-    "AsyncDisposableStack", "BigInt", "BigInt64Array", "BigUint64Array", "Boolean", "Buffer",
-    "DOMException", "DataView", "Date", "DisposableStack", "Error", "EvalError",
-    "FinalizationRegistry", "Float16Array", "Float32Array", "Float64Array", "Function", "Infinity",
-    "Int16Array", "Int32Array", "Int8Array", "Intl", "Iterator", "JSON", "Map", "Math", "NaN",
-    "Number", "Object", "Promise", "Proxy", "RangeError", "ReferenceError", "Reflect", "RegExp",
-    "Set", "SharedArrayBuffer", "String", "SuppressedError", "Symbol", "SyntaxError", "TextDecoder",
-    "TextEncoder", "TypeError", "URIError", "URL", "URLSearchParams", "Uint16Array", "Uint32Array",
-    "Uint8Array", "Uint8ClampedArray", "WeakMap", "WeakRef", "WeakSet", "atob", "btoa", "callTool",
-    "clearImmediate", "clearInterval", "clearTimeout", "console", "crypto", "decodeURI",
-    "decodeURIComponent", "encodeURI", "encodeURIComponent", "escape", "globalThis", "isFinite",
-    "isNaN", "load", "parallel", "parseFloat", "parseInt", "performance", "queueMicrotask",
-    "setImmediate", "setInterval", "setTimeout", "store", "structuredClone", "tools", "undefined",
-    "unescape",
+    "AsyncDisposableStack", "BigInt", "BigInt64Array", "BigUint64Array", "Blob", "Boolean",
+    "Buffer", "CompressionStream", "DOMException", "DataView", "Date", "DecompressionStream",
+    "DisposableStack", "Error", "EvalError", "FinalizationRegistry", "Float16Array", "Float32Array",
+    "Float64Array", "Function", "Infinity", "Int16Array", "Int32Array", "Int8Array", "Intl",
+    "Iterator", "JSON", "Map", "Math", "NaN", "Number", "Object", "Promise", "Proxy", "RangeError",
+    "ReadableStream", "ReferenceError", "Reflect", "RegExp", "Response", "Set", "SharedArrayBuffer",
+    "String", "SuppressedError", "Symbol", "SyntaxError", "TextDecoder", "TextDecoderStream",
+    "TextEncoder", "TextEncoderStream", "TransformStream", "TypeError", "URIError", "URL",
+    "URLSearchParams", "Uint16Array", "Uint32Array", "Uint8Array", "Uint8ClampedArray", "WeakMap",
+    "WeakRef", "WeakSet", "WritableStream", "atob", "btoa", "callTool", "clearImmediate",
+    "clearInterval", "clearTimeout", "console", "crypto", "decodeURI", "decodeURIComponent",
+    "encodeURI", "encodeURIComponent", "escape", "globalThis", "isFinite", "isNaN", "load",
+    "parallel", "parseFloat", "parseInt", "performance", "queueMicrotask", "setImmediate",
+    "setInterval", "setTimeout", "store", "structuredClone", "tools", "undefined", "unescape",
 ];
 
 /// The facts about one run that the guard checks a script against.

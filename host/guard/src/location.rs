@@ -6,7 +6,7 @@ use oxc::{
 };
 
 use crate::{
-    Environment, Position, Transformer,
+    Environment, Position, STANDARD_GLOBALS, Transformer,
     source::Source,
     syntax::{self, Script, Shapes},
     transformer::Layout,
@@ -14,6 +14,7 @@ use crate::{
 
 /// A place in the text as sent, with what helps to explain a failure there.
 #[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub struct Location {
     /// The place.
     pub position: Position,
@@ -21,6 +22,9 @@ pub struct Location {
     pub callee: Option<String>,
     /// The text of a value used there that is evidently a promise, and was not awaited.
     pub unawaited: Option<String>,
+    /// The part of a standard global that is read from there, and the name that is read: for
+    /// `crypto.webcrypto.subtle`, `crypto.webcrypto` and `subtle`.
+    pub global_part: Option<(String, String)>,
 }
 
 pub(crate) fn find(
@@ -38,7 +42,8 @@ pub(crate) fn find(
         });
         // With the validator off, the failure may be that the script does not parse.
         let position = source.position(offset..offset);
-        return Some(described.unwrap_or(Location { position, callee: None, unawaited: None }));
+        let bare = Location { position, callee: None, unawaited: None, global_part: None };
+        return Some(described.unwrap_or(bare));
     };
     let found = syntax::read(source, Shapes::Any, |script| {
         let offset =
@@ -65,18 +70,17 @@ fn describe<'a>(script: &Script<'a>, offset: u32) -> Location {
         .flat_map(|node| std::iter::once(node.kind()).chain(nodes.ancestor_kinds(node.id())));
 
     let (mut span, mut callee, mut unawaited) = (Span::empty(offset), None, None);
+    let mut global_part = None;
     for kind in enclosing {
+        global_part =
+            global_part.or_else(|| chain(kind).find_map(|link| part_read_by(script, link)));
         if kind.span().start == offset && span.is_empty() {
             span = kind.span();
         }
         callee = callee.or(callee_of(kind).map(GetSpan::span));
         // In `a.b.c()` the promise may be any link of the chain, as each gives `undefined`.
-        let inner = |kind: &AstKind<'a>| {
-            callee_of(*kind).or_else(|| syntax::value_used_by(*kind)).map(AstKind::from_expression)
-        };
-        let used = std::iter::successors(Some(kind), inner)
-            .filter_map(syntax::value_used_by)
-            .find(|value| script.is_promise(value));
+        let used =
+            chain(kind).filter_map(syntax::value_used_by).find(|value| script.is_promise(value));
         unawaited = unawaited.or(used.map(GetSpan::span));
         if kind.is_statement() || kind.is_function_like() {
             break;
@@ -94,7 +98,25 @@ fn describe<'a>(script: &Script<'a>, offset: u32) -> Location {
         position: script.position(span),
         callee: callee.map(text),
         unawaited: unawaited.map(text),
+        global_part,
     }
+}
+
+/// The links of a chain such as `a.b.c()`, from the whole of it to `a`.
+fn chain<'a>(kind: AstKind<'a>) -> impl Iterator<Item = AstKind<'a>> {
+    std::iter::successors(Some(kind), |&kind| {
+        callee_of(kind).or_else(|| syntax::value_used_by(kind)).map(AstKind::from_expression)
+    })
+}
+
+fn part_read_by<'a>(script: &Script<'a>, link: AstKind<'a>) -> Option<(String, String)> {
+    let AstKind::StaticMemberExpression(read) = link else { return None };
+    let Expression::StaticMemberExpression(part) = &read.object else { return None };
+    let global = script.global_name(&part.object)?;
+    // What `tools` lacks is the embedder's business, and has help of its own.
+    let is_standard = global != "tools" && STANDARD_GLOBALS.binary_search(&global).is_ok();
+    is_standard
+        .then(|| (format!("{global}.{}", part.property.name), read.property.name.to_string()))
 }
 
 fn callee_of<'a>(kind: AstKind<'a>) -> Option<&'a Expression<'a>> {

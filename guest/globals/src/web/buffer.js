@@ -145,7 +145,7 @@ class Buffer extends Base {
   toString(encoding, start = 0, end = this.length) {
     const known = encodingOf(encoding);
     const bytes = this.subarray(Math.max(start, 0), Math.max(end, 0));
-    return native.decode(known === "utf-16le" ? bytes.subarray(0, bytes.length & ~1) : bytes, known, false);
+    return native.decode(known === "utf-16le" ? bytes.subarray(0, bytes.length & ~1) : bytes, known);
   }
 
   toJSON() {

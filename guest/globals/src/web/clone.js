@@ -4,7 +4,7 @@
 
 const ERRORS = [EvalError, RangeError, ReferenceError, SyntaxError, TypeError, URIError];
 /** These keep their state in private fields, so a copy would be silently empty. */
-const OPAQUE = ["URL", "URLSearchParams"];
+const OPAQUE = ["URL", "URLSearchParams", ...native.opaque];
 
 /**
  * Copies an object but not the objects in it.

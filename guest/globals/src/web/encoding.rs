@@ -1,4 +1,4 @@
-//! Text to bytes and back, for `Buffer`, `TextEncoder` and `TextDecoder`.
+//! Text to bytes and back, for `Buffer` and `TextEncoder`.
 
 use std::borrow::Cow;
 
@@ -9,18 +9,11 @@ use rquickjs::{ArrayBuffer, Ctx, Error, FromJs, Result, Value};
 
 use super::Bytes;
 
-/// What the bytes 0x80 to 0x9F mean in windows-1252, which elsewhere is Latin-1.
-const WINDOWS_1252: [char; 32] = [
-    '€', '\u{81}', '‚', 'ƒ', '„', '…', '†', '‡', 'ˆ', '‰', 'Š', '‹', 'Œ', '\u{8d}', 'Ž', '\u{8f}',
-    '\u{90}', '‘', '’', '“', '”', '•', '–', '—', '˜', '™', 'š', '›', 'œ', '\u{9d}', 'ž', 'Ÿ',
-];
-
 #[derive(Clone, Copy)]
 pub(super) enum Encoding {
     Utf8,
     Utf16Le,
     Latin1,
-    Windows1252,
     Ascii,
     Hex,
     Base64,
@@ -33,7 +26,6 @@ impl<'js> FromJs<'js> for Encoding {
             "utf-8" => Self::Utf8,
             "utf-16le" => Self::Utf16Le,
             "latin1" => Self::Latin1,
-            "windows-1252" => Self::Windows1252,
             "ascii" => Self::Ascii,
             "hex" => Self::Hex,
             "base64" => Self::Base64,
@@ -50,7 +42,7 @@ pub(super) fn encode<'js>(
     let bytes: Vec<u8> = match encoding {
         Encoding::Utf8 => well_formed(&text)?.into_bytes(),
         Encoding::Utf16Le => code_units(&text)?.into_iter().flat_map(u16::to_le_bytes).collect(),
-        Encoding::Latin1 | Encoding::Windows1252 | Encoding::Ascii => {
+        Encoding::Latin1 | Encoding::Ascii => {
             code_units(&text)?.into_iter().map(|unit| unit as u8).collect()
         }
         Encoding::Hex => from_hex(well_formed(&text)?.as_bytes()),
@@ -59,19 +51,16 @@ pub(super) fn encode<'js>(
     ArrayBuffer::new_copy(text.ctx().clone(), bytes)
 }
 
-/// Malformed input becomes U+FFFD or, if `fatal`, gives nothing.
+/// Malformed input becomes U+FFFD.
 pub(super) fn decode<'js>(
     ctx: Ctx<'js>,
     bytes: Bytes<'js>,
     encoding: Encoding,
-    fatal: bool,
-) -> Result<Option<rquickjs::String<'js>>> {
-    to_text(bytes.get(), encoding, fatal)
-        .map(|text| rquickjs::String::from_str(ctx, &text))
-        .transpose()
+) -> Result<rquickjs::String<'js>> {
+    rquickjs::String::from_str(ctx, &to_text(bytes.get(), encoding))
 }
 
-/// The length without an unfinished character at the end, which a stream's next chunk may finish.
+/// The length without an unfinished character at the end, for text that is cut to fit a buffer.
 pub(super) fn whole_length(bytes: Bytes<'_>, encoding: Encoding) -> usize {
     let bytes = bytes.get();
     match encoding {
@@ -84,34 +73,19 @@ pub(super) fn whole_length(bytes: Bytes<'_>, encoding: Encoding) -> usize {
                 .find(is_unfinished)
                 .unwrap_or(bytes.len())
         }
-        Encoding::Utf16Le => whole_utf16_length(bytes),
+        Encoding::Utf16Le => {
+            let ([whole @ .., [_, 0xD8..=0xDB]] | whole) = bytes.as_chunks().0;
+            whole.len() * 2
+        }
         _ => bytes.len(),
     }
 }
 
-fn whole_utf16_length(bytes: &[u8]) -> usize {
-    let ([whole @ .., [_, 0xD8..=0xDB]] | whole) = bytes.as_chunks().0;
-    whole.len() * 2
-}
-
-fn to_text(bytes: &[u8], encoding: Encoding, fatal: bool) -> Option<Cow<'_, str>> {
-    let windows_1252 = |&byte: &u8| {
-        WINDOWS_1252.get(usize::from(byte.wrapping_sub(0x80))).map_or(byte.into(), |&c| c)
-    };
-    Some(match encoding {
-        Encoding::Utf8 if fatal => str::from_utf8(bytes).ok()?.into(),
+fn to_text(bytes: &[u8], encoding: Encoding) -> Cow<'_, str> {
+    match encoding {
         Encoding::Utf8 => String::from_utf8_lossy(bytes),
-        Encoding::Utf16Le => {
-            let (whole, unfinished) = bytes.split_at(whole_utf16_length(bytes));
-            let mut units: Vec<_> =
-                whole.as_chunks().0.iter().copied().map(u16::from_le_bytes).collect();
-            // An unfinished character is one fault, as a lone surrogate is.
-            units.extend(unfinished.first().map(|_| 0xD800));
-            if fatal { String::from_utf16(&units).ok()? } else { String::from_utf16_lossy(&units) }
-                .into()
-        }
+        Encoding::Utf16Le => encoding_rs::UTF_16LE.decode_without_bom_handling(bytes).0,
         Encoding::Latin1 => bytes.iter().map(|&byte| char::from(byte)).collect(),
-        Encoding::Windows1252 => bytes.iter().map(windows_1252).collect(),
         Encoding::Ascii => bytes.iter().map(|byte| char::from(byte & 0x7F)).collect(),
         Encoding::Hex => bytes
             .iter()
@@ -120,7 +94,7 @@ fn to_text(bytes: &[u8], encoding: Encoding, fatal: bool) -> Option<Cow<'_, str>
             .collect(),
         Encoding::Base64 => general_purpose::STANDARD.encode(bytes).into(),
         Encoding::Base64Url => general_purpose::URL_SAFE_NO_PAD.encode(bytes).into(),
-    })
+    }
 }
 
 /// As in Node, the text ends at the first pair that is not hexadecimal.

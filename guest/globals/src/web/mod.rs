@@ -3,7 +3,10 @@
 
 mod bytes;
 mod clone;
+mod compression;
+mod decoder;
 mod encoding;
+mod hash;
 mod url;
 
 use bytes::Bytes;
@@ -13,13 +16,21 @@ use rquickjs::{ArrayBuffer, Ctx, FromJs, Object, Result, Value};
 
 use crate::{Platform, inspect};
 
+/// Each file may use what those before it define.
 const FILES: &[(&str, &str)] = &[
+    ("shared", include_str!("shared.js")),
     ("abort", include_str!("abort.js")),
     ("buffer", include_str!("buffer.js")),
-    ("clone", include_str!("clone.js")),
+    ("readable", include_str!("readable.js")),
+    ("writable", include_str!("writable.js")),
+    ("transform", include_str!("transform.js")),
     ("encoding", include_str!("encoding.js")),
+    ("compression", include_str!("compression.js")),
+    ("body", include_str!("body.js")),
+    ("subtle", include_str!("subtle.js")),
     ("platform", include_str!("platform.js")),
     ("url", include_str!("url.js")),
+    ("clone", include_str!("clone.js")),
 ];
 
 pub(crate) fn install(ctx: &Ctx<'_>, platform: Platform) -> Result<()> {
@@ -54,6 +65,10 @@ fn native<'js>(ctx: &Ctx<'js>, platform: Platform) -> Result<Object<'js>> {
     native.set("encode", Func::from(encoding::encode))?;
     native.set("decode", Func::from(encoding::decode))?;
     native.set("wholeLength", Func::from(encoding::whole_length))?;
+    native.set("decoder", Func::from(decoder::new))?;
+    native.set("compressor", Func::from(compression::compressor))?;
+    native.set("decompressor", Func::from(compression::decompressor))?;
+    native.set("hash", Func::from(hash::hash))?;
     native.set("parseUrl", Func::from(url::parse))?;
     native.set("changeUrl", Func::from(url::change))?;
     native.set("parseQuery", Func::from(url::parse_query))?;

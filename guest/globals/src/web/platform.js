@@ -5,6 +5,10 @@
 const MAX_RANDOM_BYTES = 65536;
 
 class Crypto {
+  get subtle() {
+    return native.subtle;
+  }
+
   /** @param {ArrayBufferView} array */
   getRandomValues(array) {
     if (!ArrayBuffer.isView(array) || !/^(Big)?(Int|Uint)/.test(Reflect.get(array, Symbol.toStringTag))) {
@@ -24,7 +28,7 @@ class Crypto {
     // These bits mark version 4 and the standard variant (RFC 9562).
     bytes[6] = (bytes[6] & 0x0f) | 0x40;
     bytes[8] = (bytes[8] & 0x3f) | 0x80;
-    const hex = native.decode(bytes, "hex", false);
+    const hex = native.decode(bytes, "hex");
     return `${hex.slice(0, 8)}-${hex.slice(8, 12)}-${hex.slice(12, 16)}-${hex.slice(16, 20)}-${hex.slice(20)}`;
   }
 }

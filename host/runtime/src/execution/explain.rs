@@ -1,6 +1,6 @@
 //! Turns the guest's account of a failure into one that a reader can act on.
 
-use fuelcell_guard::{Issue, Location};
+use fuelcell_guard::{Issue, Location, STANDARD_GLOBALS, rules};
 
 use super::calls::Calls;
 use crate::report::warning;
@@ -90,11 +90,17 @@ pub(super) fn object_as_text(calls: &Calls, script: &str) -> Option<Issue> {
 /// Adds the position, and help where the message or the source shows the cause. The engine's
 /// wording only ever picks the help, never the code.
 pub(super) fn in_script(mut error: RunError, location: Option<Location>, script: &str) -> RunError {
-    let (position, callee, unawaited) =
-        location.map_or((None, None, None), |at| (Some(at.position), at.callee, at.unawaited));
+    let (position, callee, unawaited, global_part) = location
+        .map(|at| (Some(at.position), at.callee, at.unawaited, at.global_part))
+        .unwrap_or_default();
     let is_type_error = error.code == ErrorCode::ScriptError && error.name == "TypeError";
     if let Some(callee) = callee.filter(|_| is_type_error && error.message.starts_with("not a ")) {
         error.message = format!("{} is {}", on_one_line(&callee), error.message);
+    }
+    if let Some((part, name)) = global_part.filter(|_| is_type_error)
+        && error.message.ends_with(&format!("of undefined (reading '{name}')"))
+    {
+        error.message = format!("{part} is undefined");
     }
     let missing_await = unawaited
         .filter(|_| is_type_error)
@@ -110,6 +116,16 @@ fn on_one_line(expression: &str) -> String {
         Some((start, _)) => format!("…{}", &line[start..]),
         None => line,
     }
+}
+
+/// Whether the message is about a member of a standard global, as `Intl.Foo is undefined` is.
+fn lacks_part(error: &RunError) -> bool {
+    let subject = error.message.split_once(" is ").filter(|_| error.name == "TypeError");
+    subject.and_then(|(subject, _)| subject.split_once('.')).is_some_and(|(global, part)| {
+        !["crypto", "tools"].contains(&global)
+            && STANDARD_GLOBALS.contains(&global)
+            && part.chars().all(|c| c.is_alphanumeric())
+    })
 }
 
 fn help(error: &RunError) -> Option<&'static str> {
@@ -136,11 +152,7 @@ fn help(error: &RunError) -> Option<&'static str> {
             &["unexpected token: 'object'"],
             "the value is no JSON text: a tool's result arrives already parsed",
         ),
-        (
-            "TypeError",
-            &["crypto.", "Intl.", "performance."],
-            "the sandbox does not provide that part of this global",
-        ),
+        ("TypeError", &["crypto."], rules::INSTEAD_OF_NODE_CRYPTO),
         ("EvalError", &[""], "write the code directly, or use JSON.parse if the text holds data"),
         (
             "TypeError",
@@ -159,6 +171,9 @@ fn help(error: &RunError) -> Option<&'static str> {
     });
     let advice = advice.map(|(.., advice)| *advice);
     match error.code {
+        ErrorCode::ScriptError if lacks_part(error) => {
+            Some("check the spelling: the sandbox does not provide that part of this global")
+        }
         ErrorCode::ScriptError => advice,
         ErrorCode::InvalidValue => {
             advice.or(Some("return plain data: objects, arrays, strings, numbers and booleans"))

@@ -42,10 +42,9 @@ const OUTSIDE: &[&str] = &[
 /// Libraries and platform classes that scripts expect to find.
 #[rustfmt::skip]
 const ABSENT: &[&str] = &[
-    "$", "Blob", "CustomEvent", "DOMParser", "Decimal", "Event", "EventEmitter", "EventTarget", "File",
-    "FileReader", "FormData", "Papa", "ReadableStream", "Temporal", "TransformStream",
-    "WebAssembly", "Worker", "WritableStream", "_", "cheerio", "dateFns", "dayjs", "lodash", "luxon",
-    "moment",
+    "$", "CustomEvent", "DOMParser", "Decimal", "Event", "EventEmitter", "EventTarget", "File",
+    "FileReader", "FormData", "Papa", "Temporal", "WebAssembly", "Worker", "_", "cheerio",
+    "dateFns", "dayjs", "lodash", "luxon", "moment",
 ];
 
 /// Each name is compared with every unknown one.
@@ -138,7 +137,7 @@ impl UnknownGlobal {
         match name {
             _ if OUTSIDE.contains(&name) => cx.use_tools(name),
             "process" => cx.instead_of_process(node),
-            "axios" | "Headers" | "Response" => {
+            "axios" | "Headers" => {
                 format!("it is not provided; {}", cx.use_tools(name))
             }
             "module" | "exports" => "give the script's result with `return`".to_owned(),

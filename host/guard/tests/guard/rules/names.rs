@@ -80,7 +80,7 @@ fn help_for_what_is_not_there() {
         "process.exit(1)",
         "process.exitCode = 1",
         "process.env.KEY",
-        "new Blob([])",
+        "new File([])",
         "_.groupBy(1)",
         "axios.get('a')",
         "text('done')",
@@ -100,8 +100,8 @@ fn help_for_what_is_not_there() {
               Error UNKNOWN_GLOBAL 1:1: `process` is not defined (remove it; `throw` to fail, or `return` to finish)
             process.env.KEY
               Error UNKNOWN_GLOBAL 1:1: `process` is not defined (there is no environment or command line; write the value into the script)
-            new Blob([])
-              Error UNKNOWN_GLOBAL 1:5: `Blob` is not defined (it is not provided, and cannot be loaded; use plain JavaScript)
+            new File([])
+              Error UNKNOWN_GLOBAL 1:5: `File` is not defined (it is not provided, and cannot be loaded; use plain JavaScript)
             _.groupBy(1)
               Error UNKNOWN_GLOBAL 1:1: `_` is not defined (it is not provided, and cannot be loaded; use plain JavaScript)
             axios.get('a')

@@ -1,0 +1,147 @@
+// `Blob` and `Response`, with which scripts turn bytes into a stream and back.
+
+"use strict";
+
+const { makeOpaque, viewOf } = native;
+// Taken now, as a script may replace it.
+const Readable = ReadableStream;
+/** @type {(part: unknown) => Uint8Array} */
+let bytesOf;
+
+/** @param {Uint8Array[]} parts */
+function join(parts) {
+  const joined = new Uint8Array(parts.reduce((length, part) => length + part.length, 0));
+  parts.reduce((offset, part) => (joined.set(part, offset), offset + part.length), 0);
+  return joined;
+}
+
+/** As the standard has it, a byte order mark is dropped. @param {Uint8Array} bytes */
+function textOf(bytes) {
+  return native.decode(bytes.subarray(bytes[0] === 0xef && bytes[1] === 0xbb && bytes[2] === 0xbf ? 3 : 0), "utf-8");
+}
+
+class Blob {
+  #bytes;
+  #type;
+
+  static {
+    bytesOf = (part) => {
+      if (part instanceof Blob) return part.#bytes;
+      const isBinary = ArrayBuffer.isView(part) || part instanceof ArrayBuffer;
+      return viewOf(isBinary ? part : native.encode(`${part}`, "utf-8"), "part");
+    };
+  }
+
+  /** @param {Iterable<unknown>} parts @param {{ type?: unknown } | null} [options] */
+  constructor(parts = [], options) {
+    if (typeof parts !== "object") throw new TypeError('The "sources" argument must be a sequence');
+    this.#bytes = join([...parts].map(bytesOf));
+    const type = `${options?.type ?? ""}`;
+    this.#type = /[^ -~]/.test(type) ? "" : type.toLowerCase();
+  }
+
+  get size() {
+    return this.#bytes.length;
+  }
+
+  get type() {
+    return this.#type;
+  }
+
+  /** @param {number} [start] @param {number} [end] @param {string} [type] */
+  slice(start, end, type) {
+    return new Blob([this.#bytes.subarray(start, end)], { type });
+  }
+
+  async bytes() {
+    return this.#bytes.slice();
+  }
+
+  async arrayBuffer() {
+    return this.#bytes.slice().buffer;
+  }
+
+  async text() {
+    return textOf(this.#bytes);
+  }
+
+  stream() {
+    return Readable.from(this.size > 0 ? [this.#bytes.slice()] : []);
+  }
+
+  [native.customInspect]() {
+    return `Blob { size: ${this.size}, type: '${this.type}' }`;
+  }
+}
+
+class Response {
+  #body;
+  #type;
+  #status;
+  #statusText;
+  #isRead = false;
+
+  /** @param {unknown} body @param {{ status?: number, statusText?: string, headers?: unknown }} init */
+  constructor(body = null, { status = 200, statusText = "", headers } = {}) {
+    if (headers !== undefined) void this.headers;
+    this.#body = body === null || body instanceof Readable ? body : new Blob([body]).stream();
+    this.#type = body instanceof Blob ? body.type : typeof body === "string" ? "text/plain;charset=utf-8" : "";
+    this.#status = status;
+    this.#statusText = statusText;
+  }
+
+  /** @returns {never} */
+  get headers() {
+    throw new DOMException("The headers of a Response are not supported", "NotSupportedError");
+  }
+
+  get status() {
+    return this.#status;
+  }
+
+  get statusText() {
+    return this.#statusText;
+  }
+
+  get ok() {
+    return this.#status >= 200 && this.#status < 300;
+  }
+
+  get body() {
+    return this.#body;
+  }
+
+  get bodyUsed() {
+    return this.#isRead;
+  }
+
+  async bytes() {
+    if (this.#isRead) throw new TypeError("Body is unusable: Body has already been read");
+    this.#isRead = this.#body !== null;
+    const chunks = [];
+    for await (const chunk of this.#body ?? []) {
+      if (!(chunk instanceof Uint8Array)) throw new TypeError("Received non-Uint8Array chunk");
+      chunks.push(chunk);
+    }
+    return join(chunks);
+  }
+
+  async arrayBuffer() {
+    return (await this.bytes()).buffer;
+  }
+
+  async blob() {
+    return new Blob([await this.bytes()], { type: this.#type });
+  }
+
+  async text() {
+    return textOf(await this.bytes());
+  }
+
+  async json() {
+    return JSON.parse(await this.text());
+  }
+}
+
+exports.Blob = makeOpaque(Blob);
+exports.Response = makeOpaque(Response);
