@@ -33,6 +33,7 @@ class Tool:
         idempotent: A call that is in doubt after a crash is repeated without asking.
         destructive: A call needs an approval, if the sandbox asks for `consent`.
         raw: The function takes one `Call`, and nothing is read from its signature.
+        validates: The function checks its arguments, so `input_schema` refuses only what is surely wrong.
     """
 
     def __init__(
@@ -46,16 +47,21 @@ class Tool:
         idempotent: bool = False,
         destructive: bool = False,
         raw: bool = False,
+        validates: bool = False,
     ) -> None:
         self.name = name or getattr(function, "__name__", None)
         self._callback = None if function is None else Callback(function)
-        self._description: dict[str, object] = {"idempotent": idempotent, "destructive": destructive}
+        self._description: dict[str, object] = {
+            "idempotent": idempotent,
+            "destructive": destructive,
+            "validates": validates,
+        }
         if function is not None and not raw:
             from .signature import Signature
 
             signature = Signature(function)
             self._callback = Callback(signature.invoke, like=function)
-            self._description |= signature.describe() | {"validates": input_schema is None}
+            self._description |= signature.describe() | {"validates": validates or input_schema is None}
         given = {"description": description, "inputSchema": input_schema, "outputSchema": output_schema}
         self._description |= {key: value for key, value in given.items() if value is not None}
 

@@ -1,0 +1,134 @@
+import json
+
+import pytest
+import world
+from langchain.agents import AgentState, create_agent
+from langchain.agents.middleware import AgentMiddleware, HumanInTheLoopMiddleware
+from langchain.tools import ToolRuntime, tool
+from langchain_core.messages import ToolMessage
+from langgraph.checkpoint.memory import InMemorySaver
+from langgraph.types import Command, interrupt
+from with_langchain import THREAD, Scripted
+
+from fuelcell.adapters.langchain import CodeModeMiddleware
+
+
+@pytest.fixture(params=["async", "sync"])
+def start(request):
+    """Makes an agent, and gives the function that takes a prompt or resumes it. That gives a value or an interrupt."""
+
+    def start(tools, middleware, **options):
+        agent = create_agent(Scripted(seen=[]), tools, middleware=middleware, checkpointer=InMemorySaver(), **options)
+
+        async def say(prompt=None, *, resume=None, **options):
+            given = {"messages": [prompt]} if prompt else Command(resume=resume)
+            is_async = request.param == "async"
+            say.state = (
+                await agent.ainvoke(given, THREAD, **options) if is_async else agent.invoke(given, THREAD, **options)
+            )
+            if "__interrupt__" in say.state:
+                return say.state["__interrupt__"][0].value
+            return json.loads(say.state["messages"][-1].text.splitlines()[0])["value"]
+
+        return say
+
+    return start
+
+
+async def test_each_kind_of_decision_reaches_its_call(start, made):
+    say = start([world.refund, world.count], [CodeModeMiddleware(), HumanInTheLoopMiddleware({"refund": True})])
+    code = "await tools.count(); await Promise.all([1, 2, 3, 4].map(id => tools.refund({ id }).catch(() => 'no')))"
+    assert [it["args"]["id"] for it in (await say(code))["action_requests"]] == [1, 2, 3, 4]
+    decisions = [
+        {"type": "approve"},
+        {"type": "reject"},
+        {"type": "edit", "edited_action": {"name": "refund", "args": {"id": 30}}},
+        {"type": "respond", "message": "done by phone"},
+    ]
+    assert await say(resume={"decisions": decisions}) == [True, "no", True, "done by phone"]
+    assert made() == ["count", "refund 1", "refund 30"]
+    assert 'Executed instead: refund with arguments {"id": 30}' in say.state["messages"][-1].text
+
+
+async def test_approval_for_each_call_and_by_its_arguments(start, made):
+    when = {"allowed_decisions": ["approve"], "when": lambda request: request.tool_call["args"]["id"] > 1}
+    say = start(
+        [world.refund], [HumanInTheLoopMiddleware({"refund": when}, interrupt_mode="per_call"), CodeModeMiddleware()]
+    )
+    assert (await say("await Promise.all([1, 2].map(id => tools.refund({ id })))"))["args"] == {"id": 2}
+    assert await say(resume={"type": "approve"}) == [True, True]
+    assert made() == ["refund 1", "refund 2"]
+
+
+async def test_each_interrupt_in_a_tool_gets_its_own_answer(start, made):
+    def ask(question: str):
+        """Asks the user."""
+        return interrupt(question)
+
+    say = start([ask, world.count], [CodeModeMiddleware()])
+    assert (
+        await say("[await tools.ask({ question: 'a' }), await tools.count(), await tools.ask({ question: 'b' })]")
+        == "a"
+    )
+    assert await say(resume="first") == "b"
+    assert await say(resume="second") == ["first", "12", "second"]
+    assert made() == ["count"]
+
+
+async def test_the_sandboxs_own_list_interrupts_too(start, made):
+    say = start([world.count], [CodeModeMiddleware(ask=["count"])])
+    assert (await say("await tools.count()"))["action_requests"][0]["name"] == "count"
+    assert made() == []
+    assert await say(resume={"decisions": [{"type": "approve"}]}) == "12"
+
+
+@pytest.mark.parametrize("order", [1, -1])
+async def test_calls_pass_other_middleware_on_either_side(start, made, order):
+    class Forbid(AgentMiddleware):
+        def wrap_tool_call(self, request, handler):
+            if request.tool_call["name"] == "refund":
+                return ToolMessage("forbidden", tool_call_id=request.tool_call["id"], status="error")
+            return handler(request)
+
+        async def awrap_tool_call(self, request, handler):
+            result = self.wrap_tool_call(request, handler)
+            return result if isinstance(result, ToolMessage) else await result
+
+    say = start([world.refund], [Forbid(), CodeModeMiddleware()][::order])
+    assert await say("await tools.refund({ id: 1 }).catch(error => error.message)") == "forbidden"
+    assert made() == []
+
+
+async def test_tools_get_the_runtime_and_update_the_state(start):
+    class State(AgentState):
+        owner: str
+
+    @tool
+    def claim(runtime: ToolRuntime[dict]):
+        """Takes the ticket."""
+        done = ToolMessage("claimed", tool_call_id=runtime.tool_call_id)
+        return Command(update={"owner": runtime.context["user"], "messages": [done]})
+
+    say = start([claim], [CodeModeMiddleware()], state_schema=State)
+    assert await say("await tools.claim()", context={"user": "ann"}) == "claimed"
+    assert (say.state["owner"], len(say.state["messages"])) == ("ann", 4)
+
+
+async def test_scripts_that_overlap_keep_each_others_keys(start):
+    say = start([], [CodeModeMiddleware()])
+    await say("store('a', 1); store('gone', 0)\nstore('b', 2)")
+    await say("store('gone', undefined)")
+    assert await say("[load('a'), load('b'), load('gone')]") == [1, 2, None]
+
+
+async def test_kept_tools_are_not_for_scripts(start):
+    assert await start([world.find, world.count], [CodeModeMiddleware(keep=["count"])])("Object.keys(tools)") == [
+        "find"
+    ]
+
+
+def test_it_refuses_to_serve_agents_that_ask_for_different_approvals():
+    shared = CodeModeMiddleware()
+    create_agent(Scripted(seen=[]), middleware=[shared])
+    with pytest.raises(ValueError, match="their own CodeModeMiddleware"):
+        create_agent(Scripted(seen=[]), middleware=[shared, HumanInTheLoopMiddleware({"refund": True})])
