@@ -9,6 +9,9 @@ use fuelcell::guard::{Issue, Position, Severity};
 use crate::input::Script;
 use crate::terminal::inert;
 
+/// Of the details of a tool's error. `--json` has them all.
+const MAX_DATA_CHARS: usize = 1000;
+
 /// The error as one line, for one that concerns no script.
 pub fn as_usage_error(error: impl AsRef<RunError>) -> anyhow::Error {
     let error = error.as_ref();
@@ -36,6 +39,8 @@ pub fn show_error(error: &RunError, script: &Script) {
         "Error" => error.message.clone(),
         name => format!("{name}: {}", error.message),
     };
+    let data = error.data.as_ref().map(|data| format!(" {}", data.shortened(MAX_DATA_CHARS)));
+    let message = message + &data.unwrap_or_default();
     let (help, position) = (with_flag(&error.help), error.position.clone());
     show_issue(
         &Issue { code: error.code.to_string(), severity: Severity::Error, message, help, position },

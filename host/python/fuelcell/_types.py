@@ -149,6 +149,11 @@ class RunError(Record):
         return self._json["message"]
 
     @property
+    def data(self) -> Any:
+        """The details that a tool gave with its error, if the script did not catch that."""
+        return self._json.get("data")
+
+    @property
     def line(self) -> int | None:
         """The line, from 1."""
         return self._json.get("line")
@@ -561,6 +566,8 @@ class Namespace(_Namespace, total=False):
 
     description: str | None
     """What they are for."""
+    instructions: str | None
+    """How to use them, which the model reads with their declarations."""
     outage: str | None
     """A sentence on why they are missing for now."""
 

@@ -4,8 +4,8 @@ use fuelcell_guard::{ConfigError, Issue, Position, Refusal, RefusalKind};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::Limit;
 use crate::limits::Limits;
+use crate::{Json, Limit};
 
 /// Why a run failed, written for a reader who gets one more try.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
@@ -17,6 +17,9 @@ pub struct RunError {
     pub name: String,
     /// What went wrong.
     pub message: String,
+    /// The details that a tool gave with its error, if the script did not catch that.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub data: Option<Json>,
     /// Where, in the text as sent.
     #[serde(flatten)]
     pub position: Option<Position>,
@@ -120,7 +123,17 @@ impl RunError {
     pub fn new(code: ErrorCode, message: impl Into<String>) -> Self {
         let name = if code == ErrorCode::SyntaxError { "SyntaxError" } else { "Error" }.into();
         let (message, issues) = (message.into(), Vec::new());
-        Self { code, name, message, position: None, excerpt: None, help: None, issues, limit: None }
+        Self {
+            code,
+            name,
+            message,
+            data: None,
+            position: None,
+            excerpt: None,
+            help: None,
+            issues,
+            limit: None,
+        }
     }
 
     pub(crate) fn help(self, help: impl Into<String>) -> Self {

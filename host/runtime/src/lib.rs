@@ -65,6 +65,7 @@ pub mod json_text;
 mod limits;
 mod policy;
 mod random;
+mod reach;
 mod report;
 mod request;
 mod ruling;
@@ -90,6 +91,7 @@ pub use journal::{Journal, JournalError, JournalFile, JournalStore};
 pub use json::Json;
 pub use limits::{Level, Limit, UnknownName};
 pub use policy::{Decision, History};
+pub use reach::Reach;
 pub use report::{
     CallOutcome, CallRecord, ConsoleLevel, ConsoleLine, Outcome, Pending, PendingReason, Report,
     Stats,

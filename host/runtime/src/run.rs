@@ -15,8 +15,8 @@ use crate::execution::{Attendant, Options, Subject};
 use crate::limits::millis;
 use crate::policy::{Glob, globs};
 use crate::{
-    Events, JournalStore, Json, Level, Limit, Report, Ruling, RunError, RunHandle, Sandbox, State,
-    Tools,
+    Events, JournalStore, Json, Level, Limit, Reach, Report, Ruling, RunError, RunHandle, Sandbox,
+    State, Tools,
 };
 
 /// One run, not yet started. Await it on a Tokio runtime that has timers on, call
@@ -76,6 +76,19 @@ impl Run {
     /// The id that the run's report, events and journal have.
     pub fn id(&self) -> &str {
         self.subject.run_id()
+    }
+
+    /// The namespaces that the script and its prelude may call.
+    pub fn reach(&self) -> Reach {
+        let (script, preludes) = match &self.subject {
+            Subject::Script(script, _) => {
+                (script, [&self.sandbox.0.settings.realm.prelude, &self.options.inputs.prelude])
+            }
+            Subject::Resume(journal) | Subject::Replay(journal) => {
+                (&journal.start().script, [&journal.start().prelude, &None])
+            }
+        };
+        Reach::of(preludes.into_iter().flatten().chain([script]).map(|code| &**code))
     }
 
     /// Gives this run tools of its own, in front of the sandbox's.

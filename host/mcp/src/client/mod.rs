@@ -120,13 +120,13 @@ impl Servers {
     pub fn namespaces(&self) -> Vec<Namespace> {
         let described = self.upstreams().into_iter().filter_map(|upstream| {
             let description = Some(upstream.about()?);
-            Some(Namespace { name: upstream.name().into(), description, outage: None })
+            Some(Namespace { name: upstream.name().into(), description, ..Namespace::default() })
         });
         let missing = self.failures().into_iter().map(|failure| Namespace {
             // The rest is the server's own output, which is for the person's log.
             outage: failure.to_string().lines().next().map(Into::into),
             name: failure.server,
-            description: None,
+            ..Namespace::default()
         });
         described.chain(missing).collect()
     }

@@ -77,7 +77,7 @@ impl Agent {
         ]
     }
 
-    /// `None` if they do not fit, or if some tools are still to come.
+    /// `None` if they and their instructions do not fit, or if some tools are still to come.
     fn declare_all(&self, prompt: &str) -> Option<String> {
         if self.outages().next().is_some() {
             return None;
@@ -86,8 +86,9 @@ impl Agent {
         let heading = if catalogue.tools().is_empty() { "" } else { "\n\nThe tools:\n" };
         let mut text = format!("Runs a script. {prompt}{heading}");
         let mut chars = text.chars().count();
-        for tool in catalogue.tools() {
-            let declaration = catalogue.declare(tool);
+        let instructions = self.instructions(catalogue.tools().iter(), usize::MAX);
+        let declarations = catalogue.tools().iter().map(|tool| catalogue.declare(tool));
+        for declaration in declarations.chain(Some(instructions).filter(|it| !it.is_empty())) {
             chars += declaration.chars().count();
             if chars > self.max_description {
                 return None;

@@ -22,7 +22,9 @@ pub use namespace::Namespace;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::{Catalogue, Journal, Pending, Report, Ruling, Run, RunError, Sandbox, State, Tools};
+use crate::{
+    Catalogue, Journal, Pending, Reach, Report, Ruling, Run, RunError, Sandbox, State, Tools,
+};
 
 /// The characters in one reply, unless [`Agent::budget`] says otherwise.
 pub const DEFAULT_BUDGET: usize = 24_000;
@@ -167,6 +169,15 @@ impl Agent {
                 Ok(()) => Step::Run(self.equip(self.sandbox.run(code).state(self.state()))),
                 Err(error) => Step::Reply(self.finish(Report::from(*error)).await),
             },
+        }
+    }
+
+    /// The namespaces that a call to `run_script` with these arguments may reach.
+    pub fn reach(&self, arguments: &str) -> Reach {
+        let prelude = self.sandbox.0.settings.realm.prelude.as_deref();
+        match Request::read(Self::RUN_SCRIPT, arguments) {
+            Ok(Request::Run(code)) => Reach::of(prelude.into_iter().chain([&*code])),
+            _ => Reach::of([]),
         }
     }
 

@@ -6,12 +6,14 @@ use crate::{Catalogue, Tool};
 
 /// Further matches are only named.
 const MAX_DECLARED: usize = 8;
+/// Instructions take at most this part of a reply.
+const INSTRUCTIONS_PART: usize = 4;
 /// Kept for the lines that count what is left out.
 const FOOTER_CHARS: usize = 120;
 
 impl Agent {
-    /// What `search_tools` gives: the declarations of the best matches, and the names of the rest.
-    /// When little matches, it also lists the namespaces.
+    /// What `search_tools` gives: the declarations of the best matches, the names of the rest, and
+    /// the instructions of the best matches' namespaces. When little matches, it also lists them all.
     pub fn search(&self, query: &str) -> String {
         let catalogue = self.catalogue();
         let Found { tools, is_close } = catalogue.find(query);
@@ -22,8 +24,12 @@ impl Agent {
             page.overview(verdict, &self.overview(), !tools.is_empty());
         }
         let lists_all = query.trim().is_empty() && tools.len() > MAX_DECLARED;
-        page.list(catalogue, &tools, if lists_all { 0 } else { MAX_DECLARED });
-        page.text
+        let max_declared = if lists_all { 0 } else { MAX_DECLARED };
+        let declared = tools.iter().copied().take(max_declared);
+        let instructions = self.instructions(declared, page.room / INSTRUCTIONS_PART);
+        page.room -= instructions.chars().count();
+        page.list(catalogue, &tools, max_declared);
+        page.text + &instructions
     }
 }
 

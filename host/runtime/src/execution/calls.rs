@@ -26,10 +26,10 @@ pub(super) struct Calls {
     held: BTreeMap<u32, PendingReason>,
     /// How many of the calls have their journal record.
     recorded: usize,
-    /// The size of all arguments and results.
+    /// The size of all arguments, results and details of errors.
     value_bytes: u64,
-    /// The messages of the calls that were denied or left in doubt.
-    rejections: Vec<(u32, Arc<str>)>,
+    /// The details of the errors that have any.
+    error_data: BTreeMap<u32, Json>,
     /// The calls whose arguments have the text `[object `.
     suspects: Vec<u32>,
     /// What the tools added to the report.
@@ -114,14 +114,14 @@ impl Calls {
         match record {
             Record::Begin { .. } => self.set_outcome(id, CallOutcome::Unknown),
             Record::Approve { .. } => self.progress[id as usize].was_approved = true,
-            Record::Reply { reply, .. } => self.settle(id, reply),
+            Record::Reply { reply, data, .. } => self.settle(id, reply, data.as_ref()),
             _ => {}
         }
         self.set_stage(id, stage);
         true
     }
 
-    fn settle(&mut self, id: u32, reply: &Reply) {
+    fn settle(&mut self, id: u32, reply: &Reply, data: Option<&Json>) {
         let outcome = match reply {
             Reply::Ok(_) | Reply::TooLarge(_) => CallOutcome::Ok,
             Reply::Error(_) => CallOutcome::Error,
@@ -132,15 +132,12 @@ impl Calls {
         };
         let call = &mut Arc::make_mut(&mut self.records)[id as usize];
         call.outcome = outcome;
-        match reply {
-            Reply::Ok(result) => {
-                self.value_bytes += result.text().len() as u64;
-                call.result = Some(result.clone());
-            }
-            Reply::Denied(message) | Reply::Unknown(message) => {
-                self.rejections.push((id, Arc::clone(message)));
-            }
-            Reply::Error(_) | Reply::TooLarge(_) => {}
+        if let Reply::Ok(result) = reply {
+            self.value_bytes += result.text().len() as u64;
+            call.result = Some(result.clone());
+        } else if let Some(data) = data {
+            self.value_bytes += data.text().len() as u64;
+            self.error_data.insert(id, data.clone());
         }
     }
 
@@ -174,10 +171,8 @@ impl Calls {
             && self.get(id).outcome == CallOutcome::Unknown
     }
 
-    /// The outcome of the last call that was denied or left in doubt with this message.
-    pub fn rejected_with(&self, message: &str) -> Option<CallOutcome> {
-        let (id, _) = self.rejections.iter().rfind(|(_, said)| **said == *message)?;
-        Some(self.get(*id).outcome)
+    pub fn error_data(&self, id: u32) -> Option<&Json> {
+        self.error_data.get(&id)
     }
 
     pub fn has_held(&self) -> bool {

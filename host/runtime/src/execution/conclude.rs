@@ -122,7 +122,11 @@ fn account(start: &Start, calls: &Calls, script: &mut Script, clock: &Clock) -> 
 }
 
 /// The failure with its place in the script, and its help.
-async fn locate(Stop { error, at }: Stop, calls: &Calls, session: &mut Session<'_>) -> RunError {
+async fn locate(
+    Stop { error, at, call }: Stop,
+    calls: &Calls,
+    session: &mut Session<'_>,
+) -> RunError {
     let mut location = None;
     if let Some(at) = at {
         let (start, is_foreign) = (Arc::clone(session.start()), session.is_foreign);
@@ -133,8 +137,9 @@ async fn locate(Stop { error, at }: Stop, calls: &Calls, session: &mut Session<'
     }
     let (tools, policy) = (&session.screening.tools, &session.start().policy);
     let names = tools.names().into_iter().flatten().filter(|name| policy.permits(name));
-    let error = explain::of_unknown_tool(explain::of_call(*error, calls), calls, names);
-    explain::in_script(error, location, &session.start().script)
+    let error = explain::of_unknown_tool(explain::of_call(*error, call, calls), calls, names);
+    let error = explain::in_script(error, location, &session.start().script);
+    explain::of_missing_list(error, calls, tools)
 }
 
 fn unfinished_work(what: &str) -> Issue {

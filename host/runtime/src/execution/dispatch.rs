@@ -7,7 +7,10 @@ use super::Execution;
 use super::gate::Verdict;
 use crate::journal::{Record, Reply, Stamp};
 use crate::tools::{Fault, MAX_WARNINGS};
-use crate::{Limit, PendingReason};
+use crate::{Json, Limit, PendingReason};
+
+/// What is left of an error's details that are over a limit.
+const SHORT_DATA_CHARS: usize = 4096;
 
 impl Execution<'_, '_> {
     pub(super) fn record_requests(&mut self) {
@@ -65,21 +68,29 @@ impl Execution<'_, '_> {
             }
         }
         for (id, answer) in self.in_flight.take_answers() {
-            let reply = match answer {
-                Ok(value) => Reply::Ok(value),
-                Err(Fault::Shown(message)) => Reply::error(&message),
-                Err(Fault::Unknown(message)) => Reply::unknown(&message),
-                Err(Fault::Hidden(_)) => Reply::error("tool failed"),
+            match answer {
+                Ok(value) => self.reply(id, Reply::Ok(value), None),
+                Err(Fault::Shown(message, data)) => self.reject(id, Reply::error(&message), data),
+                Err(Fault::Unknown(message, data)) => {
+                    self.reject(id, Reply::unknown(&message), data)
+                }
+                Err(Fault::Hidden(_)) => self.reject(id, Reply::error("tool failed"), None),
                 Err(Fault::TooLarge(bytes)) => {
-                    Reply::TooLarge(bytes.max(self.session.start().limits[Limit::ValueBytes] + 1))
+                    let least = self.session.start().limits[Limit::ValueBytes] + 1;
+                    self.reply(id, Reply::TooLarge(bytes.max(least)), None);
                 }
-                Err(Fault::Deferred) => {
-                    self.hold(id, PendingReason::Deferred);
-                    continue;
-                }
-            };
-            self.reply(id, reply, None);
+                Err(Fault::Deferred) => self.hold(id, PendingReason::Deferred),
+            }
         }
+    }
+
+    /// An error's details are not worth the run, so those that would end it are shortened.
+    fn reject(&mut self, id: u32, reply: Reply, data: Option<Json>) {
+        let limits = &self.session.start().limits;
+        let fits = |data: &Json| !self.calls.is_too_large(data.text().len() as u64, limits);
+        let shortened = |data: &Json| Some(data.shortened(SHORT_DATA_CHARS)).filter(fits);
+        let data = data.and_then(|data| if fits(&data) { Some(data) } else { shortened(&data) });
+        self.commit(Record::Reply { at: self.clock.reading(), id, reply, data, ruled: None });
     }
 
     pub(super) fn reply(&mut self, id: u32, mut reply: Reply, ruled: Option<Arc<Stamp>>) {
@@ -89,7 +100,7 @@ impl Execution<'_, '_> {
         {
             reply = Reply::TooLarge(bytes);
         }
-        self.commit(Record::Reply { at: self.clock.reading(), id, reply, ruled });
+        self.commit(Record::Reply { at: self.clock.reading(), id, reply, data: None, ruled });
     }
 
     pub(super) fn hold(&mut self, id: u32, reason: PendingReason) {

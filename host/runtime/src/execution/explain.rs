@@ -1,15 +1,18 @@
 //! Turns the guest's account of a failure into one that a reader can act on.
 
+use std::collections::BTreeSet;
+
 use fuelcell_guard::{Issue, Location, STANDARD_GLOBALS, rules};
 
 use super::calls::Calls;
 use crate::report::warning;
+use crate::tools::Layers;
 use crate::wasm::{Cause, Failure, Stop};
 use crate::{CallOutcome, CallRecord, ErrorCode, RunError};
 
 const MAX_EXPRESSION_CHARS: usize = 80;
 
-pub(super) fn failure(Failure { cause, name, message, at, .. }: Failure) -> Stop {
+pub(super) fn failure(Failure { cause, name, message, at, call }: Failure) -> Stop {
     let code = match cause {
         Cause::Syntax if name.as_deref() == Some("RangeError") => {
             return RunError::new(ErrorCode::SourceLimit, "the script is nested too deeply").into();
@@ -25,17 +28,22 @@ pub(super) fn failure(Failure { cause, name, message, at, .. }: Failure) -> Stop
         }
     };
     let error = RunError::new(code, message);
-    Stop { error: Box::new(RunError { name: name.unwrap_or(error.name), ..error }), at }
+    Stop { error: Box::new(RunError { name: name.unwrap_or(error.name), ..error }), at, call }
 }
 
-/// A call that was denied, or may have taken effect, must not be mended and made again.
-pub(super) fn of_call(error: RunError, calls: &Calls) -> RunError {
-    match calls.rejected_with(&error.message).filter(|_| error.code == ErrorCode::ToolError) {
-        Some(CallOutcome::Denied) => {
+/// Adds the details of the call that failed. One that was denied, or may have taken effect, must
+/// not be mended and made again.
+pub(super) fn of_call(error: RunError, id: Option<u32>, calls: &Calls) -> RunError {
+    let Some(call) = id.and_then(|id| calls.records().get(id as usize)) else { return error };
+    let error = RunError { data: calls.error_data(call.id).cloned(), ..error };
+    match call.outcome {
+        CallOutcome::Denied => {
             error.help("do not try it again, or another way: go on without it, or tell the person")
         }
-        Some(_) => error.help("find out whether the call took effect before you make it again"),
-        None => error,
+        CallOutcome::Unknown => {
+            error.help("find out whether the call took effect before you make it again")
+        }
+        _ => error,
     }
 }
 
@@ -66,6 +74,28 @@ pub(super) fn of_unknown_tool<'n>(
     } else {
         error.help(format!("the nearest tools are {}", near.join(", ")))
     }
+}
+
+/// Adds what a tool says of its lists, if the script took something else for an array.
+pub(super) fn of_missing_list(error: RunError, calls: &Calls, tools: &Layers) -> RunError {
+    const SIGNS: &str = "at entries every filter find findIndex findLast flat flatMap forEach \
+        includes iterable iterator join length map reduce reverse slice some sort toSorted";
+    let mut words = error.message.rsplit(|c: char| !c.is_alphanumeric());
+    // The engine names what was missing just before `is not a function`, or `of null`.
+    let subject = words.find(|it| !["", "is", "not", "a", "function", "of", "null"].contains(it));
+    let wants_list = error.code == ErrorCode::ScriptError
+        && error.name == "TypeError"
+        && SIGNS.split_whitespace().any(|sign| Some(sign) == subject);
+    let mut seen = BTreeSet::new();
+    let results =
+        calls.records().iter().rev().filter_map(|it| Some((&*it.tool, it.result.as_ref()?)));
+    let advice = results.take_while(|_| wants_list).find_map(|(name, result)| {
+        let is_other = seen.insert(name) && !result.text().starts_with('[');
+        Some((name, tools.find(name)?.list_help().filter(|_| is_other)?))
+    });
+    let Some((name, advice)) = advice else { return error };
+    let usual = error.help.as_ref().map(|help| format!("{help}. ")).unwrap_or_default();
+    error.help(format!("{usual}If `{name}` is to give a list: {advice}"))
 }
 
 /// Warns of the first call whose arguments hold what an object or a promise turns into as text,

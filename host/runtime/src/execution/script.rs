@@ -38,7 +38,7 @@ pub(super) struct Script {
 
 pub(super) enum Step {
     Start,
-    Reply { at: u64, id: u32, reply: Reply },
+    Reply { at: u64, id: u32, reply: Reply, data: Option<Json> },
     Timer,
     Finish,
 }
@@ -55,8 +55,8 @@ impl Step {
     pub fn of(record: &Record) -> Option<Self> {
         match record {
             Record::Start(_) => Some(Self::Start),
-            Record::Reply { at, id, reply, .. } => {
-                Some(Self::Reply { at: *at, id: *id, reply: reply.clone() })
+            Record::Reply { at, id, reply, data, .. } => {
+                Some(Self::Reply { at: *at, id: *id, reply: reply.clone(), data: data.clone() })
             }
             Record::Timer { .. } => Some(Self::Timer),
             _ => None,
@@ -196,7 +196,7 @@ async fn enter(guest: &mut Instance, start: &Start, step: Step) -> Result<Progre
             };
             guest.start(script).await
         }
-        Step::Reply { at, id, reply: Reply::Ok(value) } => {
+        Step::Reply { at, id, reply: Reply::Ok(value), .. } => {
             guest.ledger().charge_value(value.text().len() as u64)?;
             guest.settle(id, Ok(value.text()), at).await
         }
@@ -207,7 +207,14 @@ async fn enter(guest: &mut Instance, start: &Start, step: Step) -> Result<Progre
             at,
             id,
             reply: Reply::Error(message) | Reply::Denied(message) | Reply::Unknown(message),
-        } => guest.settle(id, Err(&message), at).await,
+            data,
+        } => match data {
+            Some(data) => {
+                guest.ledger().charge_value(data.text().len() as u64)?;
+                guest.reject(id, &message, data.text(), at).await
+            }
+            None => guest.settle(id, Err(&message), at).await,
+        },
         Step::Timer => {
             guest.ledger().charge_timer()?;
             guest.fire_timer().await

@@ -1,5 +1,6 @@
 //! A run for as long as this process has it, which may be over several instances of the guest.
 
+use std::collections::BTreeSet;
 use std::future::poll_fn;
 use std::sync::Arc;
 use std::time::Duration;
@@ -100,6 +101,19 @@ async fn replay(sandbox: &Sandbox, journal: Journal, options: Options) -> Report
     session.with_journal(report)
 }
 
+/// The tools that a call has reached.
+fn called_tools(journal: &Journal) -> BTreeSet<Arc<str>> {
+    let (mut asked, mut called) = (Vec::new(), BTreeSet::new());
+    for record in journal.records() {
+        match record {
+            Record::Call { tool, .. } => asked.push(tool),
+            Record::Begin { id, .. } => called.extend(asked.get(*id as usize).copied().cloned()),
+            _ => {}
+        }
+    }
+    called
+}
+
 impl<'s> Session<'s> {
     fn new(
         sandbox: &'s Sandbox,
@@ -111,6 +125,7 @@ impl<'s> Session<'s> {
         let consent = sandbox.0.settings.rules.trust_with(consent.as_ref());
         let (start, ended) = (recorder.journal().start(), cancel.child_token());
         let (id, limits) = (Arc::clone(&start.run_id), start.limits);
+        let called_before = called_tools(recorder.journal());
         Self {
             sandbox,
             screening,
@@ -128,6 +143,7 @@ impl<'s> Session<'s> {
                 ended,
                 limits,
                 warnings: Default::default(),
+                called_before,
             }),
         }
     }

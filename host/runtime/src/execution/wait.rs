@@ -167,7 +167,7 @@ impl Execution<'_, '_> {
         }
         self.delivered = self.session.recorder.journal().records().len();
         self.session.attendant.confirm_rulings(Err(error.clone()));
-        self.phase = Phase::Failed(Stop { error, at: None });
+        self.phase = Phase::Failed(Stop { error, at: None, call: None });
         self.sync_clock();
     }
 }

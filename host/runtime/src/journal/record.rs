@@ -54,6 +54,9 @@ pub(crate) enum Record {
         at: u64,
         id: u32,
         reply: Reply,
+        /// The details of a tool's error.
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        data: Option<Json>,
         /// Present if a ruling gave the reply.
         #[serde(default, skip_serializing_if = "Option::is_none")]
         ruled: Option<Arc<Stamp>>,

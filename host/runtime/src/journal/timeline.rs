@@ -33,6 +33,7 @@ impl Journal {
                 },
             };
             let what = match record {
+                Record::Reply { data: Some(data), .. } => what + " " + &brief_json(data),
                 Record::Approve { ruled: Some(stamp), .. }
                 | Record::Reply { ruled: Some(stamp), .. } => what + &signature(stamp),
                 _ => what,

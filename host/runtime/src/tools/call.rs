@@ -1,4 +1,5 @@
 use std::any::Any;
+use std::collections::BTreeSet;
 use std::fmt;
 use std::sync::{Arc, Mutex, PoisonError};
 
@@ -29,6 +30,8 @@ pub(crate) struct RunContext {
     pub ended: CancellationToken,
     pub limits: Limits,
     pub warnings: Mutex<Vec<Issue>>,
+    /// The tools that the run had called when it was resumed from its journal.
+    pub called_before: BTreeSet<Arc<str>>,
 }
 
 impl Call {
@@ -65,6 +68,17 @@ impl Call {
     /// an idempotency key.
     pub fn key(&self) -> String {
         format!("{}-{}", self.run.id, self.id)
+    }
+
+    /// The id of the call's run.
+    pub fn run_id(&self) -> &str {
+        &self.run.id
+    }
+
+    /// The tools that the run had called when it was [resumed](crate::Sandbox::resume), perhaps in
+    /// another process, whose connections are gone. A run that was not resumed has none.
+    pub fn called_before_resume(&self) -> impl Iterator<Item = &str> {
+        self.run.called_before.iter().map(|tool| &**tool)
     }
 
     /// What [`Run::context`](crate::Run::context) was given, if it is a `T`.

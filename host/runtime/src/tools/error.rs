@@ -1,17 +1,17 @@
-use crate::BoxError;
+use crate::{BoxError, Json};
 
 /// A tool's failure, which rejects the call in the script.
 ///
-/// The script sees only a message given to [`ToolError::new`]. Any other error, passed on with `?`
+/// The script sees only a message given to [`ToolError::new`], and its data. Any other error, passed on with `?`
 /// or `into`, may describe your systems: it shows as "tool failed" and goes in full to `tracing`.
 #[derive(Debug)]
 pub struct ToolError(pub(crate) Fault);
 
 #[derive(Debug)]
 pub(crate) enum Fault {
-    Shown(String),
+    Shown(String, Option<Json>),
     Hidden(BoxError),
-    Unknown(String),
+    Unknown(String, Option<Json>),
     Deferred,
     TooLarge(u64),
 }
@@ -19,14 +19,35 @@ pub(crate) enum Fault {
 impl ToolError {
     /// A failure whose message the script may read.
     pub fn new(message: impl Into<String>) -> Self {
-        Self(Fault::Shown(message.into()))
+        Self(Fault::Shown(message.into(), None))
     }
 
     /// As [`new`](Self::new), for a call that may have taken effect all the same, as when a
     /// connection breaks after the request was sent. Its outcome is
     /// [`Unknown`](crate::CallOutcome::Unknown).
     pub fn unknown(message: impl Into<String>) -> Self {
-        Self(Fault::Unknown(message.into()))
+        Self(Fault::Unknown(message.into(), None))
+    }
+
+    /// Gives the error of [`new`](Self::new) or [`unknown`](Self::unknown) details, which the script
+    /// reads as `error.data`. They count as a value, and are shortened if they are over a limit.
+    ///
+    /// ```
+    /// use fuelcell::{Json, Sandbox, ToolError};
+    ///
+    /// let busy = || async { Err::<(), _>(ToolError::new("busy").with_data(r#"{"wait":7}"#.parse::<Json>()?)) };
+    /// let sandbox = Sandbox::builder().tool("send", busy).build()?;
+    /// let report = sandbox.run("await tools.send().catch(error => error.data.wait)").blocking();
+    /// assert_eq!(report.parse::<u8>()?, 7);
+    /// # Ok::<(), fuelcell::BoxError>(())
+    /// ```
+    #[must_use]
+    pub fn with_data(mut self, data: Json) -> Self {
+        if let Fault::Shown(_, place) | Fault::Unknown(_, place) = &mut self.0 {
+            // A journal cannot tell `null` from none.
+            *place = Some(data).filter(|data| data.text() != "null");
+        }
+        self
     }
 
     /// The call was made, and its result has at least `bytes`, which is more than

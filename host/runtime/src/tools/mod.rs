@@ -44,6 +44,8 @@ use crate::Json;
 pub struct Tools {
     named: Arc<Named>,
     fallback: Option<Tool>,
+    /// The namespaces whose tools are missing for now.
+    expected: Option<Arc<[String]>>,
 }
 
 #[derive(Clone, Debug, Default)]
@@ -85,10 +87,23 @@ impl Tools {
         Self { fallback: Some(Tool::raw("*", handler)), ..self }
     }
 
+    /// Says that the tools of these namespaces are missing for now, so that
+    /// [a glob](crate::Sandbox::check_globs) which is meant for them is not taken for a slip.
+    #[must_use]
+    pub fn expecting(self, namespaces: impl IntoIterator<Item = String>) -> Self {
+        let all: Arc<[_]> = self.expected().map(Into::into).chain(namespaces).collect();
+        Self { expected: Some(all).filter(|all| !all.is_empty()), ..self }
+    }
+
+    fn expected(&self) -> impl Iterator<Item = &str> {
+        self.expected.iter().flat_map(|all| all.iter()).map(|it| &**it)
+    }
+
     /// Adds the tools of `other`, which win where a name is in both.
     #[must_use]
     pub fn merge(self, other: Self) -> Self {
         let merged = other.iter().cloned().fold(self, Self::with);
+        let merged = merged.expecting(other.expected().map(Into::into));
         Self { fallback: other.fallback.or(merged.fallback), ..merged }
     }
 
@@ -140,6 +155,11 @@ impl Layers {
     /// Whether no name but the listed ones can be called.
     pub fn is_complete(&self) -> bool {
         self.is_given() && self.sets().all(|set| set.fallback.is_none())
+    }
+
+    /// The namespaces whose tools are missing for now.
+    pub fn expected(&self) -> impl Iterator<Item = &str> {
+        self.sets().flat_map(Tools::expected)
     }
 
     /// Stands for the [`names`](Self::names), in any order.

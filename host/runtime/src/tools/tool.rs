@@ -49,6 +49,7 @@ struct Parts {
     is_idempotent: bool,
     is_destructive: bool,
     asks: bool,
+    list_help: Option<&'static str>,
     handler: Arc<RawHandler>,
 }
 
@@ -94,6 +95,7 @@ impl Tool {
             is_idempotent: false,
             is_destructive: false,
             asks: false,
+            list_help: None,
             handler: Arc::new(move |call| handler(call).boxed()),
         }))
     }
@@ -133,6 +135,17 @@ impl Tool {
     #[must_use]
     pub fn with_output_schema(self, schema: Value) -> Self {
         self.change(|tool| tool.output_schema = Some(Schema::lenient(schema)))
+    }
+
+    /// Says in which other form a list may come from this tool. It joins the help of a script that
+    /// fails for want of an array, if the tool's latest result was none.
+    #[must_use]
+    pub fn with_list_help(self, help: &'static str) -> Self {
+        self.change(|tool| tool.list_help = Some(help))
+    }
+
+    pub(crate) fn list_help(&self) -> Option<&'static str> {
+        self.0.list_help
     }
 
     /// Declares that making a call twice does no harm, so a run that crashed in the middle of one
@@ -208,9 +221,9 @@ impl Tool {
             None => work.await,
             Some(timeout) => tokio::time::timeout(timeout, work).await.map_err(|_| {
                 let (name, ms) = (self.name(), timeout.as_millis());
-                Fault::Unknown(format!(
-                    "`{name}` gave no answer in {ms} ms, and may have taken effect"
-                ))
+                let message =
+                    format!("`{name}` gave no answer in {ms} ms, and may have taken effect");
+                Fault::Unknown(message, None)
             })?,
         };
         let answer = answer.map_err(|panic| {

@@ -89,6 +89,17 @@ impl Instance {
         self.judge(result)
     }
 
+    pub async fn reject(
+        &mut self,
+        id: u32,
+        message: &str,
+        data: &str,
+        now: u64,
+    ) -> Result<Progress, Stop> {
+        let result = self.guest.call_reject(&mut self.store, id, message, data, now).await;
+        self.judge(result)
+    }
+
     pub async fn fire_timer(&mut self) -> Result<Progress, Stop> {
         let result = self.guest.call_fire_timer(&mut self.store).await;
         self.judge(result)

@@ -42,11 +42,13 @@ pub(crate) struct Ledger {
 pub(crate) struct Stop {
     pub error: Box<RunError>,
     pub at: Option<Position>,
+    /// The call whose error it is, on the guest's word.
+    pub call: Option<u32>,
 }
 
 impl From<RunError> for Stop {
     fn from(error: RunError) -> Self {
-        Self { error: Box::new(error), at: None }
+        Self { error: Box::new(error), at: None, call: None }
     }
 }
 

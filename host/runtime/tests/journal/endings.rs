@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use fuelcell::{CallOutcome, ErrorCode, Event, Limit, Report, Run};
+use fuelcell::{Call, CallOutcome, ErrorCode, Event, Json, Limit, Report, Run, ToolError, Tools};
 
 use crate::world::{World, as_json, code, cut_after, journal, value};
 
@@ -165,4 +165,29 @@ async fn a_leftover_timer_spends_no_time_across_a_crash() {
     let resumed = sandbox.resume(cut_after(&journal(&report), "timer")).await;
     assert_eq!((value(&resumed), resumed.warnings.len()), ("1", 0));
     assert_eq!(resumed.console, report.console);
+}
+
+#[tokio::test]
+async fn an_errors_data_reaches_the_script_the_report_and_a_replay() {
+    let fail = |call: Call| async move {
+        Err::<Json, _>(ToolError::new("refused").with_data(call.args().clone()))
+    };
+    let long = || async {
+        Err::<(), _>(ToolError::unknown("lost").with_data(Json::new(&"x".repeat(99_000))?))
+    };
+    let builder = World::default().builder().tools(Tools::new().fallback(fail).tool("long", long));
+    let sandbox = builder.build().unwrap();
+    let script = "const [first, second, none, long] = await Promise.all(
+            [callTool('fail', { n: 1n << 60n }), callTool('fail', [2]), callTool('fail', null), callTool('long')]
+                .map(call => call.catch(error => error)));
+        console.log(second.data[0], 'data' in none, long.data.length < 5000);
+        throw first";
+    let report = sandbox.run(script).limit(Limit::ValueBytes, 50_000).record().await;
+    assert_eq!(&*report.console[0].text, "2 false true");
+    assert_eq!(
+        report.error.as_ref().unwrap().data.as_ref().unwrap().text(),
+        r#"{"n":1152921504606846976}"#
+    );
+    assert_eq!(report.calls[3].outcome, CallOutcome::Unknown);
+    assert_eq!(as_json(&sandbox.replay(journal(&report)).await), as_json(&report));
 }

@@ -125,7 +125,7 @@ async fn many_calls_do_not_crowd_out_the_error() {
 #[tokio::test]
 async fn every_reply_keeps_to_the_budget() {
     let outage = Some("it is down ".repeat(100));
-    let down = Namespace { name: "down".into(), outage, description: None };
+    let down = Namespace { name: "down".into(), outage, ..Namespace::default() };
     for budget in [MIN_BUDGET, 777, 3000] {
         let agent = agent().tools(many_tools()).namespaces([down.clone()]).budget(budget);
         for code in [
@@ -195,7 +195,7 @@ async fn a_few_tools_are_declared_and_many_are_searched() {
 
     assert_eq!(names(&few.clone().tools(many_tools())), ["search_tools", "run_script"]);
     let late =
-        Namespace { name: "late".into(), outage: Some("it starts".into()), description: None };
+        Namespace { name: "late".into(), outage: Some("it starts".into()), ..Namespace::default() };
     let search = &few.namespaces([late]).definitions()[0];
     assert!(search.description.ends_with("They come from: db, late."), "{search:?}");
 }
@@ -206,7 +206,8 @@ fn a_search_that_finds_little_lists_the_namespaces() {
     let tools = spare.chain([tool("graph:add_node", "Adds a node")]).collect();
     let description = Some("Facts that\nlast.".into());
     let agent = agent().tools(tools);
-    let agent = agent.namespaces([Namespace { name: "graph".into(), description, outage: None }]);
+    let agent =
+        agent.namespaces([Namespace { name: "graph".into(), description, ..Namespace::default() }]);
     expect![[r#"
         // No tool matches. Search for a namespace, or one of its tools:
         // With no namespace: (echo, fail, hang, parse, sleep)
@@ -358,4 +359,28 @@ async fn nothing_runs_under_a_restriction_that_misses_its_tool() {
     let agent = Agent::new(builder().ask("drop").build().unwrap());
     let agent = agent.tools(Tools::new().with(tool("db:drop", "Clears")));
     expect![[r#"{"error":{"code":"INVALID_REQUEST","name":"Error","message":"the ask glob `drop` matches no tool","help":"no script can run: tell the person to write `db:drop` in its place"}}"#]].assert_eq(&run(&agent, "await tools.db.drop()").await.text);
+}
+
+#[test]
+fn instructions_come_with_their_tools_and_within_the_budget() {
+    let tools = || [tool("graph:add_node", "Adds a node"), tool("crm:count", "Counts customers")];
+    let told = |name: &str, text: &str| Namespace {
+        name: name.into(),
+        instructions: Some(text.into()),
+        ..Namespace::default()
+    };
+    let namespaces =
+        [told("graph", "Name a node\nin lower case."), told("crm", &"Page. ".repeat(5000))];
+    let agent = agent().tools(tools().into_iter().collect()).namespaces(namespaces);
+
+    let found = agent.search("add node");
+    assert!(found.ends_with("// graph says of its tools: Name a node in lower case.\n"), "{found}");
+    assert!(!found.contains("Page."));
+    assert!(agent.definitions()[0].description.contains("in lower case."));
+    assert_eq!(agent.clone().max_description(2048).definitions()[0].name, "search_tools");
+    for budget in [500, 24_000] {
+        let found = agent.clone().budget(budget).search("count customers");
+        assert!(found.contains("crm.count(") && found.ends_with("…\n"), "{found}");
+        assert!(found.chars().count() <= budget.min(4500));
+    }
 }

@@ -208,3 +208,47 @@ fn a_result_is_followed_through_promises_and_the_methods_of_arrays() {
         assert_eq!(warnings(&sandbox, &script), ["UNKNOWN_FIELD"], "{rest}");
     }
 }
+
+#[test]
+fn a_wrapped_result_is_not_taken_for_its_value() {
+    let wrapping = |name, kind: &str, value: serde_json::Value| {
+        let result = Json::new(&json!({ "result": value })).unwrap();
+        Tool::raw(name, move |_| std::future::ready(Ok(result.clone())))
+            .with_output_schema(json!({ "properties": { "result": { "type": kind } } }))
+    };
+    let tools = [
+        wrapping("vip", "boolean", json!(false)),
+        wrapping("count", "integer", json!(0)),
+        wrapping("rows", "array", json!([])),
+    ];
+    let sandbox = builder(tools).build().unwrap();
+    for script in [
+        "if (await tools.vip()) return 1",
+        "const vip = await callTool('vip'); console.log(vip); return !vip",
+        "const vip = await tools.vip(); return { vip, rate: vip ? 0.8 : 1 }",
+        "const [vip, n] = await Promise.all([tools.vip(), tools.count()]); if (n.result && vip) return 1",
+        "return (await tools.vip()) === true",
+        "return (await tools.count()) > 5",
+    ] {
+        let report = sandbox.run(script).blocking();
+        assert_eq!(report.error.expect(script).issues[0].code, "WRAPPED_RESULT", "{script}");
+    }
+    for script in [
+        "if (await tools.count()) return 1",
+        "return (await tools.rows()).length ?? 0",
+        "return `${await tools.count()} rows`",
+        "const vip = await tools.vip(); if (!vip) throw new Error('no answer'); return vip",
+        "const all = await Promise.all([1].map(() => tools.vip())); return all.filter(Boolean)",
+    ] {
+        assert_eq!(warnings(&sandbox, script), ["WRAPPED_RESULT"], "{script}");
+    }
+    for script in [
+        "await tools.vip()",
+        "const vip = await tools.vip(); if (vip && vip.result) return 1",
+        "const { result } = await tools.vip(); if (result) return 1",
+        "const vip = await tools.vip(); return vip === null ? 0 : vip",
+        "const all = await Promise.all([1].map(() => tools.vip())); return all.map(it => it.result)",
+    ] {
+        assert_eq!(warnings(&sandbox, script), [""; 0], "{script}");
+    }
+}

@@ -3,6 +3,7 @@
 mod arguments;
 mod results;
 mod uses;
+mod wrapped;
 
 use std::borrow::Cow;
 
@@ -29,8 +30,8 @@ pub(crate) fn with_schema_rule<'g>(
     Cow::Owned(Guard { validator: Some(validator.clone().with_rule(rule)), ..guard.clone() })
 }
 
-/// `tool-schemas`: finds literal arguments that a tool would refuse, and misspelt fields of its
-/// result. A finding is an error if the script cannot work, and a warning if it may.
+/// `tool-schemas`: finds literal arguments that a tool would refuse, and misspelt or forgotten
+/// fields of its result. A finding is an error if the script cannot work, and a warning if it may.
 struct ToolSchemas {
     tools: Layers,
     /// The schema of a tool that these block stays unknown to the script's author.

@@ -12,6 +12,7 @@ use super::STEPS_TO_REPORT;
 use super::uses::{
     assigned_keys, call_of, index_in, is_fixed, only_reads, throwing_use, throwing_use_of_name,
 };
+use super::wrapped::{self, Wrapped};
 use crate::tools::check::{Meter, ShapeId, Shapes, Stop};
 use crate::tools::schema::Schema;
 
@@ -20,6 +21,8 @@ use crate::tools::schema::Schema;
 pub(super) struct Reads {
     /// The keys that the script assigns to, on any object.
     assigned: Option<HashSet<String>>,
+    /// Whether the script reads `result`, of any object.
+    unwraps: Option<bool>,
 }
 
 impl Reads {
@@ -32,11 +35,19 @@ impl Reads {
     ) {
         let Some(shapes) = schema.shapes(meter) else { return };
         let (pending, misses, open) = Default::default();
-        let mut search = Search { cx, shapes, meter, pending, misses, open };
+        let wrapped = Wrapped::of(&schema.json);
+        let mut search = Search { cx, shapes, meter, pending, misses, open, wrapped };
         if search.run(call.call.node_id.get()).is_err() {
             return;
         }
-        let Search { misses, open, .. } = search;
+        let Search { misses, open, wrapped, .. } = search;
+        if let Some(wrapped) = wrapped.filter(|_| misses.is_empty()) {
+            wrapped.report(
+                call,
+                |cx| *self.unwraps.get_or_insert_with(|| wrapped::reads_key(cx)),
+                cx,
+            );
+        }
         for Miss { span, path, key, meant, throws_at } in misses {
             let assigned = self.assigned.get_or_insert_with(|| assigned_keys(cx));
             if assigned.contains(&key) || meter.spend(STEPS_TO_REPORT).is_err() {
@@ -97,6 +108,7 @@ struct Search<'s, 'c, 'a, 'g> {
     /// The paths of the parts in which an undeclared key may be no fault: the schema allows it, or
     /// the script may add it, or use something else in place of the part.
     open: HashSet<Vec<String>>,
+    wrapped: Option<Wrapped>,
 }
 
 impl<'a> Search<'_, '_, 'a, '_> {
@@ -144,6 +156,9 @@ impl<'a> Search<'_, '_, 'a, '_> {
     fn follow(&mut self, node: NodeId, part: Part) -> Result<(), Stop> {
         let (cx, (holder, span)) = (self.cx, self.cx.holder(node));
         let kind = cx.semantic().nodes().kind(holder);
+        if let Some(wrapped) = self.wrapped.as_mut().filter(|_| part.path.is_empty()) {
+            wrapped.note(node, cx);
+        }
         match kind {
             AstKind::ComputedMemberExpression(it) if it.object.span() != span => {}
             AstKind::ComputedMemberExpression(_) | AstKind::StaticMemberExpression(_) => {
@@ -277,6 +292,9 @@ impl<'a> Search<'_, '_, 'a, '_> {
         throws_at: impl FnOnce() -> Option<NodeId>,
     ) -> Result<Option<Part>, Stop> {
         self.meter.spend(8 + 4 * part.path.len())?;
+        if let Some(wrapped) = self.wrapped.as_mut().filter(|_| part.path.is_empty()) {
+            wrapped.is_unwrapped |= key == wrapped::KEY;
+        }
         if !self.shapes.is_closed(part.shape) {
             self.open.insert(part.path.clone());
         }
