@@ -18,6 +18,8 @@ export const node = (file, ...args) => ({
 });
 export const filesystem = folder => node('node_modules/@modelcontextprotocol/server-filesystem/dist/index.js', folder);
 export const everything = node('node_modules/@modelcontextprotocol/server-everything/dist/index.js');
+export const memory = node('node_modules/@modelcontextprotocol/server-memory/dist/index.js');
+export const python = (name, ...args) => ({ command: new URL('target/python/bin/python', import.meta.url).pathname, args: ['-m', name, ...args] });
 export const echo = node('servers/echo.js');
 export const unruly = node('servers/unruly.js');
 

@@ -11,15 +11,13 @@ test('the official server over HTTP', async t => {
   const echo = `await callTool('web:echo', { message: 'hi' })`;
   assert.equal(await session.value(echo), 'Echo: hi');
 
-  // The call that finds the session gone is not sent again, and the next one opens another.
   await fetch(`${origin}/forget`);
-  assert.match((await session.run(echo)).error.message, /`web`/);
   assert.equal(await session.value(echo), 'Echo: hi');
 
   child.kill();
   await once(child, 'exit');
   const said = (await session.run(echo)).text + (await session.run(echo)).text + (await session.search('echo'));
-  assert.match(said, /`web` is not available/);
+  assert.match(said, /`web` is not available: it cannot be reached: Connection refused/);
   assert.match(session.stderr, /`locked` is not available.*403/);
   assert.doesNotMatch(said + session.stderr, /1234567|private-path/);
 });
@@ -47,15 +45,15 @@ test('a reply over HTTP is read exactly, or its call rejects as unknown', async 
   }
 });
 
-test('a failure over HTTP is an error only if the server says so in JSON-RPC', async t => {
+test('a failure over HTTP is an error only if the server says so in JSON-RPC, or turns the request away', async t => {
   const { origin } = await listen(t, 'sloppy');
   const { run } = await serve(t, { events: { url: `${origin}/events` }, plain: { url: `${origin}/plain` } });
   const error = '{"code":-32602,"message":"no such row"}';
   for (const [server, args, outcome, message] of [
     ['plain', { error, status: 400 }, 'error', /^no such row$/],
     ['plain', { error, status: 500 }, 'error', /^no such row$/],
-    ['plain', { error, status: 403 }, 'unknown', /HTTP 403/],
-    ['plain', { error, status: 429 }, 'unknown', /HTTP 429/],
+    ['plain', { error, status: 403 }, 'error', /HTTP 403/],
+    ['plain', { error, status: 429 }, 'error', /HTTP 429/],
     ['plain', { result: '{"content":[]}', status: 502 }, 'unknown', /HTTP 502/],
   ]) {
     const report = await run(`await callTool('${server}:raw', ${JSON.stringify(args)})`);

@@ -95,13 +95,23 @@ impl Agent {
         let follow = || Ok(self.sandbox.servers()?.map(|it| Source::new(it, library.clone())));
         let source = self.source.with(follow, Clone::clone)?;
         Ok(Work::new(|host, cancel| async move {
-            let agent = match source {
-                Some(source) => cancel.run_until_cancelled(source.agent()).await.unwrap_or(library),
-                None => library,
+            let followed = async {
+                Some(match (source?, &operation) {
+                    (source, Operation::Call { name, arguments, .. }) => {
+                        source.agent_for(name, &text_of(arguments)).await
+                    }
+                    (source, _) => source.agent().await,
+                })
             };
+            let agent = cancel.run_until_cancelled(followed).await.flatten().unwrap_or(library);
             perform(agent, operation, host, cancel).await
         }))
     }
+}
+
+/// Some frameworks pass on the model's own text, which may be no JSON at all.
+fn text_of(arguments: &Json) -> String {
+    arguments.to().unwrap_or_else(|_| arguments.text().into())
 }
 
 async fn perform(
@@ -119,9 +129,7 @@ async fn perform(
     let (step, options) = match operation {
         Operation::Definitions => return write(&agent.definitions()),
         Operation::Call { name, arguments, options, .. } => {
-            // Some frameworks pass on the model's own text, which may be no JSON at all.
-            let text = arguments.to::<String>().unwrap_or_else(|_| arguments.text().into());
-            (agent.begin(&name, &text).await, options)
+            (agent.begin(&name, &text_of(&arguments)).await, options)
         }
         Operation::Resume { journal, mut options, .. } => {
             (Step::Run(agent.resume(options.journal(journal).await?)), options)

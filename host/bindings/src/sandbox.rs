@@ -157,7 +157,10 @@ impl Sandbox {
             Some(request) => self.library().request(request),
             None => self.library().resume(options.journal(journal).await?),
         };
-        let served = cancel.run_until_cancelled(self.server_tools()).await.transpose()?.flatten();
+        let served = match self.servers()? {
+            Some(servers) => cancel.run_until_cancelled(servers.tools_for(&run.reach())).await,
+            None => None,
+        };
         let tools = served.into_iter().chain(own.map(Tools::from)).reduce(Tools::merge);
         let checked = self.library().check_globs(tools.as_ref(), &options.trust);
         Ok(checked.map(|()| (tools.into_iter().fold(run, Run::tools), options)))

@@ -1,11 +1,12 @@
 //! Gathers the tools that the flags name.
 
+use std::env;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
 use clap::Args;
 use fuelcell::{CancellationToken, Run, RunError, Sandbox, SandboxBuilder, Tools};
-use fuelcell_mcp::{Config, Servers};
+use fuelcell_mcp::{Config, Servers, TraceContext};
 
 use crate::canned::CannedTools;
 use crate::diagnostics::as_usage_error;
@@ -30,10 +31,16 @@ pub struct Toolbox {
     pub canned: Option<Tools>,
     pub servers: Option<Servers>,
     trusted: Vec<String>,
+    trace: Option<TraceContext>,
 }
 
 pub fn read_servers(path: &Path) -> Result<Config> {
     Config::read(path).with_context(|| format!("cannot use {}", path.display()))
+}
+
+/// The trace that the parent process is in, by OpenTelemetry's convention.
+fn inherited_trace() -> Option<TraceContext> {
+    TraceContext::new(&env::var("TRACEPARENT").ok()?, env::var("TRACESTATE").ok().as_deref())
 }
 
 impl ToolFlags {
@@ -44,13 +51,15 @@ impl ToolFlags {
             canned: canned.map(Tools::from),
             servers: self.mcp.as_deref().map(read_servers).transpose()?.map(Servers::start),
             trusted: self.trust.clone(),
+            trace: inherited_trace(),
         })
     }
 
     /// Gives `builder` the tools, for a command that calls none.
     pub async fn describe(&self, builder: SandboxBuilder) -> Result<SandboxBuilder> {
         let toolbox = self.load()?;
-        let builder = toolbox.tools(None).await.into_iter().fold(builder, SandboxBuilder::tools);
+        let builder =
+            toolbox.tools(None, None).await.into_iter().fold(builder, SandboxBuilder::tools);
         toolbox.close().await;
         builder.check_globs(&self.trust).map_err(as_usage_error)?;
         Ok(builder)
@@ -60,25 +69,31 @@ impl ToolFlags {
 impl Toolbox {
     /// `None` if no flag names any, in which case tool names are not checked ahead of a run.
     /// `canned` takes the place of the flag's replies.
-    async fn tools(&self, canned: Option<Tools>) -> Option<Tools> {
+    async fn tools(&self, run: Option<&Run>, canned: Option<Tools>) -> Option<Tools> {
         let canned = canned.or_else(|| self.canned.clone());
         let Some(servers) = &self.servers else { return canned };
-        Some(canned.into_iter().fold(servers.tools().await, Tools::merge))
+        let served = match run {
+            Some(run) => servers.tools_for(&run.reach()).await,
+            None => servers.tools().await,
+        };
+        Some(canned.into_iter().fold(served, Tools::merge))
     }
 
-    /// The tools of one run, checked against the globs. It waits for servers that are starting,
-    /// unless the run is cancelled.
+    /// The tools of one run, checked against the globs. It waits for the servers that are starting
+    /// and that `run` may call, or with none for all, unless it is cancelled.
     pub async fn gather(
         &self,
         sandbox: &Sandbox,
+        run: Option<&Run>,
         canned: Option<Tools>,
         cancel: &CancellationToken,
     ) -> Result<Option<Tools>, Box<RunError>> {
-        let tools = cancel.run_until_cancelled(self.tools(canned)).await.flatten();
+        let tools = cancel.run_until_cancelled(self.tools(run, canned)).await.flatten();
         sandbox.check_globs(tools.as_ref(), &self.trusted).map(|()| tools)
     }
 
     pub fn equip(&self, run: Run, tools: Option<Tools>) -> Run {
+        let run = self.trace.clone().into_iter().fold(run, Run::context);
         tools.into_iter().fold(self.trusted.iter().fold(run, Run::trust), Run::tools)
     }
 

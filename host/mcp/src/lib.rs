@@ -37,7 +37,7 @@ mod unanswered;
 
 #[cfg(feature = "http")]
 pub use auth::{Login, LoginError};
-pub use client::{Failure, Servers};
+pub use client::{Failure, Servers, TraceContext};
 pub use config::{Config, ConfigError};
 pub use fuelcell::{DEFAULT_BUDGET, MIN_BUDGET};
 pub use rmcp;

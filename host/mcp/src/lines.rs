@@ -76,6 +76,8 @@ impl Outline {
         for &byte in bytes {
             let depth_before = self.depth;
             match byte {
+                // Stray output may come first.
+                _ if self.kept.is_empty() && byte != b'{' => continue,
                 _ if self.is_escaped => self.is_escaped = false,
                 b'"' => self.is_in_string = !self.is_in_string,
                 _ if self.is_in_string => self.is_escaped = byte == b'\\',

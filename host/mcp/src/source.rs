@@ -5,6 +5,7 @@ use std::sync::{Arc, Mutex, MutexGuard};
 use fuelcell::Agent;
 
 use crate::Servers;
+use crate::client::Need;
 
 /// An agent that is kept up to date with the servers. Connections share it, and so its index.
 #[derive(Clone)]
@@ -34,13 +35,26 @@ impl Source {
         Self::new(self.servers.clone(), change(self.latest().agent.clone()))
     }
 
-    /// Waits for the servers as a run does.
+    /// Waits for the servers as [`Servers::tools`] does.
     pub async fn agent(&self) -> Agent {
+        self.agent_with(|_| Need::Listing).await
+    }
+
+    /// Waits for the servers that a model's call needs.
+    pub async fn agent_for(&self, name: &str, arguments: &str) -> Agent {
+        if name != Agent::RUN_SCRIPT {
+            return self.agent().await;
+        }
+        let reach = self.latest().agent.clone().reach(arguments);
+        self.agent_with(|server| Need::of(&reach, server)).await
+    }
+
+    pub(crate) async fn agent_with(&self, need: impl Fn(&str) -> Need) -> Agent {
         if self.servers.reload() {
             // The old tools would keep a server running beside the one that replaces it.
             _ = self.agent_now();
         }
-        self.servers.refresh().await;
+        self.servers.refresh(need).await;
         self.agent_now()
     }
 
@@ -49,7 +63,7 @@ impl Source {
         let namespaces = self.servers.namespaces();
         let mut latest = self.latest();
         let listing = self.servers.listing();
-        if latest.version.replace(listing.version) != Some(listing.version) {
+        if std::mem::replace(&mut latest.version, listing.version) != listing.version {
             latest.agent = latest.agent.clone().tools(listing.tools);
         }
         latest.agent.clone().namespaces(namespaces)

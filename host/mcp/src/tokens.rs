@@ -22,10 +22,21 @@ pub(crate) fn keys(json: &str) -> impl Iterator<Item = Cow<'_, str>> {
     children(json, '{').step_by(2).filter_map(string)
 }
 
+/// The members of an object, each key as its JSON string.
+pub(crate) fn members(json: &str) -> impl Iterator<Item = (&str, &str)> {
+    let mut children = children(json, '{');
+    std::iter::from_fn(move || children.next().zip(children.next()))
+}
+
+/// The well-formed value that `text` starts with.
+pub(crate) fn first_value(text: &str) -> Option<&str> {
+    <&RawValue>::deserialize(&mut serde_json::Deserializer::from_str(text)).ok().map(RawValue::get)
+}
+
 /// The named members of an object, up to the first that is not well formed. `null` counts as none.
 pub(crate) fn fields<'a, const N: usize>(json: &'a str, names: [&str; N]) -> [Option<&'a str>; N] {
-    let (mut found, mut children) = ([None; N], children(json, '{'));
-    while let Some((key, value)) = children.next().zip(children.next()) {
+    let mut found = [None; N];
+    for (key, value) in members(json) {
         let key = string(key);
         if let Some(at) = names.iter().position(|&name| key.as_deref() == Some(name)) {
             found[at] = Some(value).filter(|&value| value != "null");
@@ -56,8 +67,9 @@ fn children(json: &str, opening: char) -> impl Iterator<Item = &str> {
     let mut rest = json.trim_ascii_start().strip_prefix(opening);
     std::iter::from_fn(move || {
         let text = rest.take()?.trim_ascii_start();
-        let child = <&RawValue>::deserialize(&mut serde_json::Deserializer::from_str(text)).ok()?;
-        rest = text[child.get().len()..].trim_ascii_start().strip_prefix([',', ':']);
-        Some(child.get())
+        // The parser would take as long to word its error as to read a small value.
+        let child = first_value(Some(text).filter(|text| !text.starts_with([']', '}']))?)?;
+        rest = text[child.len()..].trim_ascii_start().strip_prefix([',', ':']);
+        Some(child)
     })
 }

@@ -8,7 +8,9 @@ import { join } from 'node:path';
 const { FUELCELL, MCP_CONFORMANCE_SCENARIO: scenario, MCP_CONFORMANCE_CONTEXT = '{}' } = process.env;
 const context = JSON.parse(MCP_CONFORMANCE_CONTEXT);
 
-const callAll = `for (const name of Object.keys(tools.s ?? {})) await tools.s[name]({}).catch(error => console.log(error.message))`;
+const callAll = `for (const tool of Object.values(tools.s ?? {})) {
+  await tool(tool.name === 's:read_resource' ? { uri: 'file:///a%20b.txt' } : {}).catch(error => console.log(error.message));
+}`;
 const scripts = {
   tools_call: () => `await tools.s.add_numbers({ a: 1, b: 2 })`,
   'sse-retry': () => `await tools.s.test_reconnection()`,

@@ -6,7 +6,7 @@ import { json } from 'node:stream/consumers';
 
 const capabilities = { tools: {} };
 const marked = name => ({ properties: { region: { type: 'string', 'x-mcp-header': name } } });
-const tools = [{ name: 'ask' }, { name: 'header', inputSchema: marked('Region') }, { name: 'faulty', inputSchema: marked('a b') }];
+const tools = [{ name: 'ask' }, { name: 7, inputSchema: [] }, { name: 'sloppy', annotations: 'none' }, { name: 'header', inputSchema: marked('Region') }, { name: 'faulty', inputSchema: marked('a b') }];
 const answers = new EventEmitter();
 
 const http = createServer(async (request, response) => {
@@ -14,7 +14,7 @@ const http = createServer(async (request, response) => {
   const { id, method, params, ...answer } = await json(request);
   if (!method) answers.emit(id, answer);
   if (!method || id === undefined) return response.writeHead(202).end();
-  if (method === 'initialize' && request.url === '/modern') return response.writeHead(400).end();
+  if (method === (request.url === '/modern' ? 'initialize' : 'server/discover')) return response.writeHead(400).end();
   response.writeHead(200, { 'Content-Type': 'text/event-stream' });
   const send = message => response.write(`data: ${JSON.stringify({ jsonrpc: '2.0', ...message })}\n\n`);
   const ask = async (method, at) => {

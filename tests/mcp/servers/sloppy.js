@@ -13,6 +13,7 @@ const http = createServer(async (request, response) => {
   if (request.method !== 'POST') return response.writeHead(405).end();
   const { id, method, params } = await json(request);
   if (id === undefined) return response.writeHead(202).end();
+  if (!results[method]) return response.writeHead(400).end();
   const { error, status = 200, padding = 0 } = params?.arguments ?? {};
   const answer = error ? `"error":${error}` : `"result":${results[method](params)}`;
   const reply = `{"jsonrpc":"2.0","id":${JSON.stringify(id)},${answer}${' '.repeat(padding)}}`;

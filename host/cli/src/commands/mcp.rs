@@ -45,7 +45,7 @@ impl Mcp {
 
         let interrupted = cancel_on_ctrl_c();
         // The client is served while slow servers start. Each of its runs checks the globs too.
-        let checked = toolbox.gather(&sandbox, None, &interrupted);
+        let checked = toolbox.gather(&sandbox, None, None, &interrupted);
         let served = tokio::select! {
             biased;
             Err(error) = checked => Err(as_usage_error(error)),

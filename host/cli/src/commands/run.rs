@@ -81,9 +81,9 @@ impl RunFlags {
         let sandbox = self.sandbox.builder()?.build()?;
         let ctrl_c = cancel_on_ctrl_c();
         let status = async {
-            let tools = toolbox.gather(&sandbox, None, &ctrl_c).await.map_err(as_usage_error)?;
             let run = self.seed.into_iter().fold(begin(&sandbox), fuelcell::Run::seed);
-            let run = toolbox.equip(run, tools);
+            let tools = toolbox.gather(&sandbox, Some(&run), None, &ctrl_c).await;
+            let run = toolbox.equip(run, tools.map_err(as_usage_error)?);
             if ctrl_c.is_cancelled() {
                 run.cancel_token().cancel();
             }

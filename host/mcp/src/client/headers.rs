@@ -11,7 +11,7 @@ const MARK: &str = "x-mcp-header";
 const MAX_HEADERS: usize = 32;
 
 /// Each header's name, and the keys that lead to its argument.
-#[derive(Default)]
+#[derive(Default, PartialEq)]
 pub(super) struct Mirrored(Vec<(String, Vec<String>)>);
 
 impl Mirrored {

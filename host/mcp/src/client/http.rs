@@ -2,13 +2,14 @@
 
 use std::collections::{BTreeMap, HashMap};
 use std::sync::Arc;
+use std::time::Duration;
 
 use reqwest::header::{HeaderName, HeaderValue};
 use reqwest::redirect::{Attempt, Policy};
 use reqwest::{Client, RequestBuilder, Response, StatusCode, Url};
 use rmcp::model::ClientJsonRpcMessage;
 use rmcp::transport::StreamableHttpClientTransport;
-use rmcp::transport::common::client_side_sse::BoxedSseResponse;
+use rmcp::transport::common::client_side_sse::{BoxedSseResponse, ExponentialBackoff};
 use rmcp::transport::streamable_http_client::{
     StreamableHttpClient, StreamableHttpClientTransportConfig, StreamableHttpError,
     StreamableHttpPostResponse,
@@ -19,6 +20,9 @@ use super::wire::Wire;
 use crate::auth::Account;
 
 const MAX_REDIRECTS: usize = 5;
+/// The wait doubles, so a broken stream is given up after about four seconds.
+const FIRST_RESUME_WAIT: Duration = Duration::from_millis(250);
+const MAX_RESUMES: usize = 4;
 
 pub(super) fn transport(
     wire: Arc<Wire>,
@@ -27,10 +31,14 @@ pub(super) fn transport(
     account: Option<Arc<Account>>,
 ) -> Result<StreamableHttpClientTransport<WiredClient>, String> {
     let client = WiredClient { client: client(url)?, wire, account };
-    let config = StreamableHttpClientTransportConfig::with_uri(url)
+    let mut config = StreamableHttpClientTransportConfig::with_uri(url)
         .custom_headers(self::headers(headers)?)
         // rmcp would send the call again in the new session.
         .reinit_on_expired_session(false);
+    // rmcp would try for ever to resume the reply of a server that stays down.
+    let mut backoff = ExponentialBackoff::default();
+    (backoff.base_duration, backoff.max_times) = (FIRST_RESUME_WAIT, Some(MAX_RESUMES));
+    config.retry_config = Arc::new(backoff);
     Ok(StreamableHttpClientTransport::with_client(client, config))
 }
 
@@ -137,8 +145,14 @@ impl StreamableHttpClient for WiredClient {
         headers: Headers,
     ) -> Result<BoxedSseResponse, Error> {
         let token = self.token().await;
-        let events = self.client.get_stream(uri, session, last_event, token, headers).await?;
-        Ok(post::reread(&self.wire, events))
+        let events = self.client.get_stream(uri, session, last_event, token, headers).await;
+        // A server that has no such stream refuses it with a status below 500.
+        self.wire.is_deaf.set(match &events {
+            Err(Error::HttpStatus(error)) => error.status >= 500,
+            Err(Error::Client(error)) => error.status().is_none_or(|it| it.is_server_error()),
+            _ => false,
+        });
+        Ok(post::reread(&self.wire, events?, None))
     }
 
     async fn delete_session(

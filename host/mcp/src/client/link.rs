@@ -1,263 +1,181 @@
 //! One connection to a server, from its handshake to its end.
 
-use std::error::Error;
 use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::atomic::{AtomicU64, Ordering};
 use std::time::Duration;
 
-use fuelcell::Json;
-use rmcp::model::{
-    CallToolRequest, CallToolRequestParams, ClientConfig, ClientRequest, ProtocolVersion,
-    SubscriptionFilter,
-};
-use rmcp::service::{
-    ClientCacheConfig, ClientInitializeError, ClientLifecycleMode, ClientServiceExt,
-    NotificationContext, RunningService,
-};
-use rmcp::{ClientHandler, Peer, RoleClient, ServiceError};
+use fuelcell::CancellationToken;
+use rmcp::model::{ClientRequest, ProtocolVersion};
+use rmcp::service::ClientCacheConfig;
+use rmcp::{Peer, RoleClient};
 use tokio::sync::Mutex;
 use tokio::time::timeout;
 
+use super::connect::{Connection, Listener, connect};
+use super::exchange::{Exchange, Fault, Outcome};
 use super::headers::Mirrored;
-use super::pages::{self, ListError, Listed};
-use super::pipes::Pipes;
-use super::process::{self, Group};
-use super::values::{self, Answer};
-use super::wire::{Exchange, Reply, UNREADABLE, Wire};
+use super::pages::{List, Listed};
+use super::wire::{Flag, Wire};
+use super::{changes, resources};
 use crate::config::{Definition, Endpoint};
 
-/// How long a server has to end when its input closes, and again when it is told to.
-const GRACE: Duration = Duration::from_millis(500);
-/// How much longer than its value a reply may be. A server may send the value twice, once of them
-/// indented and with every letter escaped.
-const REPLY_TO_VALUE: usize = 8;
-const PIPE_BYTES: usize = 64 << 10;
-
-type Service = RunningService<RoleClient, Listener>;
+/// How long a server has to end when its input closes, and then when it is told to.
+const CLOSE_GRACE: Duration = Duration::from_secs(2);
+const TERMINATE_GRACE: Duration = Duration::from_millis(500);
+/// Of what a server says of itself. A model reads less, and masking needs the text around a cut.
+const MAX_ABOUT_CHARS: usize = 16 << 10;
 
 pub(super) struct Link {
+    /// Tells it from every other connection of this process.
+    pub number: u64,
     peer: Peer<RoleClient>,
     wire: Arc<Wire>,
     is_http: bool,
-    /// Dropping these ends the connection and the processes.
-    running: Mutex<Option<(Service, Option<Group>)>>,
-    /// Set by a request that failed. Over HTTP nothing else shows that a session is gone.
-    is_suspect: AtomicBool,
+    roots: Vec<String>,
+    /// Dropping it ends the connection and the processes.
+    connection: Mutex<Option<Connection>>,
+    dropped: CancellationToken,
 }
 
-struct Listener {
-    is_stale: Arc<AtomicBool>,
+/// A server's tools.
+pub(super) struct Offer {
+    pub tools: Vec<Listed>,
+    /// How long the server says that they stay fresh.
+    pub freshness: Option<Duration>,
 }
 
-impl ClientHandler for Listener {
-    fn get_info(&self) -> ClientConfig {
-        ClientConfig::new(Default::default(), crate::identity())
-            .with_protocol_version(ProtocolVersion::LATEST_WITH_INITIALIZE)
-    }
-
-    async fn on_tool_list_changed(&self, _: NotificationContext<RoleClient>) {
-        self.is_stale.store(true, Ordering::Relaxed);
-    }
-}
-
-enum Refusal {
-    /// The server answered, and may speak only a protocol that has no `initialize`.
-    Handshake(String),
-    Other(String),
+/// What a server says of itself.
+#[derive(Clone, Default)]
+pub(super) struct About {
+    pub description: Option<String>,
+    pub instructions: Option<String>,
 }
 
 impl Link {
-    /// Tries `initialize` first: some older servers hang or exit on any other opening request.
+    /// `is_stale` is set whenever the server's list of tools may have changed.
     pub async fn open(
         server: &str,
         definition: &Definition,
-        is_stale: &Arc<AtomicBool>,
+        is_stale: &Arc<Flag>,
     ) -> Result<Self, String> {
-        let connect = async |mode| {
-            let (wire, listener) = (Wire::new(), Listener { is_stale: is_stale.clone() });
-            Ok((connect(server, definition, Arc::clone(&wire), listener, mode).await?, wire))
-        };
-        let ((service, group), wire) = match connect(ClientLifecycleMode::Initialize).await {
-            Ok(running) => running,
-            Err(Refusal::Other(reason)) => return Err(reason),
-            Err(Refusal::Handshake(reason)) => {
-                let preferred_versions = vec![ProtocolVersion::LATEST];
-                let discover = ClientLifecycleMode::Discover { preferred_versions };
-                connect(discover).await.map_err(|_| reason)?
-            }
-        };
-        let peer = service.peer().clone();
-        peer.set_response_cache_config(ClientCacheConfig::disabled()).await;
-        subscribe(&peer, Arc::clone(is_stale)).await;
-        let running = Mutex::new(Some((service, group)));
+        static COUNT: AtomicU64 = AtomicU64::new(0);
+        let roots = definition.roots.clone();
+        let listener = Listener { is_stale: Arc::clone(is_stale), roots: roots.clone() };
         let is_http = !matches!(definition.endpoint, Endpoint::Process(_) | Endpoint::InProcess(_));
-        Ok(Self { peer, wire, is_http, running, is_suspect: AtomicBool::new(false) })
-    }
-
-    pub async fn is_alive(&self) -> bool {
-        if self.is_suspect.load(Ordering::Relaxed) {
-            // Protocol 2026-07-28 has no `ping`.
-            if pages::page(&self.wire, &self.peer, None).await.is_err() {
-                return false;
-            }
-            self.is_suspect.store(false, Ordering::Relaxed);
-        }
-        !self.peer.is_transport_closed()
-    }
-
-    pub async fn list(&self) -> Result<Vec<Listed>, String> {
-        let info = self.peer.peer_info();
-        let has_tools = info.as_ref().is_some_and(|it| it.capabilities.tools.is_some());
-        let has_headers =
-            info.is_some_and(|it| it.protocol_version >= ProtocolVersion::STANDARD_HEADERS);
-        let with_headers = |tool: Listed| {
-            let Some(mirrored) = Mirrored::of(&tool.input_schema) else {
-                tracing::warn!(
-                    "the MCP tool {:?} is left out for its faulty `x-mcp-header`",
-                    tool.name
-                );
-                return None;
-            };
-            Some(Listed { mirrored, ..tool })
+        let connection = connect(server, definition, listener, is_http).await?;
+        let link = Self {
+            number: COUNT.fetch_add(1, Ordering::Relaxed),
+            peer: connection.service.peer().clone(),
+            wire: Arc::clone(&connection.wire),
+            is_http,
+            roots,
+            connection: Mutex::new(Some(connection)),
+            dropped: CancellationToken::new(),
         };
-        match pages::all(&self.wire, &self.peer).await {
-            Ok(tools) if self.is_http && has_headers => {
-                Ok(tools.into_iter().filter_map(with_headers).collect())
-            }
-            Ok(tools) => Ok(tools),
-            Err(ListError::Failed(ServiceError::McpError(_))) if !has_tools => Ok(Vec::new()),
-            Err(error) => {
-                self.is_suspect.store(true, Ordering::Relaxed);
-                Err(format!("its tools cannot be listed: {}", describe(&error)))
-            }
+        link.peer.set_response_cache_config(ClientCacheConfig::disabled()).await;
+        if link.is_modern() && link.announces_changes() {
+            let (peer, wire) = (link.peer.clone(), Arc::clone(&link.wire));
+            changes::subscribe(peer, wire, Arc::clone(is_stale), link.dropped.clone()).await;
+        }
+        Ok(link)
+    }
+
+    /// A failed request says nothing of this: only a closed pipe, a refused connection or a
+    /// session that the server has forgotten does.
+    pub fn is_alive(&self) -> bool {
+        !self.wire.is_lost.get() && !self.peer.is_transport_closed()
+    }
+
+    /// Whether the server may keep something for this connection, which the next will not find.
+    pub fn has_state(&self) -> bool {
+        !self.is_http || self.wire.has_session.get()
+    }
+
+    /// Whether it speaks protocol 2026-07-28 or a later one.
+    pub fn is_modern(&self) -> bool {
+        self.peer.peer_info().is_some_and(|it| it.protocol_version >= ProtocolVersion::V_2026_07_28)
+    }
+
+    fn announces_changes(&self) -> bool {
+        let announces =
+            self.peer.peer_info().and_then(|it| it.capabilities.tools.as_ref()?.list_changed);
+        announces == Some(true)
+    }
+
+    pub fn roots(&self) -> &[String] {
+        &self.roots
+    }
+
+    /// Whether a list of this age must be read again, though no change has been announced.
+    pub fn has_expired(&self, age: Duration, freshness: Option<Duration>) -> bool {
+        match freshness {
+            // Servers send 0 unless told otherwise, and an announcement makes the list as fresh.
+            Some(Duration::ZERO) => !self.announces_changes() || self.wire.is_deaf.get(),
+            Some(freshness) => age >= freshness,
+            None => self.wire.is_deaf.get() && self.announces_changes(),
         }
     }
 
-    /// The start of what the server says of itself.
-    pub fn about(&self) -> Option<String> {
-        const MAX_CHARS: usize = 4096;
-        let info = self.peer.peer_info()?;
-        let server = info.server_info.as_ref();
-        let about = server.and_then(|it| it.description.as_ref()).or(info.instructions.as_ref());
-        let about = about.or_else(|| server.map(|it| it.title.as_ref().unwrap_or(&it.name)))?;
-        Some(about.chars().take(MAX_CHARS).collect())
+    pub async fn request(&self, request: ClientRequest, exchange: Exchange) -> Outcome {
+        self.wire.request(&self.peer, request, exchange).await
     }
 
-    /// A reply that is far over `max_bytes` is neither kept nor parsed.
-    pub async fn call(&self, tool: &Listed, args: &Json, max_bytes: usize) -> Answer {
-        let request = CallToolRequest::new(CallToolRequestParams::new(tool.name.clone()));
-        let exchange = Exchange::new(max_bytes.saturating_mul(REPLY_TO_VALUE))
-            .with_args(args.clone(), tool.mirrored.headers(args.text()));
-        match self.wire.request(&self.peer, ClientRequest::CallToolRequest(request), exchange).await
+    pub async fn list(&self) -> Result<Offer, Fault> {
+        let capabilities =
+            self.peer.peer_info().map(|it| it.capabilities.clone()).unwrap_or_default();
+        let mut tools = Vec::new();
+        let freshness = match List::Tools.read(self, |tool| tools.extend(Listed::read(tool))).await
         {
-            Ok(Reply::Whole(result)) => values::answer(&result),
-            Ok(Reply::TooLong { bytes }) => Answer::TooLarge { bytes },
-            Err(error) => {
-                self.is_suspect.store(true, Ordering::Relaxed);
-                match error {
-                    ServiceError::McpError(error) if error.code == UNREADABLE => {
-                        Answer::Unknown(error.message)
-                    }
-                    ServiceError::McpError(error) => Answer::Error(error.message.into()),
-                    ServiceError::TransportClosed => Answer::Unknown("it stopped".into()),
-                    error => Answer::Unknown(describe(&error).into()),
-                }
-            }
+            Err(Fault::Error(_)) if capabilities.tools.is_none() && tools.is_empty() => None,
+            freshness => freshness?.filter(|_| self.is_modern()),
+        };
+        if self.is_http && self.is_modern() {
+            tools = tools.into_iter().filter_map(with_headers).collect();
         }
+        if capabilities.resources.is_some() {
+            tools.extend(resources::tools(&tools));
+        }
+        Ok(Offer { tools, freshness })
+    }
+
+    pub fn about(&self) -> About {
+        let Some(info) = self.peer.peer_info() else { return About::default() };
+        let (server, instructions) = (info.server_info.as_ref(), info.instructions.as_ref());
+        let description = server.and_then(|it| it.description.as_ref()).or(instructions);
+        let description =
+            description.or_else(|| server.map(|it| it.title.as_ref().unwrap_or(&it.name)));
+        let [description, instructions] = [description, instructions].map(|text| {
+            Some(text.filter(|it| !it.is_empty())?.chars().take(MAX_ABOUT_CHARS).collect())
+        });
+        About { description, instructions }
     }
 
     pub async fn close(&self) {
-        let Some((mut service, group)) = self.running.lock().await.take() else { return };
+        let Some(Connection { mut service, group, .. }) = self.connection.lock().await.take()
+        else {
+            return;
+        };
         let mut closing = std::pin::pin!(service.close());
-        let has_ended = timeout(GRACE, &mut closing).await.is_ok();
+        let has_ended = timeout(CLOSE_GRACE, &mut closing).await.is_ok();
         let Some(mut group) = group else { return };
         if !has_ended {
             group.terminate().await;
-            _ = timeout(GRACE, closing).await;
+            _ = timeout(TERMINATE_GRACE, closing).await;
         }
         group.kill().await;
     }
 }
 
-async fn connect(
-    server: &str,
-    definition: &Definition,
-    wire: Arc<Wire>,
-    listener: Listener,
-    mode: ClientLifecycleMode,
-) -> Result<(Service, Option<Group>), Refusal> {
-    match &definition.endpoint {
-        Endpoint::Process(program) => {
-            let child = process::spawn(server, program, &definition.secrets, wire)
-                .map_err(|error| Refusal::Other(format!("its command cannot be run: {error}")))?;
-            match listener.serve_with_lifecycle(child.transport, mode).await {
-                Ok(service) => Ok((service, child.group)),
-                Err(
-                    ClientInitializeError::ConnectionClosed(_)
-                    | ClientInitializeError::TransportError { .. },
-                ) => {
-                    let last_words = timeout(GRACE, child.last_words).await;
-                    let last_words = last_words.ok().and_then(Result::ok).unwrap_or_default();
-                    Err(Refusal::Other(format!("it stopped as it started{last_words}")))
-                }
-                Err(error) => Err(error.into()),
-            }
-        }
-        #[cfg(feature = "http")]
-        Endpoint::Http { url, headers, account } => {
-            let transport = super::http::transport(wire, url, headers, account.clone())
-                .map_err(Refusal::Other)?;
-            match listener.serve_with_lifecycle(transport, mode).await.map_err(Refusal::from) {
-                Err(Refusal::Handshake(reason)) if url.ends_with("/sse") => Err(
-                    Refusal::Handshake(format!("the transport \"sse\" is not supported: {reason}")),
-                ),
-                service => Ok((service?, None)),
-            }
-        }
-        Endpoint::InProcess(serve) => {
-            let (ours, theirs) = tokio::io::duplex(PIPE_BYTES);
-            serve(theirs);
-            let (reader, writer) = tokio::io::split(ours);
-            Ok((
-                listener.serve_with_lifecycle(Pipes::new(wire, reader, writer, None), mode).await?,
-                None,
-            ))
-        }
+impl Drop for Link {
+    fn drop(&mut self) {
+        self.dropped.cancel();
     }
 }
 
-impl From<ClientInitializeError> for Refusal {
-    fn from(error: ClientInitializeError) -> Self {
-        match &error {
-            ClientInitializeError::TransportError { error, .. } => {
-                Self::Handshake(describe(&*error.error))
-            }
-            error => Self::Handshake(describe(error)),
-        }
-    }
-}
-
-/// From protocol 2026-07-28, a server tells of a changed list only those who ask.
-async fn subscribe(peer: &Peer<RoleClient>, is_stale: Arc<AtomicBool>) {
-    let must_ask = peer.peer_info().is_some_and(|info| {
-        let changes = info.capabilities.tools.as_ref().and_then(|tools| tools.list_changed);
-        changes == Some(true) && !info.protocol_version.has_initialize()
-    });
-    let mut filter = SubscriptionFilter::new();
-    filter.tools_list_changed = Some(true);
-    if must_ask && let Ok(mut changes) = peer.listen(filter).await {
-        tokio::spawn(async move {
-            while let Ok(Some(_)) = changes.next().await {
-                is_stale.store(true, Ordering::Relaxed);
-            }
-            is_stale.store(true, Ordering::Relaxed);
-        });
-    }
-}
-
-/// The root cause alone. The errors around it quote the URL, which may be a credential.
-fn describe(error: &(dyn Error + 'static)) -> String {
-    let cause = std::iter::successors(Some(error), |error| (*error).source()).last();
-    let text = cause.unwrap_or(error).to_string();
-    text.split(" for url (").next().unwrap_or_default().into()
+fn with_headers(tool: Listed) -> Option<Listed> {
+    let Some(mirrored) = Mirrored::of(&tool.input_schema) else {
+        tracing::warn!("the MCP tool {:?} is left out for its faulty `x-mcp-header`", tool.name);
+        return None;
+    };
+    Some(Listed { mirrored, ..tool })
 }

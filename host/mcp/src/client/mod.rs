@@ -1,7 +1,13 @@
 //! MCP servers as tools for scripts.
 
+mod call;
+mod changes;
 mod command;
+mod connect;
+mod declared;
+mod exchange;
 mod headers;
+mod hello;
 #[cfg(feature = "http")]
 pub(crate) mod http;
 mod link;
@@ -10,7 +16,12 @@ mod pipes;
 #[cfg(feature = "http")]
 mod post;
 mod process;
+mod resources;
+mod restarts;
 mod roster;
+mod stray;
+mod tools;
+mod trace;
 mod upstream;
 mod values;
 mod wire;
@@ -18,9 +29,11 @@ mod wire;
 use std::fmt;
 use std::sync::{Arc, Mutex, MutexGuard};
 
-use fuelcell::{Namespace, Tools};
+use fuelcell::{Namespace, Reach, Tools};
 use futures_util::future::join_all;
 use roster::Roster;
+pub use trace::TraceContext;
+pub(crate) use upstream::Need;
 use upstream::Upstream;
 
 use crate::Config;
@@ -41,8 +54,8 @@ struct Shared {
 /// The tools of all servers at one moment.
 #[derive(Clone, Default)]
 pub(crate) struct Listing {
-    /// Grows whenever a server's list is read again.
-    pub version: u64,
+    /// That of the roster, or `None` before the first listing.
+    pub version: Option<u64>,
     pub tools: Tools,
 }
 
@@ -86,42 +99,46 @@ impl Servers {
     }
 
     /// The current tools, named `server:tool`. Ask before each run: it costs next to nothing unless
-    /// a list or the configuration's file has changed. It waits for a server that is starting, up to
-    /// 15 seconds from its start.
+    /// a list or the configuration's file has changed. It waits up to 15 seconds for a server that is
+    /// starting, and not for one that has failed and is being tried again.
     pub async fn tools(&self) -> Tools {
-        self.refresh().await;
+        self.refresh(|_| Need::Listing).await;
         self.listing().tools
     }
 
-    pub(crate) async fn refresh(&self) {
+    /// As [`tools`](Self::tools), for a run with this [reach](fuelcell::Run::reach). It waits only
+    /// for the servers that the run may call, and for those even after a failure.
+    pub async fn tools_for(&self, reach: &Reach) -> Tools {
+        self.refresh(|server| Need::of(reach, server)).await;
+        self.listing().tools
+    }
+
+    /// `need` gets a server's name.
+    pub(crate) async fn refresh(&self, need: impl Fn(&str) -> Need) {
         self.reload();
-        join_all(self.upstreams().iter().map(Upstream::refresh)).await;
+        join_all(self.upstreams().iter().map(|it| it.refresh(|| need(it.name())))).await;
     }
 
     pub(crate) fn listing(&self) -> Listing {
         let roster = self.roster();
         let mut listing = self.0.listing.lock().expect("nothing panics under this lock");
-        let version = roster.version();
+        let version = Some(roster.version());
         if listing.version != version {
             let tools = roster.upstreams.iter().flat_map(Upstream::tools);
-            *listing = Listing { version, tools: tools.collect() };
+            let missing = roster.failures().map(|failure| failure.server);
+            *listing = Listing { version, tools: Tools::from_iter(tools).expecting(missing) };
         }
         listing.clone()
     }
 
     /// The servers whose tools are missing from [`tools`](Self::tools).
     pub fn failures(&self) -> Vec<Failure> {
-        let roster = self.roster();
-        let down = roster.upstreams.iter().filter_map(|upstream| upstream.failure());
-        roster.refused.iter().cloned().chain(down).collect()
+        self.roster().failures().collect()
     }
 
-    /// What each server is for, and which are missing, for [`fuelcell::Agent::namespaces`].
+    /// What each server is for, its instructions, and which are missing, for [`fuelcell::Agent::namespaces`].
     pub fn namespaces(&self) -> Vec<Namespace> {
-        let described = self.upstreams().into_iter().filter_map(|upstream| {
-            let description = Some(upstream.about()?);
-            Some(Namespace { name: upstream.name().into(), description, ..Namespace::default() })
-        });
+        let described = self.upstreams().into_iter().filter_map(|upstream| upstream.namespace());
         let missing = self.failures().into_iter().map(|failure| Namespace {
             // The rest is the server's own output, which is for the person's log.
             outage: failure.to_string().lines().next().map(Into::into),

@@ -1,94 +1,144 @@
-//! A server's list of tools, read so that one faulty tool or cursor does not spoil it.
+//! A server's lists, read so that one faulty item or cursor does not spoil them.
 
 use std::collections::HashSet;
+use std::time::Duration;
 
-use rmcp::model::{ClientRequest, ListToolsRequest, PaginatedRequestParams};
-use rmcp::{Peer, RoleClient, ServiceError};
+use fuelcell::json_text::digest;
+use rmcp::model::{
+    ClientRequest, ListResourceTemplatesRequest, ListResourcesRequest, ListToolsRequest,
+    PaginatedRequestParams,
+};
 
+use super::declared::Declared;
+use super::exchange::{Exchange, Fault, Said};
 use super::headers::Mirrored;
-use super::wire::{Exchange, Reply, Wire};
+use super::link::Link;
 use crate::tokens::{count_values, fields, items, string};
 
 const MAX_PAGES: usize = 10_000;
-const MAX_TOOLS: usize = 50_000;
+const MAX_ITEMS: usize = 50_000;
 const MAX_BYTES: usize = 32 << 20;
 /// Schemas are parsed, so their values cost more than their bytes.
 const MAX_VALUES: usize = 1_000_000;
+const TOO_LONG: &str = "they take more than 32 MiB, 1,000,000 values, 50,000 items or 10,000 pages";
 
-#[derive(Debug, thiserror::Error)]
-pub(super) enum ListError {
-    #[error("they take more than 32 MiB, 1,000,000 values, 50,000 tools or 10,000 pages")]
-    TooLong,
-    #[error(transparent)]
-    Failed(#[from] ServiceError),
+#[derive(Clone, Copy)]
+pub(super) enum List {
+    Tools,
+    Resources,
+    Templates,
 }
 
 /// A tool as its server lists it, less each field of the wrong type.
+#[derive(Default, PartialEq)]
 pub(super) struct Listed {
     pub name: String,
     pub description: Option<String>,
     /// The text of an object, as is the output schema.
     pub input_schema: String,
     pub output_schema: Option<String>,
+    pub declared: Declared,
+    pub action: Action,
     pub is_read_only: bool,
     pub is_idempotent: bool,
     pub is_destructive: bool,
     pub mirrored: Mirrored,
 }
 
-pub(super) async fn all(wire: &Wire, peer: &Peer<RoleClient>) -> Result<Vec<Listed>, ListError> {
-    let (mut tools, mut seen, mut cursor) = (Vec::new(), HashSet::new(), None);
-    let (mut bytes, mut values) = (0, 0);
-    while seen.len() < MAX_PAGES {
-        let Reply::Whole(page) = page(wire, peer, cursor).await? else { break };
-        (bytes, values) = (bytes + page.len(), values + count_values(&page));
-        if bytes > MAX_BYTES || values > MAX_VALUES {
-            break;
-        }
-        let [listed, next] = fields(&page, ["tools", "nextCursor"]);
-        let listed =
-            listed.filter(|it| it.starts_with('[')).ok_or(ServiceError::UnexpectedResponse)?;
-        tools.extend(items(listed).filter_map(read_tool).take(MAX_TOOLS + 1));
-        if tools.len() > MAX_TOOLS {
-            break;
-        }
-        let next = next.and_then(string).map(String::from);
-        cursor = next.filter(|next| !next.is_empty() && seen.insert(next.clone()));
-        if cursor.is_none() {
-            return Ok(tools);
+/// What a call asks of the server.
+#[derive(Clone, Copy, Default, PartialEq)]
+pub(super) enum Action {
+    #[default]
+    CallTool,
+    ListResources,
+    ReadResource,
+}
+
+impl List {
+    fn key(self) -> &'static str {
+        match self {
+            Self::Tools => "tools",
+            Self::Resources => "resources",
+            Self::Templates => "resourceTemplates",
         }
     }
-    Err(ListError::TooLong)
+
+    fn request(self, cursor: Option<String>) -> ClientRequest {
+        let params = PaginatedRequestParams::default().with_cursor(cursor);
+        match self {
+            Self::Tools => ListToolsRequest::with_param(params).into(),
+            Self::Resources => ListResourcesRequest::with_param(params).into(),
+            Self::Templates => ListResourceTemplatesRequest::with_param(params).into(),
+        }
+    }
+
+    /// Gives `take` each item, and returns how long the server says that all of them stay fresh.
+    pub async fn read(
+        self,
+        link: &Link,
+        mut take: impl FnMut(&str),
+    ) -> Result<Option<Duration>, Fault> {
+        let (mut cursors, mut cursor, mut first_page) = (HashSet::new(), None::<String>, None);
+        let (mut bytes, mut values, mut count, mut freshness) = (0, 0, 0, None);
+        while cursors.len() < MAX_PAGES {
+            // An empty cursor is a cursor like any other, but Go writes one where it means none.
+            let may_be_over = cursor.as_deref() == Some("");
+            let page = match link.request(self.request(cursor), Exchange::new(MAX_BYTES)).await {
+                Err(Fault::Error(_)) if may_be_over => return Ok(freshness),
+                Err(Fault::TooLong { .. }) => break,
+                page => page?,
+            };
+            (bytes, values) = (bytes + page.len(), values + count_values(&page));
+            let [listed, next, ttl] = fields(&page, [self.key(), "nextCursor", "ttlMs"]);
+            // Go also writes an empty list as null.
+            let listed = Some(listed.unwrap_or("[]")).filter(|it| it.starts_with('['));
+            let listed = listed.ok_or(Fault::unknown("they come as something else than a list"))?;
+            let next = next.and_then(string).filter(|it| link.is_modern() || !it.is_empty());
+            if next.is_some() && first_page.is_none() {
+                first_page = Some(digest(listed, |_| ()));
+            } else if may_be_over && first_page == Some(digest(listed, |_| ())) {
+                return Ok(freshness);
+            }
+            count += items(listed).count();
+            if bytes > MAX_BYTES || values > MAX_VALUES || count > MAX_ITEMS {
+                break;
+            }
+            items(listed).for_each(&mut take);
+            let ttl =
+                ttl.and_then(|ms| ms.parse().ok()).map(|ms: f64| Duration::from_millis(ms as u64));
+            freshness = freshness.into_iter().chain(ttl).min();
+            cursor = next.map(String::from).filter(|next| cursors.insert(next.clone()));
+            if cursor.is_none() {
+                return Ok(freshness);
+            }
+        }
+        Err(Fault::Error(Said { message: TOO_LONG.into(), data: None }))
+    }
 }
 
-pub(super) async fn page(
-    wire: &Wire,
-    peer: &Peer<RoleClient>,
-    cursor: Option<String>,
-) -> Result<Reply, ServiceError> {
-    let request =
-        ListToolsRequest::with_param(PaginatedRequestParams::default().with_cursor(cursor));
-    wire.request(peer, ClientRequest::ListToolsRequest(request), Exchange::new(MAX_BYTES)).await
-}
-
-/// A tool whose hints cannot be read needs consent.
-fn read_tool(tool: &str) -> Option<Listed> {
-    let [name, title, description, input, output, hints] = fields(
-        tool,
-        ["name", "title", "description", "inputSchema", "outputSchema", "annotations"],
-    );
-    let [read_only, idempotent, destructive] =
-        fields(hints.unwrap_or_default(), ["readOnlyHint", "idempotentHint", "destructiveHint"]);
-    let is_read_only = read_only == Some("true");
-    let object = |json: Option<&str>| json.filter(|json| json.starts_with('{')).map(String::from);
-    Some(Listed {
-        name: string(name?)?.into(),
-        description: description.and_then(string).or(title.and_then(string)).map(Into::into),
-        input_schema: object(input).unwrap_or("{}".into()),
-        output_schema: object(output),
-        is_read_only,
-        is_idempotent: is_read_only || idempotent == Some("true"),
-        is_destructive: !is_read_only && destructive != Some("false"),
-        mirrored: Mirrored::default(),
-    })
+impl Listed {
+    /// A tool whose hints cannot be read needs consent.
+    pub fn read(tool: &str) -> Option<Self> {
+        let [name, title, description, input, output, hints] = fields(
+            tool,
+            ["name", "title", "description", "inputSchema", "outputSchema", "annotations"],
+        );
+        let [read_only, idempotent, destructive] = fields(
+            hints.unwrap_or_default(),
+            ["readOnlyHint", "idempotentHint", "destructiveHint"],
+        );
+        let is_read_only = read_only == Some("true");
+        let [input, output] = [input, output].map(|it| it.filter(|json| json.starts_with('{')));
+        Some(Self {
+            name: string(name?)?.into(),
+            description: description.and_then(string).or(title.and_then(string)).map(Into::into),
+            input_schema: input.unwrap_or("{}").into(),
+            output_schema: output.map(Into::into),
+            declared: Declared::of(output),
+            is_read_only,
+            is_idempotent: is_read_only || idempotent == Some("true"),
+            is_destructive: !is_read_only && destructive != Some("false"),
+            ..Self::default()
+        })
+    }
 }

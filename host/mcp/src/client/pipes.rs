@@ -16,13 +16,16 @@ use crate::lines::Lines;
 pub(super) struct Pipes<R, W> {
     wire: Arc<Wire>,
     lines: Lines<R>,
+    /// What is left of the last line.
+    messages: std::vec::IntoIter<ServerJsonRpcMessage>,
     writer: Arc<Mutex<Option<W>>>,
     process: Option<Process>,
 }
 
 impl<R: AsyncRead + Unpin, W> Pipes<R, W> {
     pub fn new(wire: Arc<Wire>, reader: R, writer: W, process: Option<Process>) -> Self {
-        Self { wire, lines: Lines::new(reader), writer: Arc::new(Some(writer).into()), process }
+        let (lines, writer) = (Lines::new(reader), Arc::new(Some(writer).into()));
+        Self { wire, lines, messages: Default::default(), writer, process }
     }
 }
 
@@ -44,17 +47,26 @@ where
             let mut writer = writer.lock().await;
             let writer = writer.as_mut().ok_or(io::ErrorKind::NotConnected)?;
             let outgoing = wire.write(&message).ok_or(io::ErrorKind::Interrupted)?;
-            writer.write_all((outgoing.text + "\n").as_bytes()).await?;
+            if let Err(error) = writer.write_all((outgoing.text + "\n").as_bytes()).await {
+                // The server has closed its input before the end of the line.
+                wire.unsend(&message);
+                wire.is_lost.set(true);
+                return Err(error);
+            }
             writer.flush().await
         }
     }
 
     async fn receive(&mut self) -> Option<ServerJsonRpcMessage> {
         loop {
-            let line = self.lines.next(|bytes| self.wire.fits(None, bytes)).await?;
-            if let Some(message) = self.wire.read(line) {
+            if let Some(message) = self.messages.next() {
                 return Some(message);
             }
+            let Some(line) = self.lines.next(|bytes| self.wire.fits(None, bytes)).await else {
+                self.wire.is_lost.set(true);
+                return None;
+            };
+            self.messages = self.wire.read(line, None).into_iter();
         }
     }
 

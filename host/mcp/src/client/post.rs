@@ -8,7 +8,7 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use futures_util::{StreamExt, TryStreamExt, stream};
 use reqwest::header::{ACCEPT, CONTENT_TYPE};
 use reqwest::{RequestBuilder, Response, StatusCode};
-use rmcp::model::{ClientJsonRpcMessage, JsonRpcMessage, RequestId};
+use rmcp::model::{ClientJsonRpcMessage, JsonRpcMessage, RequestId, ServerJsonRpcMessage};
 use rmcp::transport::common::client_side_sse::BoxedSseResponse;
 use rmcp::transport::common::http_header::{
     EVENT_STREAM_MIME_TYPE, HEADER_SESSION_ID, JSON_MIME_TYPE,
@@ -16,14 +16,18 @@ use rmcp::transport::common::http_header::{
 use rmcp::transport::streamable_http_client::StreamableHttpPostResponse as Reply;
 use sse_stream::{Sse, SseStream};
 
+use super::exchange::error_code;
 use super::http::Error;
-use super::wire::Wire;
+use super::wire::{Wire, describe, reply_id};
 use crate::lines::{Line, mended};
+use crate::tokens::fields;
 
 /// How much is read of a reply whose status is a failure.
 const MAX_FAILURE_BYTES: usize = 1 << 20;
+/// A longer failure is a gateway's page, whose words mean nothing.
+const MAX_VERDICT_BYTES: usize = 1 << 10;
 
-/// Each status means what it does to rmcp.
+/// Tells the wire of a request that never ran, and of a session that is gone.
 pub(super) async fn send<F: Future<Output = Result<Response, Error>>>(
     wire: &Arc<Wire>,
     request: RequestBuilder,
@@ -36,43 +40,105 @@ pub(super) async fn send<F: Future<Output = Result<Response, Error>>>(
     let request = outgoing.headers.iter().fold(request, |it, (name, value)| it.header(name, value));
     let request = request.header(ACCEPT, format!("{EVENT_STREAM_MIME_TYPE}, {JSON_MIME_TYPE}"));
     let request = session.iter().fold(request, |it, &id| it.header(HEADER_SESSION_ID, id));
-    let response = send(request.header(CONTENT_TYPE, JSON_MIME_TYPE).body(outgoing.text)).await?;
+    wire.has_session.set(session.is_some());
+    let response =
+        match send(request.header(CONTENT_TYPE, JSON_MIME_TYPE).body(outgoing.text)).await {
+            Err(Error::Client(error)) if error.is_connect() => {
+                wire.unsend(message);
+                wire.is_lost.set(true);
+                return Err(failure(format!("it cannot be reached: {}", describe(&error))));
+            }
+            Err(Error::Client(error)) => return Err(broken(error)),
+            response => response?,
+        };
     let status = response.status();
     let id = match (status, message) {
         (StatusCode::ACCEPTED | StatusCode::NO_CONTENT, _) => return Ok(Reply::Accepted),
-        (StatusCode::NOT_FOUND, _) if session.is_some() => return Err(Error::SessionExpired),
         (_, JsonRpcMessage::Request(request)) => &request.id,
-        // rmcp would keep a stream open for each such message.
-        _ if status.is_success() => return Ok(Reply::Accepted),
-        _ => return Err(Error::UnexpectedServerResponse(format!("HTTP {status}").into())),
+        // rmcp would keep a stream open for each such message, or give the server up for a failure.
+        _ => return Ok(Reply::Accepted),
     };
     let header = |name: &str| Some(response.headers().get(name)?.to_str().ok()?.to_owned());
-    let (session, content_type) = (header(HEADER_SESSION_ID), header(CONTENT_TYPE.as_str()));
+    let (new_session, content_type) = (header(HEADER_SESSION_ID), header(CONTENT_TYPE.as_str()));
     let media_type = content_type.as_deref().and_then(|it| it.split(';').next());
-    let is = |expected: &str| media_type.is_some_and(|it| it.trim().eq_ignore_ascii_case(expected));
-    if status.is_success() && is(EVENT_STREAM_MIME_TYPE) {
-        return Ok(Reply::Sse(events(wire, response, id), session));
+    let is_stream =
+        media_type.is_some_and(|it| it.trim().eq_ignore_ascii_case(EVENT_STREAM_MIME_TYPE));
+    if status.is_success() && is_stream {
+        return Ok(Reply::Sse(events(wire, response, id), new_session));
     }
-    let is_result = status.is_success() && is(JSON_MIME_TYPE);
-    let fits =
-        |bytes| if is_result { wire.fits(Some(id), bytes) } else { bytes <= MAX_FAILURE_BYTES };
+    let fits = |bytes| match status.is_success() {
+        true => wire.fits(Some(id), bytes),
+        false => bytes <= MAX_FAILURE_BYTES,
+    };
     let body = body(wire, id, response, fits).await?;
-    if is_result && !fits(body.len()) {
-        return Ok(Reply::Json(wire.too_long(id.clone(), body.len()), session));
+    if status.is_success() && !fits(body.len()) {
+        return Ok(Reply::Json(wire.too_long(id.clone(), body.len()), new_session));
     }
     let body = mended(body);
-    // Only a refusal explains itself: a gateway's failure is a page of HTML.
-    let reason = if status.is_client_error() { &body } else { "it gave no JSON-RPC reply" };
-    let failure = format!("HTTP {status}: {reason:.65535}");
-    let is_turned_away = matches!(
-        status,
-        StatusCode::UNAUTHORIZED | StatusCode::FORBIDDEN | StatusCode::TOO_MANY_REQUESTS
-    );
-    let message = (is(JSON_MIME_TYPE) && !is_turned_away).then(|| wire.read(Line::Whole(body)));
-    match message.flatten().filter(|it| is_result || matches!(it, JsonRpcMessage::Error(_))) {
-        Some(message) => Ok(Reply::Json(message, session)),
-        None => Err(Error::UnexpectedServerResponse(failure.into())),
+    if !status.is_success() {
+        judge(wire, message, id, status, &body, session.is_some())?;
     }
+    let mut replies = wire.read(Line::Whole(body), Some(id)).into_iter();
+    match replies.find(|reply| answers(reply, id)) {
+        Some(reply) => Ok(Reply::Json(reply, new_session)),
+        None => Err(failure(format!("HTTP {status}: it gave no JSON-RPC reply"))),
+    }
+}
+
+/// Passes a failure only if its body is the server's own error.
+fn judge(
+    wire: &Wire,
+    message: &ClientJsonRpcMessage,
+    id: &RequestId,
+    status: StatusCode,
+    body: &str,
+    has_session: bool,
+) -> Result<(), Error> {
+    let [version, echoed, error] = fields(body, ["jsonrpc", "id", "error"]);
+    let error = error.filter(|_| version.is_some());
+    let names_request = error.is_some() && echoed.and_then(reply_id).as_ref() == Some(id);
+    // The protocol's answer to a forgotten session is 404, but many servers only say so in words.
+    let words = if body.len() <= MAX_VERDICT_BYTES { body.to_lowercase() } else { String::new() };
+    let is_of_transport =
+        !names_request || error.is_some_and(|it| matches!(error_code(it).0, -32001..=-32000));
+    let names_session = has_session
+        && is_of_transport
+        && status != StatusCode::TOO_MANY_REQUESTS
+        && (words.contains("session") || words.contains("not initialized"));
+    let is_lost = names_session || status == StatusCode::NOT_FOUND && !names_request;
+    if is_lost {
+        wire.is_lost.set(true);
+    }
+    let is_turned_away = is_lost || matches!(status.as_u16(), 401 | 403 | 429);
+    if error.is_some() && !is_turned_away {
+        return Ok(());
+    }
+    // These two say that someone gave up waiting.
+    if status.is_redirection() || status.is_client_error() && !matches!(status.as_u16(), 408 | 499)
+    {
+        wire.unsend(message);
+    }
+    // Only a refusal explains itself: a gateway's failure is a page of HTML.
+    let reason =
+        if status.is_client_error() || is_lost { body } else { "it gave no JSON-RPC reply" };
+    Err(failure(format!("HTTP {status}: {reason:.65535}")))
+}
+
+fn answers(message: &ServerJsonRpcMessage, id: &RequestId) -> bool {
+    match message {
+        JsonRpcMessage::Response(response) => response.id == *id,
+        JsonRpcMessage::Error(error) => error.id.as_ref() == Some(id),
+        _ => false,
+    }
+}
+
+/// rmcp hides the source of its client's error, and keeps that of an I/O error.
+fn failure(reason: String) -> Error {
+    io::Error::other(reason).into()
+}
+
+fn broken(error: reqwest::Error) -> Error {
+    failure(format!("the connection broke: {}", describe(&error)))
 }
 
 /// The body, up to the chunk with which it no longer fits.
@@ -84,7 +150,7 @@ async fn body(
 ) -> Result<Vec<u8>, Error> {
     let mut body = Vec::new();
     while fits(body.len())
-        && let Some(chunk) = response.chunk().await?
+        && let Some(chunk) = response.chunk().await.map_err(broken)?
     {
         body.extend_from_slice(&chunk);
         wire.wait_for_turn(id, body.len()).await;
@@ -112,21 +178,31 @@ fn events(wire: &Arc<Wire>, response: Response, id: &RequestId) -> BoxedSseRespo
         let (wire, id, since_event) = &*state;
         let bytes = since_event.load(Ordering::Relaxed);
         let reply = (!wire.fits(Some(id), bytes)).then(|| wire.too_long(id.clone(), bytes));
-        ready(reply.map(|it| Ok(Sse { data: serde_json::to_string(&it).ok(), ..Sse::default() })))
+        ready(reply.map(|it| Ok(event_of(&it))))
     });
-    reread(wire, events.boxed()).chain(refusal).boxed()
+    reread(wire, events.boxed(), Some(id.clone())).chain(refusal).boxed()
 }
 
-/// Leaves in each event only what the wire gives rmcp of it.
-pub(super) fn reread(wire: &Arc<Wire>, events: BoxedSseResponse) -> BoxedSseResponse {
+/// Takes the data out of each event, and adds an event for each message that the wire gives rmcp
+/// of it. `asked` is the request that the stream answers, if that is known.
+pub(super) fn reread(
+    wire: &Arc<Wire>,
+    events: BoxedSseResponse,
+    asked: Option<RequestId>,
+) -> BoxedSseResponse {
     let wire = Arc::clone(wire);
     let events = events.map_ok(move |mut event| {
-        let data = event
-            .data
-            .take()
-            .filter(|_| matches!(event.event.as_deref(), None | Some("" | "message")));
-        let message = data.and_then(|data| wire.read(Line::Whole(mended(data.into()))));
-        Sse { data: message.and_then(|message| serde_json::to_string(&message).ok()), ..event }
+        let is_message = matches!(event.event.as_deref(), None | Some("" | "message"));
+        let line =
+            event.data.take().filter(|_| is_message).map(|data| Line::Whole(mended(data.into())));
+        let messages = line.map(|line| wire.read(line, asked.as_ref())).unwrap_or_default();
+        stream::iter(
+            [event].into_iter().chain(messages.into_iter().map(|it| event_of(&it))).map(Ok),
+        )
     });
-    events.boxed()
+    events.try_flatten().boxed()
+}
+
+fn event_of(message: &ServerJsonRpcMessage) -> Sse {
+    Sse { data: serde_json::to_string(message).ok(), ..Sse::default() }
 }

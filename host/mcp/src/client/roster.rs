@@ -16,7 +16,7 @@ const RETIRED_INTERVAL: Duration = Duration::from_millis(20);
 pub(super) struct Roster {
     pub upstreams: Vec<Arc<Upstream>>,
     /// The entries that cannot be started at all.
-    pub refused: Vec<Failure>,
+    refused: Vec<Failure>,
     /// Servers whose entries have changed or gone.
     retired: Vec<Weak<Upstream>>,
     /// What the retired servers add to the version.
@@ -32,9 +32,15 @@ impl Roster {
         roster
     }
 
-    /// Grows whenever a server's list is read again, or a server is retired.
+    /// Grows whenever a server's list changes, or a server is retired.
     pub fn version(&self) -> u64 {
         self.past_versions + self.upstreams.iter().map(|it| it.version()).sum::<u64>()
+    }
+
+    /// The servers that offer no tools for now.
+    pub fn failures(&self) -> impl Iterator<Item = Failure> {
+        let down = self.upstreams.iter().filter_map(|upstream| upstream.failure());
+        self.refused.iter().cloned().chain(down)
     }
 
     /// Says whether the file has changed.

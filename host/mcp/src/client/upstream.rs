@@ -1,16 +1,17 @@
 //! One configured server, over all its restarts.
 
-use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex, MutexGuard};
 use std::time::Duration;
 
-use fuelcell::{Call, CancellationToken, Json, Limit, Tool, ToolError};
+use fuelcell::{Call, CancellationToken, Namespace, Reach};
 use tokio::time::{Instant, timeout, timeout_at};
 
 use super::Failure;
-use super::link::Link;
+use super::exchange::Fault;
+use super::link::{About, Link, Offer};
 use super::pages::Listed;
-use super::values::{self, Answer};
+use super::restarts::Restarts;
+use super::wire::Flag;
 use crate::config::Definition;
 
 /// Long enough for `npx` or `uvx` to download a server.
@@ -20,34 +21,59 @@ const FIRST_PATIENCE: Duration = Duration::from_secs(15);
 /// The same for each later one.
 const LATER_PATIENCE: Duration = Duration::from_secs(3);
 /// Past this, masking cuts a description or an error short.
-const MAX_TEXT_BYTES: usize = 64 << 10;
+pub(super) const MAX_TEXT_BYTES: usize = 64 << 10;
 const MAX_BACKOFF: Duration = Duration::from_secs(60);
 
 pub(super) struct Upstream {
     name: String,
-    definition: Definition,
-    link: tokio::sync::Mutex<Option<Arc<Link>>>,
+    pub definition: Definition,
+    /// Held while a connection is opened, so that there is one at a time.
+    opening: tokio::sync::Mutex<()>,
     /// Set when the server says that its list changed, or has been restarted.
-    is_stale: Arc<AtomicBool>,
+    is_stale: Arc<Flag>,
     state: Mutex<State>,
     closed: CancellationToken,
 }
 
-/// What is known of the server's tools. The last list outlives the server, as a call restarts it.
+/// What a caller wants of a server's list.
+#[derive(Clone, Copy, PartialEq, PartialOrd)]
+pub(crate) enum Need {
+    /// It does not wait.
+    Nothing,
+    /// It waits for a list that is being read, unless the server has failed.
+    Changes,
+    /// It also has a list read again that has expired.
+    Listing,
+    /// It waits for a server that has failed, too, if that is being tried again.
+    Calls,
+}
+
+impl Need {
+    pub fn of(reach: &Reach, server: &str) -> Self {
+        if reach.includes(server) { Self::Calls } else { Self::Nothing }
+    }
+}
+
+/// What is known of the server. The last list outlives the server, as a call restarts it.
 #[derive(Default)]
 struct State {
+    link: Option<Arc<Link>>,
+    restarts: Restarts,
     tools: Vec<Arc<Listed>>,
-    about: Option<String>,
+    /// When they were listed, and how long the server says that they stay fresh.
+    listed: Option<(Instant, Option<Duration>)>,
+    about: About,
     version: u64,
     reading: Option<Reading>,
     setback: Option<Setback>,
 }
 
 /// A task that is reading the list.
-#[derive(Clone)]
 struct Reading {
     done: CancellationToken,
-    wait_until: Instant,
+    patience: Duration,
+    /// Counts from the first wait, as until then a busy thread may have kept the task from starting.
+    wait_until: Option<Instant>,
 }
 
 struct Setback {
@@ -61,7 +87,7 @@ impl Upstream {
         let upstream = Arc::new(Self {
             name,
             definition,
-            link: Default::default(),
+            opening: Default::default(),
             is_stale: Default::default(),
             state: Default::default(),
             closed: CancellationToken::new(),
@@ -82,12 +108,20 @@ impl Upstream {
         self.name == name && self.definition == *definition
     }
 
-    pub fn about(&self) -> Option<String> {
-        self.state().about.clone()
+    /// `None` until the server has said what it is.
+    pub fn namespace(&self) -> Option<Namespace> {
+        let About { description, instructions } = self.state().about.clone();
+        let description = Some(description?);
+        Some(Namespace { name: self.name.clone(), description, instructions, outage: None })
     }
 
+    /// Grows whenever the tools change.
     pub fn version(&self) -> u64 {
         self.state().version
+    }
+
+    pub fn listed(&self) -> Vec<Arc<Listed>> {
+        self.state().tools.clone()
     }
 
     pub fn failure(&self) -> Option<Failure> {
@@ -96,71 +130,87 @@ impl Upstream {
         (state.version == 0).then(|| self.failed(reason))
     }
 
-    fn failed(&self, reason: &str) -> Failure {
+    pub fn failed(&self, reason: &str) -> Failure {
         Failure {
             server: self.name.clone(),
             reason: self.definition.secrets.mask_diagnostic(reason),
         }
     }
 
-    fn masked(&self, description: String) -> String {
+    pub fn masked(&self, description: String) -> String {
         self.definition.secrets.mask(&description, MAX_TEXT_BYTES).unwrap_or(description)
     }
 
-    /// Brings the list up to date, unless that takes too long.
-    pub async fn refresh(self: &Arc<Self>) {
-        let reading = {
+    /// Starts to bring the list up to date, and waits for that as long as `need` calls for. `need`
+    /// is not asked while the list is known to be right.
+    pub async fn refresh(self: &Arc<Self>, need: impl FnOnce() -> Need) {
+        let (done, wait_until, is_first) = {
             let mut state = self.state();
             let is_due = match &state.setback {
                 Some(setback) => {
                     Instant::now() >= setback.retry_at || self.definition.has_new_login()
                 }
-                None => self.is_stale.load(Ordering::Relaxed),
+                None => self.is_stale.get(),
             };
-            if is_due && state.reading.is_none() {
+            let has_expired = state.setback.is_none() && state.has_expired();
+            if !is_due && !has_expired && state.reading.is_none() {
+                return;
+            }
+            let need = need();
+            if state.reading.is_none() && (is_due || need >= Need::Listing) {
                 self.read_list(&mut state, LATER_PATIENCE);
             }
-            state.reading.clone()
+            let least = if state.setback.is_some() { Need::Calls } else { Need::Changes };
+            let Some(reading) = state.reading.as_mut().filter(|_| need >= least) else { return };
+            let is_first = reading.wait_until.is_none();
+            let wait_until = reading.wait_until.get_or_insert(Instant::now() + reading.patience);
+            (reading.done.clone(), *wait_until, is_first)
         };
-        if let Some(Reading { done, wait_until }) = reading {
-            _ = timeout_at(wait_until, done.cancelled()).await;
+        if timeout_at(wait_until, done.cancelled()).await.is_err() && is_first {
+            tracing::warn!("the MCP server `{}` is slow to list its tools", self.name);
         }
     }
 
     fn read_list(self: &Arc<Self>, state: &mut State, patience: Duration) {
         let (this, done) = (Arc::clone(self), CancellationToken::new());
-        let wait_until = Instant::now() + patience;
-        state.reading = Some(Reading { done: done.clone(), wait_until });
+        state.reading = Some(Reading { done: done.clone(), patience, wait_until: None });
         tokio::spawn(async move {
             let _done = done.drop_guard();
-            let list = timeout(this.definition.start_timeout.unwrap_or(START_TIMEOUT), async {
-                let link = this.link().await?;
-                this.is_stale.store(false, Ordering::Relaxed);
-                this.state().about = link.about().map(|about| this.masked(about));
-                link.list().await
+            let list = this.with_link(|link| {
+                this.is_stale.set(false);
+                let About { description, instructions } = link.about();
+                let [description, instructions] =
+                    [description, instructions].map(|text| Some(this.masked(text?)));
+                this.state().about = About { description, instructions };
+                async move { link.list().await }
             });
-            let list = async {
-                let mut list = std::pin::pin!(list);
-                if let Ok(list) = timeout_at(wait_until, &mut list).await {
-                    return list;
-                }
-                tracing::warn!("the MCP server `{}` is slow to list its tools", this.name);
-                list.await
-            };
-            if let Some(list) = this.closed.run_until_cancelled(list).await {
-                this.keep(list.unwrap_or_else(|_| Err("it does not answer".into())));
+            let list = timeout(this.definition.start_timeout.unwrap_or(START_TIMEOUT), list);
+            let list = this.closed.run_until_cancelled(list).await;
+            // A server that is closed as it starts has not failed.
+            if let Some(list) = list.filter(|_| !this.closed.is_cancelled()) {
+                this.keep(list.unwrap_or_else(|_| Err("it does not answer".into())).and_then(
+                    |list| {
+                        list.map_err(|it| {
+                            format!("its tools cannot be listed: {}", it.into_reason())
+                        })
+                    },
+                ));
             }
         });
     }
 
-    fn keep(&self, list: Result<Vec<Listed>, String>) {
+    fn keep(&self, list: Result<Offer, String>) {
         let mut state = self.state();
         state.reading = None;
         let earlier = state.setback.take();
         match list {
-            Ok(tools) => {
-                state.tools = tools.into_iter().map(Arc::new).collect();
-                state.version += 1;
+            Ok(Offer { tools, freshness }) => {
+                // A new version costs a new index, and a list may expire before every run.
+                if state.version == 0 || !state.tools.iter().map(|it| &**it).eq(&tools) {
+                    state.tools = tools.into_iter().map(Arc::new).collect();
+                    state.version += 1;
+                }
+                state.listed = Some((Instant::now(), freshness));
             }
             Err(reason) => {
                 if earlier.as_ref().is_none_or(|earlier| earlier.reason != reason) {
@@ -174,115 +224,66 @@ impl Upstream {
         }
     }
 
-    pub fn tools(self: &Arc<Self>) -> Vec<Tool> {
-        let state = self.state();
-        let enabled = state.tools.iter().filter(|tool| self.definition.allows(&tool.name));
-        enabled.map(|listed| self.tool(listed)).collect()
-    }
-
-    fn tool(self: &Arc<Self>, listed: &Arc<Listed>) -> Tool {
-        // Only one that is nested too deeply fails to parse.
-        let schema = |text: &str| serde_json::from_str(text).unwrap_or(serde_json::json!({}));
-        let (this, target) = (Arc::clone(self), Arc::clone(listed));
-        let mut tool = Tool::raw(&format!("{}:{}", self.name, listed.name), move |call| {
-            in_time(this.definition.call_timeout, Arc::clone(&this).call(Arc::clone(&target), call))
-        })
-        .with_lenient_input_schema(schema(&listed.input_schema));
-        if let Some(description) = &listed.description {
-            tool = tool.with_description(self.masked(description.clone()));
-        }
-        if let Some(output) = &listed.output_schema {
-            tool = tool.with_output_schema(schema(output));
-        }
-        if self.definition.asks(&listed.name, listed.is_read_only) {
-            tool = tool.ask();
-        }
-        if listed.is_idempotent {
-            tool = tool.idempotent();
-        }
-        if listed.is_destructive { tool.destructive() } else { tool }
-    }
-
-    /// Sends the call once at most. Dropping the future cancels the request.
-    async fn call(self: Arc<Self>, tool: Arc<Listed>, call: Call) -> Result<Json, ToolError> {
-        let (server, secrets) = (&self.name, &self.definition.secrets);
-        let max_bytes = call.limit(Limit::ValueBytes) as usize;
-        let too_large = |bytes: usize| ToolError::too_large(bytes as u64);
-        let warn = |_: &String| {
-            let message = format!(
-                "a secret of the MCP server `{server}` was redacted from what `{}` gave",
-                call.tool()
-            );
-            call.warn("SECRET_REDACTED", message);
-        };
-        values::check_arguments(call.args()).map_err(ToolError::new)?;
-        let link = self.link().await.map_err(|it| ToolError::new(self.failed(&it).to_string()))?;
-        match link.call(&tool, call.args(), max_bytes).await {
-            Answer::Value(value) if value.text().len() > max_bytes => {
-                Err(too_large(value.text().len()))
+    /// Does `work` on the live connection, and again on a new one if the server was gone before
+    /// the request reached it. The outer error is why there is no connection.
+    pub async fn with_link<T, F: Future<Output = Result<T, Fault>>>(
+        &self,
+        work: impl Fn(Arc<Link>) -> F,
+    ) -> Result<Result<T, Fault>, String> {
+        let mut is_last_try = false;
+        loop {
+            let live = self.state().live_link();
+            let link = match live {
+                Some(link) => link,
+                // Boxed, so that each call's future does not carry room for a handshake.
+                None => Box::pin(self.open_link()).await?,
+            };
+            match work(Arc::clone(&link)).await {
+                Err(Fault::Unsent(_)) if !is_last_try && !link.is_alive() => is_last_try = true,
+                outcome => return Ok(outcome),
             }
-            Answer::Value(value) => {
-                match secrets.mask_json(value.text(), max_bytes).inspect(warn) {
-                    None => Ok(value),
-                    Some(masked) if masked.len() > max_bytes => Err(too_large(masked.len())),
-                    Some(masked) => masked.try_into().map_err(|_| {
-                        ToolError::unknown("the call was made, but its result holds a secret")
-                    }),
-                }
-            }
-            Answer::TooLarge { bytes } => Err(too_large(bytes)),
-            Answer::Error(said) => Err(ToolError::new(
-                secrets.mask(&said, MAX_TEXT_BYTES).inspect(warn).unwrap_or(said),
-            )),
-            Answer::Question => Err(ToolError::new(format!(
-                "the MCP server `{server}` answered with a question, which a script cannot follow up"
-            ))),
-            Answer::Unknown(reason) => Err(ToolError::unknown(format!(
-                "the MCP server `{server}` gave no result, and the call may have taken effect: {}",
-                secrets.mask_diagnostic(&reason)
-            ))),
         }
     }
 
-    /// The live connection, which is opened if there is none.
-    async fn link(&self) -> Result<Arc<Link>, String> {
+    async fn open_link(&self) -> Result<Arc<Link>, String> {
         let link = async {
-            let mut current = self.link.lock().await;
-            if let Some(link) = &*current
-                && link.is_alive().await
-            {
-                return Ok(Arc::clone(link));
+            let _turn = self.opening.lock().await;
+            if let Some(link) = self.state().live_link() {
+                return Ok(link);
             }
-            if current.take().is_some() {
+            if self.state().link.take().is_some() {
                 tracing::warn!("the MCP server `{}` stopped, and is being restarted", self.name);
             }
-            // Boxed, so that each call's future does not carry room for a handshake.
-            let link = Box::pin(Link::open(&self.name, &self.definition, &self.is_stale)).await?;
-            self.is_stale.store(true, Ordering::Relaxed);
-            Ok(Arc::clone(current.insert(Arc::new(link))))
+            let link = Link::open(&self.name, &self.definition, &self.is_stale).await?;
+            self.is_stale.set(true);
+            Ok(Arc::clone(self.state().link.insert(Arc::new(link))))
         };
         self.closed.run_until_cancelled(link).await.unwrap_or_else(|| Err("it was closed".into()))
+    }
+
+    /// Notes that `call` goes by `link`, and says whether its run may expect what an earlier one kept.
+    pub fn is_restarted_for(&self, call: &Call, link: &Link) -> bool {
+        link.has_state() && self.state().restarts.is_news(call, &self.name, link.number)
     }
 
     pub async fn close(&self) {
         self.closed.cancel();
         self.definition.settle().await;
-        let link = self.link.lock().await.take();
+        let _turn = self.opening.lock().await;
+        let link = self.state().link.take();
         if let Some(link) = link {
             link.close().await;
         }
     }
 }
 
-/// Holds a call to its entry's own timeout.
-async fn in_time(
-    limit: Option<Duration>,
-    call: impl Future<Output = Result<Json, ToolError>>,
-) -> Result<Json, ToolError> {
-    let Some(limit) = limit else { return call.await };
-    timeout(limit, call).await.unwrap_or_else(|_| {
-        Err(ToolError::unknown(format!(
-            "the call passed its server's timeout of {limit:?}, and may have taken effect"
-        )))
-    })
+impl State {
+    fn live_link(&self) -> Option<Arc<Link>> {
+        self.link.clone().filter(|link| link.is_alive())
+    }
+
+    fn has_expired(&self) -> bool {
+        let known = self.link.as_ref().zip(self.listed);
+        known.is_some_and(|(link, (at, freshness))| link.has_expired(at.elapsed(), freshness))
+    }
 }

@@ -6,19 +6,27 @@ use std::collections::HashSet;
 use fuelcell::Json;
 use fuelcell::json_text::{Tokens, digest};
 
+use super::declared::Declared;
+use super::exchange::{Fault, Said};
 use crate::config::holds_mask;
-use crate::tokens::{container, fields, items, keys, string};
+use crate::tokens::{container, fields, first_value, items, keys, members, string};
 
-/// What a server says to a call.
-pub(super) enum Answer {
-    Value(Json),
-    Error(String),
-    Question,
-    TooLarge {
-        bytes: usize,
-    },
-    /// Why there is no result, though the call may have taken effect.
-    Unknown(Cow<'static, str>),
+/// A call's result.
+pub(super) struct Answer {
+    pub value: Json,
+    /// What the server said beside it, and the value has no place for.
+    pub aside: Option<String>,
+}
+
+/// The members of a result, under any of their spellings.
+#[derive(Default)]
+pub(super) struct Parts<'a> {
+    kind: Option<Cow<'a, str>>,
+    content: Option<&'a str>,
+    structured: Option<&'a str>,
+    is_error: bool,
+    /// The members that the protocol does not have, as an object that lacks its end.
+    others: String,
 }
 
 pub(super) fn check_arguments(args: &Json) -> Result<(), &'static str> {
@@ -40,60 +48,129 @@ pub(super) fn check_arguments(args: &Json) -> Result<(), &'static str> {
     }
 }
 
-pub(super) fn answer(result: &str) -> Answer {
-    const KEYS: [&str; 6] =
-        ["resultType", "task", "content", "structuredContent", "isError", "_meta"];
-    let [kind, task, content, structured, is_error, _] = fields(result, KEYS);
-    // What stands under any other key would be lost, and the script would get `null`.
-    let is_known = content.or(structured).is_some()
-        || is_error == Some("true")
-        || keys(result).all(|key| KEYS.contains(&&*key));
-    let kind = kind.and_then(string);
-    match kind.as_deref() {
-        Some("input_required") => return Answer::Question,
-        kind if kind == Some("task") || task.is_some() && content.or(structured).is_none() => {
-            return Answer::Unknown("it started a task, which a script cannot follow up".into());
+impl<'a> Parts<'a> {
+    pub fn of(result: &'a str) -> Self {
+        let mut parts = Self::default();
+        if !result.starts_with('{') {
+            parts.content = Some(result).filter(|&it| it != "null");
         }
-        None | Some("complete")
-            if result.starts_with('{')
-                && is_known
-                && content.is_none_or(is_list_of_blocks)
-                && matches!(is_error, None | Some("true" | "false")) => {}
-        _ => return Answer::Unknown("its result has another shape than a tool's".into()),
+        for (key, value) in members(result).filter(|(_, value)| *value != "null") {
+            match string(key).as_deref() {
+                Some("resultType") => parts.kind = string(value),
+                Some("content") => parts.content = Some(value),
+                // The last is that of the protocol's first draft.
+                Some("structuredContent" | "structured_content" | "toolResult") => {
+                    parts.structured = Some(value);
+                }
+                Some("isError" | "is_error") => {
+                    let word = value.trim_matches('"');
+                    parts.is_error |=
+                        !["", "0", "false"].iter().any(|no| no.eq_ignore_ascii_case(word));
+                }
+                Some("_meta") => {}
+                _ => {
+                    let gap = if parts.others.is_empty() { "{" } else { "," };
+                    parts.others.extend([gap, key, ":", value]);
+                }
+            }
+        }
+        parts
     }
-    let content = content.unwrap_or("[]");
-    if is_error == Some("true") {
-        let said = joined_texts(content).or(structured.map(Into::into));
-        return Answer::Error(said.unwrap_or("tool failed".into()));
+
+    /// Whether the server wants the request again, with more to it.
+    pub fn needs_input(&self) -> bool {
+        self.kind.as_deref() == Some("input_required")
     }
-    let value = match structured {
-        Some(structured) => with_blocks(structured, content),
-        None if other_blocks(content).next().is_some() => content.into(),
-        None => return Answer::Value(from_texts(content)),
+
+    /// What a script gets of a tool's result.
+    pub fn into_answer(self, declared: Declared) -> Result<Answer, Fault> {
+        let Self { kind, content, structured, is_error, others } = self;
+        let others = Some(others).filter(|it| !it.is_empty()).map(|it| it + "}");
+        let is_bare = structured.is_none() && content.is_none_or(|it| blocks(it).next().is_none());
+        let has_task = |others: &str| {
+            fields(others, ["task"])[0].is_some_and(|it| fields(it, ["taskId"]) != [None])
+        };
+        if kind.as_deref() == Some("task") || is_bare && others.as_deref().is_some_and(has_task) {
+            let message = "it started a task, which a script cannot follow up".into();
+            return Err(Fault::Unknown(Said { message, data: others.map(json) }));
+        }
+        let content = content.unwrap_or("[]");
+        if is_error {
+            return Err(Fault::Error(error(content, structured, others)));
+        }
+        let (value, unplaced) = match structured {
+            Some(structured) => with_lacking(structured, content, declared),
+            None if is_bare && let Some(others) = others => {
+                return Ok(Answer { value: json(others), aside: None });
+            }
+            None => (from_blocks(content, declared), None),
+        };
+        Ok(Answer { value, aside: unplaced.into_iter().chain(others).reduce(|a, b| a + " " + &b) })
+    }
+
+    /// What a script gets of a resource.
+    pub fn into_contents(self) -> Answer {
+        let others = self.others + "}";
+        let contents = fields(&others, ["contents"])[0].or(self.content).unwrap_or("[]");
+        let list =
+            if contents.starts_with('[') { contents.into() } else { format!("[{contents}]") };
+        Answer { value: json(list), aside: None }
+    }
+}
+
+fn json(text: String) -> Json {
+    text.try_into().expect("its parts were read as JSON")
+}
+
+/// The items of `content`, or else it is the only one.
+fn blocks(content: &str) -> impl Iterator<Item = &str> {
+    let only = (!content.starts_with('[')).then_some(content);
+    items(content).chain(only).filter(|&block| block != "null")
+}
+
+/// The text of a block that has nothing else to give.
+fn text_of(block: &str) -> Option<Cow<'_, str>> {
+    let text = match fields(block, ["type", "text"]) {
+        [Some(r#""text""#), Some(text)] => text,
+        // Go leaves out an empty string.
+        [Some(r#""text""#), None] if keys(block).all(|key| key == "type" || key == "text") => {
+            r#""""#
+        }
+        [None, Some(text)] if keys(block).count() == 1 => text,
+        _ => return string(block),
     };
-    Answer::Value(value.try_into().expect("its parts were read as JSON"))
-}
-
-fn is_list_of_blocks(json: &str) -> bool {
-    json.starts_with('[') && items(json).all(|block| block.starts_with('{'))
-}
-
-/// The JSON string of a text block.
-fn text_of(block: &str) -> Option<&str> {
-    let [kind, text] = fields(block, ["type", "text"]);
-    text.filter(|text| text.starts_with('"') && kind == Some(r#""text""#))
+    Some(string(text).unwrap_or(text.into()))
 }
 
 fn texts(content: &str) -> impl Iterator<Item = Cow<'_, str>> {
-    items(content).filter_map(text_of).filter_map(string)
-}
-
-fn other_blocks(content: &str) -> impl Iterator<Item = &str> {
-    items(content).filter(|block| text_of(block).is_none())
+    blocks(content).filter_map(text_of)
 }
 
 fn joined_texts(content: &str) -> Option<String> {
     texts(content).reduce(|all, text| all + "\n" + text).map(Into::into)
+}
+
+/// Its texts are the message, and all else is its data.
+fn error(content: &str, structured: Option<&str>, others: Option<String>) -> Said {
+    let data = match (structured, others) {
+        (Some(structured), Some(others)) => Some(with_member(structured, "_other", &others)),
+        (structured, others) => others.or(structured.map(Into::into)),
+    };
+    let data = match list(blocks(content).filter(|block| text_of(block).is_none())) {
+        Some(blocks) => Some(with_member(data.as_deref().unwrap_or("{}"), "_content", &blocks)),
+        None => data,
+    };
+    let said = joined_texts(content).filter(|text| !text.trim().is_empty());
+    let message = said.or(structured.map(Into::into)).unwrap_or("tool failed".into());
+    Said { message, data: data.map(json) }
+}
+
+fn from_blocks(content: &str, declared: Declared) -> Json {
+    if blocks(content).any(|block| text_of(block).is_none()) {
+        let is_one_block = fields(content, ["type"]) != [None];
+        return json(if is_one_block { format!("[{content}]") } else { content.into() });
+    }
+    declared.read(|| texts(content)).map_or_else(|| from_texts(content), json)
 }
 
 fn from_texts(content: &str) -> Json {
@@ -111,24 +188,53 @@ fn from_texts(content: &str) -> Json {
     value.unwrap_or_else(|| Json::new(&joined_texts(content)).expect("it is text or null"))
 }
 
-/// Adds the blocks that are not text to `structured`, unless it has them already.
-fn with_blocks(structured: &str, content: &str) -> String {
-    let digest_of = |block| digest(block, |_| ());
-    let mut lacking: HashSet<_> = other_blocks(content).map(digest_of).collect();
-    if !lacking.is_empty() {
-        digest(structured, |within| _ = lacking.remove(&Some(within)));
-    }
-    if lacking.is_empty() {
-        return structured.into();
-    }
-    let opening = match structured.strip_suffix('}') {
-        Some(members) if fields(structured, ["_content"]) == [None] => {
-            format!("{members}{}", if members.trim_end() == "{" { "" } else { "," })
+/// Adds to `structured` the blocks that are no copy of it or of a part. Text stays apart if it
+/// would give the value another type than its tool declares.
+fn with_lacking(structured: &str, content: &str, declared: Declared) -> (Json, Option<String>) {
+    // A text may be a string in the data, or the JSON of any part.
+    let digests = |block| match text_of(block) {
+        Some(text) if text.trim().is_empty() || text == structured => None,
+        Some(text) => {
+            let value = first_value(&text).filter(|value| *value == text.trim());
+            let quoted = Json::new(&text).expect("it is text");
+            Some([Some(quoted.text()), value].map(|json| digest(json?, |_| ())))
         }
-        _ => format!(r#"{{"value":{structured},"#),
+        None => Some([digest(block, |_| ()), None]),
     };
-    let blocks = other_blocks(content).filter(|&block| lacking.contains(&digest_of(block)));
-    let mut value = blocks.fold(opening + r#""_content":["#, |value, block| value + block + ",");
-    value.pop();
-    value + "]}"
+    let mut doubtful = blocks(content).filter_map(digests).peekable();
+    if doubtful.peek().is_none() {
+        return (json(structured.into()), None);
+    }
+    let mut absent: HashSet<_> = doubtful.flatten().flatten().collect();
+    digest(structured, |within| _ = absent.remove(&within));
+    let is_lacking =
+        |digests: [Option<u128>; 2]| digests.iter().flatten().all(|it| absent.contains(it));
+    match list(blocks(content).filter(|block| digests(block).is_some_and(is_lacking))) {
+        None => (json(structured.into()), None),
+        Some(lacking)
+            if declared.has_schema()
+                && !structured.starts_with('{')
+                && blocks(&lacking).all(|block| text_of(block).is_some()) =>
+        {
+            (json(structured.into()), joined_texts(&lacking))
+        }
+        Some(lacking) => (json(with_member(structured, "_content", &lacking)), None),
+    }
+}
+
+/// An array of the blocks, if there are any.
+fn list<'a>(blocks: impl Iterator<Item = &'a str>) -> Option<String> {
+    let mut list = blocks.fold("[".to_owned(), |list, block| list + block + ",");
+    (list.pop() == Some(',')).then(|| list + "]")
+}
+
+/// `object` with one more member. Any other value, or an object that has the key, moves to `value`.
+fn with_member(object: &str, key: &str, value: &str) -> String {
+    match object.strip_suffix('}') {
+        Some(members) if keys(object).all(|it| it != key) => {
+            let gap = if members.trim_end() == "{" { "" } else { "," };
+            format!(r#"{members}{gap}"{key}":{value}}}"#)
+        }
+        _ => format!(r#"{{"value":{object},"{key}":{value}}}"#),
+    }
 }

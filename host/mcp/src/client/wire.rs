@@ -1,35 +1,37 @@
 //! Where the messages of one connection become text, and text becomes messages.
 //!
 //! rmcp holds a message as a tree, which can take a hundred times its text and rounds long numbers.
-//! So arguments, results and tool lists go past it as text, and it gets only small messages.
+//! It also refuses a whole message for one odd field. So arguments and replies go past it as text,
+//! and it gets only small messages. An error that rmcp gives is thus never the server's word.
 
-use std::collections::HashMap;
+use std::error::Error;
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex, MutexGuard, Weak};
 
-use fuelcell::Json;
 use futures_util::FutureExt;
 use rmcp::model::{
-    CancelledNotificationParam, ClientJsonRpcMessage, ClientRequest, ErrorCode, GetExtensions,
-    JsonRpcMessage, RequestId, ServerJsonRpcMessage, ServerNotification, ServerResult,
+    CancelledNotificationParam, ClientJsonRpcMessage, ClientRequest, GetExtensions, JsonRpcMessage,
+    RequestId, ServerJsonRpcMessage, ServerNotification, ServerResult,
 };
 use rmcp::service::PeerRequestOptions;
 use rmcp::{ErrorData, Peer, RoleClient, ServiceError};
 use serde_json::json;
 
-use crate::lines::{Line, Outline};
-use crate::tokens::{count_values, fields, string};
+use super::exchange::{Exchange, Fault, Outcome, Progress, SMALL_BYTES, Said, Waiting, error_code};
+use super::hello::{self, Opening};
+use super::stray::{self, Found};
+use crate::lines::Line;
+use crate::tokens::{count_values, fields, keys, string};
 use crate::unanswered::Unanswered;
 
-/// Marks the error that takes the place of a reply which cannot be read.
-pub(super) const UNREADABLE: ErrorCode = ErrorCode(i32::MIN);
-/// The most that rmcp is given to parse, as of a handshake.
-const SMALL_BYTES: usize = 1 << 20;
 const SMALL_VALUES: usize = 10_000;
 const MAX_ERROR_BYTES: usize = 64 << 10;
 /// The id and method of a server's request.
 const MAX_REQUEST_BYTES: usize = 1 << 10;
 /// Further requests are dropped. To stop reading would hold up the results behind them.
 const MAX_OPEN_REQUESTS: usize = 256;
+/// Further messages of one line are dropped, as they are all held at once.
+const MAX_MESSAGES_IN_LINE: usize = 1024;
 /// Over HTTP replies come side by side, so only a few at a time are read past this length.
 #[cfg(feature = "http")]
 const LONG_BYTES: usize = 4 << 20;
@@ -43,35 +45,23 @@ const HEEDED: [&str; 3] = [
 ];
 
 pub(super) struct Wire {
-    /// Our requests that have been written, for as long as their callers wait.
-    waiting: Mutex<HashMap<RequestId, Weak<Exchange>>>,
+    waiting: Mutex<Waiting>,
+    /// Our opening request, until it is answered.
+    opening: Mutex<Option<(RequestId, Opening)>>,
     /// The server's requests.
     pub unanswered: Unanswered,
+    /// No request can reach the server by this connection any more.
+    pub is_lost: Flag,
+    /// The server keeps a session for us over HTTP.
+    pub has_session: Flag,
+    /// The stream by which the server would announce a change is broken.
+    pub is_deaf: Flag,
     #[cfg(feature = "http")]
     long_replies: Arc<tokio::sync::Semaphore>,
 }
 
-/// The parts of a request and its reply that rmcp does not see.
 #[derive(Default)]
-pub(super) struct Exchange {
-    args: Option<Json>,
-    /// Only for HTTP.
-    headers: Vec<(String, String)>,
-    /// The most bytes that the reply may have.
-    room: usize,
-    reply: Mutex<Option<Reply>>,
-    /// A long reply's turn, which so ends when the caller gives up, whatever the server does.
-    #[cfg(feature = "http")]
-    turn: std::sync::OnceLock<tokio::sync::OwnedSemaphorePermit>,
-}
-
-pub(super) enum Reply {
-    /// The text of the result.
-    Whole(String),
-    TooLong {
-        bytes: usize,
-    },
-}
+pub(super) struct Flag(AtomicBool);
 
 /// A message, ready to be sent.
 pub(super) struct Outgoing {
@@ -79,17 +69,13 @@ pub(super) struct Outgoing {
     pub headers: Vec<(String, String)>,
 }
 
-impl Exchange {
-    pub fn new(room: usize) -> Self {
-        Self { room: room.max(SMALL_BYTES), ..Self::default() }
+impl Flag {
+    pub fn get(&self) -> bool {
+        self.0.load(Ordering::Relaxed)
     }
 
-    pub fn with_args(self, args: Json, headers: Vec<(String, String)>) -> Self {
-        Self { args: Some(args), headers, ..self }
-    }
-
-    fn reply(&self) -> MutexGuard<'_, Option<Reply>> {
-        self.reply.lock().expect("nothing panics under this lock")
+    pub fn set(&self, value: bool) {
+        self.0.store(value, Ordering::Relaxed);
     }
 }
 
@@ -97,66 +83,104 @@ impl Wire {
     pub fn new() -> Arc<Self> {
         Arc::new(Self {
             waiting: Mutex::default(),
+            opening: Mutex::default(),
             unanswered: Unanswered::new(MAX_OPEN_REQUESTS),
+            is_lost: Flag::default(),
+            has_session: Flag::default(),
+            is_deaf: Flag::default(),
             #[cfg(feature = "http")]
             long_replies: Arc::new(tokio::sync::Semaphore::new(MAX_LONG_REPLIES)),
         })
     }
 
-    fn waiting(&self) -> MutexGuard<'_, HashMap<RequestId, Weak<Exchange>>> {
+    fn waiting(&self) -> MutexGuard<'_, Waiting> {
         self.waiting.lock().expect("nothing panics under this lock")
     }
 
-    fn exchange(&self, id: &RequestId) -> Option<Arc<Exchange>> {
-        self.waiting().get(id)?.upgrade()
+    fn opening(&self) -> MutexGuard<'_, Option<(RequestId, Opening)>> {
+        self.opening.lock().expect("nothing panics under this lock")
     }
 
-    /// Sends `request` through `peer`, whose transport uses this wire. Dropping the future cancels it.
+    fn exchange(&self, id: &RequestId) -> Option<Arc<Exchange>> {
+        self.waiting().get(id)
+    }
+
+    /// Sends `request` through `peer`, whose transport uses this wire, and gives the text of its
+    /// result. Dropping the future cancels it.
     pub async fn request(
         &self,
         peer: &Peer<RoleClient>,
         mut request: ClientRequest,
         exchange: Exchange,
-    ) -> Result<Reply, ServiceError> {
+    ) -> Outcome {
         let exchange = Arc::new(exchange);
         request.extensions_mut().insert(Arc::downgrade(&exchange));
-        let handle =
-            peer.send_cancellable_request(request, PeerRequestOptions::no_options()).await?;
-        let mut sent = Sent { wire: self, peer, id: handle.id.clone(), is_answered: false };
-        let answer = handle.await_response().await;
-        sent.is_answered = true;
-        answer.and_then(|_| exchange.reply().take().ok_or(ServiceError::UnexpectedResponse))
+        let woken = async {
+            let handle =
+                peer.send_cancellable_request(request, PeerRequestOptions::no_options()).await?;
+            let id = handle.id.clone();
+            let mut sent = Sent { wire: self, peer, id, exchange: &exchange, is_over: false };
+            let woken = handle.await_response().await;
+            sent.is_over = true;
+            woken
+        };
+        let error = woken.await.err().unwrap_or(ServiceError::UnexpectedResponse);
+        let progress = std::mem::replace(&mut *exchange.progress(), Progress::Sent);
+        let reason = || match &error {
+            ServiceError::TransportClosed => "it stopped".into(),
+            ServiceError::McpError(error) => error.message.to_string(),
+            error => describe(error),
+        };
+        match progress {
+            Progress::Answered(outcome) => outcome,
+            // Whoever else holds the exchange is about to write it.
+            Progress::Unsent if Arc::into_inner(exchange).is_some() => Err(Fault::Unsent(reason())),
+            _ if is_unauthorised(&error) => Err(Fault::Unsent(reason())),
+            _ => Err(Fault::unknown(reason())),
+        }
     }
 
     /// `None` for a request whose caller has given up meanwhile.
     pub fn write(&self, message: &ClientJsonRpcMessage) -> Option<Outgoing> {
         let text = serde_json::to_string(message).expect("a message has a JSON form");
         let mut outgoing = Outgoing { text, headers: Vec::new() };
-        if let JsonRpcMessage::Request(request) = message
-            && let Some(waiting) = request.request.extensions().get::<Weak<Exchange>>()
-        {
-            let exchange = waiting.upgrade()?;
-            self.waiting().insert(request.id.clone(), waiting.clone());
+        let JsonRpcMessage::Request(request) = message else {
+            self.waiting().count_notice();
+            return Some(outgoing);
+        };
+        let opens = |opening| *self.opening() = Some((request.id.clone(), opening));
+        match &request.request {
+            ClientRequest::InitializeRequest(_) => opens(Opening::Initialize),
+            ClientRequest::DiscoverRequest(_) => opens(Opening::Discover),
+            _ => {}
+        }
+        if let Some(exchange) = request.request.extensions().get::<Weak<Exchange>>() {
+            let exchange = exchange.upgrade()?;
+            self.waiting().add(request.id.clone(), &exchange);
             outgoing.headers.clone_from(&exchange.headers);
-            if let Some(args) = &exchange.args {
-                let params = r#""params":{"#;
-                let (head, tail) = outgoing.text.split_once(params).expect("a call has a name");
-                // In JSON a line break occurs only between tokens.
-                let args = args.text().split(['\n', '\r']);
-                let head = [head, params, r#""arguments":"#];
-                outgoing.text = head.into_iter().chain(args).chain([",", tail]).collect();
+            if !exchange.params.is_empty() {
+                outgoing.text = with_params(&outgoing.text, &exchange);
             }
         }
         Some(outgoing)
     }
 
+    /// Notes that the server has not taken `message` in, though it was written.
+    pub fn unsend(&self, message: &ClientJsonRpcMessage) {
+        if let JsonRpcMessage::Request(request) = message
+            && let Some(exchange) = self.exchange(&request.id)
+            && let progress @ Progress::Sent = &mut *exchange.progress()
+        {
+            *progress = Progress::Unsent;
+        }
+    }
+
     /// Whether a message of this length could be of use: the reply to `id`, or else to any request.
     pub fn fits(&self, id: Option<&RequestId>, bytes: usize) -> bool {
-        let fits = |waiting: &Weak<Exchange>| waiting.upgrade().is_some_and(|it| bytes <= it.room);
         bytes <= SMALL_BYTES
             || match id {
-                Some(id) => self.waiting().get(id).is_some_and(fits),
-                None => self.waiting().values().any(fits),
+                Some(id) => self.exchange(id).is_some_and(|it| bytes <= it.room),
+                None => self.waiting().all().any(|(_, it)| bytes <= it.room),
             }
     }
 
@@ -172,27 +196,46 @@ impl Wire {
         }
     }
 
-    /// What rmcp is to see of a line. `None` for what is no message, such as a line of a server's
-    /// log, or is of no use.
-    pub fn read(&self, line: Line) -> Option<ServerJsonRpcMessage> {
-        let text = match line {
-            Line::Whole(text) => text,
+    /// What rmcp is to see of a line: nothing of what is no message, such as a server's log, or is
+    /// of no use. `asked` is the request that the line answers, if the transport knows.
+    pub fn read(&self, line: Line, asked: Option<&RequestId>) -> Vec<ServerJsonRpcMessage> {
+        let mut messages: Vec<_> = match line {
             Line::TooLong { bytes, outline } => {
-                return Some(self.too_long(answered_id(&outline)?, bytes));
+                answered_id(&outline).map(|id| self.too_long(id, bytes)).into_iter().collect()
+            }
+            Line::Whole(text) => {
+                let read = |found| match found {
+                    Found::Object(object) => self.read_object(object, asked),
+                    Found::Broken(outline) => Some(self.ill_formed(answered_id(&outline)?)),
+                };
+                stray::objects(&text).filter_map(read).take(MAX_MESSAGES_IN_LINE).collect()
             }
         };
-        let [version, id, method, result, error] =
-            fields(&text, ["jsonrpc", "id", "method", "result", "error"]);
-        let message = version.and_then(|_| match (method, id, result, error) {
-            (Some(method), Some(id), ..) => self.read_request(id, method),
-            (Some(method), None, ..) => self.read_notification(method, &text),
-            (None, _, _, Some(error)) => Some(read_error(id.and_then(reply_id), error)),
-            (None, ..) => self.read_result(reply_id(id?)?, result?, &text),
-        });
-        if message.is_some() || method.is_some() {
-            return message;
+        messages.extend(self.waiting().settle_orphans().into_iter().map(wake));
+        messages
+    }
+
+    fn read_object(&self, text: &str, asked: Option<&RequestId>) -> Option<ServerJsonRpcMessage> {
+        const KEYS: [&str; 5] = ["jsonrpc", "id", "method", "result", "error"];
+        let [version, id, method, result, error] = fields(text, KEYS);
+        // Without a version it may be a line of a log, which has other keys too.
+        if version.is_none() && (id.is_none() || !keys(text).all(|key| KEYS.contains(&&*key))) {
+            return None;
         }
-        Some(unreadable(answered_id(&Outline::of(&text))?, "its reply is not well-formed JSON-RPC"))
+        match (method, id, error) {
+            (Some(method), Some(id), _) => self.read_request(id, method),
+            (Some(method), None, _) => self.read_notification(method, text),
+            (None, _, Some(error)) => {
+                self.read_error(id.and_then(reply_id).or(asked.cloned()), error)
+            }
+            (None, _, None) => {
+                let id = id.and_then(reply_id)?;
+                match result.or_else(|| keys(text).any(|key| key == "result").then_some("null")) {
+                    Some(result) => self.read_result(id, result, text),
+                    None => Some(self.ill_formed(id)),
+                }
+            }
+        }
     }
 
     /// We offer a server nothing that takes parameters, so they are left out.
@@ -219,20 +262,51 @@ impl Wire {
 
     fn read_result(&self, id: RequestId, result: &str, text: &str) -> Option<ServerJsonRpcMessage> {
         match self.exchange(&id) {
-            Some(exchange) if text.len() <= exchange.room => {
-                Some(deliver(id, &exchange, Reply::Whole(result.into())))
+            Some(exchange) if text.len() <= exchange.room => exchange.answer(Ok(result.into())),
+            None if is_small(text) => {
+                let Some((_, opening)) = self.opening().take_if(|(opening, _)| *opening == id)
+                else {
+                    return serde_json::from_str(text).ok();
+                };
+                return Some(match hello::read(opening, result) {
+                    Some(hello) => JsonRpcMessage::response(hello, id),
+                    None => self.ill_formed(id),
+                });
             }
-            None if is_small(text) => serde_json::from_str(text).ok(),
-            _ => Some(self.too_long(id, text.len())),
+            _ => return Some(self.too_long(id, text.len())),
         }
+        Some(wake(id))
+    }
+
+    fn read_error(&self, id: Option<RequestId>, error: &str) -> Option<ServerJsonRpcMessage> {
+        let Some(id) = id.or_else(|| Some(self.opening().as_ref()?.0.clone())) else {
+            self.waiting().add_orphan(error);
+            return None;
+        };
+        let said = Said::of(error);
+        if let Some(exchange) = self.exchange(&id) {
+            exchange.answer(Err(Fault::Error(said)));
+            return Some(wake(id));
+        }
+        let message = fuelcell::clip(&said.message, MAX_ERROR_BYTES).into_owned();
+        let data = said.data.filter(|data| is_small(data.text())).and_then(|data| data.to().ok());
+        Some(JsonRpcMessage::error(ErrorData::new(error_code(error), message, data), Some(id)))
     }
 
     /// Stands for the reply to `id`, which had at least `bytes`.
     pub fn too_long(&self, id: RequestId, bytes: usize) -> ServerJsonRpcMessage {
-        match self.exchange(&id) {
-            Some(exchange) => deliver(id, &exchange, Reply::TooLong { bytes }),
-            None => unreadable(id, "its reply has more than 1 MiB or 10,000 values"),
+        if let Some(exchange) = self.exchange(&id) {
+            exchange.answer(Err(Fault::TooLong { bytes }));
         }
+        failure(id, "its reply has more than 1 MiB or 10,000 values")
+    }
+
+    fn ill_formed(&self, id: RequestId) -> ServerJsonRpcMessage {
+        const REASON: &str = "its reply is not well-formed JSON-RPC";
+        if let Some(exchange) = self.exchange(&id) {
+            exchange.answer(Err(Fault::unknown(REASON)));
+        }
+        failure(id, REASON)
     }
 }
 
@@ -241,13 +315,14 @@ struct Sent<'a> {
     wire: &'a Wire,
     peer: &'a Peer<RoleClient>,
     id: RequestId,
-    is_answered: bool,
+    exchange: &'a Exchange,
+    is_over: bool,
 }
 
 impl Drop for Sent<'_> {
     fn drop(&mut self) {
-        self.wire.waiting().remove(&self.id);
-        if !self.is_answered {
+        self.wire.waiting().remove(&self.id, self.exchange);
+        if !self.is_over {
             let cancelled = CancelledNotificationParam::new(Some(self.id.clone()), None);
             // The first poll queues the notification, and the rest would only wait for its writing.
             tokio::task::coop::unconstrained(self.peer.notify_cancelled(cancelled)).now_or_never();
@@ -255,36 +330,65 @@ impl Drop for Sent<'_> {
     }
 }
 
-/// Leaves the reply for its caller, and gives rmcp an empty one that wakes it.
-fn deliver(id: RequestId, exchange: &Exchange, reply: Reply) -> ServerJsonRpcMessage {
-    exchange.reply().get_or_insert(reply);
+fn with_params(request: &str, exchange: &Exchange) -> String {
+    const PARAMS: &str = r#""params":{"#;
+    let (head, tail) = request.split_once(PARAMS).expect("such a request names what it is for");
+    let added: usize =
+        exchange.params.iter().map(|(key, it)| key.len() + it.text().len() + 4).sum();
+    // A pipe adds a line end.
+    let mut text = String::with_capacity(request.len() + added + 1);
+    text.extend([head, PARAMS]);
+    for (key, value) in &exchange.params {
+        text.extend(["\"", key, "\":"]);
+        // In JSON a line break occurs only between tokens.
+        text.extend(value.text().split(['\n', '\r']));
+        text.push(',');
+    }
+    text + tail
+}
+
+/// An empty reply, with which rmcp wakes the caller whose exchange has the real one.
+fn wake(id: RequestId) -> ServerJsonRpcMessage {
     JsonRpcMessage::response(ServerResult::empty(()), id)
 }
 
-fn read_error(id: Option<RequestId>, error: &str) -> ServerJsonRpcMessage {
-    let [code, message, data] = fields(error, ["code", "message", "data"]);
-    let code = code.and_then(|code| code.parse().ok()).map_or(ErrorCode::INTERNAL_ERROR, ErrorCode);
-    let message = message.and_then(string).unwrap_or(error.into());
-    let message = fuelcell::clip(&message, MAX_ERROR_BYTES).into_owned();
-    let data = data.filter(|data| is_small(data)).and_then(|data| serde_json::from_str(data).ok());
-    JsonRpcMessage::error(ErrorData::new(code, message, data), id)
-}
-
-fn unreadable(id: RequestId, reason: &'static str) -> ServerJsonRpcMessage {
-    JsonRpcMessage::error(ErrorData::new(UNREADABLE, reason, None), Some(id))
+fn failure(id: RequestId, reason: &'static str) -> ServerJsonRpcMessage {
+    JsonRpcMessage::error(ErrorData::internal_error(reason, None), Some(id))
 }
 
 fn is_small(json: &str) -> bool {
     json.len() <= SMALL_BYTES && count_values(json) <= SMALL_VALUES
 }
 
-/// Our ids are numbers, which some servers give back as strings.
-fn reply_id(id: &str) -> Option<RequestId> {
-    id.trim_matches('"').parse().ok().map(RequestId::Number)
+/// Our ids are numbers, which some servers give back as strings or as `1.0`.
+pub(super) fn reply_id(id: &str) -> Option<RequestId> {
+    let id = id.trim_matches('"');
+    id.strip_suffix(".0").unwrap_or(id).parse().ok().map(RequestId::Number)
 }
 
 /// The id in the outline of a reply.
 fn answered_id(outline: &str) -> Option<RequestId> {
     let [version, id, method] = fields(outline, ["jsonrpc", "id", "method"]);
     reply_id(id.filter(|_| version.is_some() && method.is_none())?)
+}
+
+fn causes<'e>(error: &'e (dyn Error + 'static)) -> impl Iterator<Item = &'e (dyn Error + 'static)> {
+    std::iter::successors(Some(error), |error| (*error).source())
+}
+
+/// The root cause alone. The errors around it quote the URL, which may be a credential.
+pub(super) fn describe(error: &(dyn Error + 'static)) -> String {
+    let text = causes(error).last().unwrap_or(error).to_string();
+    text.split(" for url (").next().unwrap_or_default().into()
+}
+
+/// Whether the server has turned a request away for want of a sign-in.
+#[cfg(feature = "http")]
+pub(super) fn is_unauthorised(error: &(dyn Error + 'static)) -> bool {
+    causes(error).any(|it| matches!(it.downcast_ref(), Some(super::http::Error::Auth(_))))
+}
+
+#[cfg(not(feature = "http"))]
+pub(super) fn is_unauthorised(_: &(dyn Error + 'static)) -> bool {
+    false
 }

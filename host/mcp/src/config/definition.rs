@@ -16,7 +16,6 @@ pub(crate) struct Definition {
     pub endpoint: Endpoint,
     pub(super) filter: Filter,
     /// The `file:` URIs of the folders that the server is asked to stay in.
-    #[allow(dead_code, reason = "no connection offers them yet")]
     pub roots: Vec<String>,
     pub start_timeout: Option<Duration>,
     pub call_timeout: Option<Duration>,

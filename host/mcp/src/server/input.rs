@@ -87,7 +87,7 @@ impl<R: AsyncRead + Unpin, W: AsyncWrite + Send + Unpin + 'static> ClientPipes<R
             (Some(id), None) => return Some(JsonRpcMessage::error(error, Some(id))),
             (None, Some(_)) => {}
             // An answer to what is not JSON may come back as more of it.
-            (None, None) if !outline.starts_with(['{', '[']) => {}
+            (None, None) if !text.trim_start().starts_with(['{', '[']) => {}
             (id, _) => {
                 self.refusal = Some(self.writer.send(JsonRpcMessage::error(error, id)).boxed())
             }

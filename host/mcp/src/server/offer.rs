@@ -9,6 +9,7 @@ use tokio::time::timeout;
 
 use super::Context;
 use crate::Source;
+use crate::client::Need;
 
 /// How long a list waits for servers that are starting. Some clients give up after ten seconds.
 const PATIENCE: Duration = Duration::from_secs(5);
@@ -19,7 +20,7 @@ pub(super) struct Offer(watch::Sender<Vec<Definition>>);
 
 impl Offer {
     pub async fn list(&self, source: &Source) -> Vec<model::Tool> {
-        _ = timeout(PATIENCE, source.servers.refresh()).await;
+        _ = timeout(PATIENCE, source.servers.refresh(|_| Need::Listing)).await;
         let definitions = source.agent_now().definitions();
         self.0.send_if_modified(|offered| {
             offered.clone_from(&definitions);
@@ -38,7 +39,7 @@ impl Offer {
         let is_told = context.protocol_version().is_some_and(|version| version.has_initialize());
         let peer = context.peer.clone();
         tokio::spawn(async move {
-            let now = source.agent().await.definitions();
+            let now = source.agent_with(|_| Need::Changes).await.definitions();
             if offered.send_if_modified(|old| std::mem::replace(old, now) != *old) && is_told {
                 _ = peer.notify_tool_list_changed().await;
             }

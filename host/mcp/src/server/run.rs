@@ -12,6 +12,7 @@ use rmcp::model::{CallToolRequestParams, CallToolResponse, CallToolResult, Conte
 use super::consent::{self, Channel};
 use super::progress::Progress;
 use super::{Context, Server};
+use crate::TraceContext;
 
 /// A run that has started. It outlives its request if the client is to come back with answers, and
 /// is cancelled when it is dropped.
@@ -46,15 +47,18 @@ impl Server {
             let rulings = consent::answers(request, &asks(&live.run.pending().await));
             return self.attend(live, rulings, context).await;
         }
-        let agent = self.source.agent().await.conversation(self.connection.conversation.clone());
         let arguments = serde_json::to_string(&request.arguments).expect("they are JSON");
+        let agent = self.source.agent_for(&request.name, &arguments).await;
+        let agent = agent.conversation(self.connection.conversation.clone());
         let is_known = [Agent::SEARCH_TOOLS, Agent::RUN_SCRIPT].contains(&&*request.name);
         match agent.begin(&request.name, &arguments).await {
             Step::Reply(reply) if is_known => Ok(result(reply)),
             Step::Reply(reply) => Err(ErrorData::invalid_params(reply.text, None)),
             // The wait for the servers can be long enough for a client to give up.
             Step::Run(_) if context.ct.is_cancelled() => Err(cancelled()),
-            Step::Run(run) => self.attend(Live::start(agent, run), Vec::new(), context).await,
+            Step::Run(run) => {
+                self.attend(Live::start(agent, traced(run, context)), Vec::new(), context).await
+            }
         }
     }
 
@@ -88,7 +92,7 @@ impl Server {
             }
             if answers.is_none() {
                 live.unasked.extend(asks.iter().map(|call| Arc::clone(&call.tool)));
-                if let Some(report) = self.hand_over(&mut live).await {
+                if let Some(report) = self.hand_over(&mut live, context).await {
                     break report;
                 }
             }
@@ -100,20 +104,25 @@ impl Server {
     }
 
     /// Gives the report if the embedder takes the run. Otherwise the run is left waiting.
-    async fn hand_over(&self, live: &mut Live) -> Option<Report> {
+    async fn hand_over(&self, live: &mut Live, context: &Context) -> Option<Report> {
         let keep = self.on_pause.as_ref()?;
         let report = live.run.pause().await;
         if let Some(journal) = report.journal.clone().filter(|_| report.is_paused())
             && let Err(error) = keep(report.clone()).await
         {
             tracing::error!("a paused run cannot be kept: {error}");
-            let mut run = live.agent.resume(journal);
+            let mut run = traced(live.agent.resume(journal), context);
             (live.events, live.run) = (run.events(), run.start());
             live.run.pending().await;
             return None;
         }
         Some(report)
     }
+}
+
+/// Makes the run's calls a part of the trace that the client's request is in.
+fn traced(run: Run, context: &Context) -> Run {
+    TraceContext::from_meta(&context.meta).into_iter().fold(run, Run::context)
 }
 
 /// The calls that a yes or a no settles. A deferred one needs an answer, which no dialog gives.

@@ -2,7 +2,7 @@ use fuelcell::Limit;
 use fuelcell_mcp::Servers;
 use serde_json::json;
 
-use crate::mock::{Mock, SANDBOX, soon};
+use crate::mock::{Mock, SANDBOX, builder, soon};
 
 /// The value, or `! ` and the error's message.
 pub async fn run(servers: &Servers, script: &str) -> String {
@@ -25,7 +25,7 @@ async fn results_become_plain_values() {
         ("content: [text('[12345678901234567890123]')]", "value[0] === 12345678901234567890123n"),
         (
             "content: [text('other')], structuredContent: { id: 2n ** 63n }",
-            "value.id === 2n ** 63n",
+            "value.id === 2n ** 63n && value._content[0].text === 'other'",
         ),
         ("content: [text('a'), image]", "value[0].text === 'a' && value[1].data === 'AAAA'"),
         (
@@ -70,7 +70,8 @@ async fn a_sloppy_schema_leaves_its_tool_callable() {
             r#"{"a":"today"}"#,
         ),
     ] {
-        let servers = Mock { schema: Some(schema), ..Mock::default() }.start();
+        let servers = Mock { schema: Some(schema.clone()), ..Mock::default() }.start();
+        assert!(servers.tools().await.iter().all(|tool| tool.input_schema() == Some(&schema)));
         assert_eq!(run(&servers, &format!("await callTool('mock:echo', {args})")).await, args);
     }
     let servers = Mock { schema: Some(json!({ "required": ["a"] })), ..Mock::default() }.start();
@@ -96,6 +97,71 @@ async fn a_changed_list_is_read_again() {
         })
         .await;
     }
+}
+
+#[tokio::test]
+async fn help_explains_a_list_that_came_as_one_block_or_none() {
+    let servers = Mock::default().start();
+    let help = async |content: &str, usage: &str| {
+        let script =
+            format!("const rows = await callTool('mock:reply', {{ content: {content} }}); {usage}");
+        SANDBOX.run(script).tools(servers.tools().await).await.error.unwrap().help.unwrap()
+    };
+    let one = r#"[{ type: 'text', text: '{"id": 1}' }]"#;
+    for content in ["[]", one] {
+        for usage in ["rows.map(row => row.id)", "for (const row of rows);", "[...rows]"] {
+            assert!(
+                help(content, usage).await.contains("[value ?? []].flat()"),
+                "{content} {usage}"
+            );
+        }
+    }
+    assert!(!help(one, "rows.owner.name").await.contains("list"));
+    assert!(!help("[{ type: 'text', text: '[{}]' }]", "rows[0].map()").await.contains("list"));
+}
+
+#[tokio::test]
+async fn a_busy_thread_does_not_use_up_the_wait_for_a_server() {
+    let servers = Mock::default().start();
+    // As the guest's first compile does on a slow machine, for longer than a run waits.
+    std::thread::sleep(std::time::Duration::from_secs(16));
+    assert_eq!(run(&servers, "await callTool('mock:echo')").await, "{}");
+}
+
+#[tokio::test]
+async fn a_run_waits_only_for_the_servers_that_it_may_call() {
+    let silent = |pipe| std::mem::forget(pipe);
+    let servers = Servers::start(Mock::default().config().in_process("mock2", silent));
+    let sandbox = builder().block("mock2:erase").build().unwrap();
+    let tools = |script| {
+        let (servers, reach) = (servers.clone(), sandbox.run(script).reach());
+        async move { servers.tools_for(&reach).await }
+    };
+    let (unrelated, related) =
+        (tools("await tools.mock.echo()"), tools("await tools.mock2.echo()"));
+    let tools = tokio::select! {
+        biased;
+        _ = related => panic!("a run did not wait for its server"),
+        tools = unrelated => tools,
+    };
+    assert!(tools.iter().any(|tool| tool.name() == "mock:echo"));
+    // The glob is one letter from `mock:erase`, and is meant for the server that is missing.
+    sandbox.check_globs(Some(&tools), &[]).unwrap();
+}
+
+#[tokio::test]
+async fn a_call_carries_its_key_and_the_current_span() {
+    use opentelemetry::trace::{FutureExt, SpanContext, TraceContextExt, TraceFlags};
+    let servers = Mock::default().start();
+    let state = "a=b".parse().unwrap();
+    let span = SpanContext::new(0xab.into(), 0xcd.into(), TraceFlags::SAMPLED, true, state);
+    let context = opentelemetry::Context::new().with_remote_span_context(span);
+    let run = SANDBOX.run("await callTool('mock:meta')").tools(servers.tools().await);
+    let report = run.into_future().with_context(context).await;
+    let meta: serde_json::Value = report.parse().unwrap();
+    assert_eq!(meta["fuelcell/idempotencyKey"], format!("{}-0", report.run_id));
+    assert_eq!(meta["traceparent"], format!("00-{:032x}-{:016x}-01", 0xab, 0xcd));
+    assert_eq!(meta["tracestate"], "a=b");
 }
 
 #[tokio::test]

@@ -77,7 +77,8 @@ impl ServerHandler for Mock {
         page: Option<PaginatedRequestParams>,
         _: RequestContext<RoleServer>,
     ) -> Result<ListToolsResult, ErrorData> {
-        let mut names = ["reply", "echo", "erase", "hang", "grow"].map(String::from).to_vec();
+        let mut names =
+            ["reply", "echo", "erase", "hang", "grow", "meta"].map(String::from).to_vec();
         names.extend((0..self.spare_tools).map(|n| format!("Spare.{n}")));
         names.extend(self.grown.is_cancelled().then(|| "new".into()));
         let at: usize = page.and_then(|page| page.cursor).map_or(0, |at| at.parse().unwrap());
@@ -97,6 +98,7 @@ impl ServerHandler for Mock {
         let args = Value::Object(request.arguments.unwrap_or_default());
         match &*request.name {
             "reply" => return Ok(serde_json::from_value::<CallToolResult>(args).unwrap().into()),
+            "meta" => return Ok(CallToolResult::structured(json!(context.meta)).into()),
             "erase" => _ = self.erased.fetch_add(1, Ordering::SeqCst),
             "hang" => {
                 self.hanging.cancel();

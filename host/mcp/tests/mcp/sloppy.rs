@@ -35,8 +35,20 @@ async fn serve(pipe: DuplexStream, cursor: &str) -> Option<()> {
             ] })
                 .to_string()
             }
+            "tools/call" if request["params"]["arguments"]["result"] == "crash" => {
+                let error =
+                    r#"{"jsonrpc":"2.0","id":null,"error":{"code":-32603,"message":"locked"}}"#;
+                lines.get_mut().write_all(format!("{error}\n").as_bytes()).await.ok()?;
+                continue;
+            }
             "tools/call" => request["params"]["arguments"]["result"].as_str()?.into(),
-            _ => continue,
+            // Older servers refuse a notification in this way, and it is no request's reply.
+            _ => {
+                let error =
+                    r#"{"jsonrpc":"2.0","id":null,"error":{"code":-32603,"message":"what?"}}"#;
+                lines.get_mut().write_all(format!("{error}\n").as_bytes()).await.ok()?;
+                continue;
+            }
         };
         let reply = format!(
             "Working…\n{{\"result\":{result},\"jsonrpc\":\"2.0\",\"id\":{}}}\n",
@@ -91,12 +103,18 @@ async fn a_call_with_no_readable_reply_rejects_as_unknown() {
     let servers = start("");
     for (result, reason) in [
         (Some(r#"{"structuredContent":{"id":7,"mean":NaN}}"#), "not well-formed JSON-RPC"),
-        (Some(r#"{"content":["hello"]}"#), "another shape than a tool's"),
-        (Some(r#"{"toolResult":{"a":1}}"#), "another shape than a tool's"),
         (None, "it stopped"),
     ] {
         let report = SANDBOX.run(call(result)).tools(servers.tools().await).await;
         assert_eq!(report.calls[0].outcome, CallOutcome::Unknown);
         assert!(report.error.unwrap().message.ends_with(reason), "{reason}");
     }
+}
+
+#[tokio::test]
+async fn an_error_with_no_id_falls_to_the_call_that_gets_no_other_reply() {
+    let servers = start("");
+    let script = "const call = result => callTool('s:raw', { result }).catch(it => it.message.split(': ')[1]);
+        await Promise.all(['1', 'crash', '2', 'crash', '3'].map(call))";
+    assert_eq!(run(&servers, script).await, r#"[1,"locked",2,"locked",3]"#);
 }

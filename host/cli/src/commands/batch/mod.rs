@@ -78,7 +78,11 @@ impl Batch {
                 cancel: cancel_on_ctrl_c(),
                 busy: RwLock::new(()),
             });
-            if let Err(error) = jobs.toolbox.gather(&jobs.sandbox, None, &jobs.cancel).await {
+            // This waits for no server, so the runs that call one check its globs.
+            let idle = jobs.sandbox.run("");
+            if let Err(error) =
+                jobs.toolbox.gather(&jobs.sandbox, Some(&idle), None, &jobs.cancel).await
+            {
                 jobs.toolbox.close().await;
                 return Err(as_usage_error(error));
             }
@@ -129,13 +133,14 @@ impl Jobs {
 
     async fn run(&self, mut request: Request) -> Result<Report> {
         let canned = request.tools.take().map(Tools::from);
-        let tools = match self.toolbox.gather(&self.sandbox, canned, &self.cancel).await {
+        request.seed = request.seed.or(self.command.seed);
+        let run = self.sandbox.request(request);
+        let tools = match self.toolbox.gather(&self.sandbox, Some(&run), canned, &self.cancel).await
+        {
             Ok(tools) => tools,
             Err(error) => return Ok((*error).into()),
         };
-        request.seed = request.seed.or(self.command.seed);
-        let run =
-            self.toolbox.equip(self.sandbox.request(request), tools).cancel_on(self.cancel.clone());
+        let run = self.toolbox.equip(run, tools).cancel_on(self.cancel.clone());
         // Earlier reports stay buffered only while runs end without waiting or giving way.
         let mut run = pin!(run.into_future());
         let mut report = poll_fn(|cx| {

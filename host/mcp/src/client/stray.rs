@@ -1,0 +1,51 @@
+//! Finds the messages in a line that also holds a server's stray output.
+
+use crate::lines::Outline;
+use crate::tokens::{fields, first_value, keys, string};
+
+/// Each failed try at an object may read the rest of the line.
+const MAX_TRIES: usize = 16;
+
+pub(super) enum Found<'a> {
+    /// A JSON object, which may be a message.
+    Object(&'a str),
+    /// The outline of what starts as an object, and is no JSON.
+    Broken(String),
+}
+
+/// The objects of a line: several if it is a batch, or if output without a line end came first.
+pub(super) fn objects(line: &str) -> impl Iterator<Item = Found<'_>> {
+    let (mut rest, mut tries, mut follows_words) = (line, 0, false);
+    std::iter::from_fn(move || {
+        while tries < MAX_TRIES {
+            let (before, from) = rest.split_at(rest.find('{')?);
+            follows_words |= before.contains(|c: char| !c.is_whitespace() && !"[,".contains(c));
+            rest = &from[1..];
+            if !rest.trim_ascii_start().starts_with('"') {
+                follows_words = true;
+                continue;
+            }
+            let Some(object) = first_value(from) else {
+                (tries, follows_words) = (tries + 1, true);
+                return Some(Found::Broken(Outline::of(from)));
+            };
+            rest = &from[object.len()..];
+            if !follows_words || is_for_us(object) {
+                return Some(Found::Object(object));
+            }
+        }
+        None
+    })
+}
+
+/// A line of a log may quote our own request, or another service's JSON-RPC.
+fn is_for_us(object: &str) -> bool {
+    const RESULT_KEYS: &str = "capabilities content contents isError protocolVersion resources \
+        resourceTemplates resultType structuredContent tools";
+    const METHODS: [&str; 3] = ["notifications/tools/list_changed", "ping", "roots/list"];
+    match fields(object, ["method", "result"]) {
+        [Some(method), _] => string(method).is_some_and(|method| METHODS.contains(&&*method)),
+        [None, Some(result)] => keys(result).any(|key| RESULT_KEYS.split(' ').any(|it| it == key)),
+        [None, None] => true,
+    }
+}
