@@ -7,6 +7,7 @@
 mod agent;
 mod bridge;
 mod drive;
+pub mod fork;
 mod guard;
 mod live;
 mod options;

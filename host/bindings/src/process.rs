@@ -4,7 +4,7 @@ use std::sync::{Mutex, PoisonError};
 
 use tokio::runtime::{Builder, Handle, Runtime};
 
-use crate::Result;
+use crate::{Result, fork};
 
 /// A value that belongs to the process which made it.
 pub struct PerProcess<T>(Mutex<Option<(u32, T)>>);
@@ -48,6 +48,10 @@ impl<T> Drop for PerProcess<T> {
 /// The threads that serve timers and MCP servers, and take over from a host that must not wait.
 pub fn runtime() -> Result<Handle> {
     static RUNTIME: PerProcess<Runtime> = PerProcess::new();
-    let start = || Ok(Builder::new_multi_thread().thread_name("fuelcell").enable_all().build()?);
+    let start = || {
+        let mut builder = Builder::new_multi_thread();
+        builder.on_thread_park(fork::worker_rests).on_thread_unpark(fork::worker_goes_on);
+        Ok(builder.thread_name("fuelcell").enable_all().build()?)
+    };
     RUNTIME.with(start, |runtime| runtime.handle().clone())
 }

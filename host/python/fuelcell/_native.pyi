@@ -3,7 +3,20 @@
 from collections.abc import Callable
 from typing import Any, TypeAlias, final
 
-__all__ = ["VERSION", "Agent", "Bridge", "LiveRun", "Sandbox", "check", "command", "dumps", "transform"]
+__all__ = [
+    "VERSION",
+    "Agent",
+    "Bridge",
+    "LiveRun",
+    "Sandbox",
+    "after_fork_in_child",
+    "after_fork_in_parent",
+    "before_fork",
+    "check",
+    "command",
+    "dumps",
+    "transform",
+]
 
 VERSION: str
 
@@ -44,4 +57,7 @@ class Bridge:
 def check(options: str, script: str) -> str: ...
 def transform(options: str, script: str) -> str: ...
 def command(arguments: list[str]) -> int: ...
+def before_fork() -> None: ...
+def after_fork_in_parent() -> None: ...
+def after_fork_in_child() -> None: ...
 def dumps(value: object, name: str, max_depth: int, plain: Callable[[Any], object]) -> str: ...

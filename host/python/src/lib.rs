@@ -10,6 +10,7 @@ mod sources;
 use std::ffi::OsString;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
+use fuelcell_bindings::fork;
 use pyo3::exceptions::{PyRuntimeError, PyValueError};
 use pyo3::prelude::*;
 
@@ -17,6 +18,7 @@ use pyo3::prelude::*;
 mod native {
     #[pymodule_export]
     use super::{
+        after_fork_in_child, after_fork_in_parent, before_fork,
         bridge::Bridge,
         check, command,
         json::dumps,
@@ -39,8 +41,23 @@ fn transform(py: Python, options: &str, script: &str) -> PyResult<String> {
 }
 
 #[pyfunction]
-fn command(py: Python, arguments: Vec<OsString>) -> PyResult<u8> {
-    detached(py, || Ok(fuelcell_bindings::command(arguments)))
+fn command(py: Python, arguments: Vec<OsString>) -> u8 {
+    py.detach(|| fuelcell_bindings::command(arguments))
+}
+
+#[pyfunction]
+fn before_fork() {
+    fork::prepare();
+}
+
+#[pyfunction]
+fn after_fork_in_parent() {
+    fork::finish_in_parent();
+}
+
+#[pyfunction]
+fn after_fork_in_child() {
+    fork::finish_in_child();
 }
 
 /// Does `work` without the GIL. pyo3 would raise a panic as something that `except Exception` misses.
@@ -48,7 +65,7 @@ fn detached<T: Send>(
     py: Python,
     work: impl FnOnce() -> fuelcell_bindings::Result<T> + Send,
 ) -> PyResult<T> {
-    py.detach(|| match catch_unwind(AssertUnwindSafe(work)) {
+    py.detach(|| match fork::exclude(|| catch_unwind(AssertUnwindSafe(work))) {
         Ok(outcome) => outcome.map_err(|error| PyValueError::new_err(error.to_string())),
         Err(_) => Err(PyRuntimeError::new_err("fuelcell failed; please report this")),
     })

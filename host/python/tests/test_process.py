@@ -262,3 +262,26 @@ def test_a_forked_child_uses_its_parents_sandbox(python):
         asyncio.run(main())
     """
     assert python(program).splitlines() == ["[900000, 1] {None}"] * 2 + ["0 True"]
+
+
+def test_a_fork_amid_other_threads_runs_leaves_the_child_no_lock(python):
+    program = """
+        import os, signal, threading, warnings
+        from fuelcell import Sandbox
+
+        warnings.simplefilter("ignore", DeprecationWarning)
+        sandbox = Sandbox()
+        def churn():
+            while True:
+                sandbox.run_sync("1")
+        for _ in range(3):
+            threading.Thread(target=churn, daemon=True).start()
+
+        def fork():
+            if child := os.fork():
+                return os.waitpid(child, 0)[1]
+            signal.alarm(30)
+            os._exit(sandbox.run_sync("0").value)
+        print({fork() for _ in range(100)})
+    """
+    assert python(program) == "{0}"

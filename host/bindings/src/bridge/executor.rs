@@ -9,6 +9,8 @@ use std::time::{Duration, Instant};
 use async_task::{Runnable, Task};
 use tokio::runtime::Handle;
 
+use crate::fork;
+
 thread_local! {
     /// The futures that have been woken on this thread, while it is in [`run_here`].
     static WOKEN: RefCell<Option<VecDeque<Runnable>>> = const { RefCell::new(None) };
@@ -24,7 +26,10 @@ pub fn spawn(runtime: &Handle, future: impl Future<Output = ()> + Send + 'static
             woken.borrow_mut().iter_mut().for_each(|queue| queue.extend(runnable.take()));
         });
         if let Some(runnable) = runnable {
-            runtime.spawn(async { runnable.run() });
+            runtime.spawn(async {
+                fork::worker_goes_on();
+                runnable.run()
+            });
         }
     };
     let (runnable, task) = async_task::spawn(future, schedule);

@@ -15,6 +15,8 @@ from collections.abc import Callable
 from contextvars import Context
 from typing import TYPE_CHECKING
 
+from .._native import after_fork_in_child, after_fork_in_parent, before_fork
+
 if TYPE_CHECKING:
     import asyncio
 
@@ -90,6 +92,7 @@ def _start(target: Callable[[], object], name: str, depth: int = 0) -> None:
 def _forget_parent() -> None:
     global _threads
     _threads = _Threads()
+    after_fork_in_child()
 
 
 def submit(question: Question, work: Callable[[], object]) -> None:
@@ -103,4 +106,4 @@ def background_loop() -> asyncio.AbstractEventLoop:
 _threads = _Threads()
 atexit.register(lambda: _threads.finish())
 if sys.platform != "win32":
-    os.register_at_fork(after_in_child=_forget_parent)
+    os.register_at_fork(before=before_fork, after_in_parent=after_fork_in_parent, after_in_child=_forget_parent)
