@@ -1,4 +1,4 @@
-.PHONY: help build fmt lint test interop dates ci audit guest package bench differential sanitize test262
+.PHONY: help build fmt lint test interop dates ci audit guest wheel package bench differential sanitize test262
 RELEASE := $(or $(CARGO_TARGET_DIR),$(CURDIR)/target)/release/fuelcell
 DEBUG := $(or $(CARGO_TARGET_DIR),$(CURDIR)/target)/debug/fuelcell
 NOTICES := host/runtime/guest/NOTICES.txt
@@ -28,7 +28,7 @@ lint: ## Check formatting, lints and types, in every language
 test: ## Run the tests that need only Rust
 	cargo test
 
-interop: ## Test the MCP server, the service example, the Python and Node hosts, their pages, and answers against Node
+interop: ## Test the Python package, the MCP server, the service example, the Python and Node hosts, their pages, and answers against Node
 	cargo test --workspace --test service
 	cargo run --bin fuelcell -- run examples/team.js --tools examples/tools.json
 	cargo build --workspace --lib
@@ -53,7 +53,12 @@ guest: ## Rebuild the embedded guest, installing its toolchain first
 	guest/build.sh
 	guest/notices.py >$(NOTICES)
 
-package: ## Install and use the packaged crates outside the checkout
+wheel: ## Build the Python package's wheel and sdist in dist/
+	host/python/build --release
+
+package: wheel ## Install and use the packages outside the checkout
+	tests/package/python dist/fuelcell_sandbox-*.whl
+	CARGO_TARGET_DIR=$(dir $(RELEASE))../python-source MATURIN_PEP517_ARGS='--profile dev' tests/package/python git+file://$(CURDIR)
 	cargo check -p fuelcell -p fuelcell-mcp --no-default-features
 	tests/package/check
 
@@ -74,11 +79,12 @@ test262: build $(TEST262) ## Run test262, and fail on any change from tests/test
 $(TEST262):
 	git clone --filter=blob:none https://github.com/tc39/test262 $@
 
-bench: build ## Run every benchmark
+bench: build wheel ## Run every benchmark
 	tests/bench/run --fuelcell $(RELEASE)
 	tests/bench/run --fuelcell $(RELEASE) --workloads tests/bench/tuned
 	tests/bench/run --fuelcell $(RELEASE) --workloads tests/bench/unseen
 	tests/bench/run startup $(RELEASE)
 	tests/bench/run guard
+	tests/bench/python dist/fuelcell_sandbox-*.whl
 	cargo bench --bench interfaces --bench core --bench resume --bench mcp
 	examples/service/load

@@ -8,7 +8,7 @@ from langchain.tools import ToolRuntime, tool
 from langchain_core.messages import ToolMessage
 from langgraph.checkpoint.memory import InMemorySaver
 from langgraph.types import Command, interrupt
-from with_langchain import THREAD, Scripted
+from with_langchain import THREAD, scripted
 
 from fuelcell.adapters.langchain import CodeModeMiddleware
 
@@ -18,7 +18,7 @@ def start(request):
     """Makes an agent, and gives the function that takes a prompt or resumes it. That gives a value or an interrupt."""
 
     def start(tools, middleware, **options):
-        agent = create_agent(Scripted(seen=[]), tools, middleware=middleware, checkpointer=InMemorySaver(), **options)
+        agent = create_agent(scripted([]), tools, middleware=middleware, checkpointer=InMemorySaver(), **options)
 
         async def say(prompt=None, *, resume=None, **options):
             given = {"messages": [prompt]} if prompt else Command(resume=resume)
@@ -129,6 +129,6 @@ async def test_kept_tools_are_not_for_scripts(start):
 
 def test_it_refuses_to_serve_agents_that_ask_for_different_approvals():
     shared = CodeModeMiddleware()
-    create_agent(Scripted(seen=[]), middleware=[shared])
+    create_agent(scripted([]), middleware=[shared])
     with pytest.raises(ValueError, match="their own CodeModeMiddleware"):
-        create_agent(Scripted(seen=[]), middleware=[shared, HumanInTheLoopMiddleware({"refund": True})])
+        create_agent(scripted([]), middleware=[shared, HumanInTheLoopMiddleware({"refund": True})])

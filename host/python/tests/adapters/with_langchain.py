@@ -27,18 +27,22 @@ class Scripted(GenericFakeChatModel):
     def _generate(self, messages, *_args, **_kwargs):
         self.seen.append(messages)
         last = messages[-1]
-        scripts = last.text.splitlines() if last.type == "human" else []
+        scripts = world.script(last.text).splitlines() if last.type == "human" else []
         calls = [
             {"name": "run_script", "args": {"code": it}, "id": f"{len(messages)}_{n}"} for n, it in enumerate(scripts)
         ]
         return ChatResult(generations=[ChatGeneration(message=AIMessage("" if calls else last.text, tool_calls=calls))])
 
 
+def scripted(seen):
+    return Scripted(seen=seen)
+
+
 def turn(step, seen):
     decisions = {"approve": {"type": "approve"}, "deny": {"type": "reject", "message": "too dear"}}
     with SqliteSaver.from_conn_string("checkpoints.db") as checkpointer:
         agent = create_agent(
-            Scripted(seen=seen),
+            scripted(seen),
             [world.find, world.count, world.crash, world.refund],
             middleware=[HumanInTheLoopMiddleware({"refund": True}), CodeModeMiddleware()],
             checkpointer=checkpointer,

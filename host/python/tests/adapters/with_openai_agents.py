@@ -18,7 +18,7 @@ def scripted(seen):
         seen.append([call.input, [tool.description for tool in call.tools]])
         start = max(place for place, item in enumerate(call.input) if item.get("role") == "user")
         done = sum(item.get("type") == "function_call" for item in call.input[start:])
-        for code in call.input[start]["content"].splitlines()[done:]:
+        for code in world.script(call.input[start]["content"]).splitlines()[done:]:
             name, arguments = ("search_tools", {}) if code == "search" else ("run_script", {"code": code})
             return [function_call(name, arguments, call_id=f"call_{len(call.input)}")]
         return [assistant_message(str(call.input[-1]["output"]), item_id=f"message_{len(call.input)}")]

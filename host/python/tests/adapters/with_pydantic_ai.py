@@ -15,7 +15,9 @@ def scripted(seen):
         seen.append([messages, info.function_tools])
         last = messages[-1].parts[-1]
         if isinstance(last, UserPromptPart):
-            return ModelResponse([ToolCallPart("run_script", {"code": last.content}, f"call_{len(messages)}")])
+            return ModelResponse(
+                [ToolCallPart("run_script", {"code": world.script(last.content)}, f"call_{len(messages)}")]
+            )
         return ModelResponse([TextPart(last.content)])
 
     return FunctionModel(model)

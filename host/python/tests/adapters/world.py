@@ -44,6 +44,11 @@ def crash() -> None:
     raise KeyError("password")
 
 
+def script(prompt):
+    """What a model writes for a prompt. Most of the tests' prompts are scripts already."""
+    return {"Refund order 7.": "await tools.refund({ id: 7 })"}.get(prompt, prompt)
+
+
 def main(turn):
     """The argument is a script, `approve` or `deny`. A turn gives the calls that wait, or the model's last reply."""
     seen = []
