@@ -1,6 +1,9 @@
 /* Works out, for each split of a compiled pattern, which characters each branch can start with.
    The matcher then keeps a way back only where both can. */
 
+/* How much of its stack the matcher searches for an earlier save. Each takes two elements. */
+#define RE_RECENT_SAVES 64
+
 /* Exact for ASCII. `has_others` is false only if no other character is in it. */
 typedef struct __attribute__((packed)) {
     uint64_t ascii[2];
