@@ -1,7 +1,7 @@
 //! Checking and rewriting a script, which need no engine and no event loop.
 
 use fuelcell::Findings;
-use fuelcell::guard::{Issue, Transformer};
+use fuelcell::guard::{Issue, Refusal, Transformed, Transformer};
 use serde::Serialize;
 
 use crate::options::Options;
@@ -20,13 +20,21 @@ pub fn check(options: &str, script: &str) -> Result<String> {
 /// # Errors
 /// If the [options](fuelcell::guard::TransformOptions) are faulty.
 pub fn transform(options: &str, script: &str) -> Result<String> {
+    write_transformed(Transformer::new(read(options)?)?.transform(script))
+}
+
+/// A transformer's outcome, as [`transform`] gives it.
+///
+/// # Errors
+/// None in practice.
+pub fn write_transformed(outcome: Result<Transformed, Refusal>) -> Result<String> {
     #[derive(Serialize)]
     #[serde(rename_all = "lowercase")]
     enum Outcome {
         Code(String),
         Issues(Vec<Issue>),
     }
-    write(&match Transformer::new(read(options)?)?.transform(script) {
+    write(&match outcome {
         Ok(transformed) => Outcome::Code(transformed.code),
         Err(refusal) => Outcome::Issues(refusal.issues),
     })

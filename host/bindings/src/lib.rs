@@ -20,7 +20,7 @@ pub use agent::Agent;
 pub use bridge::{Answer, Bridge, CallInfo, Letter, Message, Work};
 pub use fuelcell::BoxError as Error;
 pub use fuelcell_cli::run as command;
-pub use guard::{check, transform};
+pub use guard::{check, transform, write_transformed};
 pub use live::LiveRun;
 pub use sandbox::Sandbox;
 pub use schema::schema;

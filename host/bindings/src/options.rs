@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::path::PathBuf;
 use std::time::Duration;
 
-use fuelcell::guard::TextRule;
+use fuelcell::guard::{Preset, TextRule, Validator};
 use fuelcell::{Json, Level, Limit, SandboxBuilder};
 use fuelcell_mcp::Config;
 use serde::Deserialize;
@@ -29,6 +29,8 @@ pub struct Options {
     globals: BTreeMap<String, Json>,
     prelude: Option<String>,
     time_zone: Option<String>,
+    /// The language of scripts, if it is not to follow the level.
+    preset: Option<Preset>,
     validate: Option<bool>,
     transform: Option<bool>,
     text_rules: Vec<TextRule>,
@@ -69,6 +71,8 @@ impl Options {
         builder = it.globals.into_iter().fold(builder, |to, (name, value)| to.global(name, value));
         builder = it.prelude.into_iter().fold(builder, SandboxBuilder::prelude);
         builder = it.time_zone.into_iter().fold(builder, SandboxBuilder::time_zone);
+        builder =
+            it.preset.map(Validator::preset).into_iter().fold(builder, SandboxBuilder::validator);
         builder = it.validate.into_iter().fold(builder, SandboxBuilder::validate);
         builder = it.transform.into_iter().fold(builder, SandboxBuilder::transform);
         builder = it.text_rules.into_iter().fold(builder, SandboxBuilder::text_rule);

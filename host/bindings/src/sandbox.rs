@@ -1,9 +1,10 @@
 //! A sandbox with its MCP servers, and what a host may ask of it.
 
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use fuelcell::{
-    CancellationToken, Findings, Report, Request, Run, RunError, SandboxBuilder, Tools,
+    CancellationToken, Findings, Limit, Report, Request, Run, RunError, SandboxBuilder, Tools,
 };
 use fuelcell_mcp::{Config, Servers};
 use schemars::JsonSchema;
@@ -80,6 +81,14 @@ impl Sandbox {
         let sandbox =
             Self(Arc::new(Shared { library, options, config, servers: PerProcess::new() }));
         sandbox.servers().map(|_| sandbox)
+    }
+
+    /// The value of each limit, as a JSON object.
+    ///
+    /// # Errors
+    /// None in practice.
+    pub fn limits(&self) -> Result<String> {
+        write(&BTreeMap::from(Limit::ALL.map(|limit| (limit, self.library().limit(limit)))))
     }
 
     pub(crate) fn library(&self) -> &fuelcell::Sandbox {

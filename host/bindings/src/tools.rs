@@ -100,6 +100,14 @@ impl Caller {
     }
 }
 
+#[derive(Deserialize)]
+struct Detailed {
+    message: String,
+    data: Json,
+    #[serde(default)]
+    unknown: bool,
+}
+
 async fn call_host(handler: Option<u32>, call: Call) -> Result<Json, ToolError> {
     let Some(handler) = handler else { return Err(ToolError::deferred()) };
     let message = |ticket| Message::Call { ticket, handler, call: (&call).into() };
@@ -107,6 +115,11 @@ async fn call_host(handler: Option<u32>, call: Call) -> Result<Json, ToolError> 
         Answer::Value(json) => Ok(Json::try_from(json)?),
         Answer::Error(message) => Err(ToolError::new(message)),
         Answer::Unknown(message) => Err(ToolError::unknown(message)),
+        Answer::Detailed(json) => {
+            let Detailed { message, data, unknown } = serde_json::from_str(&json)?;
+            let error = if unknown { ToolError::unknown(message) } else { ToolError::new(message) };
+            Err(error.with_data(data))
+        }
         Answer::Hidden(message) => Err(message.into()),
         Answer::Deferred => Err(ToolError::deferred()),
     }

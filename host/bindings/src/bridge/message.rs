@@ -87,6 +87,8 @@ pub enum Answer {
     Error(String),
     /// As `Error`, for a call that may have taken effect.
     Unknown(String),
+    /// As `Error` or `Unknown`, with data for the script: the JSON `{message, data, unknown?}`.
+    Detailed(String),
     /// A failure that the script must not read. The host has logged it.
     Hidden(String),
     /// The call waits for a ruling.
@@ -100,6 +102,7 @@ impl Answer {
             "value" => Self::Value(text),
             "error" => Self::Error(text),
             "unknown" => Self::Unknown(text),
+            "detailed" => Self::Detailed(text),
             "deferred" => Self::Deferred,
             _ => Self::Hidden(text),
         }
@@ -109,7 +112,9 @@ impl Answer {
     pub(crate) fn read<T: serde::de::DeserializeOwned>(self) -> crate::Result<T> {
         match self {
             Self::Value(json) => crate::read(&json),
-            Self::Error(text) | Self::Unknown(text) | Self::Hidden(text) => Err(text.into()),
+            Self::Error(text) | Self::Unknown(text) | Self::Detailed(text) | Self::Hidden(text) => {
+                Err(text.into())
+            }
             Self::Deferred => Err("only a tool can defer its answer".into()),
         }
     }

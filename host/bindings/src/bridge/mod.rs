@@ -52,6 +52,15 @@ impl Work {
     {
         Self(Box::new(|host, cancel| work(host, cancel).boxed()))
     }
+
+    /// The same work, cancelled before its script can call a tool.
+    #[must_use]
+    pub fn cancelled(self) -> Self {
+        Self(Box::new(|host, cancel| {
+            cancel.cancel();
+            (self.0)(host, cancel)
+        }))
+    }
 }
 
 impl Bridge {
@@ -105,6 +114,12 @@ impl Bridge {
     pub fn take(&mut self) -> Vec<Letter> {
         self.allowance = ALLOWANCE;
         self.letters()
+    }
+
+    /// Whether jobs now go to other threads, until the next [`take`](Self::take). A host spares them
+    /// that hop if it first lets its event loop turn.
+    pub fn is_spent(&self) -> bool {
+        self.allowance.is_zero()
     }
 
     fn advance(

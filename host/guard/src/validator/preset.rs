@@ -1,10 +1,13 @@
 //! The two ready-made lists of rules.
 
+use serde::Deserialize;
+
 use super::{Rule, Validator, rules::*};
 use crate::Severity;
 
 /// A language for scripts.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
+#[serde(rename_all = "lowercase")]
 pub enum Preset {
     /// A subset for orchestrating tools: no functions but arrows, no open-ended loops, no timers,
     /// no global object or prototypes, and literal tool names.
@@ -32,7 +35,7 @@ impl Validator {
         ];
         if is_subset {
             let subset: [Box<dyn Rule>; 5] = [
-                Box::new(DisallowedIdentifier::new(["setTimeout", "setInterval", "process"])),
+                Box::new(DisallowedIdentifier::new(DisallowedIdentifier::AGENT_SCRIPT)),
                 Box::new(NoGlobalObject),
                 Box::new(NoPrototypeAccess),
                 Box::new(NoUserFunctions::default()),

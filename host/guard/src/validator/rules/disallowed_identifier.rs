@@ -9,6 +9,9 @@ pub struct DisallowedIdentifier {
 }
 
 impl DisallowedIdentifier {
+    /// The names that [AgentScript](crate::Preset::AgentScript) refuses.
+    pub const AGENT_SCRIPT: [&str; 3] = ["setTimeout", "setInterval", "process"];
+
     /// Refuses these names.
     pub fn new(names: impl IntoIterator<Item = impl Into<String>>) -> Self {
         Self { names: names.into_iter().map(Into::into).collect() }
