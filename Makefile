@@ -1,6 +1,7 @@
-.PHONY: help build fmt lint test interop dates ci audit guest wheel package bench differential sanitize test262
+.PHONY: help build fmt lint test interop dates ci audit guest wheel npm package bench differential sanitize test262
 RELEASE := $(or $(CARGO_TARGET_DIR),$(CURDIR)/target)/release/fuelcell
 DEBUG := $(or $(CARGO_TARGET_DIR),$(CURDIR)/target)/debug/fuelcell
+ADDON := libfuelcell_node.$(if $(filter Darwin,$(shell uname)),dylib,so)
 NOTICES := host/runtime/guest/NOTICES.txt
 DIFFERENTIAL := node tests/differential/run.mjs
 WITH_GUEST := .ci/with-node tests/differential/with-guest
@@ -33,6 +34,7 @@ interop: ## Test the Python package, the MCP server, the service example, the Py
 	cargo run --bin fuelcell -- run examples/team.js --tools examples/tools.json
 	cargo build --workspace --lib
 	host/python/check $(dir $(DEBUG))libfuelcell_python.so
+	host/node/scripts/check $(dir $(DEBUG))$(ADDON)
 	tests/mcp/run $(DEBUG)
 	.ci/with-node cargo test --test cli -- --ignored
 	.ci/with-node examples/hosts/check $(DEBUG)
@@ -56,11 +58,17 @@ guest: ## Rebuild the embedded guest, installing its toolchain first
 wheel: ## Build the Python package's wheel and sdist in dist/
 	host/python/build --release
 
-package: wheel ## Install and use the packages outside the checkout
+npm: ## Build the Node package's tarballs in dist/
+	cargo build --release -p fuelcell-node
+	host/node/scripts/build $(dir $(RELEASE))$(ADDON)
+	host/node/scripts/pack dist
+
+package: wheel npm ## Install and use the packages outside the checkout
 	tests/package/python dist/fuelcell_sandbox-*.whl
 	CARGO_TARGET_DIR=$(dir $(RELEASE))../python-source MATURIN_PEP517_ARGS='--profile dev' tests/package/python git+file://$(CURDIR)
 	cargo check -p fuelcell -p fuelcell-mcp --no-default-features
 	tests/package/check
+	tests/package/npm dist/*.tgz
 
 differential: build ## Compare a million generated programs with Node, and fewer on two other builds of the guest
 	.ci/with-node $(DIFFERENTIAL) $(RELEASE) --programs 1000000
@@ -79,10 +87,13 @@ test262: build $(TEST262) ## Run test262, and fail on any change from tests/test
 $(TEST262):
 	git clone --filter=blob:none https://github.com/tc39/test262 $@
 
-bench: build wheel ## Run every benchmark
+bench: build wheel npm ## Run every benchmark
 	tests/bench/run --fuelcell $(RELEASE)
 	tests/bench/run --fuelcell $(RELEASE) --workloads tests/bench/tuned
 	tests/bench/run --fuelcell $(RELEASE) --workloads tests/bench/unseen
+	tests/bench/run --fuelcell $(RELEASE) --package host/node
+	tests/bench/run --fuelcell $(RELEASE) --package host/node --workloads tests/bench/tuned
+	tests/bench/run --fuelcell $(RELEASE) --package host/node --workloads tests/bench/unseen
 	tests/bench/run startup $(RELEASE)
 	tests/bench/run guard
 	tests/bench/python dist/fuelcell_sandbox-*.whl

@@ -7,6 +7,7 @@
 //! | `sh` | Each line builds, tests or measures, and the Makefile or `tests/package/check` runs it |
 //! | `rust` | The page is a doctest of `tests/manual` |
 //! | `python` | `host/python/tests/adapters/test_manual.py` runs it |
+//! | `ts` | `host/node/test/node24/manual.test.mjs` checks its types, and runs it |
 //! | `text` | None: it is a diagram |
 //!
 //! A command follows `$ `, and goes on over lines that start with `> `. In its output `[..]` stands
@@ -57,6 +58,8 @@ fn no_block_goes_unchecked() {
             || page == "docs/library.md" && command.starts_with("cargo add")
             // `make package` builds the wheel, and installs it and a clone with pip.
             || page == "docs/python.md" && ["make wheel", "pip install ."].contains(&command)
+            // `make package` builds these tarballs, and `tests/package/npm` takes the line that installs them.
+            || page == "docs/node.md" && (command.ends_with(" npm") || command.starts_with("npm install"))
             // These need an outside test set, or minutes of fuzzing.
             || ["test262", "tests/fuzz/run"].iter().any(|word| command.contains(word))
     };
@@ -65,7 +68,7 @@ fn no_block_goes_unchecked() {
         for Block { language, file, text: block } in blocks(&text) {
             let is_checked = match (language, file) {
                 ("console" | "text", None) => true,
-                ("python", None) => page == "README.md" || page.starts_with("docs/"),
+                ("python" | "ts", None) => page == "README.md" || page.starts_with("docs/"),
                 ("js", None) => page == GUARD,
                 ("rust", None) => read("tests/manual/src/lib.rs").contains(&format!("../{page}")),
                 ("sh", None) => block.lines().all(|line| is_run(&page, line)),

@@ -1,0 +1,61 @@
+import { Attendant } from './attendant.js';
+import { perform } from './bridge.js';
+import { decode } from './decode.js';
+import { encodeOptions } from './encode.js';
+import { refuseOthers } from './error.js';
+import { native, type NativeAgent } from './native.js';
+import type { Attendance, Journal, Resumption } from './options.js';
+import type { Sandbox } from './sandbox.js';
+import type { Definition, Namespace, Reply, State } from './schema.js';
+import { attendance, resumption } from './task.js';
+
+export interface AgentOptions {
+  /** The most characters of a reply: 24,000 by default. */
+  budget?: number;
+  /** Declarations that are longer than this together are left to `search_tools`: 10,000 by default. */
+  maxDescription?: number;
+  /** What each namespace is for. */
+  namespaces?: Namespace[];
+  /** What earlier scripts of the conversation stored. */
+  state?: State;
+}
+
+interface OwnState {
+  /** Stands in for the agent's state, for a caller that keeps it elsewhere. The reply has the new one. */
+  state?: State;
+}
+
+/** A model's side of a sandbox, for one conversation: its tools, their replies, and what its scripts store. */
+export class Agent<Context = any> {
+  readonly #sandbox: Sandbox<Context>;
+  readonly #agent: NativeAgent;
+
+  constructor(sandbox: Sandbox<Context>, options: AgentOptions = {}) {
+    this.#sandbox = sandbox;
+    this.#agent = new native.Agent(sandbox.native, encodeOptions(options));
+  }
+
+  /** What the conversation's scripts have stored. */
+  get state(): State {
+    return decode(this.#agent.state());
+  }
+
+  /** The tools to give the model: `run_script`, and `search_tools` if there are many to call. */
+  definitions(): Promise<Definition[]> {
+    return perform(this.#agent, 'definitions');
+  }
+
+  /** Answers a model's call, whose arguments are an object or its JSON text. */
+  async call(name: string, args: unknown, { state, ...given }: Attendance<Context> & OwnState = {}): Promise<Reply> {
+    const { options, others } = attendance(given);
+    refuseOthers(others);
+    const call = { name, arguments: args ?? null, state, options };
+    return perform(this.#agent, { call }, new Attendant(this.#sandbox.hooks, given));
+  }
+
+  /** Goes on with a call whose run paused, from the journal in its reply's `report`. */
+  async resume(journal: Journal, { state, ...given }: Resumption<Context> & OwnState = {}): Promise<Reply> {
+    const resume = { ...resumption(journal, given), state };
+    return perform(this.#agent, { resume }, new Attendant(this.#sandbox.hooks, given));
+  }
+}

@@ -1,0 +1,22 @@
+// JSON text to JavaScript values, with the digits of large integers kept.
+import { randomUUID } from 'node:crypto';
+
+const MAY_HAVE_LARGE_INTEGER = /[^\d.]\d{16}/;
+const TOKENS = /\\.|"|(?<![\d.eE+-])-?\d{16,}(?![\d.eE])/g;
+
+/** Reads a list or an object. An integer that a number cannot hold becomes a BigInt. */
+export function decode(json: string): any {
+  if (!MAY_HAVE_LARGE_INTEGER.test(json)) return JSON.parse(json);
+  // A reviver cannot see the source in Node 20, so the digits pass as a string that no script can forge.
+  const mark = randomUUID();
+  let isInString = false;
+  const marked = json.replace(TOKENS, token => {
+    if (token === '"') isInString = !isInString;
+    const isLarge = !isInString && token !== '"' && !Number.isSafeInteger(Number(token));
+    return isLarge ? `"${mark}${token}"` : token;
+  });
+  if (marked.length === json.length) return JSON.parse(json);
+  return JSON.parse(marked, (_, value) =>
+    typeof value === 'string' && value.startsWith(mark) ? BigInt(value.slice(mark.length)) : value,
+  );
+}

@@ -1,0 +1,132 @@
+//! The jobs of one Node environment, and their letters as JSON lists.
+
+use std::collections::HashMap;
+use std::sync::{Arc, Mutex, PoisonError};
+
+use fuelcell_bindings::{self as bindings, Answer, CallInfo, Letter, Message};
+use napi::bindgen_prelude::{Either, Either3, Function};
+use napi::threadsafe_function::{ThreadsafeFunction, ThreadsafeFunctionCallMode::NonBlocking};
+use napi::{Env, Result, Status};
+use napi_derive::napi;
+
+use crate::sandbox::{Agent, LiveRun, Sandbox};
+use crate::{invalid, write};
+
+/// A little under the longest string that V8 can hold.
+const MAX_OUTCOME_BYTES: usize = 500 << 20;
+
+/// It starts out weak, which lets the process end. Making one also keeps the addon from being
+/// unloaded under Rust's threads when a worker ends.
+type Notify = ThreadsafeFunction<(), (), (), Status, false, true>;
+
+/// Most steps give one letter, and an array would cost as much again.
+type Letters = Either<String, Vec<String>>;
+
+#[napi]
+pub struct Bridge {
+    jobs: bindings::Bridge,
+    notify: Arc<Mutex<Notify>>,
+    /// The runs that have started, by job, until JavaScript reads their letters.
+    started: HashMap<u32, bindings::LiveRun>,
+}
+
+#[napi]
+impl Bridge {
+    #[napi(constructor)]
+    pub fn new(notify: Function<(), ()>) -> Result<Self> {
+        let notify: Notify = notify.build_threadsafe_function().weak().build()?;
+        let notify = Arc::new(Mutex::new(notify));
+        let shared = Arc::clone(&notify);
+        let call = move || {
+            shared.lock().unwrap_or_else(PoisonError::into_inner).call((), NonBlocking);
+        };
+        let jobs = bindings::Bridge::new(call).map_err(invalid)?;
+        Ok(Self { jobs, notify, started: HashMap::new() })
+    }
+
+    #[napi]
+    pub fn keep_alive(&self, env: &Env, is_busy: bool) -> Result<()> {
+        let mut notify = self.notify.lock().unwrap_or_else(PoisonError::into_inner);
+        #[allow(deprecated, reason = "the other way is a new function for each busy spell")]
+        if is_busy { notify.refer(env) } else { notify.unref(env) }
+    }
+
+    #[napi(catch_unwind)]
+    pub fn begin(
+        &mut self,
+        job: u32,
+        target: Either3<&Sandbox, &Agent, &LiveRun>,
+        operation: String,
+        is_cancelled: bool,
+    ) -> Result<Letters> {
+        let work = match target {
+            Either3::A(sandbox) => sandbox.0.work(&operation),
+            Either3::B(agent) => agent.0.work(&operation),
+            Either3::C(run) => run.0.work(&operation),
+        };
+        let work = work.map_err(invalid)?;
+        self.advance(|jobs| jobs.begin(job, if is_cancelled { work.cancelled() } else { work }))
+    }
+
+    #[napi(catch_unwind)]
+    pub fn answer(&mut self, ticket: u32, kind: String, text: String) -> Result<Letters> {
+        self.advance(|jobs| jobs.answer(ticket, Answer::new(&kind, text)))
+    }
+
+    #[napi(catch_unwind)]
+    pub fn cancel(&mut self, job: u32) -> Result<Letters> {
+        self.advance(|jobs| jobs.cancel(job))
+    }
+
+    #[napi(catch_unwind)]
+    pub fn discard(&mut self, job: u32) -> Result<Letters> {
+        self.advance(|jobs| jobs.discard(job))
+    }
+
+    #[napi]
+    pub fn take(&mut self) -> Result<Letters> {
+        self.advance(bindings::Bridge::take)
+    }
+
+    #[napi]
+    pub fn take_started(&mut self, job: u32) -> Option<LiveRun> {
+        self.started.remove(&job).map(LiveRun)
+    }
+
+    fn advance(
+        &mut self,
+        step: impl FnOnce(&mut bindings::Bridge) -> Vec<Letter>,
+    ) -> Result<Letters> {
+        let letters = step(&mut self.jobs).into_iter().map(|letter| self.write(letter));
+        let mut letters = letters.collect::<Result<Vec<_>>>()?;
+        letters.extend(self.jobs.is_spent().then(|| r#"["spent"]"#.into()));
+        Ok(if letters.len() == 1 { Either::A(letters.remove(0)) } else { Either::B(letters) })
+    }
+
+    fn write(&mut self, (job, message): Letter) -> Result<String> {
+        let call = |CallInfo { id, tool, args, key }| (id, tool, key, args);
+        match message {
+            Message::Call { ticket, handler, call: it } => {
+                write(&("call", job, ticket, call(it), handler))
+            }
+            Message::Judge { ticket, call: it, history } => {
+                Ok(format!(r#"["judge",{job},{ticket},{},{history}]"#, write(&call(it))?))
+            }
+            Message::Append { ticket, run_id, index, lines } => {
+                write(&("append", job, ticket, run_id, index, lines))
+            }
+            Message::Ask { ticket, pending } => Ok(format!(r#"["ask",{job},{ticket},{pending}]"#)),
+            Message::Abandon { ticket } => write(&("abandon", job, ticket)),
+            Message::Event(event) => Ok(format!(r#"["event",{job},{event}]"#)),
+            Message::Started(run) => {
+                self.started.insert(job, run);
+                write(&("started", job))
+            }
+            Message::Done(outcome) if outcome.len() > MAX_OUTCOME_BYTES => {
+                write(&("failed", job, "the run has ended, and its report is too large for Node"))
+            }
+            Message::Done(outcome) => Ok(format!(r#"["done",{job},{outcome}]"#)),
+            Message::Failed(reason) => write(&("failed", job, reason)),
+        }
+    }
+}
