@@ -45,15 +45,22 @@ export class LiveRun<Value = unknown> {
 
   /** The run's events from this number on, past ones included, until it has ended. */
   async *events(from = 0): AsyncGenerator<NumberedEvent, void> {
-    let queue!: ReadableStreamDefaultController<NumberedEvent>;
-    const stream = new ReadableStream<NumberedEvent>({
-      start: controller => void (queue = controller),
-      cancel: () => job.discard(),
-    });
-    const settlers = { resolve: () => queue.close(), reject: (error: Error) => queue.error(error) };
-    const job = new Job({ hear: event => queue.enqueue(event) }, settlers);
+    // A stream takes quadratic time over a long backlog, so this takes all that has come at once.
+    const heard: NumberedEvent[] = [];
+    let wake = () => {};
+    let ending: { error?: Error } | undefined;
+    const end = (error?: Error) => ((ending = { error }), wake());
+    const job = new Job({ hear: event => (heard.push(event), wake()) }, { resolve: () => end(), reject: end });
     job.begin(this.#run, { events: from });
-    yield* stream;
+    try {
+      while (heard.length > 0 || !ending) {
+        if (heard.length === 0) await new Promise<void>(resolve => (wake = resolve));
+        yield* heard.splice(0);
+      }
+    } finally {
+      job.discard();
+    }
+    if (ending.error) throw ending.error;
   }
 
   [Symbol.asyncIterator](): AsyncGenerator<NumberedEvent, void> {
