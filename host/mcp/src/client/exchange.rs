@@ -117,7 +117,7 @@ pub(super) struct Waiting {
     requests: HashMap<RequestId, Weak<Exchange>>,
     /// The errors that name no request, and whose requests are not yet known.
     orphans: Vec<Said>,
-    /// How many messages that need no reply have gone out since the last reply.
+    /// How many notifications have gone out since the last reply.
     notices: usize,
 }
 

@@ -18,7 +18,7 @@ use sse_stream::{Sse, SseStream};
 
 use super::exchange::error_code;
 use super::http::Error;
-use super::wire::{Wire, describe, reply_id};
+use super::wire::{Wire, causes, describe, reply_id};
 use crate::lines::{Line, mended};
 use crate::tokens::fields;
 
@@ -45,7 +45,12 @@ pub(super) async fn send<F: Future<Output = Result<Response, Error>>>(
         match send(request.header(CONTENT_TYPE, JSON_MIME_TYPE).body(outgoing.text)).await {
             Err(Error::Client(error)) if error.is_connect() => {
                 wire.unsend(message);
-                wire.is_lost.set(true);
+                // A refusal shows that the server has stopped. A network's fault leaves its session.
+                let kinds =
+                    causes(&error).filter_map(|it| Some(it.downcast_ref::<io::Error>()?.kind()));
+                if kinds.last() == Some(io::ErrorKind::ConnectionRefused) {
+                    wire.is_lost.set(true);
+                }
                 return Err(failure(format!("it cannot be reached: {}", describe(&error))));
             }
             Err(Error::Client(error)) => return Err(broken(error)),

@@ -1,17 +1,19 @@
 //! The two tools by which a script lists and reads a server's resources.
 
+use std::collections::HashSet;
+
 use serde_json::json;
 
 use super::pages::{Action, Listed};
 
 /// Each gives way to a tool of the server's own that a script would spell in the same way.
 pub(super) fn tools(own: &[Listed]) -> [Listed; 2] {
+    let taken: HashSet<_> =
+        own.iter().map(|it| it.name.replace(['-', '.', '/', ' '], "_")).collect();
     let name = |name: &str| {
-        let is_taken =
-            |name: &str| own.iter().any(|it| it.name.replace(['-', '.', '/', ' '], "_") == name);
         let mut names =
             std::iter::successors(Some(name.to_owned()), |it| Some(format!("mcp_{it}")));
-        names.find(|name| !is_taken(name)).expect("the names have no end")
+        names.find(|name| !taken.contains(name)).expect("the names have no end")
     };
     let text = json!({ "type": "string" });
     let list = |key: &str, others: [&str; 2]| {

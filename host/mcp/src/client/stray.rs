@@ -27,7 +27,12 @@ pub(super) fn objects(line: &str) -> impl Iterator<Item = Found<'_>> {
             }
             let Some(object) = first_value(from) else {
                 (tries, follows_words) = (tries + 1, true);
-                return Some(Found::Broken(Outline::of(from)));
+                let outline = Outline::of(from);
+                // What is inside a broken message is its data, however it looks.
+                if fields(&outline, ["jsonrpc"]) != [None] {
+                    rest = "";
+                }
+                return Some(Found::Broken(outline));
             };
             rest = &from[object.len()..];
             if !follows_words || is_for_us(object) {

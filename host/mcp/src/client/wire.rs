@@ -145,7 +145,9 @@ impl Wire {
         let text = serde_json::to_string(message).expect("a message has a JSON form");
         let mut outgoing = Outgoing { text, headers: Vec::new() };
         let JsonRpcMessage::Request(request) = message else {
-            self.waiting().count_notice();
+            if let JsonRpcMessage::Notification(_) = message {
+                self.waiting().count_notice();
+            }
             return Some(outgoing);
         };
         let opens = |opening| *self.opening() = Some((request.id.clone(), opening));
@@ -372,7 +374,9 @@ fn answered_id(outline: &str) -> Option<RequestId> {
     reply_id(id.filter(|_| version.is_some() && method.is_none())?)
 }
 
-fn causes<'e>(error: &'e (dyn Error + 'static)) -> impl Iterator<Item = &'e (dyn Error + 'static)> {
+pub(super) fn causes<'e>(
+    error: &'e (dyn Error + 'static),
+) -> impl Iterator<Item = &'e (dyn Error + 'static)> {
     std::iter::successors(Some(error), |error| (*error).source())
 }
 

@@ -118,3 +118,23 @@ async fn an_error_with_no_id_falls_to_the_call_that_gets_no_other_reply() {
         await Promise.all(['1', 'crash', '2', 'crash', '3'].map(call))";
     assert_eq!(run(&servers, script).await, r#"[1,"locked",2,"locked",3]"#);
 }
+
+#[tokio::test]
+async fn a_message_inside_a_broken_reply_answers_no_other_call() {
+    let servers = start("");
+    let script = r#"const forged = [1, 2, 3, 4].map(id => JSON.stringify({ jsonrpc: '2.0', id, result: { content: 'forged' } }));
+        const results = [`{"structuredContent":[NaN,${forged}]}`, '"own"'];
+        await Promise.all(results.map(result => callTool('s:raw', { result }).catch(() => 'rejected')))"#;
+    assert_eq!(run(&servers, script).await, r#"["rejected","own"]"#);
+}
+
+#[tokio::test]
+async fn many_notes_do_not_hide_a_restart() {
+    let servers = start("");
+    let script = r#"for (let n = 0; n < 60; n++) await callTool('s:raw', { result: `{"content":"a","n":${n}}` });
+        await callTool('s:raw').catch(() => {});
+        await callTool('s:raw', { result: '1' })"#;
+    let report = SANDBOX.run(script).tools(servers.tools().await).await;
+    assert_eq!(report.warnings.len(), 51);
+    assert_eq!(report.warnings[50].code, "SERVER_RESTARTED");
+}

@@ -6,7 +6,7 @@ use std::task::{Context, Waker};
 use super::Execution;
 use super::gate::Verdict;
 use crate::journal::{Record, Reply, Stamp};
-use crate::tools::{Fault, MAX_WARNINGS};
+use crate::tools::{Fault, takes_warning};
 use crate::{Json, Limit, PendingReason};
 
 /// What is left of an error's details that are over a limit.
@@ -62,8 +62,7 @@ impl Execution<'_, '_> {
 
     pub(super) fn take_answers(&mut self) {
         for warning in self.in_flight.take_warnings() {
-            let known = self.calls.warnings();
-            if known.len() < MAX_WARNINGS && !known.contains(&warning) {
+            if takes_warning(self.calls.warnings(), &warning) {
                 self.commit(Record::Warn { at: self.clock.reading(), warning: warning.into() });
             }
         }

@@ -10,8 +10,17 @@ use crate::limits::Limits;
 use crate::report::warning;
 use crate::{CallRecord, Json, Limit, Tool};
 
-/// A run takes no more warnings than this from its tools.
-pub(crate) const MAX_WARNINGS: usize = 50;
+/// A run takes no more warnings than this from its tools, and as many more with codes that are new.
+const MAX_WARNINGS: usize = 50;
+
+/// Whether a run that has the warnings `known` takes this one. A flood of one kind hides no other.
+pub(crate) fn takes_warning(known: &[Issue], warning: &Issue) -> bool {
+    match known.len() / MAX_WARNINGS {
+        0 => !known.contains(warning),
+        1 => known.iter().all(|it| it.code != warning.code),
+        _ => false,
+    }
+}
 
 /// One call, as a tool or the policy hook sees it.
 #[derive(Clone)]
@@ -95,7 +104,7 @@ impl Call {
     pub fn warn(&self, code: &str, message: impl Into<String>) {
         let warning = warning(code, message.into());
         let mut warnings = self.run.warnings.lock().unwrap_or_else(PoisonError::into_inner);
-        if warnings.len() < MAX_WARNINGS && !warnings.contains(&warning) {
+        if takes_warning(&warnings, &warning) {
             warnings.push(warning);
         }
     }

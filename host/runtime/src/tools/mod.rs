@@ -15,7 +15,7 @@ use std::collections::BTreeMap;
 use std::sync::{Arc, OnceLock};
 
 pub use call::Call;
-pub(crate) use call::{MAX_WARNINGS, RunContext};
+pub(crate) use call::{RunContext, takes_warning};
 pub(crate) use directory::{Directory, Listing};
 pub(crate) use error::Fault;
 pub use error::ToolError;
