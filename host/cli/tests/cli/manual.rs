@@ -20,6 +20,7 @@ use std::path::Path;
 use crate::{BINARY, Desk, Output, repository};
 
 const MCP: &str = "docs/mcp.md";
+const SERVERS: &str = "docs/servers.md";
 const PORTABLE: &str = "docs/portable.md";
 const SERVICE: &str = "examples/service/README.md";
 /// Its two `js` blocks are a script before and after the transformer.
@@ -27,14 +28,15 @@ const GUARD: &str = "docs/guard.md";
 
 #[test]
 fn the_commands_that_need_only_rust_print_what_is_shown() {
-    let pages = pages().into_iter().filter(|page| ![MCP, PORTABLE, SERVICE].contains(&&**page));
+    let pages =
+        pages().into_iter().filter(|page| ![MCP, SERVERS, PORTABLE, SERVICE].contains(&&**page));
     assert!(pages.map(|page| run(&page)).sum::<usize>() > 10);
 }
 
 #[test]
 #[ignore = "needs what `make interop` installs"]
 fn the_commands_that_need_more_print_what_is_shown() {
-    for page in [MCP, SERVICE, PORTABLE] {
+    for page in [MCP, SERVERS, SERVICE, PORTABLE] {
         assert!(run(page) > 0);
     }
 }

@@ -2,6 +2,7 @@
 
 use std::path::Path;
 use std::sync::{Arc, Mutex, MutexGuard};
+use std::time::Duration;
 
 use reqwest::header::WWW_AUTHENTICATE;
 use reqwest::{RequestBuilder, Response, StatusCode};
@@ -20,6 +21,8 @@ type Error = StreamableHttpError<reqwest::Error>;
 
 /// A refusal's own text is left out past this. Cutting it could hide a secret from the mask.
 const MAX_REASON_BYTES: usize = 1000;
+/// How long closing waits for a renewal.
+const MAX_SETTLING: Duration = Duration::from_secs(5);
 
 /// One entry's standing with its server. It outlives the connections.
 pub(crate) struct Account {
@@ -158,7 +161,7 @@ impl Account {
 
     /// Waits for a renewal that is under way.
     pub async fn settle(&self) {
-        drop(self.renewing.lock().await);
+        _ = tokio::time::timeout(MAX_SETTLING, self.renewing.lock()).await;
     }
 
     async fn refresh(&self, stale: Option<String>) -> Result<Option<String>, String> {
@@ -185,6 +188,7 @@ impl Account {
                 let grant = Grant { credentials: issuer.credentials().await, ..(*grant).clone() };
                 grant.mask();
                 lock.save(&grant).map_err(explain)?;
+                self.load();
                 Ok(grant.token().map(Into::into))
             }
             Err(AuthError::TokenRefreshRejected(_)) => lock.remove().map(|_| None).map_err(explain),

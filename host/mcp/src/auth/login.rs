@@ -6,6 +6,7 @@ use std::sync::Arc;
 
 use reqwest::StatusCode;
 use reqwest::header::ACCEPT;
+use rmcp::model::ProtocolVersion;
 use rmcp::transport::auth::OAuthClientConfig;
 use serde_json::json;
 use url::Url;
@@ -189,14 +190,27 @@ impl fmt::Debug for Login {
 }
 
 /// Asks for the tools with no token, to learn how the server wants to be signed in to. Some
-/// servers let anyone shake hands.
+/// servers let anyone shake hands, and some look at the protocol's version before the token.
 async fn knock(url: &str, headers: &Headers) -> Result<(StatusCode, Option<String>), String> {
-    let request =
-        http::client(url)?.post(url).headers(http::headers(headers)?.into_iter().collect());
-    let request = request.header(ACCEPT, "application/json, text/event-stream").timeout(TIMEOUT);
-    let response =
-        request.json(&json!({ "jsonrpc": "2.0", "id": 0, "method": "tools/list" })).send();
-    let response = response.await.map_err(explain)?;
+    let (client, headers) = (http::client(url)?, http::headers(headers)?);
+    let ask = async |version: ProtocolVersion| {
+        let meta = json!({
+            "io.modelcontextprotocol/protocolVersion": version,
+            "io.modelcontextprotocol/clientCapabilities": {},
+        });
+        let params = if version.has_initialize() { json!({}) } else { json!({ "_meta": meta }) };
+        let request = client.post(url).headers(headers.clone().into_iter().collect());
+        let request = request
+            .header(ACCEPT, "application/json, text/event-stream")
+            .header("MCP-Protocol-Version", version.as_str())
+            .header("Mcp-Method", "tools/list")
+            .json(&json!({ "jsonrpc": "2.0", "id": 0, "method": "tools/list", "params": params }));
+        request.timeout(TIMEOUT).send().await.map_err(explain)
+    };
+    let mut response = ask(ProtocolVersion::LATEST).await?;
+    if response.status() == StatusCode::BAD_REQUEST {
+        response = ask(ProtocolVersion::V_2025_06_18).await?;
+    }
     Ok((response.status(), challenge(&response)))
 }
 

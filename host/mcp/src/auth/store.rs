@@ -17,6 +17,8 @@ use crate::stamp::Stamp;
 /// A token is renewed this long before it expires, or half way through a short life.
 const MARGIN_SECONDS: u64 = 30;
 const LOCK_INTERVAL: Duration = Duration::from_millis(20);
+/// Two minutes of them, as a renewal makes a few requests that may each take half a minute.
+const LOCK_TRIES: u32 = 6000;
 
 /// What a sign-in gives, and what it takes to renew that.
 #[derive(Clone, Serialize, Deserialize)]
@@ -90,13 +92,14 @@ impl Store {
         // The grant's own file is replaced, so it cannot hold the lock.
         let file = File::create(path.with_extension("lock"))?;
         // A wait that blocks could not be cancelled.
-        loop {
+        for _ in 0..LOCK_TRIES {
             match file.try_lock() {
                 Ok(()) => return Ok(Lock { path, _file: file }),
                 Err(TryLockError::WouldBlock) => tokio::time::sleep(LOCK_INTERVAL).await,
                 Err(TryLockError::Error(error)) => return Err(error),
             }
         }
+        Err(io::Error::other("another process keeps its tokens locked"))
     }
 }
 

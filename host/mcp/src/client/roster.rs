@@ -19,7 +19,7 @@ pub(super) struct Roster {
     refused: Vec<Failure>,
     /// Servers whose entries have changed or gone.
     retired: Vec<Weak<Upstream>>,
-    /// What the retired servers add to the version.
+    /// What retired servers and changes of the file add to the version.
     past_versions: u64,
     config: Config,
     warnings: BTreeSet<String>,
@@ -32,7 +32,7 @@ impl Roster {
         roster
     }
 
-    /// Grows whenever a server's list changes, or a server is retired.
+    /// Grows whenever a server's list changes, or the set of servers does.
     pub fn version(&self) -> u64 {
         self.past_versions + self.upstreams.iter().map(|it| it.version()).sum::<u64>()
     }
@@ -54,6 +54,7 @@ impl Roster {
 
     fn follow_config(&mut self) {
         let (mut running, refused) = (take(&mut self.upstreams), take(&mut self.refused));
+        let count = running.len();
         for (name, definition) in &self.config.servers {
             match definition {
                 Ok(definition) => {
@@ -66,7 +67,10 @@ impl Roster {
                 }
             }
         }
-        // Claude Code rewrites its file all the time, so only what is new is logged.
+        // Claude Code rewrites its file all the time, so only what is new counts, or is logged.
+        let is_same =
+            running.is_empty() && self.upstreams.len() == count && self.refused == refused;
+        self.past_versions += u64::from(!is_same);
         let failures = self.refused.iter().filter(|failure| !refused.contains(failure));
         failures.for_each(|failure| tracing::warn!("{failure}"));
         self.config.warnings.difference(&self.warnings).for_each(|it| tracing::warn!("{it}"));
@@ -76,7 +80,7 @@ impl Roster {
 
     /// Stops a server once the runs that began with its tools have ended.
     fn retire(&mut self, upstream: Arc<Upstream>) {
-        self.past_versions += upstream.version() + 1;
+        self.past_versions += upstream.version();
         self.retired.retain(|it| it.strong_count() > 0);
         self.retired.push(Arc::downgrade(&upstream));
         tokio::spawn(async move {

@@ -147,9 +147,9 @@ impl Upstream {
         let (done, wait_until, is_first) = {
             let mut state = self.state();
             let is_due = match &state.setback {
-                Some(setback) => {
-                    Instant::now() >= setback.retry_at || self.definition.has_new_login()
-                }
+                // A sign-in can mend a server, or show more of its tools.
+                _ if self.definition.has_new_login() => true,
+                Some(setback) => Instant::now() >= setback.retry_at,
                 None => self.is_stale.get(),
             };
             let has_expired = state.setback.is_none() && state.has_expired();
@@ -205,6 +205,10 @@ impl Upstream {
         let earlier = state.setback.take();
         match list {
             Ok(Offer { tools, freshness }) => {
+                if state.version == 0 {
+                    let names: Vec<&str> = tools.iter().map(|tool| &*tool.name).collect();
+                    self.definition.check_excluded(&self.name, &names);
+                }
                 // A new version costs a new index, and a list may expire before every run.
                 if state.version == 0 || !state.tools.iter().map(|it| &**it).eq(&tools) {
                     state.tools = tools.into_iter().map(Arc::new).collect();
@@ -268,12 +272,12 @@ impl Upstream {
 
     pub async fn close(&self) {
         self.closed.cancel();
-        self.definition.settle().await;
         let _turn = self.opening.lock().await;
         let link = self.state().link.take();
         if let Some(link) = link {
             link.close().await;
         }
+        self.definition.settle().await;
     }
 }
 

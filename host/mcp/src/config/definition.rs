@@ -62,6 +62,13 @@ impl Definition {
         self.filter.asks(tool, is_read_only)
     }
 
+    /// Warns of each excluded name that is none of `tools`, as a misspelt one excludes nothing.
+    pub fn check_excluded(&self, server: &str, tools: &[&str]) {
+        for name in self.filter.unmatched(tools) {
+            tracing::warn!("the MCP server `{server}` has no tool {name:?} to leave out");
+        }
+    }
+
     /// Whether someone has signed in or out since the server was last asked anything.
     pub fn has_new_login(&self) -> bool {
         match &self.endpoint {

@@ -3,6 +3,7 @@
 use std::env;
 use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
+use std::rc::Rc;
 
 use serde_json::{Map, Value};
 
@@ -33,7 +34,7 @@ const COMPANIONS: [(&str, &str); 5] = [
 pub(super) struct Document {
     pub entries: Map<String, Value>,
     /// What stands beside the entries.
-    pub settings: Value,
+    pub settings: Rc<Value>,
     pub rules: Vec<Rules>,
     /// Codex expands no variables.
     pub is_toml: bool,
@@ -41,7 +42,7 @@ pub(super) struct Document {
     pub project: Option<PathBuf>,
     /// What the relative path of a further file starts from.
     pub folder: PathBuf,
-    pub warning: Option<String>,
+    pub warnings: Vec<String>,
 }
 
 impl Document {
@@ -52,21 +53,23 @@ impl Document {
     ) -> Result<Self, ConfigError> {
         let is_toml = path.is_some_and(|it| it.extension().is_some_and(|it| it == "toml"))
             || text.lines().any(|it| it.trim_start_matches([' ', '[']).starts_with("mcp_servers"));
-        let settings = if is_toml { toml(&text)? } else { json(text)? };
+        let settings = Rc::new(if is_toml { toml(&text)? } else { json(text)? });
 
         let local = local_settings(&settings);
         let has_servers =
             |it: &Value| it["mcpServers"].as_object().is_some_and(|it| !it.is_empty());
-        let projects = settings["projects"].as_object().into_iter().flat_map(Map::values);
-        let warning = (!local.is_some_and(has_servers) && projects.into_iter().any(has_servers))
+        let mut projects = settings["projects"].as_object().into_iter().flat_map(Map::values);
+        let warning = (!local.is_some_and(has_servers) && projects.any(has_servers))
             .then(|| "the MCP servers under `projects` are for other folders than this".into());
 
-        let mut rules: Vec<Rules> = local.into_iter().chain([&settings]).map(Rules::own).collect();
+        let own = local.cloned().map(Rc::new).into_iter().chain([Rc::clone(&settings)]);
+        let mut rules: Vec<Rules> = own.map(Rules::own).collect();
         rules.extend(path.into_iter().flat_map(|path| companions(path, files)));
         let project = path.and_then(project);
         let folder = project.as_deref().or(path.and_then(Path::parent)).unwrap_or(Path::new(""));
         let (entries, folder) = (entries(&settings, local)?, folder.into());
-        Ok(Self { entries, settings, rules, is_toml, project, folder, warning })
+        let warnings = rules.iter().flat_map(|it| it.unmatched(&entries)).chain(warning).collect();
+        Ok(Self { entries, settings, rules, is_toml, project, folder, warnings })
     }
 
     /// The declaration of VS Code's `${input:id}`.

@@ -51,7 +51,7 @@ pub(super) fn define(
     for (name, supported) in UNSUPPORTED {
         if let Some(key) = keys.first(&[name]).filter(|it| !it.is_empty() && it.value != supported)
         {
-            return Err(key.fault("asks for what fuelcell does not support"));
+            return Err(key.unsupported());
         }
     }
 

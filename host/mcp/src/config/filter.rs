@@ -1,6 +1,6 @@
 //! Which of a server's tools a file lets scripts call, and which only with an approval.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use wildmatch::WildMatch;
 
@@ -14,7 +14,7 @@ pub(super) struct Filter {
     approval: Approval,
     approvals: BTreeMap<String, Approval>,
     /// What clients put before a tool's name in the next two lists, which cover all servers.
-    prefixes: Vec<String>,
+    prefixes: BTreeSet<String>,
     denied: Vec<WildMatch>,
     asked: Vec<WildMatch>,
 }
@@ -31,9 +31,11 @@ enum Approval {
 impl Filter {
     /// Gives warnings too.
     pub fn read(server: &str, keys: &mut Keys) -> Result<(Self, Vec<String>), String> {
-        let prefixes =
-            ["mcp__{}__", "mcp_{}_", "{}__", ""].map(|it| it.replace("{}", &spelt(server)));
-        let mut filter = Self { prefixes: prefixes.into(), ..Self::default() };
+        let prefixes = [server, &spelt(server)].map(|name| {
+            [format!("mcp__{name}__"), format!("mcp_{name}_"), format!("{name}__"), String::new()]
+        });
+        let mut filter =
+            Self { prefixes: prefixes.into_iter().flatten().collect(), ..Self::default() };
         let mut warnings = Vec::new();
         for key in keys.all(&["tools", "includeTools", "enabledTools", "allowedTools"]) {
             match key.value.as_object().filter(|_| key.name == "tools") {
@@ -72,11 +74,11 @@ impl Filter {
     }
 
     pub fn deny(&mut self, names: Vec<String>) {
-        self.denied.extend(globs(names));
+        self.denied.extend(concerning(&self.prefixes, names));
     }
 
     pub fn ask(&mut self, names: Vec<String>) {
-        self.asked.extend(globs(names));
+        self.asked.extend(concerning(&self.prefixes, names));
     }
 
     pub fn allows(&self, tool: &str) -> bool {
@@ -93,12 +95,32 @@ impl Filter {
         }
     }
 
+    /// The names that the entry excludes and that are none of `tools`. They may be misspelt.
+    pub fn unmatched(&self, tools: &[&str]) -> Vec<String> {
+        let unmatched =
+            self.excluded.iter().filter(|it| !tools.iter().any(|tool| it.matches(tool)));
+        unmatched.map(ToString::to_string).collect()
+    }
+
     fn is_in(&self, list: &[WildMatch], tool: &str) -> bool {
         let has_after = |prefix: &String| {
             has(list, &(prefix.clone() + tool)) || has(list, &(prefix.clone() + &spelt(tool)))
         };
         !list.is_empty() && self.prefixes.iter().any(has_after)
     }
+}
+
+/// Leaves out the rules for other servers, so that a change of those does not restart this one.
+fn concerning(
+    prefixes: &BTreeSet<String>,
+    mut names: Vec<String>,
+) -> impl Iterator<Item = WildMatch> + use<> {
+    names.retain(|name| {
+        let head = name.split(['*', '?', '(']).next().unwrap_or_default();
+        let fits = |it: &String| !it.is_empty() && (it.starts_with(head) || head.starts_with(it));
+        !name.starts_with("mcp__") || prefixes.iter().any(fits)
+    });
+    globs(names)
 }
 
 fn has(list: &[WildMatch], name: &str) -> bool {
@@ -125,7 +147,7 @@ fn approval(key: Key) -> Result<Approval, String> {
     }
 }
 
-/// A name as it stands in a client's own name for a tool.
+/// A name as it stands in Claude Code's own name for a tool.
 fn spelt(name: &str) -> String {
     name.replace(|c: char| !c.is_ascii_alphanumeric() && c != '-', "_")
 }

@@ -64,7 +64,7 @@ impl<'a> Keys<'a> {
             let name = plain(key.name);
             PERMITS.is_match(&name) || DENIES.is_match(&name) && !key.is_empty()
         }) {
-            return Err(key.fault("is a restriction that fuelcell cannot apply"));
+            return Err(key.unappliable());
         }
         let unknown = self.0.iter().filter(|key| !key.is_empty());
         Ok(unknown.map(|key| key.fault("has no effect")).collect())
@@ -74,6 +74,14 @@ impl<'a> Keys<'a> {
 impl<'a> Key<'a> {
     pub fn fault(self, what: &str) -> String {
         format!("`{}` {what}", self.name.escape_debug())
+    }
+
+    pub fn unappliable(self) -> String {
+        self.fault("is a restriction that fuelcell cannot apply")
+    }
+
+    pub fn unsupported(self) -> String {
+        self.fault("asks for what fuelcell does not support")
     }
 
     pub fn is_empty(self) -> bool {

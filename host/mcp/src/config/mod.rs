@@ -13,6 +13,8 @@ mod program;
 mod remote;
 mod rules;
 mod secrets;
+#[cfg(test)]
+mod tests;
 mod variables;
 
 use std::collections::{BTreeMap, BTreeSet};
@@ -131,7 +133,7 @@ impl Config {
             return Ok(());
         }
 
-        self.warnings = document.warning.iter().cloned().collect();
+        self.warnings = document.warnings.iter().cloned().collect();
         self.servers.retain(|_, definition| {
             matches!(definition, Ok(Definition { endpoint: Endpoint::InProcess(_), .. }))
         });

@@ -34,7 +34,7 @@ pub(super) fn read(keys: &mut Keys, variables: &mut Variables) -> Result<Program
     env.extend(variables.loaded.iter().map(|(name, value)| (name.clone(), Some(value.clone()))));
     for key in keys.all(&["env_vars"]).into_iter().flat_map(Key::one_or_more) {
         if key.value["source"] == "remote" {
-            return Err(key.fault("asks for what fuelcell does not support"));
+            return Err(key.unsupported());
         }
         let name = Key { value: key.value.get("name").unwrap_or(key.value), ..key }.scalar()?;
         env.extend(variables.get(&name).map(|value| (name, Some(value))));

@@ -75,7 +75,7 @@ fn oauth(entry: &mut Keys, variables: &mut Variables) -> Result<Option<OAuth>, S
             Value::Object(object) => settings.extend(object.clone()),
             Value::Bool(_) => _ = settings.insert("enabled".into(), key.value.clone()),
             value if value == "oauth" => {}
-            _ => return Err(key.fault("asks for what fuelcell does not support")),
+            _ => return Err(key.unsupported()),
         }
     }
     for (name, flat) in [

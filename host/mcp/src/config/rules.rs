@@ -1,6 +1,8 @@
 //! The restrictions that stand beside the list of servers, and cover all of it.
 
-use serde_json::Value;
+use std::rc::Rc;
+
+use serde_json::{Map, Value};
 
 use super::ConfigError;
 use super::filter::Filter;
@@ -24,21 +26,24 @@ const SANDBOXES: &[&str] = &["tools.sandbox", "sandbox"];
 pub(super) struct Rules {
     /// Their file, unless it is the one that lists the servers.
     companion: Option<&'static str>,
-    settings: Result<Value, ConfigError>,
+    settings: Result<Rc<Value>, ConfigError>,
 }
 
 impl Rules {
-    pub fn own(settings: &Value) -> Self {
-        Self { companion: None, settings: Ok(settings.clone()) }
+    pub fn own(settings: Rc<Value>) -> Self {
+        Self { companion: None, settings: Ok(settings) }
     }
 
     pub fn companion(name: &'static str, settings: Result<Value, ConfigError>) -> Self {
-        Self { companion: Some(name), settings }
+        Self { companion: Some(name), settings: settings.map(Rc::new) }
     }
 
     fn keys<'a>(&'a self, paths: &'a [&str]) -> impl Iterator<Item = Key<'a>> {
         paths.iter().filter_map(|&name| {
-            let value = name.split('.').fold(self.settings.as_ref().ok()?, |it, key| &it[key]);
+            let settings: &Value = self.settings.as_ref().ok()?;
+            // VS Code keeps the dots in its keys, and the others nest objects.
+            let nested = || name.split('.').fold(settings, |it, key| &it[key]);
+            let value = settings.get(name).unwrap_or_else(nested);
             (!value.is_null()).then_some(Key { name, value })
         })
     }
@@ -59,8 +64,11 @@ impl Rules {
         let noted = &settings[server.to_lowercase()]["enabled"];
         let mut is_on =
             self.companion.is_none_or(|it| !it.contains("enablement") || noted != false);
-        for key in self.keys(&["admin.mcp.enabled"]) {
+        for key in self.keys(&["admin.mcp.enabled", "chat.mcp.enabled"]) {
             is_on &= key.flag()?;
+        }
+        if let Some(key) = self.keys(&["chat.mcp.access"]).find(|key| key.value != "all") {
+            return Err(key.unappliable());
         }
         for key in self.keys(ALLOWED_SERVERS) {
             is_on &= lists(key, server)?;
@@ -69,9 +77,20 @@ impl Rules {
             is_on &= !lists(key, server)?;
         }
         match self.keys(UNSUPPORTED).find(|key| is_on && !key.is_empty()) {
-            Some(key) => Err(key.fault("is a restriction that fuelcell cannot apply")),
+            Some(key) => Err(key.unappliable()),
             None => Ok(is_on),
         }
+    }
+
+    /// Warns of each server that Gemini CLI's lists exclude and the file lacks. Claude Code's lists
+    /// also name servers that are in no file.
+    pub fn unmatched(&self, entries: &Map<String, Value>) -> Vec<String> {
+        let is_known = |name: &str| entries.keys().any(|it| it.eq_ignore_ascii_case(name.trim()));
+        let items = self.keys(&["mcp.excluded", "excludeMCPServers"]).flat_map(Key::one_or_more);
+        let unknown = items.filter(|item| item.value.as_str().is_some_and(|name| !is_known(name)));
+        unknown
+            .map(|item| item.fault(&format!("names {}, which is no MCP server here", item.value)))
+            .collect()
     }
 
     pub fn admit_child(&self) -> Result<(), String> {
@@ -82,7 +101,7 @@ impl Rules {
             None => !key.is_empty(),
         };
         let sandbox = self.keys(SANDBOXES).find(is_on);
-        sandbox.map_or(Ok(()), |key| Err(key.fault("is a restriction that fuelcell cannot apply")))
+        sandbox.map_or(Ok(()), |key| Err(key.unappliable()))
     }
 
     pub fn restrict(&self, filter: &mut Filter) -> Result<(), String> {
@@ -104,9 +123,9 @@ impl Rules {
 fn lists(key: Key, server: &str) -> Result<bool, String> {
     let mut is_listed = false;
     for item in key.one_or_more() {
-        let value = item.value.get("serverName").unwrap_or(item.value);
-        is_listed |=
-            Key { value, ..item }.names()?.iter().any(|it| it.eq_ignore_ascii_case(server));
+        // Claude Code may also list a server by its command or a pattern of URLs.
+        let name = item.value.get("serverName").unwrap_or(item.value).as_str();
+        is_listed |= name.ok_or(key.unappliable())?.trim().eq_ignore_ascii_case(server);
     }
     Ok(is_listed)
 }
