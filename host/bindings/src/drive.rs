@@ -29,6 +29,8 @@ pub struct RunOptions {
     attend: bool,
     /// The rulings of a resumed run.
     rulings: Vec<Ruling>,
+    /// Who gave them.
+    by: Option<String>,
     approve_all: bool,
     pub trust: Vec<String>,
     /// The file that a resumed run came from.
@@ -87,7 +89,7 @@ impl RunOptions {
         let store = self.store.then(|| HostStore { host: host.clone(), run_id: run.id().into() });
         run = file.into_iter().fold(run, Run::journal);
         run = store.into_iter().fold(run, Run::journal);
-        run = self.rulings.into_iter().fold(run, Run::rule);
+        run = signed(self.rulings, self.by.as_deref()).fold(run, Run::rule);
         run = self.trust.into_iter().fold(run, Run::trust);
         run = if self.record { run.record() } else { run };
         run = if self.approve_all { run.approve_all() } else { run };
@@ -122,6 +124,11 @@ impl RunOptions {
         }
         write(&())
     }
+}
+
+/// The JSON of a ruling cannot say who gave it, so that no sender can claim a name. The host may.
+pub fn signed(rulings: Vec<Ruling>, by: Option<&str>) -> impl Iterator<Item = Ruling> {
+    rulings.into_iter().map(move |ruling| by.into_iter().fold(ruling, Ruling::by))
 }
 
 fn unusable(path: &std::path::Path, error: fuelcell::JournalError) -> String {

@@ -3,7 +3,7 @@
 use fuelcell::{Ruling, RunHandle};
 use serde::Deserialize;
 
-use crate::drive::{FullReport, forward};
+use crate::drive::{FullReport, forward, signed};
 use crate::{Result, Work, read, write};
 
 /// The host's [`RunHandle`]. Once it is dropped, a run that needs a ruling parks for good.
@@ -18,6 +18,8 @@ enum Operation {
     Pending,
     Report,
     Rule(Vec<Ruling>),
+    /// As `Rule`, with who gave them.
+    RuleBy(Vec<Ruling>, Option<String>),
     Pause,
 }
 
@@ -44,6 +46,9 @@ impl LiveRun {
                 Operation::Pending => write(&run.pending().await),
                 Operation::Report => write(&FullReport::from(run.report().await)),
                 Operation::Rule(rulings) => write(&run.rule(rulings).await?),
+                Operation::RuleBy(rulings, by) => {
+                    write(&run.rule(signed(rulings, by.as_deref()).collect::<Vec<_>>()).await?)
+                }
                 Operation::Pause => write(&FullReport::from(run.pause().await)),
             }
         }))

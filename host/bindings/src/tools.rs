@@ -40,6 +40,8 @@ struct Description {
     idempotent: bool,
     #[serde(default)]
     destructive: bool,
+    #[serde(default)]
+    ask: bool,
 }
 
 impl From<Described> for HostTools {
@@ -69,6 +71,7 @@ impl From<Description> for Tool {
         tool = described.input_schema.into_iter().fold(tool, with_input);
         tool = described.output_schema.into_iter().fold(tool, Tool::with_output_schema);
         tool = if described.idempotent { tool.idempotent() } else { tool };
+        tool = if described.ask { tool.ask() } else { tool };
         if described.destructive { tool.destructive() } else { tool }
     }
 }
