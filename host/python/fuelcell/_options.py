@@ -105,6 +105,8 @@ class RulingOptions(TypedDict, total=False):
     answer: Mapping[int, Any]
     fail: Mapping[int, str]
     rulings: Iterable[Ruling]
+    by: str
+    """Who gave them, for the journal."""
 
 
 class ResumeOptions(_ToolOptions, RulingOptions, total=False):

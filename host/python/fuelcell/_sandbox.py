@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import atexit
+import weakref
 from typing import TYPE_CHECKING, Any
 
 from . import _native
@@ -29,6 +31,8 @@ class Sandbox:
         policy = options.get("policy")
         self._native = _native.Sandbox(settings_json(tools, options, callbacks))
         self._runner = Runner(self._native, callbacks, None if policy is None else Callback(policy))
+        if options.get("mcp") is not None:
+            _with_servers.add(self)
 
     async def run(self, code: str, **options: Unpack[RunOptions]) -> Report:
         """Runs a script until it ends or pauses. Cancelling the task ends the run, and cancels its tools."""
@@ -101,6 +105,16 @@ class Sandbox:
 
     def __exit__(self, *_: object) -> None:
         self.close_sync()
+
+
+_with_servers: weakref.WeakSet[Sandbox] = weakref.WeakSet()
+
+
+@atexit.register
+def _stop_servers() -> None:
+    """A server that does not end with its input would outlive the interpreter."""
+    for sandbox in list(_with_servers):
+        sandbox.close_sync()
 
 
 def settings_json(tools: Tools | None, given: SandboxOptions, callbacks: list[Callback]) -> str:

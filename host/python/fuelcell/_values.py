@@ -22,6 +22,15 @@ def write_settings(settings: object) -> str:
     return dumps(settings, "", MAX_DEPTH + 10, _plain)
 
 
+def finite(schema: Any) -> Any:
+    """A schema without what JSON cannot say, such as a default that is infinite."""
+    if isinstance(schema, Mapping):
+        return {key: finite(it) for key, it in schema.items() if not isinstance(it, float) or math.isfinite(it)}
+    return (
+        [finite(it) for it in schema if _is_finite(it) or isinstance(it, dict)] if isinstance(schema, list) else schema
+    )
+
+
 def read(text: str) -> Any:
     try:
         return json.loads(text)

@@ -285,3 +285,18 @@ def test_a_fork_amid_other_threads_runs_leaves_the_child_no_lock(python):
         print({fork() for _ in range(100)})
     """
     assert python(program) == "{0}"
+
+
+def test_exit_stops_the_servers_of_a_sandbox_that_was_not_closed(python, tmp_path):
+    program = """
+        import os, sys
+        from fuelcell import Sandbox
+
+        stubborn = ["-c", 'echo $$ >pid; "$0" -m fuelcell mcp; exec sleep 100', sys.executable]
+        server = {"command": "sh", "args": stubborn, "env": {"PYTHONPATH": os.pathsep.join(sys.path)}}
+        sandbox = Sandbox(mcp={"mcpServers": {"inner": server}})
+        print(sandbox.search_sync()[0].name)
+    """
+    assert python(program).startswith("inner:")
+    with pytest.raises(ProcessLookupError):
+        os.kill(int((tmp_path / "pid").read_text()), 0)

@@ -66,6 +66,12 @@ async def test_the_policy_sees_each_call_with_those_before(run, caplog):
     assert "and not True" in caplog.text
 
 
+async def test_a_tool_may_always_ask_and_the_journal_keeps_who_ruled():
+    sandbox = Sandbox({"pay": Tool(lambda: "paid", ask=True)})
+    done = await sandbox.resume((await sandbox.run("await tools.pay()")).journal, approve=[0], by="Bo")
+    assert (done.value, '"by":"Bo"' in done.journal) == ("paid", True)
+
+
 async def test_a_destructive_tool_needs_consent_unless_it_is_trusted():
     sandbox = Sandbox({"wipe": Tool(lambda: "wiped", destructive=True)}, consent=[])
     paused = await sandbox.run("await tools.wipe()")
@@ -137,10 +143,11 @@ async def test_a_live_run_takes_rulings_as_its_events_come(sandbox):
             if isinstance(event, HeldEvent):
                 with pytest.raises(ValueError, match="7"):
                     await run.rule(approve=[7])
-                await run.rule(approve=[event.id])
+                await run.rule(approve=[event.id], by="Bo")
         report = await run.report()
     assert (report.value, report.run_id) == ([2, "sent to Ann"], run.id)
-    assert [event.type async for event in run.events(6)] == ["ended"]
+    ruled, *_, ended = [event async for event in run.events(3)]
+    assert (ruled.by, ended.type) == ("Bo", "ended")
 
 
 async def test_a_live_run_pauses_and_is_cancelled(sandbox):

@@ -1,5 +1,6 @@
 import asyncio
 import functools
+import math
 import threading
 from contextvars import ContextVar
 from dataclasses import dataclass
@@ -45,6 +46,27 @@ async def test_one_parameter_takes_a_list_whole():
 class Line(BaseModel):
     sku: str
     price: Decimal
+
+
+async def test_a_function_with_no_named_parameter_takes_an_object_whole():
+    def price(line: Line, /):
+        return line.price
+
+    def pair(a: int, b: str, /):
+        return b * a
+
+    sandbox = Sandbox({"price": price, "pair": pair, "all": lambda *given: given})
+    code = "[await tools.price({ sku: 'a', price: 2 }), await tools.pair([2, 'x']), await tools.all({ a: 1 }), await tools.all()]"
+    assert (await sandbox.run(code)).value == ["2", "xx", [{"a": 1}], []]
+    assert "tools.pair(args: [number, string])" in (await sandbox.search("pair"))[0].declaration
+    assert "tools.price(args: Price_Line)" in (await sandbox.search("price"))[0].declaration
+
+
+async def test_a_default_need_not_be_json():
+    def is_unbounded(most: float = math.inf):
+        return most == math.inf
+
+    assert (await Sandbox([is_unbounded]).run("await tools.is_unbounded()")).value is True
 
 
 async def test_arguments_become_their_types():
@@ -151,6 +173,15 @@ async def test_only_a_tool_error_reaches_the_script(run, caplog, is_async, error
     report = await run(Sandbox({"fail": fail_later if is_async else fail}), CAUGHT.format("tools.fail()"))
     assert (report.value, report.calls[0].outcome) == (message, outcome)
     assert [record.exc_info[1] for record in caplog.records] == ([] if isinstance(error, ToolError) else [error])
+
+
+@pytest.mark.parametrize(("data", "seen"), [({"wait": Decimal(7)}, {"wait": "7"}), ({"wait": math.nan}, None)])
+async def test_a_tool_error_carries_data_if_that_can_cross(data, seen):
+    def send():
+        raise ToolError("busy", data)
+
+    report = await Sandbox([send]).run("await tools.send().catch(error => [error.message, error.data])")
+    assert report.value == ["busy", seen]
 
 
 async def test_a_tool_that_is_cancelled_by_itself_leaves_the_run_going(run):

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any, TypeAlias
 from .._options import rulings_json
 from .._tools.call import Call, Deferred, Deny, ToolError
 from .._types import CallRecord, Pending
-from .._values import read, write, write_settings
+from .._values import MAX_DEPTH, read, write, write_settings
 
 if TYPE_CHECKING:
     import asyncio
@@ -69,7 +69,12 @@ class ToolCall(Question):
 
     def failure(self, error: BaseException) -> Answer:
         if isinstance(error, ToolError):
-            return "unknown" if error.unknown else "error", _encodable(str(error))
+            failure = {"message": _encodable(str(error)), "data": error.data, "unknown": error.unknown}
+            try:
+                return "detailed", write(failure, "error", MAX_DEPTH + 1)
+            except ValueError as fault:
+                log_failure(self.subject, fault)
+                return "detailed", write({**failure, "data": None}, "error")
         return ("deferred", "") if isinstance(error, Deferred) else super().failure(error)
 
     def abandon(self) -> None:

@@ -38,11 +38,12 @@ class Call:
 class ToolError(Exception):
     """A tool's failure whose message the script may read.
 
-    With `unknown`, the call may have taken effect all the same, as when a connection breaks.
+    The script reads `data` as `error.data`. With `unknown`, the call may have taken effect all the same, as when a connection breaks.
     """
 
-    def __init__(self, message: str, *, unknown: bool = False) -> None:
+    def __init__(self, message: str, data: Any = None, *, unknown: bool = False) -> None:
         super().__init__(message)
+        self.data = data
         self.unknown = unknown
 
 

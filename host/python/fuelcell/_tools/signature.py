@@ -12,6 +12,7 @@ from .call import Call, ToolError
 Arguments = tuple[list[Any], dict[str, Any]]
 POSITIONAL = (Parameter.POSITIONAL_ONLY, Parameter.POSITIONAL_OR_KEYWORD)
 VARIADIC = (Parameter.VAR_POSITIONAL, Parameter.VAR_KEYWORD)
+UNNAMED = (Parameter.POSITIONAL_ONLY, Parameter.VAR_POSITIONAL)
 UNTYPED = (Parameter.empty, Any)
 
 
@@ -31,6 +32,8 @@ class Signature:
         self._parameters = list(self._open.parameters.values())
         kinds = [it.kind for it in self._parameters]
         self._takes_one = sum(kind in POSITIONAL for kind in kinds) == 1 and Parameter.VAR_POSITIONAL not in kinds
+        self._takes_keywords = not set(kinds) <= set(UNNAMED)
+        self._needs_argument = any(it.default is it.empty and it.kind not in VARIADIC for it in self._parameters)
         self._takes_all = tuple(kinds) == VARIADIC
         self._hints = None
         if any(it.annotation not in UNTYPED for it in self._parameters):
@@ -39,10 +42,7 @@ class Signature:
             self._hints = Hints(self._open, self._name, getattr(function, "__module__", None))
 
     def invoke(self, call: Call) -> Any:
-        text = call.args_json
-        # Several arguments come as a list, and so does one list, which is all that one parameter can take.
-        if text[0] != "{" and (text[0] != "[" or self._takes_one):
-            text = f"[{text}]"
+        text = call.args_json if self._is_spread(call.args_json) else f"[{call.args_json}]"
         args, kwargs = self._hints.validate(text) if self._hints else self._fit(read(text))
         for place, parameter in self._wants_call:
             if parameter.kind in POSITIONAL and len(args) >= place:
@@ -50,6 +50,12 @@ class Signature:
             else:
                 kwargs[parameter.name] = call
         return self._function(*args, **kwargs | self._bound)
+
+    def _is_spread(self, text: str) -> bool:
+        """Whether `text` holds the arguments, and is not the only one. No arguments come as `{}`, several as a list."""
+        if text[0] == "{":
+            return self._takes_keywords or not self._parameters or (text == "{}" and not self._needs_argument)
+        return text[0] == "[" and not self._takes_one
 
     def _fit(self, given: Any) -> Arguments:
         args, kwargs = ([], given) if isinstance(given, dict) else (given, {})
@@ -66,8 +72,8 @@ class Signature:
 
     def _schema(self, notes: dict[str, str]) -> dict[str, Any] | None:
         kinds = {it.kind for it in self._parameters}
-        needs_list = kinds & {Parameter.POSITIONAL_ONLY, Parameter.VAR_POSITIONAL}
-        if needs_list and (not self._hints or kinds & {Parameter.KEYWORD_ONLY, Parameter.VAR_KEYWORD}):
+        needs_list = kinds & set(UNNAMED)
+        if needs_list and (not self._hints or self._takes_keywords):
             return None
         named = [it for it in self._parameters if it.kind not in VARIADIC]
         untyped = {
@@ -80,7 +86,10 @@ class Signature:
         for name, field in schema.get("properties", {}).items():
             if name in notes:
                 field.setdefault("description", notes[name])
-        if needs_list or Parameter.POSITIONAL_OR_KEYWORD in kinds:
+        if needs_list and self._takes_one:
+            definitions = {key: schema[key] for key in schema.keys() & {"$defs"}}
+            return {**schema["prefixItems"][0], **definitions} if self._needs_argument else None
+        if kinds & {Parameter.POSITIONAL_OR_KEYWORD, Parameter.VAR_POSITIONAL}:
             # Without a type, the schema declares one form of the arguments and lets the others through.
             del schema["type"]
         return schema

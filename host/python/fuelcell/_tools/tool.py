@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable, Mapping
 from typing import Any, TypeAlias
 
+from .._values import finite
 from .call import Call
 
 Handler: TypeAlias = Callable[[Call], Any]
@@ -32,6 +33,7 @@ class Tool:
         function: Sync or async. Without one, each call waits for a ruling to answer it.
         idempotent: A call that is in doubt after a crash is repeated without asking.
         destructive: A call needs an approval, if the sandbox asks for `consent`.
+        ask: Each call needs an approval.
         raw: The function takes one `Call`, and nothing is read from its signature.
         validates: The function checks its arguments, so `input_schema` refuses only what is surely wrong.
     """
@@ -46,6 +48,7 @@ class Tool:
         output_schema: Mapping[str, Any] | None = None,
         idempotent: bool = False,
         destructive: bool = False,
+        ask: bool = False,
         raw: bool = False,
         validates: bool = False,
     ) -> None:
@@ -54,6 +57,7 @@ class Tool:
         self._description: dict[str, object] = {
             "idempotent": idempotent,
             "destructive": destructive,
+            "ask": ask,
             "validates": validates,
         }
         if function is not None and not raw:
@@ -64,6 +68,7 @@ class Tool:
             self._description |= signature.describe() | {"validates": validates or input_schema is None}
         given = {"description": description, "inputSchema": input_schema, "outputSchema": output_schema}
         self._description |= {key: value for key, value in given.items() if value is not None}
+        self._description = finite(self._description)
 
 
 Tools: TypeAlias = Mapping[str, Callable[..., Any] | Tool] | Iterable[Callable[..., Any] | Tool]

@@ -15,7 +15,7 @@ from typing import Any, TypedDict
 from pydantic_core import to_jsonable_python
 
 from .. import Agent, Call, Reply, Ruling, Sandbox, SandboxOptions, Tool, ToolError
-from .._values import read, write
+from .._values import finite, read, write
 
 RUN_SCRIPT = "run_script"
 SEARCH_TOOLS = "search_tools"
@@ -145,7 +145,7 @@ class Scripts:
         self._agents = lru_cache(MAX_TOOL_SETS)(self._build)
 
     def agent(self, specs: Iterable[Spec], max_description: int | None = None) -> Agent:
-        return self._agents(write(list(specs), "tools"), max_description)
+        return self._agents(write([finite(vars(spec)) for spec in specs], "tools"), max_description)
 
     def _build(self, specs: str, max_description: int | None) -> Agent:
         options = dict(self._options)

@@ -1,10 +1,6 @@
-import sys
 from pathlib import Path
 
 import pytest
-
-# These frameworks need Python 3.11.
-collect_ignore = ["test_langchain.py", "test_pydantic_ai.py"] if sys.version_info < (3, 11) else []
 
 
 @pytest.fixture(autouse=True)

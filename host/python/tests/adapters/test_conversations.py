@@ -7,7 +7,6 @@ from pathlib import Path
 
 import pytest
 
-NEWER = pytest.mark.skipif(sys.version_info < (3, 11), reason="the framework needs Python 3.11")
 SCRIPT = (
     "const all = await Promise.all([tools.find({ id: 7 }), tools.refund({ id: 7 }), tools.count()]);"
     "store('all', all);"
@@ -16,9 +15,7 @@ SCRIPT = (
 )
 
 
-@pytest.mark.parametrize(
-    "framework", [pytest.param("pydantic_ai", marks=NEWER), pytest.param("langchain", marks=NEWER), "openai_agents"]
-)
+@pytest.mark.parametrize("framework", ["pydantic_ai", "langchain", "openai_agents"])
 def test_a_script_outlives_its_process_and_makes_each_call_once(framework, made):
     seen = []
 

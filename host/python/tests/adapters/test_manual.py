@@ -2,7 +2,6 @@
 
 import importlib
 import re
-import sys
 from pathlib import Path
 
 import pytest
@@ -20,8 +19,6 @@ BLOCKS = {
 def test_the_example_works(name, made, capsys):
     given = {"__name__": __name__}
     if adapter := re.search(r"fuelcell\.adapters\.(\w+)", BLOCKS[name]):
-        if adapter[1] != "openai_agents" and sys.version_info < (3, 11):
-            pytest.skip("the framework needs Python 3.11")
         given |= {"model": importlib.import_module(f"with_{adapter[1]}").scripted([]), "refund": world.refund}
     exec(BLOCKS[name], given)  # noqa: S102
     if adapter:
