@@ -23,6 +23,7 @@ async function outcome({ runAgentScript }, code, options) {
 
 const [REFUSED, FAILED] = ['VALIDATION_ERROR', 'DOUBLE_VM_EXECUTION_ERROR'];
 const checks = parentValidation => ({ doubleVm: { parentValidation } });
+const RISKY = '{"a": 1, "__proto__": {}, "constructor": {}}';
 const twice = "await callTool('users', {}); await callTool('echo', {}); return 1";
 
 const SAME = [
@@ -33,6 +34,8 @@ const SAME = [
   ["try { await callTool('fail', {}) } catch (e) { return e.message }", '"no such user"'],
   ['let sum = 0; for (const n of [1, 2]) { for (let i = 0; i < 3; i++) sum += n; } return sum', '9'],
   ['const f = n => (n < 2 ? 1 : n * f(n - 1)); return f(20)', '2432902008176640000'],
+  [`return JSON.parse('${RISKY}')`, '{"a":1}'],
+  [`return callTool('keys', JSON.parse('${RISKY}'))`, '["a"]', { toolHandler: async (_, args) => Object.keys(args) }],
   ['return 2n ** 70n', '"1180591620717411303424"'],
   ['async function __ag_main() { return 1; }', '1'],
   ['async function __ag_main() { return 1; }', '1', { transform: false }],

@@ -4,7 +4,7 @@ import { unwrap } from '../guard/wrapper.js';
 import { Sandbox } from '../sandbox.js';
 import type { ToolFunction } from '../tools.js';
 import { type CreateEnclaveOptions, type SecurityLevel, type ToolHandler, toSandboxOptions } from './options.js';
-import { type ExecutionResult, toResult, withoutBigInts } from './result.js';
+import { type ExecutionResult, sanitize, toResult } from './result.js';
 
 export type { AstPreset, CreateEnclaveOptions, SecurityLevel, ToolHandler } from './options.js';
 export type { OperationHistory, ParentValidationConfig, SuspiciousPattern } from './policy.js';
@@ -56,7 +56,7 @@ export async function runAgentScript<T = unknown>(code: string, options?: Create
 }
 
 function toTool(handler: ToolHandler): ToolFunction {
-  return (args, call) => (async () => handler(call.tool, spreadable(withoutBigInts(args))))().catch(exposed);
+  return (args, call) => (async () => handler(call.tool, spreadable(sanitize(args))))().catch(exposed);
 }
 
 /** Handlers read `args.id`, or else pass on `...args`. An object serves both: it spreads as itself, or as nothing if empty. */

@@ -46,7 +46,7 @@ export function toResult<T>({ success, value, error, stats, console }: Report, s
   const { duration, toolCallCount, iterationCount, peakMemoryBytes: memoryUsage } = stats;
   return {
     success,
-    ...(error ? { error: toError(error) } : { value: withoutBigInts(value) }),
+    ...(error ? { error: toError(error) } : { value: sanitize(value) }),
     stats: { duration, toolCallCount, iterationCount, startTime, endTime: Date.now(), memoryUsage },
     console,
   };
@@ -57,10 +57,15 @@ function toError({ name, message, issues, ...data }: RunError): ExecutionError {
   return { name, message, ...kind, data: issues ? { ...data, issues: issues.map(toValidationIssue) } : data };
 }
 
-/** Enclave gives a BigInt as text. JSON writes a large number as it does a BigInt, so its digits decide. */
-export function withoutBigInts(value: any): any {
+/** Changes a script's value into what Enclave would have given its host. */
+export function sanitize(value: any): any {
+  // Enclave gives a BigInt as text. JSON writes a large number as it does a BigInt, so its digits decide.
   if (typeof value === 'bigint') return String(Number(value)) === String(value) ? Number(value) : String(value);
   if (typeof value !== 'object' || value === null) return value;
-  for (const key of Object.keys(value)) value[key] = withoutBigInts(value[key]);
+  for (const key of Object.keys(value)) {
+    // A host that was written for Enclave may merge a value without guarding its prototypes.
+    if (key === '__proto__' || key === 'constructor') delete value[key];
+    else value[key] = sanitize(value[key]);
+  }
   return value;
 }
