@@ -116,10 +116,10 @@ impl Bridge {
         self.letters()
     }
 
-    /// Whether jobs now go to other threads, until the next [`take`](Self::take). A host spares them
-    /// that hop if it first lets its event loop turn.
+    /// Whether even a short job may go to other threads, until the next [`take`](Self::take). A host
+    /// spares it that hop if it first lets its event loop turn.
     pub fn is_spent(&self) -> bool {
-        self.allowance.is_zero()
+        self.allowance < ALLOWANCE / 2
     }
 
     fn advance(
