@@ -128,6 +128,13 @@ impl Events {
     }
 }
 
+impl Events<NumberedEvent> {
+    /// The same events, without their numbers.
+    pub fn unnumbered(self) -> Events {
+        Events { numbered: self.numbered, view: |numbered| numbered.event }
+    }
+}
+
 impl<T> Events<T> {
     /// The next event, or `None` once the run has ended.
     pub async fn next(&mut self) -> Option<T> {

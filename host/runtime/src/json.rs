@@ -57,6 +57,11 @@ impl Json {
         shown
     }
 
+    /// The members of an object in their order, or `None` for any other value.
+    pub fn members(&self) -> Option<Vec<(String, Self)>> {
+        self.to::<indexmap::IndexMap<String, Self>>().ok().map(Vec::from_iter)
+    }
+
     /// Deserialises the text.
     ///
     /// # Errors
@@ -68,7 +73,7 @@ impl Json {
 
 /// Controls, line separators, and the characters that Unicode says to show as nothing: zero-width
 /// and direction marks, fillers, variation selectors and tags.
-pub(crate) fn is_invisible(c: char) -> bool {
+pub fn is_invisible(c: char) -> bool {
     c.is_control()
         || matches!(
             u32::from(c),

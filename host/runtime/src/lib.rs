@@ -84,11 +84,14 @@ pub use catalogue::Catalogue;
 pub use clip::clip;
 pub use error::{BuildError, ErrorCode, LimitReached, RunError};
 pub use events::{Ending, Event, Events, NumberedEvent};
+pub use execution::Account;
 pub use findings::Findings;
 pub use fuelcell_guard as guard;
 pub use handle::RunHandle;
 pub use journal::{Journal, JournalError, JournalFile, JournalStore};
 pub use json::Json;
+#[doc(hidden)]
+pub use json::is_invisible;
 pub use limits::{Level, Limit, UnknownName};
 pub use policy::{Decision, History};
 pub use reach::Reach;

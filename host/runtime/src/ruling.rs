@@ -20,6 +20,7 @@ use crate::{Json, PendingReason};
 #[must_use]
 pub struct Ruling {
     /// The id of the call.
+    #[serde(deserialize_with = "whole")]
     pub id: u32,
     /// What is to become of it.
     pub action: Action,
@@ -75,6 +76,13 @@ pub struct Ruled {
     pub by: Option<String>,
     /// When, in milliseconds since the Unix epoch.
     pub time: u64,
+}
+
+/// To JSON Schema `1.0` is an integer, and some languages write every number so.
+fn whole<'de, D: serde::Deserializer<'de>>(reader: D) -> Result<u32, D::Error> {
+    let number = f64::deserialize(reader)?;
+    let id = Some(number as u32).filter(|&id| f64::from(id) == number);
+    id.ok_or_else(|| serde::de::Error::custom(format!("{number} is not the id of a call")))
 }
 
 impl Ruling {

@@ -118,8 +118,11 @@ impl Catalogue {
     /// ```
     pub fn declare(&self, tool: &Tool) -> String {
         let at = self.tools.binary_search_by(|other| other.name().cmp(tool.name()));
-        let asks = tool.asks() || self.rules.asks(tool.name()) || self.rules.distrusts(tool);
-        declaration::write(tool, at.ok().and_then(|at| self.paths[at].as_deref()), asks)
+        declaration::write(tool, at.ok().and_then(|at| self.paths[at].as_deref()), self.asks(tool))
+    }
+
+    pub(crate) fn asks(&self, tool: &Tool) -> bool {
+        tool.asks() || self.rules.asks(tool.name()) || self.rules.distrusts(tool)
     }
 
     pub(crate) fn tools(&self) -> &[Tool] {

@@ -1,12 +1,15 @@
 //! The events that stand for a record.
 
 use crate::events::Emitter;
-use crate::journal::{Record, Reply, Stamp, Verdict};
+use crate::journal::{Record, Reply, Verdict};
 use crate::{Action, CallOutcome, CallRecord, Ending, Event, Ruled};
 
 /// `calls` have taken in `record`, and perhaps later ones.
 pub(super) fn announce(record: &Record, calls: &[CallRecord], events: &mut Emitter) {
     let call = |id: &u32| calls[*id as usize].clone();
+    if let Some(ruled) = ruling_in(record) {
+        events.emit(|| Event::Ruled(ruled));
+    }
     match record {
         Record::Begin { id, .. } => events.emit(|| {
             Event::CallStarted(CallRecord {
@@ -16,20 +19,7 @@ pub(super) fn announce(record: &Record, calls: &[CallRecord], events: &mut Emitt
             })
         }),
         Record::Hold { id, reason, .. } => events.emit(|| Event::Held(call(id).pending(*reason))),
-        Record::Approve { id, ruled: Some(stamp), .. } => {
-            events.emit(|| ruled(*id, Action::Approve, stamp));
-        }
-        Record::Reply { id, reply, ruled: stamp, .. } => {
-            let action = match reply {
-                Reply::Ok(_) | Reply::TooLarge(_) => Action::Answer,
-                Reply::Error(_) | Reply::Unknown(_) => Action::Fail,
-                Reply::Denied(_) => Action::Deny,
-            };
-            if let Some(stamp) = stamp {
-                events.emit(|| ruled(*id, action, stamp));
-            }
-            events.emit(|| Event::CallFinished(call(id)));
-        }
+        Record::Reply { id, .. } => events.emit(|| Event::CallFinished(call(id))),
         Record::Pause { .. } => events.emit(|| Event::Paused),
         Record::End(end) => events.emit(|| {
             Event::Ended(match &end.verdict {
@@ -41,7 +31,20 @@ pub(super) fn announce(record: &Record, calls: &[CallRecord], events: &mut Emitt
     }
 }
 
-fn ruled(id: u32, action: Action, stamp: &Stamp) -> Event {
+/// The ruling that made `record`, if one did.
+pub(super) fn ruling_in(record: &Record) -> Option<Ruled> {
+    let (&id, action, stamp) = match record {
+        Record::Approve { id, ruled, .. } => (id, Action::Approve, ruled.as_ref()?),
+        Record::Reply { id, reply, ruled, .. } => {
+            let action = match reply {
+                Reply::Ok(_) | Reply::TooLarge(_) => Action::Answer,
+                Reply::Error(_) | Reply::Unknown(_) => Action::Fail,
+                Reply::Denied(_) => Action::Deny,
+            };
+            (id, action, ruled.as_ref()?)
+        }
+        _ => return None,
+    };
     let (message, by) = (stamp.message.clone(), stamp.by.clone());
-    Event::Ruled(Ruled { id, action, message, for_tool: stamp.for_tool, by, time: stamp.time })
+    Some(Ruled { id, action, message, for_tool: stamp.for_tool, by, time: stamp.time })
 }

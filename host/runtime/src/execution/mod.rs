@@ -4,6 +4,7 @@
 //! hear of it, and the guest takes its step. A resumed run delivers its old records through the
 //! same code, so there is no second account of what a record means.
 
+mod account;
 mod announce;
 mod attendant;
 mod calls;
@@ -25,6 +26,7 @@ mod wait;
 
 use std::sync::Arc;
 
+pub use account::Account;
 pub(crate) use attendant::{Attendant, Command};
 pub(crate) use options::{Options, Subject};
 pub(crate) use session::execute;

@@ -73,6 +73,7 @@ impl Recorder {
                 (self.store, self.stored) = (Store::Idle(store), stored);
             } else if let Store::Idle(mut store) = std::mem::replace(&mut self.store, Store::None) {
                 let (index, len) = (self.stored, self.journal.0.len());
+                store.preview(&self.journal);
                 let lines = self.journal.lines_from(index).collect();
                 let append = async move {
                     let append = AssertUnwindSafe(async { store.append(index, lines).await });

@@ -1,7 +1,7 @@
 use futures_util::FutureExt;
 use futures_util::future::BoxFuture;
 
-use crate::BoxError;
+use crate::{BoxError, Journal};
 
 /// Where a run writes its journal ahead of acting on it. [`JournalFile`](crate::JournalFile) is one.
 ///
@@ -22,14 +22,23 @@ pub trait JournalStore: Send + 'static {
         index: usize,
         lines: Vec<String>,
     ) -> impl Future<Output = Result<(), BoxError>> + Send;
+
+    /// Is shown the journal before each `append`, with the records of that append at its end. A store
+    /// that also lists its runs can follow it with an [`Account`](crate::Account).
+    fn preview(&mut self, _journal: &Journal) {}
 }
 
 pub(crate) trait DynStore: Send {
     fn append(&mut self, index: usize, lines: Vec<String>) -> BoxFuture<'_, Result<(), BoxError>>;
+    fn preview(&mut self, journal: &Journal);
 }
 
 impl<S: JournalStore> DynStore for S {
     fn append(&mut self, index: usize, lines: Vec<String>) -> BoxFuture<'_, Result<(), BoxError>> {
         JournalStore::append(self, index, lines).boxed()
+    }
+
+    fn preview(&mut self, journal: &Journal) {
+        JournalStore::preview(self, journal);
     }
 }
