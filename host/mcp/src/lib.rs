@@ -41,7 +41,7 @@ pub use client::{Failure, Servers, TraceContext};
 pub use config::{Config, ConfigError};
 pub use fuelcell::{DEFAULT_BUDGET, MIN_BUDGET};
 pub use rmcp;
-pub use server::Server;
+pub use server::{Found, Keeper, Kept, Server};
 // For the other crates of this project, and no part of the API.
 #[doc(hidden)]
 pub use source::Source;

@@ -2,12 +2,15 @@
 
 mod consent;
 mod input;
+mod keeper;
 mod offer;
 mod progress;
+mod question;
 mod run;
 
+use std::collections::BTreeSet;
 use std::fmt;
-use std::sync::Arc;
+use std::sync::{Arc, Mutex};
 
 use fuelcell::{Agent, BoxError, CancellationToken, Conversation, Json, Report, Sandbox};
 use futures_util::FutureExt;
@@ -21,12 +24,16 @@ use rmcp::{ErrorData, RoleServer, ServerHandler, ServiceExt};
 use tokio::io::{AsyncRead, AsyncWrite};
 
 use self::input::ClientPipes;
+use self::keeper::Keeping;
+pub use self::keeper::{Found, Keeper, Kept};
 use self::offer::Offer;
 use crate::Servers;
 use crate::Source;
 
 /// Claude Code cuts a tool's description here without a word, which would hide declarations.
 const MAX_DESCRIPTION_CHARS: usize = 2048;
+/// The model's tool for a run that was left paused.
+const GET_RESULT: &str = "get_result";
 
 type PauseHandler = dyn Fn(Report) -> BoxFuture<'static, Result<(), BoxError>> + Send + Sync;
 type Context = RequestContext<RoleServer>;
@@ -40,6 +47,9 @@ type Context = RequestContext<RoleServer>;
 pub struct Server {
     source: Source,
     on_pause: Option<Arc<PauseHandler>>,
+    keeping: Option<Arc<Keeping>>,
+    /// Who the client's answers are recorded as. With none, it is not asked.
+    approver: Option<String>,
     /// Clones share these, because over HTTP a client's answers may come to another clone.
     waiting: Arc<consent::Waiting>,
     connection: Connection,
@@ -51,6 +61,20 @@ struct Connection {
     conversation: Conversation,
     offer: Offer,
     input_ended: CancellationToken,
+    /// Whether it lasts from one request to the next even where the protocol has no sessions.
+    is_piped: bool,
+    /// The tools that the person has allowed for as long as it lasts.
+    allowed: Mutex<BTreeSet<Arc<str>>>,
+}
+
+impl Connection {
+    fn allow(&self, tools: BTreeSet<Arc<str>>) {
+        self.allowed.lock().expect("nothing panics under this lock").extend(tools);
+    }
+
+    fn allows(&self, tool: &str) -> bool {
+        self.allowed.lock().expect("nothing panics under this lock").contains(tool)
+    }
 }
 
 /// A server is cloned to serve another client.
@@ -68,6 +92,8 @@ impl Server {
         Self {
             source: Source::new(servers, agent.max_description(MAX_DESCRIPTION_CHARS)),
             on_pause: None,
+            keeping: None,
+            approver: Some("the MCP client".into()),
             waiting: Arc::default(),
             connection: Connection::default(),
         }
@@ -103,7 +129,19 @@ impl Server {
         Self { on_pause: Some(Arc::new(move |paused| keep(paused).boxed())), ..self }
     }
 
-    /// Serves one client on stdin and stdout, until stdin closes. That cancels every run.
+    /// Has `keeper` start every run, in place of [`on_pause`](Self::on_pause). A run that the client
+    /// gives no answer for stays with it, and the model gets the tool `get_result` to come back.
+    pub fn keeper(self, keeper: impl Keeper) -> Self {
+        Self { keeping: Some(Arc::new(Keeping::new(keeper))), waiting: Arc::default(), ..self }
+    }
+
+    /// Says who answers the client's questions, for the journal. With `None` it is asked nothing.
+    pub fn approver(self, approver: Option<String>) -> Self {
+        Self { approver, ..self }
+    }
+
+    /// Serves one client on stdin and stdout, until stdin closes. That cancels every run but those
+    /// that wait with a keeper.
     ///
     /// # Errors
     /// If the client does not open with a handshake.
@@ -117,10 +155,11 @@ impl Server {
     /// # Errors
     /// If the client does not open with a handshake.
     pub async fn serve_pipes(
-        self,
+        mut self,
         reader: impl AsyncRead + Send + Unpin + 'static,
         writer: impl AsyncWrite + Send + Unpin + 'static,
     ) -> Result<(), BoxError> {
+        self.connection.is_piped = true;
         let ended = self.connection.input_ended.clone();
         match self.serve(ClientPipes::new(reader, writer, ended)).await {
             Ok(service) => Ok(service.waiting().await.map(drop)?),
@@ -141,8 +180,8 @@ impl ServerHandler for Server {
         _: Option<PaginatedRequestParams>,
         context: Context,
     ) -> Result<ListToolsResult, ErrorData> {
-        let tools = self.connection.offer.list(&self.source).await;
-        self.connection.offer.review(&self.source, &context);
+        let tools = self.connection.offer.list(self).await;
+        self.connection.offer.review(self, &context);
         Ok(ListToolsResult::with_all_items(tools))
     }
 
@@ -157,7 +196,7 @@ impl ServerHandler for Server {
             context.ct.cancel();
             return answer.await;
         };
-        self.connection.offer.review(&self.source, &context);
+        self.connection.offer.review(self, &context);
         response
     }
 

@@ -4,11 +4,11 @@ use std::time::Duration;
 
 use fuelcell::{Agent, Definition};
 use rmcp::model::{self, ToolAnnotations};
+use serde_json::json;
 use tokio::sync::watch;
 use tokio::time::timeout;
 
-use super::Context;
-use crate::Source;
+use super::{Context, GET_RESULT, Server};
 use crate::client::Need;
 
 /// How long a list waits for servers that are starting. Some clients give up after ten seconds.
@@ -16,39 +16,58 @@ const PATIENCE: Duration = Duration::from_secs(5);
 
 /// What one client was last told, or nothing if it never asked. A change of it is news to announce.
 #[derive(Default)]
-pub(super) struct Offer(watch::Sender<Vec<Definition>>);
+pub(super) struct Offer(watch::Sender<Vec<model::Tool>>);
 
 impl Offer {
-    pub async fn list(&self, source: &Source) -> Vec<model::Tool> {
+    pub async fn list(&self, server: &Server) -> Vec<model::Tool> {
+        let source = &server.source;
         _ = timeout(PATIENCE, source.servers.refresh(|_| Need::Listing)).await;
-        let definitions = source.agent_now().definitions();
+        let offer = tools(&source.agent_now(), server.keeping.is_some());
         self.0.send_if_modified(|offered| {
-            offered.clone_from(&definitions);
+            offered.clone_from(&offer);
             false
         });
-        definitions.into_iter().map(tool).collect()
+        offer
     }
 
     /// Waits for the servers in the background, and tells the client if its list is out of date.
-    pub fn review(&self, source: &Source, context: &Context) {
+    pub fn review(&self, server: &Server, context: &Context) {
         if self.0.borrow().is_empty() {
             return;
         }
-        let (offered, source) = (self.0.clone(), source.clone());
+        let (offered, source, has_keeper) =
+            (self.0.clone(), server.source.clone(), server.keeping.is_some());
         // From protocol 2026-07-28, only a client that listens for changes may be told of them.
         let is_told = context.protocol_version().is_some_and(|version| version.has_initialize());
         let peer = context.peer.clone();
         tokio::spawn(async move {
-            let now = source.agent_with(|_| Need::Changes).await.definitions();
+            let now = tools(&source.agent_with(|_| Need::Changes).await, has_keeper);
             if offered.send_if_modified(|old| std::mem::replace(old, now) != *old) && is_told {
                 _ = peer.notify_tool_list_changed().await;
             }
         });
     }
 
-    pub fn changes(&self) -> watch::Receiver<Vec<Definition>> {
+    pub fn changes(&self) -> watch::Receiver<Vec<model::Tool>> {
         self.0.subscribe()
     }
+}
+
+fn tools(agent: &Agent, has_keeper: bool) -> Vec<model::Tool> {
+    let get_result = (has_keeper && agent.needs_approvals()).then(|| {
+        let id =
+            json!({ "type": "string", "description": "By default, the latest unfinished run" });
+        let schema = [
+            ("type", json!("object")),
+            ("properties", json!({ "runId": id })),
+            ("additionalProperties", json!(false)),
+        ];
+        let schema = serde_json::Map::from_iter(schema.map(|(key, value)| (key.into(), value)));
+        let description =
+            "Gives the result of a run that waited for approval, or says that it still waits.";
+        model::Tool::new(GET_RESULT, description, schema)
+    });
+    agent.definitions().into_iter().map(tool).chain(get_result).collect()
 }
 
 fn tool(Definition { name, description, input_schema, .. }: Definition) -> model::Tool {

@@ -24,21 +24,18 @@ impl<'a> Progress<'a> {
         Self { context, sent: 0 }
     }
 
-    /// Waits as [`RunHandle::pending`] does, and cancels the run if the client cancels its request.
-    pub async fn follow(&mut self, run: &RunHandle, events: &mut Events) -> Vec<Pending> {
+    /// Waits as [`RunHandle::pending`] does, unless the client cancels its request.
+    pub async fn follow(&mut self, run: &RunHandle, events: &mut Events) -> Option<Vec<Pending>> {
         let (mut pending, mut told) = (pin!(run.pending()), Instant::now());
         loop {
             let message = tokio::select! {
                 biased;
-                () = self.context.ct.cancelled() => {
-                    run.cancel();
-                    return pending.await;
-                }
+                () = self.context.ct.cancelled() => return None,
                 Some(event) = events.next() => match event {
                     Event::CallStarted(call) => format!("calling {}", quoted(&call.tool)),
                     _ => continue,
                 },
-                pending = &mut pending => return pending,
+                pending = &mut pending => return Some(pending),
                 () = sleep_until(told + HEARTBEAT) => "running".into(),
             };
             told = Instant::now();

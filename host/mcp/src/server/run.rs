@@ -4,36 +4,63 @@ use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use fuelcell::{
-    Agent, Events, Pending, PendingReason, Reply, Report, Ruling, Run, RunHandle, Step,
+    Agent, BoxError, Event, Events, Reply, Report, Ruling, Run, RunHandle, Step, Writes,
 };
 use rmcp::ErrorData;
 use rmcp::model::{CallToolRequestParams, CallToolResponse, CallToolResult, ContentBlock};
 
 use super::consent::{self, Channel};
 use super::progress::Progress;
-use super::{Context, Server};
+use super::question::{Answer, Question};
+use super::{Context, Found, GET_RESULT, Kept, Server};
 use crate::TraceContext;
 
-/// A run that has started. It outlives its request if the client is to come back with answers, and
-/// is cancelled when it is dropped.
+/// A run that has started. It outlives its request if the client is to come back with answers.
 pub(super) struct Live {
     agent: Agent,
-    run: RunHandle,
+    run: Kept,
     events: Events,
+    /// Whether dropping it leaves the run to a keeper. Otherwise that cancels the run.
+    is_kept: bool,
+    /// Whether this request is the one that started the run, and so cancels it if it is cancelled.
+    is_own: bool,
     /// The tools that needed an approval which nobody could be asked for.
     unasked: BTreeSet<Arc<str>>,
 }
 
 impl Live {
-    fn start(agent: Agent, mut run: Run) -> Self {
-        Self { agent, events: run.events(), run: run.start(), unasked: BTreeSet::new() }
+    fn handle(&self) -> &RunHandle {
+        &self.run.handle
+    }
+
+    fn new(agent: Agent, run: Kept, is_kept: bool, is_own: bool) -> Self {
+        let events = run.handle.events(0).unnumbered();
+        Self { agent, run, events, is_kept, is_own, unasked: BTreeSet::new() }
+    }
+
+    /// Waits until someone else rules on a call of `question`, or ends the run.
+    async fn overtaken(&mut self, question: &Question) {
+        while let Some(event) = self.events.next().await {
+            if matches!(event, Event::Ruled(ruled) if question.has(ruled.id)) {
+                return;
+            }
+        }
     }
 }
 
 impl Drop for Live {
     fn drop(&mut self) {
-        self.run.cancel();
+        if !self.is_kept {
+            self.handle().cancel();
+        }
     }
+}
+
+/// What came of a question.
+enum Asked {
+    Answered(Vec<Ruling>),
+    Overtaken,
+    Unanswered,
 }
 
 impl Server {
@@ -43,9 +70,12 @@ impl Server {
         context: &Context,
     ) -> Result<CallToolResponse, ErrorData> {
         if let Some(ticket) = &request.request_state {
-            let live = self.waiting.take(ticket)?;
-            let rulings = consent::answers(request, &asks(&live.run.pending().await));
-            return self.attend(live, rulings, context).await;
+            let (live, question) = self.waiting.take(ticket)?;
+            let asked = self.take_answer(&question, consent::answer(request));
+            return self.attend(live, Some(asked), context).await;
+        }
+        if request.name == GET_RESULT && self.keeping.is_some() {
+            return self.get_result(request, context).await;
         }
         let arguments = serde_json::to_string(&request.arguments).expect("they are JSON");
         let agent = self.source.agent_for(&request.name, &arguments).await;
@@ -56,67 +86,177 @@ impl Server {
             Step::Reply(reply) => Err(ErrorData::invalid_params(reply.text, None)),
             // The wait for the servers can be long enough for a client to give up.
             Step::Run(_) if context.ct.is_cancelled() => Err(cancelled()),
-            Step::Run(run) => {
-                self.attend(Live::start(agent, traced(run, context)), Vec::new(), context).await
-            }
+            Step::Run(run) => match self.start(traced(run, context)).await {
+                Ok(run) => {
+                    self.attend(Live::new(agent, run, self.keeping.is_some(), true), None, context)
+                        .await
+                }
+                Err(error) => Ok(refusal(&error)),
+            },
         }
     }
 
-    /// Gives the run `rulings`, and sees it to its end or to the next question for a retry.
+    async fn start(&self, run: Run) -> Result<Kept, BoxError> {
+        match &self.keeping {
+            Some(keeping) => keeping.start(run, &self.connection.conversation).await,
+            None => Ok(Kept::new(run.start(), ())),
+        }
+    }
+
+    async fn get_result(
+        &self,
+        request: &CallToolRequestParams,
+        context: &Context,
+    ) -> Result<CallToolResponse, ErrorData> {
+        let find = async {
+            let id = match &Vec::from_iter(
+                request.arguments.iter().flatten().filter(|(_, it)| !it.is_null()),
+            )[..]
+            {
+                [] => None,
+                [(name, id)] if *name == "runId" && id.is_string() => id.as_str(),
+                _ => return Err(format!("{GET_RESULT} takes only `runId`, a string").into()),
+            };
+            self.keeping.as_ref().expect("the tool is offered with a keeper").find(id).await
+        };
+        let found = context.ct.run_until_cancelled(find).await.ok_or_else(cancelled)?;
+        let agent = self.source.agent_now().conversation(self.connection.conversation.clone());
+        match found {
+            Ok(Found::Live(run)) => {
+                self.attend(Live::new(agent, run, true, false), None, context).await
+            }
+            Ok(Found::Report(report)) => Ok(self.finish(agent, *report, &BTreeSet::new()).await),
+            Err(error) => Ok(refusal(&error)),
+        }
+    }
+
+    /// Sees the run to its end, to a pause that nobody here can end, or to a question for a retry.
     async fn attend(
         &self,
         mut live: Live,
-        mut rulings: Vec<Ruling>,
+        mut asked: Option<Asked>,
         context: &Context,
     ) -> Result<CallToolResponse, ErrorData> {
         let mut progress = Progress::new(context);
         let report = loop {
-            if !rulings.is_empty() && live.run.rule(rulings).await.is_err() {
-                break live.run.pause().await;
-            }
-            let pending = progress.follow(&live.run, &mut live.events).await;
-            if pending.is_empty() {
-                break live.run.report().await;
-            }
-            let asks = asks(&pending);
-            let answers = match Channel::of(context).filter(|_| !asks.is_empty()) {
-                _ if context.ct.is_cancelled() => None,
-                Some(Channel::Retry) => return self.waiting.hold(live, &asks).map(Into::into),
-                Some(Channel::Request) => {
-                    progress.await_person(consent::elicit(&asks, context)).await
-                }
-                None => None,
+            let rulings = match asked.take() {
+                Some(Asked::Answered(rulings)) => rulings,
+                Some(Asked::Unanswered) => match self.leave(&mut live, context).await {
+                    Ok(report) => break report,
+                    Err(denials) => denials,
+                },
+                Some(Asked::Overtaken) | None => Vec::new(),
             };
+            if !rulings.is_empty() && live.handle().rule(rulings).await.is_err() {
+                break if live.is_kept {
+                    live.handle().report().await
+                } else {
+                    live.handle().pause().await
+                };
+            }
+            let Some(pending) = progress.follow(&live.run.handle, &mut live.events).await else {
+                if !live.is_own {
+                    return Err(cancelled());
+                }
+                live.handle().cancel();
+                break live.handle().report().await;
+            };
+            if pending.is_empty() {
+                break live.handle().report().await;
+            }
+            let allowed =
+                Question::about(pending.iter().filter(|call| self.connection.allows(&call.tool)));
+            let channel = Channel::of(context).filter(|_| self.approver.is_some());
+            asked = Some(match (allowed, Question::about(&pending), channel) {
+                (Some(allowed), ..) => self.take_answer(&allowed, Some(Answer::ForConnection)),
+                (_, Some(question), Some(Channel::Retry)) => {
+                    return self
+                        .waiting
+                        .hold(live, question, self.connection.is_piped)
+                        .map(Into::into);
+                }
+                (_, Some(question), Some(Channel::Request)) => {
+                    progress.await_person(self.ask(&mut live, &question, context)).await
+                }
+                _ => Asked::Unanswered,
+            });
             if context.ct.is_cancelled() {
                 return Err(cancelled());
             }
-            if answers.is_none() {
-                live.unasked.extend(asks.iter().map(|call| Arc::clone(&call.tool)));
-                if let Some(report) = self.hand_over(&mut live, context).await {
-                    break report;
-                }
-            }
-            let deny = |call: &Pending| Ruling::deny(call.id);
-            rulings = answers.unwrap_or_else(|| pending.iter().map(deny).collect());
         };
-        let advice = advice(&live.unasked, &report);
-        Ok(result(live.agent.finish_with(report, advice).await))
+        Ok(self.finish(live.agent.clone(), report, &live.unasked).await)
+    }
+
+    async fn ask(&self, live: &mut Live, question: &Question, context: &Context) -> Asked {
+        let mut is_overtaken = false;
+        let overtaken = async {
+            live.overtaken(question).await;
+            is_overtaken = true;
+        };
+        let answer = consent::elicit(question, overtaken, context).await;
+        if is_overtaken { Asked::Overtaken } else { self.take_answer(question, answer) }
+    }
+
+    fn take_answer(&self, question: &Question, answer: Option<Answer>) -> Asked {
+        let Some((answer, by)) = answer.zip(self.approver.as_deref()) else {
+            return Asked::Unanswered;
+        };
+        if answer == Answer::ForConnection {
+            self.connection.allow(question.tools());
+        }
+        Asked::Answered(question.rulings(answer, by))
+    }
+
+    /// Leaves the run paused if someone keeps it, and otherwise gives the denials of its calls.
+    async fn leave(&self, live: &mut Live, context: &Context) -> Result<Report, Vec<Ruling>> {
+        let pending = live.handle().pending().await;
+        live.unasked.extend(Question::about(&pending).unwrap_or_default().tools());
+        if live.is_kept {
+            return Ok(live.handle().report().await);
+        }
+        let denials = || pending.iter().map(|call| Ruling::deny(call.id)).collect();
+        self.hand_over(live, context).await.ok_or_else(denials)
     }
 
     /// Gives the report if the embedder takes the run. Otherwise the run is left waiting.
     async fn hand_over(&self, live: &mut Live, context: &Context) -> Option<Report> {
         let keep = self.on_pause.as_ref()?;
-        let report = live.run.pause().await;
+        let report = live.handle().pause().await;
         if let Some(journal) = report.journal.clone().filter(|_| report.is_paused())
             && let Err(error) = keep(report.clone()).await
         {
             tracing::error!("a paused run cannot be kept: {error}");
             let mut run = traced(live.agent.resume(journal), context);
-            (live.events, live.run) = (run.events(), run.start());
-            live.run.pending().await;
+            (live.events, live.run) = (run.events(), Kept::new(run.start(), ()));
+            live.handle().pending().await;
             return None;
         }
         Some(report)
+    }
+
+    async fn finish(
+        &self,
+        mut agent: Agent,
+        mut report: Report,
+        unasked: &BTreeSet<Arc<str>>,
+    ) -> CallToolResponse {
+        let mut advice = advice(unasked, &report);
+        match &self.keeping {
+            Some(_) if report.is_paused() => {
+                // It does not say how to approve, as the model may have a shell.
+                let id = &report.run_id;
+                let later = format!(
+                    "Tell the person that run {id} waits for them, and later call {GET_RESULT} with that runId."
+                );
+                advice = Some(advice.map_or(later.clone(), |advice| format!("{later} {advice}")));
+            }
+            Some(keeping) => match keeping.finish(&report.run_id) {
+                Some(conversation) => agent = agent.conversation(conversation),
+                None => (report.state, report.writes) = (None, Writes::default()),
+            },
+            None => {}
+        }
+        result(agent.finish_with(report, advice).await)
     }
 }
 
@@ -125,13 +265,12 @@ fn traced(run: Run, context: &Context) -> Run {
     TraceContext::from_meta(&context.meta).into_iter().fold(run, Run::context)
 }
 
-/// The calls that a yes or a no settles. A deferred one needs an answer, which no dialog gives.
-fn asks(pending: &[Pending]) -> Vec<Pending> {
-    pending.iter().filter(|call| call.reason == PendingReason::Ask).cloned().collect()
+fn cancelled() -> ErrorData {
+    ErrorData::internal_error("the request was cancelled", None)
 }
 
-fn cancelled() -> ErrorData {
-    ErrorData::internal_error("the run was cancelled", None)
+fn refusal(error: &BoxError) -> CallToolResponse {
+    CallToolResult::error(vec![ContentBlock::text(error.to_string())]).into()
 }
 
 /// What the model can tell the person of the tools that nobody could be asked about.

@@ -176,7 +176,9 @@ async fn cancelling_a_run_cancels_its_calls() {
 async fn an_answer_counts_once_and_only_with_its_ticket() {
     let mock = Mock::default();
     let client = connect(Server::new(SANDBOX.clone(), mock.start()), true).await;
-    let answers = [("0".into(), json!({ "action": "accept" }))].into();
+    let answers =
+        [("approval".into(), json!({ "action": "accept", "content": { "decision": "once" } }))]
+            .into();
     let request = script("await callTool('mock:erase')").with_input_responses(answers);
     let Ok(CallToolResponse::InputRequired(asked)) = client.call_tool_once(request.clone()).await
     else {
@@ -229,7 +231,9 @@ async fn a_deferred_call_is_not_taken_for_one_that_needs_approval() {
     else {
         panic!("the person was not asked")
     };
-    let answers = [("0".into(), json!({ "action": "accept" }))].into();
+    let answers =
+        [("approval".into(), json!({ "action": "accept", "content": { "decision": "once" } }))]
+            .into();
     let retry = request.with_input_responses(answers);
     expect![[r#"{"approval":"The run is paused, and awaits an answer for later. Do not run it again.","calls":[{"tool":"mock:erase","args":{},"outcome":"ok"},{"tool":"later","args":{},"outcome":"unknown"}]}"#]]
         .assert_eq(&text(&client, retry.with_request_state(asked.request_state.unwrap())).await);
@@ -246,7 +250,9 @@ async fn each_connection_has_a_state_of_its_own() {
     else {
         panic!("the person was not asked")
     };
-    let answers = [("0".into(), json!({ "action": "accept" }))].into();
+    let answers =
+        [("approval".into(), json!({ "action": "accept", "content": { "decision": "once" } }))]
+            .into();
     let retry = request.with_input_responses(answers);
     text(&first, retry.with_request_state(asked.request_state.unwrap())).await;
     assert_eq!(text(&first, script("load('mine')")).await, r#"{"value":1}"#);
@@ -315,7 +321,7 @@ impl ClientHandler for Hesitant {
         _: RequestContext<RoleClient>,
     ) -> Result<ElicitResult, ErrorData> {
         self.0.cancelled().await;
-        Ok(ElicitResult::new(ElicitationAction::Accept))
+        Ok(ElicitResult::new(ElicitationAction::Accept).with_content(json!({ "decision": "once" })))
     }
 }
 
