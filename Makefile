@@ -29,13 +29,14 @@ lint: ## Check formatting, lints and types, in every language
 test: ## Run the tests that need only Rust
 	cargo test
 
-interop: ## Test the Python package, the MCP server, the service example, the Python and Node hosts, their pages, and answers against Node
-	cargo test --workspace --test service
+interop: ## Test the Python package, the MCP server, the service, the Temporal example, the Python and Node hosts, their pages, and answers against Node
 	cargo run --bin fuelcell -- run examples/team.js --tools examples/tools.json
 	cargo build --workspace --lib
 	host/python/check $(dir $(DEBUG))libfuelcell_python.so
 	host/node/scripts/check $(dir $(DEBUG))$(ADDON)
+	examples/temporal/check
 	tests/mcp/run $(DEBUG)
+	tests/service/run $(DEBUG)
 	.ci/with-node cargo test --test cli -- --ignored
 	.ci/with-node examples/hosts/check $(DEBUG)
 	.ci/with-node $(DIFFERENTIAL) $(DEBUG)
@@ -98,4 +99,4 @@ bench: build wheel npm ## Run every benchmark
 	tests/bench/run guard
 	tests/bench/python dist/fuelcell_sandbox-*.whl
 	cargo bench --bench interfaces --bench core --bench resume --bench mcp
-	examples/service/load
+	tests/service/run $(RELEASE) --bench

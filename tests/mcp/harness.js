@@ -2,9 +2,11 @@ import assert from 'node:assert/strict';
 import { mkdtempSync, realpathSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { spawn, spawnSync } from 'node:child_process';
+import { execFile, spawn, spawnSync } from 'node:child_process';
 import { once } from 'node:events';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { promisify } from 'node:util';
+import { Client as LatestClient, StreamableHTTPClientTransport } from '@modelcontextprotocol/client';
 import { Client } from '@modelcontextprotocol/sdk/client/index.js';
 import { StdioClientTransport } from '@modelcontextprotocol/sdk/client/stdio.js';
 import { ElicitRequestSchema } from '@modelcontextprotocol/sdk/types.js';
@@ -57,18 +59,29 @@ export async function connect(t, server, answer) {
   return session;
 }
 
+/** A client of one version of the protocol, over HTTP. */
+export async function connectHttp(t, url, token, version, answer) {
+  const negotiation = version >= '2026-07-28' && { versionNegotiation: { mode: { pin: version } } };
+  const client = new LatestClient(CLIENT_INFO, { capabilities: { elicitation: { form: {} } }, ...negotiation });
+  if (answer) client.setRequestHandler('elicitation/create', answer);
+  t.after(() => client.close());
+  await client.connect(new StreamableHTTPClientTransport(new URL(url), { requestInit: { headers: { authorization: `Bearer ${token}` } } }));
+  return client;
+}
+
+export const reply = ({ content: [{ text }, ...images], isError }) => ({ ...(text.startsWith('{') && JSON.parse(text)), text, images, isError });
+
 /** `fuelcell mcp` in front of `servers`, which may be the path of their file. */
 export async function serve(t, servers, { flags = [], env = {}, answer } = {}) {
   const args = ['mcp', '--mcp', typeof servers === 'string' ? servers : configure(t, servers), ...flags];
   const { XDG_CACHE_HOME = '' } = process.env;
-  const state = { XDG_CACHE_HOME, XDG_STATE_HOME: folder(t) };
-  const session = await connect(t, { command: FUELCELL, args, env: { ...state, ...env } }, answer);
+  const state = { XDG_CACHE_HOME, XDG_STATE_HOME: folder(t), ...env };
+  const session = await connect(t, { command: FUELCELL, args, env: state }, answer);
   const call = (name, args, options) => session.client.callTool({ name, arguments: args }, undefined, options);
   session.search = async query => (await call('search_tools', { query })).content[0].text;
-  session.run = async (code, options) => {
-    const { content: [{ text }, ...images], isError } = await call('run_script', { code }, options);
-    return { ...JSON.parse(text), text, images, isError };
-  };
+  session.run = async (code, options) => reply(await call('run_script', { code }, options));
+  session.result = async args => reply(await call('get_result', args));
+  session.runs = async (...words) => (await promisify(execFile)(FUELCELL, ['runs', ...words], { env: state })).stdout;
   session.value = async code => {
     const result = await session.run(code);
     assert.ok(!result.isError, result.text);

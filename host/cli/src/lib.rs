@@ -3,7 +3,9 @@
 
 mod canned;
 mod commands;
+mod database;
 mod diagnostics;
+mod hosting;
 mod input;
 mod limits;
 mod logging;
@@ -35,7 +37,7 @@ pub fn main() -> ExitCode {
 /// For wrong usage, and for `--help`, it ends the process itself.
 pub fn run(arguments: impl IntoIterator<Item = OsString>) -> u8 {
     let cli = commands::Cli::parse_from(arguments);
-    let status = logging::start().and_then(|()| cli.execute()).unwrap_or_else(|error| {
+    let status = cli.execute().unwrap_or_else(|error| {
         if error.downcast_ref().map(io::Error::kind) == Some(io::ErrorKind::BrokenPipe) {
             return Status::ClosedPipe;
         }

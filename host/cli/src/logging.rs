@@ -5,22 +5,30 @@ use std::io;
 use anyhow::{Context, Result};
 use tracing_subscriber::filter::{LevelFilter, Targets};
 use tracing_subscriber::prelude::*;
+use tracing_subscriber::{Layer, Registry};
 
-/// Without `FUELCELL_LOG`, it shows only which MCP servers fail, and which globs match no tool.
-/// A log that has been started stays as it is.
+/// Without `FUELCELL_LOG`, it shows only what goes wrong with MCP servers and the store, and which
+/// globs match no tool. A log that has been started stays as it is.
 pub fn start() -> Result<()> {
-    let log = tracing_subscriber::fmt().with_writer(io::stderr);
-    if let Ok(level) = std::env::var("FUELCELL_LOG") {
+    start_with(None)
+}
+
+/// As [`start`], with a layer that has a filter of its own.
+pub fn start_with(export: Option<Box<dyn Layer<Registry> + Send + Sync>>) -> Result<()> {
+    let log = tracing_subscriber::fmt::layer().with_writer(io::stderr);
+    let log = if let Ok(level) = std::env::var("FUELCELL_LOG") {
         let level: LevelFilter = level.parse().context("FUELCELL_LOG")?;
         // rmcp logs URLs and whole messages, credentials included.
         let filter = Targets::new().with_default(level).with_target("rmcp", LevelFilter::OFF);
-        _ = log.with_max_level(level).finish().with(filter).try_init();
+        log.with_filter(filter).boxed()
     } else {
-        let filter = Targets::new().with_targets(
-            ["fuelcell_mcp", "fuelcell::agent", "fuelcell::policy::unmatched"]
-                .map(|it| (it, LevelFilter::WARN)),
-        );
-        _ = log.without_time().with_target(false).finish().with(filter).try_init();
-    }
+        let warned =
+            ["fuelcell_mcp", "fuelcell_service", "fuelcell::agent", "fuelcell::policy::unmatched"];
+        let filter = Targets::new().with_targets(warned.map(|it| (it, LevelFilter::WARN)));
+        log.without_time().with_target(false).with_filter(filter).boxed()
+    };
+    _ = tracing_subscriber::registry()
+        .with(Vec::from_iter(export.into_iter().chain([log])))
+        .try_init();
     Ok(())
 }

@@ -20,15 +20,20 @@ pub struct Files<'a> {
 }
 
 /// As [`keep`], and makes a run that cannot be kept a failure. Its report still lists its calls.
-pub async fn keep_or_fail(report: &mut Report, files: Files<'_>, flags: &ToolFlags) {
-    if let Err(error) = keep(report, files, flags).await {
+pub async fn keep_or_fail(
+    report: &mut Report,
+    files: Files<'_>,
+    flags: &ToolFlags,
+) -> Option<PathBuf> {
+    keep(report, files, flags).await.unwrap_or_else(|error| {
         report.fail(RunError::new(ErrorCode::InternalError, format!("{error:#}")));
-    }
+        None
+    })
 }
 
-/// If the run is paused, says how to go on. Its journal is saved, unless it has a file already.
-pub async fn keep(report: &Report, files: Files<'_>, flags: &ToolFlags) -> Result<()> {
-    let Some(first) = report.pending.first() else { return Ok(()) };
+/// If the run is paused, says how to go on and gives its journal's file, which is made if there is none.
+pub async fn keep(report: &Report, files: Files<'_>, flags: &ToolFlags) -> Result<Option<PathBuf>> {
+    let Some(first) = report.pending.first() else { return Ok(None) };
     let journal = match files.journal {
         Some(file) => file.to_owned(),
         None => save(report.journal.as_ref().context("the paused run has no journal")?).await?,
@@ -39,14 +44,12 @@ pub async fn keep(report: &Report, files: Files<'_>, flags: &ToolFlags) -> Resul
     let (likely, others) = answers(first);
     let command = resume_command(&journal, files.state, flags)?;
     terminal::note(format_args!("to go on: {command} {likely}\n(or {others})"));
-    Ok(())
+    Ok(Some(journal))
 }
 
 /// Writes a journal that was kept in memory to the user's state folder.
 async fn save(journal: &Journal) -> Result<PathBuf> {
-    let state =
-        dirs::state_dir().or_else(dirs::data_local_dir).context("there is no state folder")?;
-    let folder = state.join("fuelcell");
+    let folder = state_folder()?;
     let path = folder.join(journal.run_id()).with_extension("journal");
     let saved = async {
         make_private_folder(&folder)?;
@@ -57,8 +60,15 @@ async fn save(journal: &Journal) -> Result<PathBuf> {
     Ok(path)
 }
 
+pub fn state_folder() -> Result<PathBuf> {
+    Ok(dirs::state_dir()
+        .or_else(dirs::data_local_dir)
+        .context("there is no state folder")?
+        .join("fuelcell"))
+}
+
 /// Also closes a folder that exists already to other users.
-fn make_private_folder(folder: &Path) -> std::io::Result<()> {
+pub fn make_private_folder(folder: &Path) -> std::io::Result<()> {
     let mut folders = std::fs::DirBuilder::new();
     #[cfg(unix)]
     std::os::unix::fs::DirBuilderExt::mode(&mut folders, 0o700);
@@ -118,12 +128,15 @@ pub async fn ask(pending: &[Pending]) -> Option<Vec<Ruling>> {
 
 /// The ruling, in the name of the user who runs this command.
 pub fn signed(ruling: Ruling) -> Ruling {
-    let user = std::env::var(if cfg!(windows) { "USERNAME" } else { "USER" });
-    user.into_iter().fold(ruling, Ruling::by)
+    user().into_iter().fold(ruling, Ruling::by)
+}
+
+pub fn user() -> Option<String> {
+    std::env::var(if cfg!(windows) { "USERNAME" } else { "USER" }).ok()
 }
 
 /// On one line and with nothing hidden, so that a script can fake neither a question nor its text.
-fn describe(call: &Pending) -> String {
+pub fn describe(call: &Pending) -> String {
     let tool = Json::new(&call.tool).expect("it is text").visible();
     format!("{} {}", &tool[1..tool.len() - 1], call.args.visible())
 }

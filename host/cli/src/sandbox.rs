@@ -6,7 +6,7 @@ use anyhow::Result;
 use clap::Args;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use fuelcell::guard::TextRule;
-use fuelcell::{Level, Run, Sandbox, SandboxBuilder};
+use fuelcell::{Level, Limit, Run, Sandbox, SandboxBuilder};
 
 use crate::input;
 use crate::limits::LimitFlags;
@@ -45,6 +45,11 @@ pub struct SandboxFlags {
 
 impl SandboxFlags {
     pub fn builder(&self) -> Result<SandboxBuilder> {
+        self.builder_with(&[])
+    }
+
+    /// `defaults` hold where no flag names a level or that limit.
+    pub fn builder_with(&self, defaults: &[(Limit, u64)]) -> Result<SandboxBuilder> {
         let mut builder = Sandbox::builder()
             .level(self.level.unwrap_or_default())
             .validate(!self.no_validate)
@@ -54,7 +59,9 @@ impl SandboxFlags {
         builder = self.allow.iter().fold(builder, SandboxBuilder::allow);
         builder = self.block.iter().fold(builder, SandboxBuilder::block);
         builder = self.ask.iter().fold(builder, SandboxBuilder::ask);
-        for &(limit, value) in &self.limits.0 {
+        for &(limit, value) in
+            defaults.iter().filter(|_| self.level.is_none()).chain(&self.limits.0)
+        {
             builder = builder.limit(limit, value);
         }
         Ok(cache_dir().into_iter().fold(builder, SandboxBuilder::cache_dir))

@@ -35,6 +35,27 @@ pub fn print_json(value: &impl Serialize) -> Result<()> {
     Ok(print(&serde_json::to_string(value)?)?)
 }
 
+/// Prints columns, with each cell on one line.
+pub fn print_table<const N: usize>(
+    heading: [&str; N],
+    rows: impl Iterator<Item = [String; N]>,
+) -> Result<()> {
+    let mut table = tabwriter::TabWriter::new(io::stdout());
+    for row in [heading.map(String::from)].into_iter().chain(rows) {
+        writeln!(table, "{}", row.map(|cell| spelt_out(&cell.replace('\t', " "))).join("\t"))?;
+    }
+    Ok(table.flush()?)
+}
+
+/// On one line, and with each character that would not show spelt out, for a person who is to rule.
+pub fn spelt_out(text: &str) -> String {
+    let shown = |c: char| match c != '\t' && fuelcell::is_invisible(c) {
+        true => c.escape_unicode().to_string(),
+        false => c.into(),
+    };
+    text.chars().map(shown).collect()
+}
+
 /// Prints a line to standard error. There is nowhere to report a failure to.
 pub fn note(text: impl Display) {
     let _ = writeln!(io::stderr(), "{}", inert(&text.to_string()));

@@ -1,7 +1,9 @@
 import assert from 'node:assert/strict';
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
+import { mkdtempSync, rmSync } from 'node:fs';
 import { createRequire } from 'node:module';
+import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { createInterface } from 'node:readline';
 import { test } from 'node:test';
@@ -102,8 +104,10 @@ test('Ctrl-C cancels the run of the command, which still reports', async () => {
   assert.match(output, /CANCELLED/);
 });
 
-test('the command serves MCP', async () => {
-  const child = spawn(process.execPath, [COMMAND, 'mcp', '--tools', '../../examples/tools.json'], { cwd: home });
+test('the command serves MCP', async t => {
+  const state = mkdtempSync(join(tmpdir(), 'fuelcell-'));
+  t.after(() => rmSync(state, { recursive: true }));
+  const child = spawn(process.execPath, [COMMAND, 'mcp', '--tools', '../../examples/tools.json'], { cwd: home, env: { ...process.env, XDG_STATE_HOME: state } });
   const lines = createInterface(child.stdout)[Symbol.asyncIterator]();
   const send = message => child.stdin.write(`${JSON.stringify({ jsonrpc: '2.0', ...message })}\n`);
   send({ id: 0, method: 'initialize', params: { protocolVersion: '2025-06-18', capabilities: {}, clientInfo: { name: 'test', version: '1' } } });

@@ -180,12 +180,12 @@ def test_scripts_are_checked_and_transformed(sandbox):
     assert "tools" in sandbox.prompt()
 
 
-async def test_the_command_is_an_mcp_server_that_a_sandbox_can_use():
+async def test_the_command_is_an_mcp_server_that_a_sandbox_can_use(tmp_path):
     arguments = ["-m", "fuelcell", "mcp", "--tools", str(REPOSITORY / "examples/tools.json")]
     server = {
         "command": sys.executable,
         "args": arguments,
-        "env": {"PYTHONPATH": str(Path(fuelcell.__file__).parents[1])},
+        "env": {"PYTHONPATH": str(Path(fuelcell.__file__).parents[1]), "XDG_STATE_HOME": str(tmp_path)},
     }
     async with Sandbox(mcp={"mcpServers": {"inner": server}}, consent=["inner:*"]) as sandbox:
         assert "inner:run_script" in [it.name for it in await sandbox.search()]

@@ -1,8 +1,9 @@
 // Runs the client scenarios of the official conformance suite, each against a server of its own on this machine.
 import assert from 'node:assert/strict';
-import { spawnSync } from 'node:child_process';
+import { execFile, spawnSync } from 'node:child_process';
 import { globSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { promisify } from 'node:util';
 import { folder, node } from '../harness.js';
 
 function conformance(...flags) {
@@ -11,8 +12,8 @@ function conformance(...flags) {
 }
 
 /** The scenarios whose names are wanted, once for each version of the protocol that they apply to. An extension has none. */
-export function scenarios(isWanted) {
-  const listed = [...conformance('list', '--client').stdout.matchAll(/^ {2}- (\S+) \[(.*)\]$/gm)].filter(([, name]) => isWanted(name));
+export function scenarios(isWanted, side = 'client') {
+  const listed = [...conformance('list', `--${side}`).stdout.matchAll(/^ {2}- (\S+) \[(.*)\]$/gm)].filter(([, name]) => isWanted(name));
   assert.notEqual(listed.length, 0);
   return listed.flatMap(([, name, versions]) => versions.split(',').map(it => ({ name, version: it === 'extension' ? undefined : it })));
 }
@@ -28,4 +29,11 @@ export function failedChecks(t, client, scenario, version) {
   const failed = checks.filter(check => check.status === 'FAILURE').map(check => check.id);
   if (/^Client (exited with code|timed out)/m.test(stderr)) failed.push('exit');
   return { failed: [...new Set(failed)].sort(), output: stdout + stderr };
+}
+
+/** Fails unless the server at `url` passes a scenario. */
+export async function testServer(url, scenario, version) {
+  const { command, args } = node('node_modules/@modelcontextprotocol/conformance/dist/index.js', 'server', '--url', url);
+  const { stdout } = await promisify(execFile)(command, [...args, '--scenario', scenario, '--spec-version', version]).catch(error => error);
+  assert.match(stdout, /Passed: ([1-9]\d*)\/\1, 0 failed/);
 }

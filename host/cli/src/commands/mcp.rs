@@ -1,72 +1,67 @@
+use std::time::Duration;
+
 use anyhow::Result;
 use clap::Args;
-use clap::builder::RangedU64ValueParser;
-use fuelcell::{BoxError, Report, SandboxBuilder};
-use fuelcell_mcp::{DEFAULT_BUDGET, MIN_BUDGET, Server};
+use fuelcell_service::Fleet;
 
-use super::cancel_on_ctrl_c;
-use crate::diagnostics::as_usage_error;
-use crate::sandbox::SandboxFlags;
-use crate::toolbox::ToolFlags;
-use crate::{Status, pause};
+use crate::hosting::{HostFlags, block_on, cancel_on_stop};
+use crate::{Status, terminal};
+
+/// Clients kill a server that takes a few seconds to stop.
+const GRACE: Duration = Duration::from_millis(400);
 
 /// Serves MCP on standard input and output, with the tools search_tools and run_script
+///
+/// Each run that makes a call is recorded, for `fuelcell runs`. Unless a level or a limit says
+/// otherwise, a run may make 1,000 calls and take five minutes.
 #[derive(Args)]
 #[command(after_help = "Example:\n  fuelcell mcp --mcp servers.json --trust 'files:*'")]
 pub struct Mcp {
-    /// Shorten each result to N characters
-    #[arg(long, value_name = "N", default_value_t = DEFAULT_BUDGET)]
-    #[arg(value_parser = RangedU64ValueParser::<usize>::new().range(MIN_BUDGET as u64..))]
-    budget: usize,
     #[command(flatten)]
-    tools: ToolFlags,
-    #[command(flatten)]
-    sandbox: SandboxFlags,
+    flags: HostFlags,
 }
 
 impl Mcp {
     pub fn execute(self) -> Result<Status> {
-        let runtime = tokio::runtime::Runtime::new()?;
-        let served = runtime.block_on(self.serve());
-        // A read of standard input may still be under way.
-        runtime.shutdown_background();
-        served.map(|()| Status::Success)
+        block_on(self.serve()).map(|()| Status::Success)
     }
 
     async fn serve(self) -> Result<()> {
-        let toolbox = self.tools.load()?;
-        let canned = toolbox.canned.clone().into_iter();
-        let sandbox = canned.fold(self.sandbox.builder()?, SandboxBuilder::tools).build()?;
-        let flags = self.tools.clone();
-        let server = Server::new(sandbox.clone(), toolbox.servers.clone().unwrap_or_default())
-            .budget(self.budget)
-            .on_pause(move |paused| keep(paused, flags.clone()));
-        let server = self.tools.trust.iter().fold(server, Server::trust);
-
-        let interrupted = cancel_on_ctrl_c();
-        // The client is served while slow servers start. Each of its runs checks the globs too.
-        let checked = toolbox.gather(&sandbox, None, None, &interrupted);
+        let host = self.flags.load()?;
+        let runs = match self.flags.database.open().await {
+            Ok(store) => Some(host.join(store, self.fleet()?).await?),
+            // A container often has no folder to write to, and its scripts need no approval.
+            Err(error) if self.flags.database.database.is_none() => {
+                terminal::note(format_args!(
+                    "warning: runs are not recorded, and a call that the client cannot ask about is denied: {error:#}"
+                ));
+                None
+            }
+            Err(error) => return Err(error),
+        };
+        let server =
+            runs.iter().fold(host.server.clone(), |server, runs| server.keeper(runs.clone()));
+        let stop = cancel_on_stop()?;
         let served = tokio::select! {
             biased;
-            Err(error) = checked => Err(as_usage_error(error)),
+            // The client is served while slow servers start. Each of its runs checks the globs too.
+            Err(error) = host.check_globs(&stop) => Err(error),
             served = server.serve_stdio() => served.map_err(anyhow::Error::from_boxed),
-            () = interrupted.cancelled() => Ok(()),
-            terminated = terminated() => terminated,
+            () = stop.cancelled() => Ok(()),
         };
-        toolbox.close().await;
+        if let Some(runs) = runs {
+            runs.stop(GRACE).await;
+        }
+        host.toolbox.close().await;
         served
     }
-}
 
-async fn keep(paused: Report, flags: ToolFlags) -> Result<(), BoxError> {
-    Ok(pause::keep(&paused, pause::Files::default(), &flags).await?)
-}
-
-/// Waits for the signal with which a client stops its server.
-async fn terminated() -> Result<()> {
-    #[cfg(unix)]
-    tokio::signal::unix::signal(tokio::signal::unix::SignalKind::terminate())?.recv().await;
-    #[cfg(not(unix))]
-    std::future::pending::<()>().await;
-    Ok(())
+    /// Servers start in the current folder, so from another one a call would land elsewhere.
+    fn fleet(&self) -> Result<Fleet> {
+        let paths =
+            [Some(".".into()), self.flags.tools.mcp.clone(), self.flags.tools.tools.clone()];
+        let paths = paths.map(|path| path.and_then(|path| std::path::absolute(path).ok()));
+        let paths = paths.map(|path| path.map(|path| path.display().to_string()));
+        Ok(Fleet::Local(serde_json::to_string(&paths)?))
+    }
 }

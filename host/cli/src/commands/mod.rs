@@ -8,6 +8,9 @@ mod journal;
 mod login;
 mod mcp;
 mod run;
+mod runs;
+mod serve;
+mod tokens;
 mod tools;
 mod transform;
 
@@ -42,6 +45,9 @@ enum Command {
     Mcp(mcp::Mcp),
     Login(login::Login),
     Logout(login::Logout),
+    Serve(serve::Serve),
+    Runs(runs::Runs),
+    Tokens(tokens::Tokens),
     Resume(journal::Resume),
     Replay(journal::Replay),
     Guest(guest::Guest),
@@ -50,6 +56,10 @@ enum Command {
 
 impl Cli {
     pub fn execute(self) -> Result<Status> {
+        // `serve` starts a log that also exports.
+        if !matches!(self.command, Command::Serve(_)) {
+            crate::logging::start()?;
+        }
         match self.command {
             Command::Run(command) => command.execute(),
             Command::Batch(command) => command.execute(),
@@ -59,6 +69,9 @@ impl Cli {
             Command::Mcp(command) => command.execute(),
             Command::Login(command) => command.execute(),
             Command::Logout(command) => command.execute(),
+            Command::Serve(command) => command.execute(),
+            Command::Runs(command) => command.execute(),
+            Command::Tokens(command) => command.execute(),
             Command::Resume(command) => command.execute(),
             Command::Replay(command) => command.execute(),
             Command::Guest(command) => command.execute(),
@@ -76,7 +89,7 @@ fn block_on<T>(command: impl Future<Output = Result<T>>) -> Result<T> {
 }
 
 /// A token that Ctrl-C cancels, so that a run still gives its report.
-fn cancel_on_ctrl_c() -> CancellationToken {
+pub fn cancel_on_ctrl_c() -> CancellationToken {
     let token = CancellationToken::new();
     let cancel = token.clone();
     tokio::spawn(async move {

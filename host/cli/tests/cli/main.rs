@@ -8,6 +8,7 @@ mod corpus;
 mod globs;
 #[cfg(unix)]
 mod manual;
+mod record;
 mod state;
 #[cfg(target_os = "linux")]
 mod terminal;
@@ -55,6 +56,7 @@ impl Desk {
             .current_dir(&self.0)
             .env("XDG_CACHE_HOME", env!("CARGO_TARGET_TMPDIR"))
             .env("XDG_STATE_HOME", self.0.path())
+            .env_remove("FUELCELL_DATABASE")
             .stdin(Stdio::piped())
             .stdout(Stdio::piped())
             .stderr(Stdio::piped());

@@ -22,7 +22,7 @@ use crate::{BINARY, Desk, Output, repository};
 const MCP: &str = "docs/mcp.md";
 const SERVERS: &str = "docs/servers.md";
 const PORTABLE: &str = "docs/portable.md";
-const SERVICE: &str = "examples/service/README.md";
+const SERVICE: &str = "docs/service.md";
 /// Its two `js` blocks are a script before and after the transformer.
 const GUARD: &str = "docs/guard.md";
 
@@ -89,7 +89,7 @@ fn read(path: &str) -> String {
 fn pages() -> Vec<String> {
     let docs = fs::read_dir(repository().join("docs")).unwrap();
     let docs = docs.map(|entry| format!("docs/{}", entry.unwrap().file_name().display()));
-    let others = ["README.md", "CHANGELOG.md", "tests/corpus/README.md", SERVICE];
+    let others = ["README.md", "CHANGELOG.md", "tests/corpus/README.md"];
     docs.filter(|page| page.ends_with(".md")).chain(others.map(Into::into)).collect()
 }
 

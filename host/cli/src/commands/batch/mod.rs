@@ -1,6 +1,7 @@
 mod lines;
 mod reports;
 
+use std::borrow::Cow;
 use std::future::poll_fn;
 use std::io;
 use std::num::NonZeroUsize;
@@ -48,6 +49,9 @@ struct Numbered<'a> {
     id: Option<Json>,
     #[serde(flatten)]
     report: &'a Report,
+    /// The file of a paused run.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    journal: Option<Cow<'a, str>>,
 }
 
 /// Each job is a thread that reads, runs and writes for itself. A run takes less time than it
@@ -121,12 +125,18 @@ impl Jobs {
             }
             self.reports.wait_for_room(line.index);
             let _busy = self.busy.read().await;
-            let (id, report) = match parse_request(&text, line.number) {
+            let (id, mut report) = match parse_request(&text, line.number) {
                 Ok(mut request) => (request.id.take(), self.run(request).await?),
                 Err(BadLine { id, error }) => (id, (*error).into()),
             };
-            self.reports
-                .write(line.index, serde_json::to_string(&Numbered { id, report: &report })?)?;
+            let file =
+                pause::keep_or_fail(&mut report, pause::Files::default(), &self.command.tools)
+                    .await;
+            let journal = file.as_ref().map(|file| file.to_string_lossy());
+            self.reports.write(
+                line.index,
+                serde_json::to_string(&Numbered { id, report: &report, journal })?,
+            )?;
         }
         Ok(())
     }
@@ -143,7 +153,7 @@ impl Jobs {
         let run = self.toolbox.equip(run, tools).cancel_on(self.cancel.clone());
         // Earlier reports stay buffered only while runs end without waiting or giving way.
         let mut run = pin!(run.into_future());
-        let mut report = poll_fn(|cx| {
+        let report = poll_fn(|cx| {
             let polled = run.as_mut().poll(cx);
             if polled.is_pending() {
                 self.reports.flush()?;
@@ -151,7 +161,6 @@ impl Jobs {
             polled.map(io::Result::Ok)
         })
         .await?;
-        pause::keep_or_fail(&mut report, pause::Files::default(), &self.command.tools).await;
         Ok(report)
     }
 }

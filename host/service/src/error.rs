@@ -1,0 +1,33 @@
+use fuelcell::JournalError;
+
+pub type Result<T, E = Error> = std::result::Result<T, E>;
+
+#[derive(Debug, thiserror::Error)]
+pub enum Error {
+    #[error("there is no such run: only runs that make a call are recorded, until they are pruned")]
+    NoSuchRun,
+    /// The request is faulty.
+    #[error("{0}")]
+    Invalid(String),
+    /// The token's role does not allow it.
+    #[error("{0}")]
+    Forbidden(String),
+    /// The run, as it now stands, cannot take it.
+    #[error("{0}")]
+    Conflict(String),
+    #[error("{0}")]
+    OverQuota(String),
+    /// It may work later.
+    #[error("{0}")]
+    Unavailable(String),
+    #[error(transparent)]
+    Database(#[from] sqlx::Error),
+    #[error(transparent)]
+    Queue(#[from] apalis_postgres::Error),
+    #[error(transparent)]
+    Journal(#[from] JournalError),
+    #[error("the database holds what this release cannot read: {0}")]
+    Unreadable(#[from] serde_json::Error),
+    #[error(transparent)]
+    Io(#[from] std::io::Error),
+}

@@ -1,0 +1,78 @@
+//! Who may ask: the site that a request names, and its token.
+
+use std::net::IpAddr;
+use std::sync::Arc;
+
+use axum::extract::{FromRequestParts, Request, State};
+use axum::http::request::Parts;
+use axum::http::uri::Authority;
+use axum::http::{HeaderMap, HeaderValue, StatusCode, header};
+use axum::middleware::Next;
+use axum::response::Response;
+
+use super::tenant::Tenant;
+use super::{App, Problem, Service};
+
+/// Keeps other sites' pages out, also those that point a name of their own at this server.
+pub(super) async fn check_site(
+    State(service): App,
+    request: Request,
+    next: Next,
+) -> Result<Response, Problem> {
+    let refuse = |message| Err(Problem::new(StatusCode::FORBIDDEN, message));
+    let is_listed = |name: &str| service.hosts.iter().any(|host| host.eq_ignore_ascii_case(name));
+    let host =
+        text(request.headers(), header::HOST).and_then(|host| host.parse::<Authority>().ok());
+    let Some(host) =
+        host.filter(|it| is_own_name(it.host()) || is_listed(it.host()) || is_listed(it.as_str()))
+    else {
+        return refuse("the server does not go by this Host: name it with --allow-host");
+    };
+    if let Some(origin) = request.headers().get(header::ORIGIN) {
+        let site = origin
+            .to_str()
+            .ok()
+            .and_then(|it| it.strip_prefix("http://").or(it.strip_prefix("https://")));
+        // A proxy may put the server's own address in place of the Host that the browser sent.
+        if !site.is_some_and(|site| host == site || is_listed(site)) {
+            return refuse("the request's Origin is another site");
+        }
+    }
+    let mut response = next.run(request).await;
+    let headers = response.headers_mut();
+    headers.insert(header::CACHE_CONTROL, HeaderValue::from_static("no-store"));
+    headers.insert(header::X_CONTENT_TYPE_OPTIONS, HeaderValue::from_static("nosniff"));
+    Ok(response)
+}
+
+/// Nobody else can make one of these mean this server.
+fn is_own_name(host: &str) -> bool {
+    host.eq_ignore_ascii_case("localhost")
+        || host.trim_matches(['[', ']']).parse::<IpAddr>().is_ok()
+}
+
+pub(super) fn text(headers: &HeaderMap, name: impl header::AsHeaderName) -> Option<&str> {
+    headers.get(name)?.to_str().ok()
+}
+
+/// The tenant whose bearer token the request has.
+pub(super) struct Caller(pub Arc<Tenant>);
+
+impl FromRequestParts<Arc<Service>> for Caller {
+    type Rejection = Problem;
+
+    async fn from_request_parts(
+        parts: &mut Parts,
+        service: &Arc<Service>,
+    ) -> Result<Self, Problem> {
+        let refuse = |message| Problem::new(StatusCode::UNAUTHORIZED, message);
+        let (_, secret) = text(&parts.headers, header::AUTHORIZATION)
+            .and_then(|value| value.split_once(' '))
+            .filter(|(scheme, _)| scheme.eq_ignore_ascii_case("bearer"))
+            .ok_or_else(|| {
+                refuse("send `Authorization: Bearer TOKEN`, with one from `fuelcell tokens create`")
+            })?;
+        let tenant = service.tenants.find(service.runs.store(), secret.trim()).await?;
+        tenant.map(Self).ok_or_else(|| refuse("the token is unknown, or was revoked"))
+    }
+}

@@ -1,0 +1,114 @@
+//! Signing in. The cookie holds a secret of its own, and never the token.
+
+use std::sync::Arc;
+
+use axum::Form;
+use axum::extract::{FromRequestParts, State};
+use axum::http::request::Parts;
+use axum::http::{HeaderMap, StatusCode, header};
+use axum::response::{IntoResponse, Redirect, Response};
+use serde::Deserialize;
+
+use super::{App, Failure, Service, access, page, views};
+use crate::secret::hash;
+use crate::store::LOGIN_TIME;
+use crate::{Error, Result, Role, Token};
+
+const COOKIE: &str = "fuelcell=";
+
+/// An approver's browser.
+pub(super) struct Login {
+    pub token: Token,
+    secret: String,
+}
+
+impl Login {
+    /// Each form carries this, which no other site can read or work out.
+    pub fn csrf(&self) -> String {
+        hash(["csrf", &self.secret])
+    }
+
+    pub fn check_csrf(&self, sent: &str) -> Result<()> {
+        // The time that it takes to compare hashes says nothing of what was hashed.
+        let is_same = hash([sent]) == hash([&self.csrf()]);
+        is_same
+            .then_some(())
+            .ok_or_else(|| Error::Forbidden("the form is out of date: load the page again".into()))
+    }
+}
+
+impl FromRequestParts<Arc<Service>> for Login {
+    type Rejection = Response;
+
+    async fn from_request_parts(
+        parts: &mut Parts,
+        service: &Arc<Service>,
+    ) -> Result<Self, Response> {
+        let stranger = || Redirect::to("/sign-in").into_response();
+        // Another site's cookie on this host may be no ASCII.
+        let headers = parts.headers.get_all(header::COOKIE).iter();
+        let cookies =
+            Vec::from_iter(headers.map(|it| String::from_utf8_lossy(it.as_bytes()))).join(";");
+        let secret = cookies
+            .split(';')
+            .find_map(|it| it.trim().strip_prefix(COOKIE))
+            .ok_or_else(stranger)?;
+        let token = service
+            .runs
+            .store()
+            .signed_in(secret)
+            .await
+            .map_err(|it| Failure::from(it).into_response())?;
+        Ok(Self { token: token.ok_or_else(stranger)?, secret: secret.into() })
+    }
+}
+
+#[derive(Deserialize)]
+pub(super) struct SignIn {
+    token: String,
+}
+
+#[derive(Deserialize)]
+pub(super) struct SignOut {
+    csrf: String,
+}
+
+pub(super) async fn form() -> Response {
+    page(views::sign_in(None))
+}
+
+pub(super) async fn sign_in(
+    State(service): App,
+    headers: HeaderMap,
+    Form(form): Form<SignIn>,
+) -> Result<Response, Failure> {
+    let refuse = |status, why| Ok((status, page(views::sign_in(Some(why)))).into_response());
+    let store = service.runs.store();
+    match store.token(&hash([form.token.trim()])).await? {
+        None => refuse(StatusCode::UNAUTHORIZED, "That token is unknown, or was revoked."),
+        Some(Token { role: Role::Run, .. }) => {
+            refuse(StatusCode::FORBIDDEN, "That token lacks the role approve.")
+        }
+        Some(token) => {
+            let is_secure =
+                access::text(&headers, header::ORIGIN).is_some_and(|it| it.starts_with("https:"));
+            let (secret, age) = (store.sign_in(&token).await?, LOGIN_TIME.as_secs());
+            let secure = if is_secure { "; Secure" } else { "" };
+            let cookie = format!(
+                "{COOKIE}{secret}; Max-Age={age}; Path=/; HttpOnly; SameSite=Strict{secure}"
+            );
+            Ok(([(header::SET_COOKIE, cookie)], Redirect::to("/")).into_response())
+        }
+    }
+}
+
+pub(super) async fn sign_out(
+    State(service): App,
+    login: Login,
+    Form(form): Form<SignOut>,
+) -> Result<Response, Failure> {
+    login.check_csrf(&form.csrf)?;
+    service.runs.store().sign_out(&login.secret).await?;
+    Ok(([(header::SET_COOKIE, format!("{COOKIE}; Max-Age=0; Path=/"))], Redirect::to("/sign-in"))
+        .into_response())
+}

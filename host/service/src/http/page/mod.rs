@@ -1,0 +1,194 @@
+//! The approvals page: its routes and forms. `views` has its markup.
+
+mod login;
+mod text;
+mod views;
+
+use std::sync::{Arc, LazyLock};
+
+use axum::extract::{DefaultBodyLimit, Path, Query, State};
+use axum::http::{HeaderMap, StatusCode, header};
+use axum::response::{Html, IntoResponse, Redirect, Response};
+use axum::routing::{get, post};
+use axum::{Form, Router};
+use fuelcell::Ruling;
+use maud::Markup;
+use serde::Deserialize;
+
+use self::login::Login;
+use super::{App, Problem, Service, access};
+use crate::secret::hash;
+use crate::{Error, Filter, Message, Result, Summary};
+
+const SCRIPT: &str = include_str!("live.js");
+const STYLE: &str = include_str!("page.css");
+const MAX_FORM_BYTES: usize = 256 << 10;
+const WAITING_PER_PAGE: u32 = 20;
+const RUNS_PER_PAGE: u32 = 50;
+
+static POLICY: LazyLock<String> = LazyLock::new(|| {
+    format!(
+        "default-src 'none'; script-src 'sha256-{}'; style-src 'sha256-{}'; connect-src 'self'; \
+         img-src data:; form-action 'self'; base-uri 'none'; frame-ancestors 'none'",
+        hash([SCRIPT]),
+        hash([STYLE]),
+    )
+});
+
+pub(super) fn routes() -> Router<Arc<Service>> {
+    Router::new()
+        .route("/", get(waiting))
+        .route("/runs", get(history))
+        .route("/runs/{id}", get(run))
+        .route("/runs/{id}/rulings", post(rule))
+        .route("/sign-in", get(login::form).post(login::sign_in))
+        .route("/sign-out", post(login::sign_out))
+        .layer(DefaultBodyLimit::max(MAX_FORM_BYTES))
+}
+
+fn page(markup: Markup) -> Response {
+    let headers =
+        [(header::CONTENT_SECURITY_POLICY, &**POLICY), (header::REFERRER_POLICY, "same-origin")];
+    (headers, Html(markup.into_string())).into_response()
+}
+
+/// A problem, for a person.
+struct Failure(Problem);
+
+impl From<Error> for Failure {
+    fn from(error: Error) -> Self {
+        Self(error.into())
+    }
+}
+
+impl IntoResponse for Failure {
+    fn into_response(self) -> Response {
+        (self.0.status, page(views::failure(&self.0.error.message))).into_response()
+    }
+}
+
+#[derive(Deserialize)]
+struct Paging {
+    after: Option<String>,
+}
+
+/// Names what a page shows of `runs`, so that its script can ask whether that has changed.
+fn version<'a>(runs: impl IntoIterator<Item = &'a Summary>) -> String {
+    let marks = runs.into_iter().map(|run| format!("{} {}", run.run_id, views::mark(run)));
+    format!("\"{}\"", hash([&String::from_iter(marks)]))
+}
+
+fn unchanged(headers: &HeaderMap, version: &str) -> Option<Response> {
+    let is_same = access::text(headers, header::IF_NONE_MATCH) == Some(version);
+    is_same.then(|| StatusCode::NOT_MODIFIED.into_response())
+}
+
+async fn waiting(
+    State(service): App,
+    login: Login,
+    Query(Paging { after }): Query<Paging>,
+    headers: HeaderMap,
+) -> Result<Response, Failure> {
+    let store = service.runs.store();
+    let filter = Filter { asks: true, after, limit: WAITING_PER_PAGE, ..Filter::default() };
+    let (runs, next) = store.page(filter).await?;
+    let version = version(&runs);
+    if let Some(unchanged) = unchanged(&headers, &version) {
+        return Ok(unchanged);
+    }
+    let mut cards = Vec::new();
+    for run in runs {
+        let id = run.run_id.clone();
+        // One journal that cannot be read must not hide the other runs.
+        cards.push(match store.record(run).await {
+            Ok(record) => views::card(&login, &record),
+            Err(Error::Journal(error)) => views::unreadable(&id, &error.to_string()),
+            Err(error) => return Err(error.into()),
+        });
+    }
+    Ok(page(views::waiting(&login, &cards, next.as_deref(), &version)))
+}
+
+async fn history(
+    State(service): App,
+    login: Login,
+    Query(Paging { after }): Query<Paging>,
+) -> Result<Response, Failure> {
+    let filter = Filter { after, limit: RUNS_PER_PAGE, ..Filter::default() };
+    let (runs, next) = service.runs.store().page(filter).await?;
+    Ok(page(views::history(&login, &runs, next.as_deref())))
+}
+
+async fn run(
+    State(service): App,
+    login: Login,
+    Path(id): Path<String>,
+    headers: HeaderMap,
+) -> Result<Response, Failure> {
+    let summary = service.runs.store().summary(&id).await?;
+    let version = version([&summary]);
+    if let Some(unchanged) = unchanged(&headers, &version) {
+        return Ok(unchanged);
+    }
+    Ok(page(views::run(&login, &service.runs.store().record(summary).await?, &version)))
+}
+
+async fn rule(
+    State(service): App,
+    login: Login,
+    Path(id): Path<String>,
+    Form(fields): Form<Vec<(String, String)>>,
+) -> Result<Redirect, Failure> {
+    let fields = Fields(fields);
+    login.check_csrf(fields.get("csrf"))?;
+    let message = Message::Rule { rulings: fields.rulings()?, by: Some(login.token.name) };
+    service.runs.send(&id, message).await?;
+    Ok(Redirect::to(&if fields.get("back") == "run" { format!("/runs/{id}") } else { "/".into() }))
+}
+
+struct Fields(Vec<(String, String)>);
+
+impl Fields {
+    fn all<'a>(&'a self, name: &str) -> impl Iterator<Item = &'a str> {
+        self.0.iter().filter(move |(field, _)| field == name).map(|(_, value)| &**value)
+    }
+
+    fn get(&self, name: &str) -> &str {
+        self.all(name).next().unwrap_or_default()
+    }
+
+    /// The button says `ACTION` for the calls that are ticked, or `ACTION CALL` for one. A call is
+    /// `ID:REASON`, so a ruling counts only for what the person saw.
+    fn rulings(&self) -> Result<Vec<Ruling>> {
+        let (action, calls) = match self.get("action").split_once(' ') {
+            Some((action, call)) => (action, vec![call]),
+            None => (self.get("action"), self.all("call").collect()),
+        };
+        if calls.is_empty() {
+            return Err(Error::Invalid("no call was ticked".into()));
+        }
+        let faulty = || Error::Invalid("the form is not this page's".into());
+        let ruling = |call: &str| {
+            let (id, reason) = call.split_once(':').ok_or_else(faulty)?;
+            let id = id.parse().map_err(|_| faulty())?;
+            let mut ruling = match action {
+                "approve" if self.get("for-tool").is_empty() => Ruling::approve(id),
+                "approve" => Ruling::approve(id).for_tool(),
+                "deny" => Ruling::deny(id),
+                "answer" => {
+                    let result = self.get(&format!("result-{id}")).parse();
+                    Ruling::answer(
+                        id,
+                        result.map_err(|it| {
+                            Error::Invalid(format!("the result is not JSON: {it}"))
+                        })?,
+                    )
+                }
+                _ => return Err(faulty()),
+            };
+            ruling.message = Some(self.get("reason").trim().to_owned()).filter(|it| !it.is_empty());
+            Ok(ruling.pending_for(serde_json::from_value(reason.into()).map_err(|_| faulty())?))
+        };
+        calls.into_iter().map(ruling).collect()
+    }
+}

@@ -1,0 +1,366 @@
+//! The runs that this process has, and the way to those that it has not.
+//!
+//! One process at a time holds a run, and only it writes the run's journal. Any other reads the
+//! store, and sends the holder messages. A run without a holder goes to the first process of its
+//! fleet that needs it.
+
+mod events;
+mod keeper;
+mod ledger;
+mod queue;
+mod tools;
+mod upkeep;
+
+use std::collections::HashMap;
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::time::Duration;
+
+use fuelcell::{CancellationToken, Pending, Report, Run, RunHandle};
+use futures_util::future::join_all;
+pub(crate) use keeper::OwnRuns;
+use tokio::sync::{Notify, Semaphore, oneshot};
+pub(crate) use tools::CallersTool;
+pub use tools::Equipment;
+
+use self::ledger::{Ledger, News};
+use self::upkeep::Presence;
+use crate::secret::{hash, random};
+use crate::store::{Backoff, Opening, Writer, now};
+use crate::{Delivery, Error, Message, Record, Result, Status, Store, Summary};
+
+/// Long enough for the runs of a replica that has died to be freed.
+const DELIVERY_TIME: Duration = Duration::from_secs(20);
+/// Those who only read runs must not take the instances of those who run them.
+const MAX_REPLAYS: usize = 32;
+
+/// The processes that have the same tools, and so can go on with each other's runs.
+pub enum Fleet {
+    /// Every `serve` on the database. Each lets go of a run that parks, and takes up any that needs it.
+    Replicas,
+    /// A server of one client, with a description of its files and folder. Its environment may be
+    /// its own, so it keeps its runs, and takes up another's only when its client asks for that run.
+    Local(String),
+}
+
+#[derive(Clone)]
+pub struct Runs(Arc<Shared>);
+
+struct Shared {
+    store: Store,
+    writer: Writer,
+    equipment: Equipment,
+    holder: String,
+    fleet: String,
+    is_replica: bool,
+    keep: Duration,
+    live: Mutex<HashMap<String, Arc<Live>>>,
+    /// The bytes that each token has had written since they were last asked for.
+    stored: Mutex<HashMap<String, u64>>,
+    replays: Semaphore,
+    /// Says that there may be a message.
+    bell: Notify,
+    stopping: CancellationToken,
+    presence: Mutex<Option<Presence>>,
+}
+
+/// A run that this process holds. It stays here at least while anyone has a reference to it.
+pub(crate) struct Live {
+    pub handle: RunHandle,
+    pub owner: String,
+    news: Arc<News>,
+}
+
+/// Where a run is to be found.
+pub(crate) enum Place {
+    Here(Arc<Live>),
+    /// It has ended, or is another process's or another fleet's.
+    Stored(Box<Summary>),
+}
+
+impl Runs {
+    /// Joins the processes of `store`. Runs are kept for `keep` after their end.
+    pub async fn start(
+        store: Store,
+        equipment: Equipment,
+        fleet: Fleet,
+        keep: Duration,
+    ) -> Result<Self> {
+        let holder = random();
+        let runs = Self(Arc::new(Shared {
+            writer: Writer::start(store.clone(), holder.clone()),
+            is_replica: matches!(fleet, Fleet::Replicas),
+            fleet: match fleet {
+                Fleet::Replicas => "serve".into(),
+                Fleet::Local(description) => format!("mcp:{}", hash([&description])),
+            },
+            // Far below what the sums of times can hold.
+            keep: keep.min(Duration::from_secs(1 << 40)),
+            store,
+            equipment,
+            holder,
+            live: Mutex::default(),
+            stored: Mutex::default(),
+            replays: Semaphore::new(MAX_REPLAYS),
+            bell: Notify::new(),
+            stopping: CancellationToken::new(),
+            presence: Mutex::default(),
+        }));
+        *lock(&runs.0.presence) = Some(Presence::show(&runs).await?);
+        tokio::spawn(runs.clone().keep_up());
+        Ok(runs)
+    }
+
+    /// Gives the runs `patience` to come to rest, and then their calls in flight as long again. What
+    /// has not ended is left to other processes.
+    pub async fn stop(&self, patience: Duration) {
+        self.0.stopping.cancel();
+        let live = Vec::from_iter(lock(&self.0.live).values().cloned());
+        _ = tokio::time::timeout(patience, join_all(live.iter().map(|it| it.handle.pending())))
+            .await;
+        _ = tokio::time::timeout(patience, join_all(live.iter().map(|it| it.handle.pause()))).await;
+        // If this fails, the others find out that the process is gone.
+        _ = tokio::time::timeout(Duration::from_secs(2), self.0.store.release_all(&self.0.holder))
+            .await;
+        lock(&self.0.presence).take();
+    }
+
+    pub(crate) fn store(&self) -> &Store {
+        &self.0.store
+    }
+
+    pub(crate) fn equipment(&self) -> &Equipment {
+        &self.0.equipment
+    }
+
+    pub(crate) fn keep(&self) -> Duration {
+        self.0.keep
+    }
+
+    /// Starts a run, with the tools that its caller answers for. It is recorded from its first call
+    /// on, or if it `is_wanted` from before this returns.
+    pub(crate) async fn begin(
+        &self,
+        run: Run,
+        mut opening: Opening,
+        callers: Vec<CallersTool>,
+        is_wanted: bool,
+    ) -> Result<Arc<Live>> {
+        opening.tools =
+            (!callers.is_empty()).then(|| serde_json::to_string(&callers)).transpose()?;
+        let deferred = callers.iter().map(|tool| (*tool.name).into()).collect();
+        let run = self.0.equipment.equip(run, callers).await?;
+        let mut ledger = self.open_ledger(&run, opening)?;
+        let (on_opened, opened) = oneshot::channel();
+        (ledger.deferred, ledger.on_opened) = (deferred, is_wanted.then_some(on_opened));
+        let live = self.hold(run, ledger);
+        _ = opened.await;
+        Ok(live)
+    }
+
+    fn open_ledger(&self, run: &Run, opening: Opening) -> Result<Ledger> {
+        if self.0.stopping.is_cancelled() {
+            return Err(Error::Unavailable("the server is stopping".into()));
+        }
+        Ok(Ledger::open(
+            self,
+            run.id(),
+            Opening { fleet: self.0.fleet.clone(), started: now(), ..opening },
+        ))
+    }
+
+    fn hold(&self, run: Run, ledger: Ledger) -> Arc<Live> {
+        let (owner, news) = (ledger.owner().to_owned(), Arc::clone(&ledger.news));
+        let live = Arc::new(Live { handle: run.journal(ledger).start(), owner, news });
+        let mut all = lock(&self.0.live);
+        if !live.news.get().is_closed {
+            all.insert(live.handle.id().into(), Arc::clone(&live));
+        }
+        live
+    }
+
+    fn forget(&self, id: &str, news: &Arc<News>) {
+        let mut all = lock(&self.0.live);
+        news.get().is_closed = true;
+        if all.get(id).is_some_and(|live| Arc::ptr_eq(&live.news, news)) {
+            all.remove(id);
+        }
+    }
+
+    fn count_stored(&self, owner: &str, bytes: usize) {
+        *lock(&self.0.stored).entry(owner.into()).or_default() += bytes as u64;
+    }
+
+    pub(crate) fn take_stored_bytes(&self, owner: &str) -> u64 {
+        lock(&self.0.stored).get_mut(owner).map_or(0, std::mem::take)
+    }
+
+    pub(crate) fn live(&self, id: &str) -> Option<Arc<Live>> {
+        lock(&self.0.live).get(id).cloned()
+    }
+
+    /// Finds a run without taking it up.
+    pub(crate) async fn find(&self, id: &str) -> Result<Place> {
+        match self.live(id) {
+            Some(live) => Ok(Place::Here(live)),
+            None => Ok(Place::Stored(self.0.store.summary(id).await?.into())),
+        }
+    }
+
+    /// Finds a run, and takes it up if it has no holder and this process has its tools.
+    async fn take_up(&self, id: &str) -> Result<Place> {
+        let (store, mut backoff) = (&self.0.store, Backoff::new());
+        loop {
+            let summary = match self.find(id).await? {
+                Place::Stored(summary) if self.can_take(&summary) => summary,
+                // This process is just taking the run up, or letting it go.
+                Place::Stored(summary)
+                    if summary.origin.holder.as_ref() == Some(&self.0.holder) =>
+                {
+                    backoff.wait().await;
+                    continue;
+                }
+                place => return Ok(place),
+            };
+            let Record { summary, journal, .. } = store.record(*summary).await?;
+            let callers: Vec<CallersTool> =
+                serde_json::from_str(store.callers_tools(id).await?.as_deref().unwrap_or("[]"))?;
+            let deferred = callers.iter().map(|tool| (*tool.name).into()).collect();
+            let run =
+                self.0.equipment.equip(self.0.equipment.sandbox.resume(journal), callers).await?;
+            if let Some(epoch) = store.claim(&summary, &self.0.holder).await? {
+                let mut ledger = Ledger::reopen(self, &summary, epoch);
+                ledger.deferred = deferred;
+                return Ok(Place::Here(self.hold(run, ledger)));
+            }
+        }
+    }
+
+    fn can_take(&self, run: &Summary) -> bool {
+        !run.status.has_ended()
+            && run.origin.holder.is_none()
+            && run.origin.fleet == self.0.fleet
+            && !self.0.stopping.is_cancelled()
+    }
+
+    /// Has the run take `message`, wherever it is. Gives the run if it is here.
+    pub(crate) async fn send(&self, id: &str, message: Message) -> Result<Option<Arc<Live>>> {
+        // To take a run up would let its calls start, and a cancel has no need of its script.
+        let place = match message {
+            Message::Cancel => self.find(id).await?,
+            Message::Rule { .. } => self.take_up(id).await?,
+        };
+        let patience = match place {
+            Place::Here(live) => return live.take(message).await.map(|()| Some(live)),
+            Place::Stored(run) if run.origin.holder.is_none() => Duration::ZERO,
+            Place::Stored(_) => DELIVERY_TIME,
+        };
+        match self.0.store.send(id, &message, patience).await? {
+            Delivery::Taken => Ok(None),
+            Delivery::Kept => Err(Error::Unavailable(
+                "the run's server is not there to take this, so it is kept until one has the run"
+                    .into(),
+            )),
+        }
+    }
+
+    /// Waits until the run has ended or needs a ruling. `live` is the run, if it is known to be here.
+    pub(crate) async fn settle(
+        &self,
+        id: &str,
+        live: Option<Arc<Live>>,
+    ) -> Result<(Status, Report)> {
+        let (mut place, mut backoff) = (live.map(Place::Here), Backoff::new());
+        loop {
+            let summary = match place.take() {
+                Some(Place::Here(live)) => {
+                    let report = live.report().await?;
+                    return Ok((Status::of(&report), report));
+                }
+                Some(Place::Stored(summary)) => summary,
+                None => {
+                    place = Some(self.find(id).await?);
+                    continue;
+                }
+            };
+            let will_move = summary.status == Status::Running
+                || summary.status == Status::Interrupted && summary.origin.fleet == self.0.fleet;
+            if !will_move || self.0.stopping.is_cancelled() {
+                return self.read(*summary).await;
+            }
+            backoff.wait().await;
+        }
+    }
+
+    /// The report as the store has it.
+    pub(crate) async fn read(&self, summary: Summary) -> Result<(Status, Report)> {
+        let record = self.0.store.record(summary).await?;
+        let (status, mut report) = (record.summary.status, record.report());
+        let has_ended = record.journal.has_ended();
+        let _turn = self.0.replays.acquire().await;
+        let replayed = self.0.equipment.sandbox.replay(record.journal).await;
+        report.console = replayed.console;
+        if !has_ended {
+            report.stats = replayed.stats;
+        }
+        Ok((status, report))
+    }
+
+    /// The calls that wait for a ruling, as the store has them.
+    pub(crate) async fn pending(&self, id: &str) -> Result<Vec<Pending>> {
+        Ok(self.0.store.record(self.0.store.summary(id).await?).await?.report().pending)
+    }
+}
+
+impl Place {
+    pub fn owner(&self) -> &str {
+        match self {
+            Self::Here(live) => &live.owner,
+            Self::Stored(summary) => &summary.origin.owner,
+        }
+    }
+}
+
+impl Live {
+    /// Whether the run has stopped here because the store did not take its records.
+    pub fn is_lost(&self) -> bool {
+        let news = self.news.get();
+        news.is_closed && news.is_behind
+    }
+
+    async fn take(&self, message: Message) -> Result<()> {
+        let Message::Rule { mut rulings, by } = message else {
+            self.handle.cancel();
+            // A run at rest could give its report so far before it saw the cancel, so this waits for
+            // the end of its events.
+            self.handle.events(u64::MAX).next().await;
+            return Ok(());
+        };
+        rulings.iter_mut().for_each(|ruling| ruling.by.clone_from(&by));
+        let Err(mut error) = self.handle.rule(rulings).await else { return Ok(()) };
+        if self.news.get().is_closed {
+            // A run that could not be resumed says why in its report.
+            let report = self.report().await?;
+            let is_unresumed = report.journal.is_some_and(|journal| !journal.has_ended());
+            error = report.error.filter(|_| is_unresumed).map_or(error, Box::new);
+        }
+        let help = error.help.map(|help| format!(": {help}")).unwrap_or_default();
+        Err(Error::Conflict(error.message + &help))
+    }
+
+    /// Waits until the run has ended or needs a ruling.
+    async fn report(&self) -> Result<Report> {
+        let mut report = self.handle.report().await;
+        if self.is_lost() {
+            let id = self.handle.id();
+            return Err(Error::Unavailable(format!(
+                "this server could not write run {id}, which goes on from its last record if it has one"
+            )));
+        }
+        self.news.get().failure.iter().for_each(|error| report.fail((**error).clone()));
+        Ok(report)
+    }
+}
+
+pub(crate) fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}

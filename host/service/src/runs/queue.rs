@@ -1,0 +1,131 @@
+//! Recovers the runs of a process that dies, through a job queue in Postgres.
+//!
+//! Each process is a worker of the queue, and keeps one job in hand for as long as it lives: that of
+//! holding its runs. When its heartbeats stop, the queue hands the job to another worker, which
+//! frees those runs. A run thus costs the queue nothing.
+
+use std::time::Duration;
+
+use apalis_core::backend::FetchById;
+use apalis_core::backend::ext::BackendExt;
+use apalis_core::task::builder::TaskBuilder;
+use apalis_core::task::status::Status;
+use apalis_core::task::task_id::TaskId;
+use apalis_core::worker::builder::WorkerBuilder;
+use apalis_postgres::{Config, PgListener, PgPool, PostgresStorage, queries};
+use sqlx::postgres::PgPoolOptions;
+use tokio::task::JoinSet;
+use tokio::time::sleep;
+
+use super::Runs;
+use super::upkeep::complain;
+use crate::store::Backoff;
+use crate::{Error, Result};
+
+const QUEUE: &str = "fuelcell";
+const HEARTBEAT: Duration = Duration::from_secs(1);
+/// A process that is taken for dead too early loses its runs, and its calls in flight are in doubt.
+const MISSED_HEARTBEATS: usize = 8;
+
+/// When this is dropped the heartbeats stop, and the job goes to another worker in time.
+pub(super) struct Watch {
+    _tasks: JoinSet<()>,
+}
+
+impl Watch {
+    /// Returns once the process's death would be noticed.
+    pub async fn start(runs: &Runs, url: &str) -> Result<Self> {
+        // The queue ties a worker's name to the connection that registered it a second time.
+        let pool = PgPoolOptions::new().max_connections(1).connect(url).await?;
+        PostgresStorage::setup(&pool).await?;
+        let mut tasks = JoinSet::new();
+        tasks.spawn(work(runs.clone(), pool.clone()));
+        tasks.spawn(listen(runs.clone(), url.to_owned()));
+
+        let (holder, mut backoff) = (runs.0.holder.clone(), Backoff::new());
+        let mut tries = 0..50;
+        // A job can be taken only once the worker has registered.
+        let mut job = loop {
+            backoff.wait().await;
+            match take_job(&pool, &holder).await {
+                Err(_) if tries.next().is_some() => {}
+                job => break job?,
+            }
+        };
+        tasks.spawn(async move {
+            loop {
+                sleep(HEARTBEAT).await;
+                complain("the job queue cannot be read", keep_job(&pool, &holder, &mut job).await);
+            }
+        });
+        Ok(Self { _tasks: tasks })
+    }
+}
+
+/// Sends heartbeats, and frees the runs of each process whose job comes up.
+async fn work(runs: Runs, pool: PgPool) {
+    let config = Config::default()
+        .queue(QUEUE)
+        .heartbeat_interval(HEARTBEAT)
+        .missed_heartbeats(MISSED_HEARTBEATS);
+    loop {
+        let store = runs.0.store.clone();
+        let free = move |holder: String| {
+            let store = store.clone();
+            async move { store.release_all(&holder).await }
+        };
+        let jobs = PostgresStorage::<String>::new(&pool).with_config(config.clone());
+        let worker = WorkerBuilder::new(&*runs.0.holder)
+            .backend(jobs.poll_with_interval(HEARTBEAT))
+            .build(free);
+        if let Err(error) = worker.run().await {
+            tracing::warn!("the job queue is out of reach: {error}");
+        }
+        sleep(HEARTBEAT).await;
+    }
+}
+
+/// Makes the process's job, and takes it in hand before any other worker can see it.
+async fn take_job(pool: &PgPool, holder: &str) -> Result<TaskId> {
+    let id = TaskId::from_ulid(
+        u128::from_str_radix(&crate::secret::random(), 16).expect("it is hex").into(),
+    );
+    let job = TaskBuilder::new(serde_json::to_vec(holder)?).task_id(id.clone()).run_at_timestamp(0);
+    let mut transaction = pool.begin().await?;
+    queries::push_tasks(
+        &mut *transaction,
+        QUEUE,
+        vec![job.max_attempts(i32::MAX as usize).build()],
+    )
+    .await?;
+    if queries::lock_tasks(&mut *transaction, &[id.to_string()], holder).await? == 0 {
+        return Err(Error::Unavailable("the job queue did not hand out a job".into()));
+    }
+    transaction.commit().await?;
+    Ok(id)
+}
+
+/// A process that was taken for dead needs a new job.
+async fn keep_job(pool: &PgPool, holder: &str, id: &mut TaskId) -> Result<()> {
+    let job = PostgresStorage::<String>::new(pool).fetch_by_id(id).await?;
+    if !job.is_some_and(|job| job.status() == Status::Running && job.lock_by() == Some(holder)) {
+        *id = take_job(pool, holder).await?;
+    }
+    Ok(())
+}
+
+/// Rings the bell for each message that is announced.
+async fn listen(runs: Runs, url: String) {
+    let hear = async || {
+        let mut listener = PgListener::connect(&url).await?;
+        listener.listen("fuelcell").await?;
+        loop {
+            listener.recv().await?;
+            runs.0.bell.notify_one();
+        }
+    };
+    loop {
+        complain("messages are not announced", hear().await);
+        sleep(HEARTBEAT).await;
+    }
+}

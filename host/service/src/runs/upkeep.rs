@@ -1,0 +1,166 @@
+//! What a process does between requests: it takes messages, takes up and lets go of runs, and prunes.
+
+use std::collections::HashSet;
+use std::fs::File;
+use std::sync::Arc;
+use std::time::Duration;
+
+use fuelcell::{ErrorCode, JournalError, RunError};
+use tokio::time::{sleep, timeout};
+
+use super::queue::Watch;
+use super::{Live, Place, Runs, lock};
+use crate::store::{Backend, Write};
+use crate::{Error, Message, Result, Store};
+
+/// SQLite cannot announce a message, and Postgres's announcement can be missed.
+const POLL: Duration = Duration::from_millis(100);
+const RECOVERY: Duration = Duration::from_millis(500);
+const AUDIT: Duration = Duration::from_secs(5);
+const PRUNING: Duration = Duration::from_secs(3600);
+
+/// What tells other processes that this one lives.
+#[expect(dead_code, reason = "each does its work until it is dropped")]
+pub(super) enum Presence {
+    /// On one machine, the system frees a lock when its process dies.
+    Lock(File),
+    Queue(Watch),
+}
+
+impl Presence {
+    pub async fn show(runs: &Runs) -> Result<Self> {
+        Ok(match &*runs.0.store.backend {
+            Backend::Sqlite { locks } => {
+                runs.0.store.release_unlocked().await?;
+                Self::Lock(Store::lock(locks, &runs.0.holder)?)
+            }
+            Backend::Postgres { url } => Self::Queue(Watch::start(runs, url).await?),
+        })
+    }
+}
+
+impl Runs {
+    pub(super) async fn keep_up(self) {
+        let messages = async {
+            loop {
+                _ = timeout(POLL, self.0.bell.notified()).await;
+                complain("messages could not be read", self.poll_messages().await);
+            }
+        };
+        let recovery = async {
+            loop {
+                complain("runs could not be recovered", self.recover().await);
+                sleep(RECOVERY).await;
+            }
+        };
+        let audit = async {
+            let mut strays = HashSet::new();
+            loop {
+                sleep(AUDIT).await;
+                complain("held runs could not be listed", self.release_strays(&mut strays).await);
+            }
+        };
+        let pruning = async {
+            loop {
+                complain("old runs could not be pruned", self.0.store.prune(None).await.map(drop));
+                sleep(PRUNING.min(self.0.keep.max(Duration::from_secs(1)))).await;
+            }
+        };
+        let all = async { tokio::join!(messages, recovery, audit, pruning) };
+        self.0.stopping.run_until_cancelled(all).await;
+    }
+
+    async fn poll_messages(&self) -> Result<()> {
+        if !self.0.is_replica && lock(&self.0.live).is_empty() {
+            return Ok(());
+        }
+        let fleet = if self.0.is_replica { &*self.0.fleet } else { "" };
+        for id in self.0.store.runs_with_messages(&self.0.holder, fleet).await? {
+            let runs = self.clone();
+            tokio::spawn(async move {
+                complain("a message was not delivered", runs.deliver(&id).await.map(drop))
+            });
+        }
+        Ok(())
+    }
+
+    /// Takes the run up if it can, and gives it its messages.
+    pub(super) async fn deliver(&self, id: &str) -> Result<Place> {
+        let place = self.take_up(id).await?;
+        let live = match &place {
+            Place::Here(live) => Some(live),
+            Place::Stored(run) if run.status.has_ended() => None,
+            Place::Stored(_) => return Ok(place),
+        };
+        for (message_id, message) in self.0.store.take_messages(id).await? {
+            let result = match (live, message) {
+                (Some(live), message) => live.take(message).await,
+                (None, Message::Cancel) => Ok(()),
+                (None, Message::Rule { .. }) => Err(Error::Conflict(Message::TOO_LATE.into())),
+            };
+            self.0.store.answer(&message_id, result).await?;
+        }
+        Ok(place)
+    }
+
+    async fn recover(&self) -> Result<()> {
+        if !self.0.is_replica {
+            return Ok(());
+        }
+        // A parked run that loses its last handle leaves the process.
+        let is_idle = |live: &Arc<Live>| Arc::strong_count(live) == 1 && live.news.get().is_parked;
+        lock(&self.0.live).retain(|_, live| !is_idle(live));
+        self.0.store.release_unlocked().await?;
+        for id in self.0.store.interrupted(&self.0.fleet).await? {
+            let runs = self.clone();
+            tokio::spawn(async move { complain("a run was not recovered", runs.go_on(&id).await) });
+        }
+        Ok(())
+    }
+
+    /// A run that can never go on is ended, as it would otherwise be tried for ever.
+    async fn go_on(&self, id: &str) -> Result<()> {
+        let error = match self.deliver(id).await {
+            Ok(Place::Here(live)) => {
+                live.report().await?.error.filter(|it| it.code == ErrorCode::InvalidRequest)
+            }
+            Ok(Place::Stored(_)) => None,
+            Err(Error::Journal(damage @ JournalError::Damaged { .. })) => {
+                Some(RunError::new(ErrorCode::InternalError, damage.to_string()))
+            }
+            Err(error) => return Err(error),
+        };
+        let Some(error) = error else { return Ok(()) };
+        let run = self.0.store.summary(id).await?;
+        if !run.status.has_ended() && run.origin.holder.is_none_or(|it| it == self.0.holder) {
+            self.0.store.fail(id, run.origin.epoch, &error).await?;
+        }
+        Ok(())
+    }
+
+    /// Frees each run that the store has twice in a row said is here although it is not, as when
+    /// the answer to a claim was lost.
+    async fn release_strays(&self, known: &mut HashSet<(String, i64)>) -> Result<()> {
+        let mut strays = self.0.store.held_by(&self.0.holder).await?;
+        strays.retain(|(id, _)| self.live(id).is_none());
+        for (id, epoch) in strays.iter().filter(|stray| known.contains(stray)) {
+            let (run, epoch) = ((**id).into(), *epoch);
+            drop(self.0.writer.send(Write {
+                run,
+                epoch,
+                expires: 0,
+                append: None,
+                state: None,
+                releases: true,
+            }));
+        }
+        *known = strays.into_iter().collect();
+        Ok(())
+    }
+}
+
+pub(super) fn complain(what: &str, result: Result<()>) {
+    if let Err(error) = result {
+        tracing::warn!("{what}: {error}");
+    }
+}

@@ -1,0 +1,176 @@
+//! The database. One text of each statement serves both SQLite and Postgres.
+
+mod holders;
+mod messages;
+mod prune;
+mod records;
+mod sessions;
+mod shared_values;
+mod tokens;
+mod writer;
+
+use std::fs::{self, File, OpenOptions};
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use std::time::{Duration, SystemTime};
+
+pub use messages::{Delivery, Message};
+pub(crate) use records::Standing;
+pub use records::{Filter, Record, Status, Summary};
+pub(crate) use sessions::StateWrite;
+pub(crate) use shared_values::cut_out;
+use sqlx::any::AnyPoolOptions;
+use sqlx::migrate::{MigrateError, Migration, MigrationType, Migrator};
+use sqlx::sqlite::SqliteConnectOptions;
+use sqlx::{AnyConnection, AnyPool, ConnectOptions, Connection, Executor, SqlSafeStr};
+pub(crate) use tokens::{LOGIN_TIME, TOKEN_CACHE_TIME};
+pub use tokens::{Role, Token};
+pub(crate) use writer::{Append, Opening, Write, Writer, Written};
+
+use crate::{Error, Result};
+
+const MIGRATIONS: [&str; 1] = [include_str!("../../migrations/1.sql")];
+const CONNECT_TIMEOUT: Duration = Duration::from_secs(10);
+
+/// Runs, sessions and tokens. Clones share their connections.
+#[derive(Clone)]
+pub struct Store {
+    pool: AnyPool,
+    pub(crate) backend: Arc<Backend>,
+}
+
+pub(crate) enum Backend {
+    /// With the folder of the files that its processes lock.
+    Sqlite {
+        locks: PathBuf,
+    },
+    Postgres {
+        url: String,
+    },
+}
+
+impl Store {
+    /// Opens `sqlite:PATH` or `postgres://…`, and brings its tables up to date.
+    pub async fn open(url: &str) -> Result<Self> {
+        match url.split_once(':') {
+            Some(("sqlite", path)) => {
+                Self::open_file(Path::new(path.strip_prefix("//").unwrap_or(path))).await
+            }
+            Some(("postgres" | "postgresql", _)) => {
+                Self::connect(url, Backend::Postgres { url: url.into() }).await
+            }
+            _ => Err(Error::Invalid("a database is named as sqlite:PATH or postgres://…".into())),
+        }
+    }
+
+    /// Opens a SQLite file. A new one is private to the user, and SQLite gives its log the same mode.
+    pub async fn open_file(path: &Path) -> Result<Self> {
+        if path.file_name().is_none_or(|name| name == ":memory:") || path.is_dir() {
+            return Err(Error::Invalid("a SQLite database needs the name of a file".into()));
+        }
+        path.parent().map(fs::create_dir_all).transpose()?;
+        // To close a file that SQLite has open in this process would drop its locks.
+        if !path.exists() {
+            private_file(path)?;
+        }
+        let path = path.canonicalize()?;
+        let locks = path.with_added_extension("locks");
+        fs::create_dir_all(&locks)?;
+        // Nothing in SQLite keeps two first openings from both making the tables.
+        let opening = private_file(&locks.join(".opening"))?;
+        opening.lock()?;
+        let url = SqliteConnectOptions::new().filename(&path).to_url_lossy();
+        Self::connect(url.as_str(), Backend::Sqlite { locks }).await
+    }
+
+    async fn connect(url: &str, backend: Backend) -> Result<Self> {
+        sqlx::any::install_default_drivers();
+        let (settings, can_break) = match backend {
+            // A call's record must outlast a power cut, which in a log takes `FULL`.
+            Backend::Sqlite { .. } => (
+                "PRAGMA busy_timeout = 30000; PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL;
+                 PRAGMA cache_size = -32000; PRAGMA wal_autocheckpoint = 4000",
+                false,
+            ),
+            // A plan that was made while the tables were small would go on scanning them.
+            Backend::Postgres { .. } => ("SET enable_seqscan = off; SET jit = off", true),
+        };
+        // A pool would try a faulty database again and again, and then only say that time is up.
+        let first = tokio::time::timeout(CONNECT_TIMEOUT, AnyConnection::connect(url)).await;
+        let mut first = first.map_err(|_| Error::Unavailable("it does not answer".into()))??;
+        first.execute(settings).await?;
+        let pool = AnyPoolOptions::new()
+            .acquire_timeout(CONNECT_TIMEOUT)
+            .test_before_acquire(can_break)
+            .after_connect(move |it, _| {
+                Box::pin(async move { it.execute(settings).await.map(drop) })
+            })
+            .connect_lazy(url)?;
+        let migrations = (1..).zip(MIGRATIONS).map(|(version, sql)| {
+            Migration::new(version, "".into(), MigrationType::Simple, sql.into_sql_str(), false)
+        });
+        let mut migrator = Migrator::with_migrations(migrations.collect());
+        migrator.dangerous_set_table_name("fuelcell_migrations");
+        let migrated = migrator.run(&mut first).await;
+        first.close().await?;
+        match migrated {
+            Ok(()) => Ok(Self { pool, backend: Arc::new(backend) }),
+            Err(MigrateError::VersionMissing(version)) => Err(Error::Invalid(format!(
+                "it has schema {version}, and this release reads up to {}: upgrade fuelcell",
+                MIGRATIONS.len()
+            ))),
+            Err(error) => Err(Error::Database(error.into())),
+        }
+    }
+
+    /// Fails if the database does not answer.
+    pub(crate) async fn ping(&self) -> Result<()> {
+        Ok(self.pool.execute("SELECT 1").await.map(drop)?)
+    }
+
+    /// Closes the connections. The last one to a SQLite file moves its log into it.
+    pub async fn close(&self) {
+        self.pool.close().await;
+    }
+}
+
+fn private_file(path: &Path) -> std::io::Result<File> {
+    let mut options = OpenOptions::new();
+    #[cfg(unix)]
+    std::os::unix::fs::OpenOptionsExt::mode(&mut options, 0o600);
+    options.write(true).create(true).truncate(false).open(path)
+}
+
+/// Milliseconds since the Unix epoch.
+pub(crate) fn now() -> i64 {
+    SystemTime::UNIX_EPOCH.elapsed().map_or(0, millis)
+}
+
+/// The time that is `duration` from now.
+pub(crate) fn after(duration: Duration) -> i64 {
+    now().saturating_add(millis(duration))
+}
+
+fn millis(duration: Duration) -> i64 {
+    duration.as_millis().try_into().unwrap_or(i64::MAX)
+}
+
+/// A time of the store or of a journal, in UTC and in the form of RFC 3339.
+pub fn timestamp(millis: u64) -> String {
+    humantime::format_rfc3339_seconds(SystemTime::UNIX_EPOCH + Duration::from_millis(millis))
+        .to_string()
+}
+
+/// Waits a little longer each time, for what another process is to do.
+pub(crate) struct Backoff(Duration);
+
+impl Backoff {
+    pub fn new() -> Self {
+        Self(Duration::from_millis(1))
+    }
+
+    pub async fn wait(&mut self) {
+        tokio::time::sleep(self.0).await;
+        self.0 = (self.0 * 3 / 2).min(Duration::from_millis(250));
+    }
+}

@@ -1,0 +1,86 @@
+//! The states that runs share under a session's name.
+
+use std::time::Duration;
+
+use fuelcell::{ErrorCode, Json, RunError, State, Writes};
+use sqlx::AnyConnection;
+
+use super::{Store, after};
+use crate::Result;
+
+/// What a run stored, with the state that it started from.
+pub(crate) struct StateWrite {
+    pub owner: String,
+    pub session: String,
+    pub before: State,
+    pub writes: Writes,
+    pub max_bytes: u64,
+}
+
+impl StateWrite {
+    /// Gives the reason if the writes are refused. A run may have worked a value out from the old
+    /// one, so it cannot overwrite a key that has changed since it started.
+    pub(super) async fn apply(
+        &self,
+        connection: &mut AnyConnection,
+        run: &str,
+        expires: i64,
+    ) -> sqlx::Result<Option<RunError>> {
+        // The update locks the row, also where it is new.
+        let lock = sqlx::query_as(
+            "INSERT INTO sessions VALUES ($1, $2, '', $3, 0, '{}')
+             ON CONFLICT (owner, name) DO UPDATE SET expires = $3 RETURNING last_run, state",
+        );
+        let lock = lock.bind(&self.owner).bind(&self.session).bind(expires);
+        let (last_run, text): (String, String) = lock.fetch_all(&mut *connection).await?.remove(0);
+        // A commit whose answer was lost is tried again.
+        if last_run == run {
+            return Ok(None);
+        }
+        let mut state: State = serde_json::from_str(&text).map_err(sqlx::Error::decode)?;
+        if let Some((key, _)) =
+            self.writes.iter().find(|(key, _)| state.get(key) != self.before.get(key))
+        {
+            let key = Json::new(key).expect("it is text").shortened(200);
+            let problem =
+                format!("another run of the session changed {key} after this one started");
+            return Ok(Some(refusal(ErrorCode::InvalidRequest, &problem)));
+        }
+        state.apply(&self.writes);
+        if state.bytes() > self.max_bytes {
+            let problem = "other runs of the session have left no room in its state";
+            return Ok(Some(refusal(ErrorCode::ValueLimit, problem)));
+        }
+        let text = serde_json::to_string(&state).expect("it is JSON");
+        let update = sqlx::query(
+            "UPDATE sessions SET last_run = $1, bytes = $2, state = $3 WHERE owner = $4 AND name = $5",
+        );
+        let update = update.bind(run).bind((text.len() + self.session.len()) as i64).bind(text);
+        update.bind(&self.owner).bind(&self.session).execute(connection).await?;
+        Ok(None)
+    }
+}
+
+fn refusal(code: ErrorCode, problem: &str) -> RunError {
+    RunError::new(
+        code,
+        format!("{problem}, so nothing that this run stored is kept; its calls stand"),
+    )
+}
+
+impl Store {
+    /// A session that is only read is kept for as long as one that is written.
+    pub(crate) async fn state(&self, owner: &str, session: &str, keep: Duration) -> Result<State> {
+        let select =
+            sqlx::query_as("SELECT expires, state FROM sessions WHERE owner = $1 AND name = $2");
+        let found: Option<(i64, String)> =
+            select.bind(owner).bind(session).fetch_optional(&self.pool).await?;
+        let Some((expires, text)) = found else { return Ok(State::new()) };
+        if expires < after(keep - keep / 100) {
+            let renew =
+                sqlx::query("UPDATE sessions SET expires = $1 WHERE owner = $2 AND name = $3");
+            renew.bind(after(keep)).bind(owner).bind(session).execute(&self.pool).await?;
+        }
+        Ok(serde_json::from_str(&text)?)
+    }
+}

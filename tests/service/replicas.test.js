@@ -1,0 +1,57 @@
+import assert from 'node:assert/strict';
+import { test } from 'node:test';
+import { until } from '../mcp/harness.js';
+import { answer, approve, cli, cliJson, events, onEachDatabase, serve, team } from './harness.js';
+
+const own = { tools: [{ name: 'own' }] };
+
+onEachDatabase(open => {
+  test('any replica takes a ruling, streams events and cancels', async t => {
+    const { agent, tokens, database, flags } = await team(t, open);
+    const second = await serve(t, database, flags);
+    const [far, farApprover] = [second.as(tokens.agent), second.as(tokens.approver)];
+    const { runId } = await agent.run("console.log(await tools.own()); await tools.mail.send(); 'end'", own);
+    const [near, heard] = await Promise.all([agent, far].map(async it => ({ all: Array.fromAsync(events(await it.send(`/v1/runs/${runId}/events`))) })));
+
+    const report = await far.rule(runId, answer(0, 'hello'));
+    assert.deepEqual([report.pending[0].tool, report.console[0].text], ['mail:send', 'hello']);
+    assert.equal((await far.rule(runId, answer(1))).http, 403);
+    assert.equal((await farApprover.rule(runId, approve(1))).value, 'end');
+    assert.deepEqual(await heard.all, await near.all);
+    assert.equal((await far.cancel((await agent.run('await tools.own()', own)).runId)).error.code, 'CANCELLED');
+  });
+
+  test('the runs of a killed replica go on, and its call in flight is in doubt', async t => {
+    const { agent, tokens, database, flags, server } = await team(t, open);
+    const other = await serve(t, database, flags);
+    const [far, farApprover] = [other.as(tokens.agent), other.as(tokens.approver)];
+    const waiting = await agent.run('await tools.own()', own);
+    agent.run('await tools.slow()').catch(() => {});
+    const { runId } = await until(async () => (await agent.list('status=running')).runs[0]);
+    await server.stop();
+
+    assert.equal((await far.rule(waiting.runId, answer(0, 5))).value, 5);
+    assert.equal((await far.rule(runId)).pending[0].reason, 'in_doubt');
+    assert.equal((await farApprover.rule(runId, approve(0))).http, 409);
+    assert.match((await cli(database, 'runs', 'approve', runId, '0')).stderr, /in_doubt.*--again/);
+    assert.equal((await cli(database, 'runs', 'answer', runId, '0', '"looked up"')).code, 0);
+    assert.equal((await far.rule(runId)).value, 'looked up');
+  });
+
+  test('a stop lets runs finish, and a ruling waits for the next start', async t => {
+    const { agent, tokens, database, flags, server } = await team(t, open);
+    const [paused, unwanted] = [await agent.run('await tools.mail.send()'), await agent.run('await tools.mail.send()')];
+    const going = agent.run("await tools.db.get(); await new Promise(done => setTimeout(done, 2000)); 'late'");
+    await until(async () => (await agent.list()).runs.length === 3);
+    assert.equal(await server.stop('SIGTERM'), 0);
+    assert.equal((await going).value, 'late');
+
+    assert.match((await cli(database, 'runs', 'approve', paused.runId)).stderr, /kept/);
+    await cli(database, 'runs', 'cancel', unwanted.runId);
+    const next = (await serve(t, database, flags)).as(tokens.agent);
+    await until(async () => (await next.get(paused.runId)).value === 'sent');
+    assert.equal((await cliJson(database, 'runs', 'show', paused.runId)).rulings[0].by, 'operator');
+    const heard = await Array.fromAsync(events(await next.send(`/v1/runs/${unwanted.runId}/events`)));
+    assert.deepEqual(heard.map(it => it.code ?? it.type), ['held', 'paused', 'CANCELLED']);
+  });
+});
