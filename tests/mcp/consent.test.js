@@ -35,7 +35,7 @@ test('a client of protocol 2026-07-28 is asked too', async t => {
   t.after(() => client.close());
   const args = ['mcp', '--mcp', configure(t, { files: filesystem(root) })];
   await client.connect(new StdioClientTransport({ command: FUELCELL, args, env: { ...process.env, XDG_STATE_HOME: folder(t) } }));
-  assert.equal((await client.listTools()).tools.length, 3);
+  assert.equal((await client.listTools()).tools.length, 2);
   const { content } = await client.callTool({ name: 'run_script', arguments: { code: writing(root, 'no', 'yes') } });
   assert.deepEqual(JSON.parse(content[0].text).value, ['the call was denied', 'written']);
   assert.deepEqual(readdirSync(root), ['yes']);
@@ -106,16 +106,17 @@ test('a ruling from another terminal takes the place of an open question', async
 
 test('where the client cannot ask, the live server goes on after `runs approve`', async t => {
   const root = folder(t);
-  const { run, value, result, runs } = await serve(t, { files: filesystem(root) });
+  const { client, run, value, result, runs } = await serve(t, { files: filesystem(root) });
   const { isError, approval, text } = await run(`store('n', 1); ${writing(root, 'a', 'b', 'c')}`);
   assert.ok(isError);
   assert.doesNotMatch(text, /resume|journal|runs approve/);
   const [id] = approval.match(/\b[0-9a-f]{32}\b/);
+  assert.equal((await client.listTools()).tools.at(-1).name, 'get_result');
   assert.match((await result({ runId: id, approve: [0] })).text, /takes only/);
   assert.deepEqual(readdirSync(root), []);
 
   assert.match(await runs('approve', id), /^approved #0 files:write_file/);
-  assert.match((await result({ runId: id })).approval, /The run is paused/);
+  assert.match((await run(id)).approval, /The run is paused/);
   assert.deepEqual(readdirSync(root), ['a']);
   await runs('approve', id, '--for-tool');
   assert.deepEqual((await result({ runId: id })).value, ['written', 'written', 'written']);

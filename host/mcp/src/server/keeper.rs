@@ -2,6 +2,7 @@
 
 use std::any::Any;
 use std::collections::VecDeque;
+use std::sync::atomic::AtomicBool;
 use std::sync::{Arc, Mutex, MutexGuard};
 
 use fuelcell::{BoxError, Conversation, Report, Run, RunHandle};
@@ -63,11 +64,13 @@ impl<K: Keeper> DynKeeper for K {
 pub(super) struct Keeping {
     keeper: Box<dyn DynKeeper>,
     unfinished: Mutex<VecDeque<(Arc<str>, Conversation)>>,
+    /// Whether any run has been left paused, so that the model has a result to come back for.
+    pub has_left_one: AtomicBool,
 }
 
 impl Keeping {
     pub fn new(keeper: impl Keeper) -> Self {
-        Self { keeper: Box::new(keeper), unfinished: Mutex::default() }
+        Self { keeper: Box::new(keeper), unfinished: Mutex::default(), has_left_one: false.into() }
     }
 
     fn unfinished(&self) -> MutexGuard<'_, VecDeque<(Arc<str>, Conversation)>> {

@@ -22,7 +22,7 @@ impl Offer {
     pub async fn list(&self, server: &Server) -> Vec<model::Tool> {
         let source = &server.source;
         _ = timeout(PATIENCE, source.servers.refresh(|_| Need::Listing)).await;
-        let offer = tools(&source.agent_now(), server.keeping.is_some());
+        let offer = tools(&source.agent_now(), server.has_left_a_run());
         self.0.send_if_modified(|offered| {
             offered.clone_from(&offer);
             false
@@ -35,13 +35,13 @@ impl Offer {
         if self.0.borrow().is_empty() {
             return;
         }
-        let (offered, source, has_keeper) =
-            (self.0.clone(), server.source.clone(), server.keeping.is_some());
+        let (offered, source, has_left_a_run) =
+            (self.0.clone(), server.source.clone(), server.has_left_a_run());
         // From protocol 2026-07-28, only a client that listens for changes may be told of them.
         let is_told = context.protocol_version().is_some_and(|version| version.has_initialize());
         let peer = context.peer.clone();
         tokio::spawn(async move {
-            let now = tools(&source.agent_with(|_| Need::Changes).await, has_keeper);
+            let now = tools(&source.agent_with(|_| Need::Changes).await, has_left_a_run);
             if offered.send_if_modified(|old| std::mem::replace(old, now) != *old) && is_told {
                 _ = peer.notify_tool_list_changed().await;
             }
@@ -53,8 +53,8 @@ impl Offer {
     }
 }
 
-fn tools(agent: &Agent, has_keeper: bool) -> Vec<model::Tool> {
-    let get_result = (has_keeper && agent.needs_approvals()).then(|| {
+fn tools(agent: &Agent, has_left_a_run: bool) -> Vec<model::Tool> {
+    let get_result = has_left_a_run.then(|| {
         let id =
             json!({ "type": "string", "description": "By default, the latest unfinished run" });
         let schema = [

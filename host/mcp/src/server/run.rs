@@ -2,6 +2,7 @@
 
 use std::collections::BTreeSet;
 use std::sync::Arc;
+use std::sync::atomic::Ordering;
 
 use fuelcell::{
     Agent, BoxError, Event, Events, Reply, Report, Ruling, Run, RunHandle, Step, Writes,
@@ -74,8 +75,11 @@ impl Server {
             let asked = self.take_answer(&question, consent::answer(request));
             return self.attend(live, Some(asked), context).await;
         }
-        if request.name == GET_RESULT && self.keeping.is_some() {
-            return self.get_result(request, context).await;
+        if let Some((keeping, id)) = self.keeping.as_ref().zip(wanted_result(request)) {
+            return match id {
+                Ok(id) => self.get_result(keeping.find(id), context).await,
+                Err(error) => Ok(refusal(&error)),
+            };
         }
         let arguments = serde_json::to_string(&request.arguments).expect("they are JSON");
         let agent = self.source.agent_for(&request.name, &arguments).await;
@@ -103,22 +107,19 @@ impl Server {
         }
     }
 
+    pub(super) fn has_left_a_run(&self) -> bool {
+        self.keeping.as_ref().is_some_and(|keeping| keeping.has_left_one.load(Ordering::Relaxed))
+    }
+
+    fn note_left_run(&self) {
+        self.keeping.iter().for_each(|keeping| keeping.has_left_one.store(true, Ordering::Relaxed));
+    }
+
     async fn get_result(
         &self,
-        request: &CallToolRequestParams,
+        find: impl Future<Output = Result<Found, BoxError>>,
         context: &Context,
     ) -> Result<CallToolResponse, ErrorData> {
-        let find = async {
-            let id = match &Vec::from_iter(
-                request.arguments.iter().flatten().filter(|(_, it)| !it.is_null()),
-            )[..]
-            {
-                [] => None,
-                [(name, id)] if *name == "runId" && id.is_string() => id.as_str(),
-                _ => return Err(format!("{GET_RESULT} takes only `runId`, a string").into()),
-            };
-            self.keeping.as_ref().expect("the tool is offered with a keeper").find(id).await
-        };
         let found = context.ct.run_until_cancelled(find).await.ok_or_else(cancelled)?;
         let agent = self.source.agent_now().conversation(self.connection.conversation.clone());
         match found {
@@ -181,6 +182,7 @@ impl Server {
                 _ => Asked::Unanswered,
             });
             if context.ct.is_cancelled() {
+                self.note_left_run();
                 return Err(cancelled());
             }
         };
@@ -243,10 +245,12 @@ impl Server {
         let mut advice = advice(unasked, &report);
         match &self.keeping {
             Some(_) if report.is_paused() => {
+                self.note_left_run();
                 // It does not say how to approve, as the model may have a shell.
                 let id = &report.run_id;
                 let later = format!(
-                    "Tell the person that run {id} waits for them, and later call {GET_RESULT} with that runId."
+                    "Tell the person that run {id} waits for them, and later call {GET_RESULT} with that runId. \
+                     If you lack that tool, call run_script with only the id as its code."
                 );
                 advice = Some(advice.map_or(later.clone(), |advice| format!("{later} {advice}")));
             }
@@ -263,6 +267,23 @@ impl Server {
 /// Makes the run's calls a part of the trace that the client's request is in.
 fn traced(run: Run, context: &Context) -> Run {
     TraceContext::from_meta(&context.meta).into_iter().fold(run, Run::context)
+}
+
+/// Whether `request` asks for a run's result, and if so the id that it gives. Some clients never
+/// list the tools again, so the id also does as a script, which it could not otherwise be.
+fn wanted_result(request: &CallToolRequestParams) -> Option<Result<Option<&str>, BoxError>> {
+    let given = request.arguments.iter().flatten().filter(|(_, value)| !value.is_null());
+    let is_id = |code: &str| code.len() == 32 && code.bytes().all(|byte| byte.is_ascii_hexdigit());
+    match (
+        &*request.name,
+        &Vec::from_iter(given.map(|(name, value)| (&**name, value.as_str().map(str::trim))))[..],
+    ) {
+        (GET_RESULT, []) => Some(Ok(None)),
+        (GET_RESULT, &[("runId", Some(id))]) => Some(Ok(Some(id))),
+        (GET_RESULT, _) => Some(Err(format!("{GET_RESULT} takes only `runId`, a string").into())),
+        (Agent::RUN_SCRIPT, &[("code", Some(id))]) if is_id(id) => Some(Ok(Some(id))),
+        _ => None,
+    }
 }
 
 fn cancelled() -> ErrorData {

@@ -77,12 +77,6 @@ impl Agent {
         ]
     }
 
-    /// Whether any of the tools is declared as needing approval.
-    pub fn needs_approvals(&self) -> bool {
-        let catalogue = self.catalogue();
-        catalogue.tools().iter().any(|tool| catalogue.asks(tool))
-    }
-
     /// `None` if they and their instructions do not fit, or if some tools are still to come.
     fn declare_all(&self, prompt: &str) -> Option<String> {
         if self.outages().next().is_some() {

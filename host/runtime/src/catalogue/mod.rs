@@ -118,11 +118,8 @@ impl Catalogue {
     /// ```
     pub fn declare(&self, tool: &Tool) -> String {
         let at = self.tools.binary_search_by(|other| other.name().cmp(tool.name()));
-        declaration::write(tool, at.ok().and_then(|at| self.paths[at].as_deref()), self.asks(tool))
-    }
-
-    pub(crate) fn asks(&self, tool: &Tool) -> bool {
-        tool.asks() || self.rules.asks(tool.name()) || self.rules.distrusts(tool)
+        let asks = tool.asks() || self.rules.asks(tool.name()) || self.rules.distrusts(tool);
+        declaration::write(tool, at.ok().and_then(|at| self.paths[at].as_deref()), asks)
     }
 
     pub(crate) fn tools(&self) -> &[Tool] {
