@@ -1,4 +1,4 @@
-.PHONY: help build fmt lint test interop dates ci audit guest wheel npm package bench differential sanitize test262
+.PHONY: help build fmt lint test interop dates locales ci audit guest wheel npm package bench differential sanitize test262
 RELEASE := $(or $(CARGO_TARGET_DIR),$(CURDIR)/target)/release/fuelcell
 DEBUG := $(or $(CARGO_TARGET_DIR),$(CURDIR)/target)/debug/fuelcell
 ADDON := libfuelcell_node.$(if $(filter Darwin,$(shell uname)),dylib,so)
@@ -41,9 +41,13 @@ interop: ## Test the Python package, the MCP server, the service, the Temporal e
 	.ci/with-node examples/hosts/check $(DEBUG)
 	.ci/with-node $(DIFFERENTIAL) $(DEBUG)
 	.ci/with-node node tests/dates/compare.mjs $(DEBUG) 100000
+	.ci/with-node node tests/locales/compare.mjs $(DEBUG) 1000
 
 dates: build ## Compare the reading of dates with Node's, on five million spellings
 	.ci/with-node node tests/dates/compare.mjs $(RELEASE) 5000000 $(SEED)
+
+locales: build ## Compare Intl with Node's, on 1.5 million generated uses
+	.ci/with-node node tests/locales/compare.mjs $(RELEASE) 100000 $(SEED)
 
 ci: lint test interop ## All that CI checks
 

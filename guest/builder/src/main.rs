@@ -1,6 +1,6 @@
 //! Turns the linked guest into the component that the runtime embeds.
 //!
-//! Usage: `fuelcell-guest-builder MODULE COMPONENT SOURCES_HASH`
+//! Usage: `fuelcell-guest-builder MODULE LOCALE_DATA COMPONENT SOURCES_HASH`
 
 mod segments;
 
@@ -12,12 +12,12 @@ use wasmtime_wizer::{InstanceState, SnapshotVal, ValType, Wizer};
 #[tokio::main(flavor = "current_thread")]
 async fn main() -> Result<()> {
     let args: Vec<String> = std::env::args().skip(1).collect();
-    let [module, component, sources_hash] = &args[..] else {
-        bail!("usage: fuelcell-guest-builder MODULE COMPONENT SOURCES_HASH");
+    let [module, locale_data, component, sources_hash] = &args[..] else {
+        bail!("usage: fuelcell-guest-builder MODULE LOCALE_DATA COMPONENT SOURCES_HASH");
     };
     let module = std::fs::read(module).with_context(|| format!("cannot read {module}"))?;
     let snapshot = snapshot(&module).await.map_err(|error| anyhow::anyhow!("{error:?}"))?;
-    let module = segments::join(&snapshot)?;
+    let module = segments::join(&snapshot, &std::fs::read(locale_data)?)?;
     let mut bytes =
         wit_component::ComponentEncoder::default().module(&module)?.validate(true).encode()?;
     CustomSection { name: "fuelcell-sources".into(), data: sources_hash.as_bytes().into() }

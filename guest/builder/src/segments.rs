@@ -1,4 +1,4 @@
-//! Joins the snapshot's data segments.
+//! Joins the snapshot's data segments, and adds the locale data as a passive one.
 //!
 //! Wizer writes a segment for each run of bytes that are not zero, and wasmtime visits every
 //! segment each time it makes an instance, which would be a tenth of the time of an empty run.
@@ -7,7 +7,10 @@ use anyhow::{Result, bail};
 use wasm_encoder::{ConstExpr, DataCountSection, DataSection, Module, RawSection};
 use wasmparser::{Data, DataKind, Operator, Parser, Payload};
 
-pub fn join(snapshot: &[u8]) -> Result<Vec<u8>> {
+/// What `locale-data.wat` holds in place of the data. Its code names the segment by this index.
+const STAND_IN: (usize, &[u8]) = (2, b"locale data");
+
+pub fn join(snapshot: &[u8], locale_data: &[u8]) -> Result<Vec<u8>> {
     let mut module = Module::new();
     let mut stack_top = 0;
     for payload in Parser::new(0).parse_all(snapshot) {
@@ -20,12 +23,15 @@ pub fn join(snapshot: &[u8]) -> Result<Vec<u8>> {
         }
         match payload {
             Payload::DataCountSection { .. } => {
-                module.section(&DataCountSection { count: 2 });
+                module.section(&DataCountSection { count: 3 });
             }
             Payload::DataSection(segments) => {
                 let mut memory = vec![0; stack_top];
-                for segment in segments {
-                    write(&segment?, &mut memory)?;
+                for (index, segment) in segments.into_iter().enumerate() {
+                    let segment = segment?;
+                    if (index, segment.data) != STAND_IN {
+                        write(&segment, &mut memory)?;
+                    }
                 }
                 // What start-up left on the stack is of no use.
                 let (start, image) = (stack_top as i32, memory.split_off(stack_top));
@@ -33,7 +39,8 @@ pub fn join(snapshot: &[u8]) -> Result<Vec<u8>> {
                 // With a byte at the very bottom, wasmtime maps the stack and the rest as one.
                 // Linux allows a process only so many mappings, and each waiting run holds its own.
                 data.active(0, &ConstExpr::i32_const(1), [1]);
-                module.section(data.active(0, &ConstExpr::i32_const(start), image));
+                data.active(0, &ConstExpr::i32_const(start), image);
+                module.section(data.passive(locale_data.iter().copied()));
             }
             other => {
                 if let Some((id, range)) = other.as_section() {
@@ -51,7 +58,7 @@ fn write(segment: &Data, memory: &mut Vec<u8>) -> Result<()> {
         return Ok(());
     }
     let DataKind::Active { offset_expr, .. } = &segment.kind else {
-        bail!("the guest has a passive data segment");
+        bail!("the guest has a passive data segment other than the stand-in at its index");
     };
     let start = address(offset_expr)?;
     let range = start..start + segment.data.len();

@@ -1,14 +1,15 @@
 //! The locale methods of numbers, dates, strings and arrays.
 
 use fuelcell_realm::intrinsics::apply;
+use icu_casemap::CaseMapper;
 use rquickjs::function::This;
 use rquickjs::{Array, Coerced, Ctx, Function, Object, Value};
 
-use crate::call::{Call, define_method, to_number};
+use crate::call::{Call, define_method, to_number, to_text};
 use crate::collator::Collator;
 use crate::date::{DateTimeFormat, Defaults};
 use crate::error::{Error, Result};
-use crate::locale::Locale;
+use crate::locale::{Locale, canonical_tags, parse};
 use crate::number::{Number, NumberFormat};
 use crate::options::Options;
 use crate::service::Service;
@@ -43,14 +44,24 @@ pub(crate) fn install<'js>(ctx: &Ctx<'js>) -> rquickjs::Result<()> {
         let chosen = (call.len() > 1).then(|| Collator::from_arguments(call, 1)).transpose()?;
         call.reply(chosen.as_ref().unwrap_or(&usual).compare(receiver(call)?, call.arg(0))?)
     })?;
-    for (name, original) in
-        [("toLocaleLowerCase", "toLowerCase"), ("toLocaleUpperCase", "toUpperCase")]
+    for (name, original, upper) in
+        [("toLocaleLowerCase", "toLowerCase", false), ("toLocaleUpperCase", "toUpperCase", true)]
     {
         let convert: Function = string.get(original)?;
         define_method(&string, name, move |call| {
-            // No supported locale has case rules of its own, as Turkish has.
-            Locale::from_js(call.arg(0))?;
-            call.forward(&convert)
+            let tags = canonical_tags(call.arg(0))?;
+            let language = tags.first().and_then(|tag| tag.split('-').next());
+            // Only these languages have case rules of their own.
+            let Some(language @ ("az" | "el" | "lt" | "tr")) = language else {
+                return call.forward(&convert);
+            };
+            let (text, id, cases) =
+                (to_text(receiver(call)?)?, parse(language)?.id, CaseMapper::new());
+            call.reply(&*if upper {
+                cases.uppercase_to_string(&text, &id)
+            } else {
+                cases.lowercase_to_string(&text, &id)
+            })
         })?;
     }
 

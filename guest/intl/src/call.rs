@@ -2,6 +2,7 @@
 
 use fuelcell_realm::{define, well_formed};
 use rquickjs::function::{IntoJsFunc, ParamRequirement, Params, This};
+use rquickjs::object::Accessor;
 use rquickjs::{CString, Coerced, Ctx, Function, IntoJs, Object, Value};
 
 use crate::error::Result;
@@ -75,8 +76,16 @@ pub(crate) fn define_method<'js>(
     define(object, name, function(object.ctx(), name, body)?)
 }
 
+pub(crate) fn define_getter<'js>(
+    object: &Object<'js>,
+    name: &str,
+    body: impl Fn(&Call<'_, 'js>) -> Result<Value<'js>> + 'js,
+) -> rquickjs::Result<()> {
+    object.prop(name, Accessor::new_get(Native(Box::new(body))).configurable())
+}
+
 /// `String(value)`, except that a symbol is a `TypeError`.
-fn to_string(value: Value<'_>) -> rquickjs::Result<rquickjs::String<'_>> {
+pub(crate) fn to_string(value: Value<'_>) -> rquickjs::Result<rquickjs::String<'_>> {
     value.try_into_string().or_else(|other| Ok(other.get::<Coerced<_>>()?.0))
 }
 

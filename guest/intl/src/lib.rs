@@ -1,17 +1,19 @@
 //! `Intl` and the locale methods of the built-in types, for QuickJS.
 //!
-//! A method either gives what Node 24 gives, or throws a `RangeError` that names the locale, time
-//! zone or option that is not supported. The default locale is en-US, and the default zone is the
-//! [`local_zone`].
+//! A method either gives what Node 24 gives, or throws a `RangeError` that names what is not
+//! supported. The default locale is en-US, and the default zone is the [`local_zone`].
 //!
-//! Patterns and names are tables in `data/`, written by `generate/main.mjs`. They are searched
-//! where they lie, so nothing is parsed or allocated for a script that does not use them.
+//! ICU4X does the sorting, plurals, calendars, segments, case and tags. Its formats for numbers and
+//! dates are not those of ECMA-402, so these follow UTS #35 as ICU reads it, on ICU's own [`data`].
 
 mod builtins;
 mod call;
 mod collator;
+mod data;
 mod date;
+mod display_names;
 mod error;
+mod functions;
 mod list;
 mod locale;
 mod number;
@@ -19,6 +21,7 @@ mod options;
 mod parts;
 mod plural;
 mod relative_time;
+mod segmenter;
 mod service;
 
 pub use date::local_zone;
@@ -34,10 +37,14 @@ pub fn install(ctx: &Ctx<'_>) -> rquickjs::Result<()> {
     let intl = Object::new(ctx.clone())?;
     service::install::<collator::Collator>(&intl)?;
     service::install::<date::DateTimeFormat>(&intl)?;
+    service::install::<display_names::DisplayNames>(&intl)?;
     service::install::<list::ListFormat>(&intl)?;
     service::install::<number::NumberFormat>(&intl)?;
     service::install::<plural::PluralRules>(&intl)?;
     service::install::<relative_time::RelativeTimeFormat>(&intl)?;
+    service::install::<segmenter::Segmenter>(&intl)?;
+    service::install_class::<locale::LocaleObject>(&intl)?;
+    functions::install(&intl)?;
     service::set_tag(&intl, "Intl")?;
     define(&ctx.globals(), "Intl", intl)
 }

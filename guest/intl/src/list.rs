@@ -1,4 +1,4 @@
-//! `Intl.ListFormat`, for English.
+//! `Intl.ListFormat`.
 
 use fuelcell_realm::intrinsics;
 use rquickjs::atom::PredefinedAtom;
@@ -19,14 +19,11 @@ pub(crate) struct ListFormat {
 
 impl Service for ListFormat {
     const NAME: &str = "ListFormat";
+    const LOCALES: &str = "listLocales";
     const METHODS: &[(&str, Method<Self>)] = &[
         ("format", |this, call| call.reply(this.format(call.arg(0))?.text())),
         ("formatToParts", |this, call| this.format(call.arg(0))?.to_js(call.ctx(), None)),
     ];
-
-    fn supports(locale: Locale) -> bool {
-        locale.is_english()
-    }
 
     fn new(locale: Locale, options: &Options<'_>) -> Result<Self> {
         let kind = options.choice_or_first("type", &["conjunction", "disjunction", "unit"])?;
@@ -34,7 +31,7 @@ impl Service for ListFormat {
     }
 
     fn resolve(&self, resolved: &mut Resolved) {
-        resolved.text("locale", self.locale.tag);
+        resolved.text("locale", &self.locale.tag());
         resolved.text("type", self.kind);
         resolved.text("style", self.style);
     }
@@ -57,23 +54,62 @@ impl ListFormat {
             ));
         }
         let items: Array = intrinsics::apply("arrayFrom", &list)?;
-        let count = items.len();
-        let [pair, middle, last] = self.locale.columns(&["list", self.kind, self.style]);
-        for index in 0..count {
-            let item: Value = items.get(index)?;
-            if !item.is_string() {
-                return Err(Error::Type(format!(
-                    "a list to format must hold only strings, and item {index} is not one"
-                )));
-            }
-            match index {
-                0 => {}
-                _ if count == 2 => parts.push("literal", pair),
-                _ if index + 1 == count => parts.push("literal", last),
-                _ => parts.push("literal", middle),
-            }
-            parts.push("element", &to_text(item)?);
+        let text = |(index, item): (usize, rquickjs::Result<Value<'_>>)| match item? {
+            item if item.is_string() => to_text(item),
+            _ => Err(Error::Type(format!(
+                "a list to format must hold only strings, and item {index} is not one"
+            ))),
+        };
+        let items = items.iter().enumerate().map(text).collect::<Result<Vec<_>>>()?;
+
+        let kind = match self.kind {
+            "conjunction" => "standard",
+            "disjunction" => "or",
+            unit => unit,
+        };
+        let name =
+            if self.style == "long" { kind.into() } else { format!("{kind}-{}", self.style) };
+        let [pair, start, middle, end] = ["2", "start", "middle", "end"]
+            .map(|place| self.locale.data.text(&["list", &name, place]));
+        // Each pattern holds an item and then the rest of the list, which some text may follow.
+        let mut endings = Vec::new();
+        for (index, item) in items.iter().enumerate() {
+            let pattern = match (index, items.len() - index) {
+                (_, 1) => "{0}{1}",
+                (0, 2) => pair,
+                (_, 2) => end,
+                (0, _) => start,
+                _ => middle,
+            };
+            let (before, rest) = pattern.split_once("{0}").unwrap_or_default();
+            let (between, after) = rest.split_once("{1}").unwrap_or_default();
+            parts.push("literal", before);
+            parts.push("element", item);
+            parts.push(
+                "literal",
+                if index + 2 == items.len() {
+                    self.before_last(between, &items[index + 1])
+                } else {
+                    between
+                },
+            );
+            endings.push(after);
         }
+        endings.iter().rev().for_each(|ending| parts.push("literal", ending));
         Ok(parts)
+    }
+
+    /// Spanish and Hebrew suit the last conjunction to the word after it.
+    fn before_last(&self, conjunction: &'static str, item: &str) -> &'static str {
+        let item = item.chars().take(3).collect::<String>().to_ascii_lowercase();
+        let starts = |starts: &[&str]| starts.iter().any(|start| item.starts_with(start));
+        match (self.locale.data.language(), conjunction) {
+            ("es", " y ") if starts(&["i", "hi"]) && !starts(&["hia", "hie"]) => " e ",
+            ("es", " o ") if starts(&["o", "ho", "8", "11 "]) || item == "11" => " u ",
+            ("he", " ו") if item.starts_with(|first| !('\u{591}'..='\u{5f4}').contains(&first)) => {
+                " ו-"
+            }
+            _ => conjunction,
+        }
     }
 }

@@ -62,12 +62,16 @@ impl<'js> Options<'js> {
         Ok(Some(number as i16))
     }
 
-    /// Refuses an option that we cannot honour.
-    pub(crate) fn refuse(&self, name: &str) -> Result<()> {
-        match self.get(name)? {
-            Some(_) => Err(Error::unsupported(&format!("the option {name}"), "leave it out")),
-            None => Ok(()),
+    /// An option that stands for one of a tag's `-u-` keywords, such as `calendar`.
+    pub(crate) fn keyword(&self, name: &str) -> Result<Option<String>> {
+        let Some(text) = self.text(name)? else { return Ok(None) };
+        let is_subtag = |word: &str| {
+            (3..=8).contains(&word.len()) && word.bytes().all(|byte| byte.is_ascii_alphanumeric())
+        };
+        if !text.split('-').all(is_subtag) {
+            return Err(Error::Range(format!("{} is no valid {name}", quoted(&text))));
         }
+        Ok(Some(text.to_lowercase()))
     }
 }
 
@@ -93,7 +97,7 @@ enum Setting {
     Text(String),
     Integer(i16),
     Flag(bool),
-    List(&'static [&'static str]),
+    List(Vec<&'static str>),
 }
 
 impl Resolved {
@@ -109,7 +113,7 @@ impl Resolved {
         self.0.push((name, Setting::Flag(flag)));
     }
 
-    pub(crate) fn list(&mut self, name: &'static str, list: &'static [&'static str]) {
+    pub(crate) fn list(&mut self, name: &'static str, list: Vec<&'static str>) {
         self.0.push((name, Setting::List(list)));
     }
 
@@ -120,7 +124,7 @@ impl Resolved {
                 Setting::Text(text) => text.into_js(ctx),
                 Setting::Integer(integer) => integer.into_js(ctx),
                 Setting::Flag(flag) => flag.into_js(ctx),
-                Setting::List(list) => list.to_vec().into_js(ctx),
+                Setting::List(list) => list.into_js(ctx),
             };
             object.prop(name, Property::from(value?).writable().enumerable().configurable())?;
         }

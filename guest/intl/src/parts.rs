@@ -1,41 +1,57 @@
-//! Formatted text as typed pieces, and the patterns that lay them out.
+//! Formatted text as typed pieces.
 
 use rquickjs::{Array, Ctx, Object, Value};
 
 use crate::error::Result;
 
 /// The result of formatting, from which both `format` and `formatToParts` are answered.
-#[derive(Default)]
+#[derive(Clone, Default, PartialEq)]
 pub(crate) struct Parts {
     text: String,
     /// The type of each part, and where in `text` it ends.
     ends: Vec<(&'static str, usize)>,
 }
 
+/// The bytes of a range's text that stand for its start, and those for its end.
+pub(crate) type Spans = [std::ops::Range<usize>; 2];
+
 impl Parts {
     pub(crate) fn push(&mut self, kind: &'static str, text: &str) {
         self.text.push_str(text);
         match self.ends.last_mut() {
+            _ if text.is_empty() && kind != "element" => {}
             Some(("literal", end)) if kind == "literal" => *end = self.text.len(),
             _ => self.ends.push((kind, self.text.len())),
         }
     }
 
-    /// Adds a word such as a unit, whose leading space is a literal part.
-    pub(crate) fn push_suffix(&mut self, kind: &'static str, suffix: &str) {
-        let (space, word) = suffix.split_at(suffix.len() - suffix.trim_start().len());
-        for (kind, text) in [("literal", space), (kind, word)] {
-            if !text.is_empty() {
-                self.push(kind, text);
-            }
-        }
+    /// Adds a word such as a unit. The spaces and marks of direction around it are literal parts.
+    pub(crate) fn push_word(&mut self, kind: &'static str, text: &str) {
+        let (before, rest) = text.split_at(text.len() - text.trim_start_matches(is_padding).len());
+        let (word, after) = rest.split_at(rest.trim_end_matches(is_padding).len());
+        self.push("literal", before);
+        self.push(kind, word);
+        self.push("literal", after);
     }
 
     pub(crate) fn append(&mut self, other: &Self) {
         other.iter().for_each(|(kind, text)| self.push(kind, text));
     }
 
-    fn iter(&self) -> impl Iterator<Item = (&'static str, &str)> {
+    /// Fills a pattern such as `{0} per {1}`, whose own words are of the type `kind`.
+    pub(crate) fn fill(pattern: &str, kind: &'static str, values: &[&Self]) -> Self {
+        let mut parts = Self::default();
+        for (index, piece) in pattern.split(['{', '}']).enumerate() {
+            match piece.parse().ok().and_then(|at: usize| values.get(at)).filter(|_| index % 2 == 1)
+            {
+                Some(value) => parts.append(value),
+                None => parts.push_word(kind, piece),
+            }
+        }
+        parts
+    }
+
+    pub(crate) fn iter(&self) -> impl Iterator<Item = (&'static str, &str)> {
         self.ends.iter().scan(0, |start, &(kind, end)| {
             Some((kind, &self.text[std::mem::replace(start, end)..end]))
         })
@@ -51,30 +67,62 @@ impl Parts {
 
     /// An array of `{type, value}`. Parts other than literals also get the `unit`, if there is one.
     pub(crate) fn to_js<'js>(&self, ctx: &Ctx<'js>, unit: Option<&str>) -> Result<Value<'js>> {
-        let array = Array::new(ctx.clone())?;
-        for (index, (kind, text)) in self.iter().enumerate() {
-            let part = Object::new(ctx.clone())?;
-            part.set("type", kind)?;
-            part.set("value", text)?;
-            if let Some(unit) = unit.filter(|_| kind != "literal") {
-                part.set("unit", unit)?;
-            }
-            array.set(index, part)?;
-        }
-        Ok(array.into_value())
+        array(
+            ctx,
+            self.iter().map(|(kind, text)| (kind, text, unit.filter(|_| kind != "literal"))),
+            "unit",
+        )
+    }
+
+    /// An array of `{type, value, source}`.
+    pub(crate) fn range_to_js<'js>(&self, ctx: &Ctx<'js>, spans: &Spans) -> Result<Value<'js>> {
+        let parts = self.iter().zip(&self.ends).map(|((kind, text), &(_, end))| {
+            let span =
+                spans.iter().position(|span| span.start <= end - text.len() && end <= span.end);
+            (kind, text, Some(span.map_or("shared", |span| ["startRange", "endRange"][span])))
+        });
+        array(ctx, parts, "source")
     }
 }
 
-#[derive(Clone, Copy, PartialEq)]
-pub(crate) enum Token {
-    Literal(&'static str),
-    Field(&'static str),
+fn array<'a, 'js>(
+    ctx: &Ctx<'js>,
+    parts: impl Iterator<Item = (&'a str, &'a str, Option<&'a str>)>,
+    third_name: &str,
+) -> Result<Value<'js>> {
+    let array = Array::new(ctx.clone())?;
+    for (index, (kind, text, third)) in parts.enumerate() {
+        let part = Object::new(ctx.clone())?;
+        part.set("type", kind)?;
+        part.set("value", text)?;
+        third.map(|third| part.set(third_name, third)).transpose()?;
+        array.set(index, part)?;
+    }
+    Ok(array.into_value())
 }
 
-/// Splits a pattern such as `{MMM} {d}, {y}`.
-pub(crate) fn tokens(pattern: &'static str) -> impl Iterator<Item = Token> {
-    let pieces = pattern.split(['{', '}']).enumerate().filter(|(_, piece)| !piece.is_empty());
-    pieces.map(
-        |(index, piece)| if index % 2 == 0 { Token::Literal(piece) } else { Token::Field(piece) },
-    )
+pub(crate) fn is_padding(letter: char) -> bool {
+    letter.is_whitespace()
+        || matches!(letter, '\u{61c}' | '\u{200e}' | '\u{200f}' | '\u{202a}'..='\u{202e}')
+}
+
+/// Fills a pattern such as `{0} ({1})` with plain text.
+pub(crate) fn fill(pattern: &str, values: &[&str]) -> String {
+    let pieces = pattern.split(['{', '}']).enumerate();
+    let value = |piece: &str| values.get(piece.parse::<usize>().ok()?).copied();
+    pieces.map(|(index, piece)| value(piece).filter(|_| index % 2 == 1).unwrap_or(piece)).collect()
+}
+
+/// Each character of a number or date pattern, and whether it is in quotes. Two quotes are one.
+pub(crate) fn unquote(pattern: &str) -> impl Iterator<Item = (char, bool)> {
+    let (mut letters, mut quoted) = (pattern.chars().peekable(), false);
+    std::iter::from_fn(move || {
+        loop {
+            match letters.next()? {
+                '\'' if letters.next_if_eq(&'\'').is_some() => return Some(('\'', true)),
+                '\'' => quoted = !quoted,
+                letter => return Some((letter, quoted)),
+            }
+        }
+    })
 }

@@ -1,17 +1,16 @@
-//! `Intl.RelativeTimeFormat`, for English.
+//! `Intl.RelativeTimeFormat`.
 
 use crate::call::{Call, to_number, to_text};
 use crate::error::{Error, Result, quoted};
 use crate::locale::Locale;
 use crate::number::NumberFormat;
 use crate::options::{Options, Resolved, WIDTHS};
-use crate::parts::{Parts, Token, tokens};
+use crate::parts::Parts;
 use crate::service::{Method, Service};
 
 const UNITS: &[&str] = &["second", "minute", "hour", "day", "week", "month", "quarter", "year"];
 
 pub(crate) struct RelativeTimeFormat {
-    locale: Locale,
     style: &'static str,
     numeric: &'static str,
     count: NumberFormat,
@@ -30,55 +29,39 @@ impl Service for RelativeTimeFormat {
         }),
     ];
 
-    fn supports(locale: Locale) -> bool {
-        locale.is_english()
-    }
-
-    fn new(locale: Locale, options: &Options<'_>) -> Result<Self> {
-        options.choice("numberingSystem", &["latn"])?;
+    fn new(mut locale: Locale, options: &Options<'_>) -> Result<Self> {
+        let system = locale.numbering_system(options)?;
         Ok(Self {
-            locale,
             style: options.choice_or_first("style", WIDTHS)?,
             numeric: options.choice_or_first("numeric", &["always", "auto"])?,
-            count: NumberFormat::new(locale, &Options::default())?,
+            count: NumberFormat::for_counts(locale, system)?,
         })
     }
 
     fn resolve(&self, resolved: &mut Resolved) {
-        resolved.text("locale", self.locale.tag);
+        resolved.text("locale", &self.count.locale.tag());
         resolved.text("style", self.style);
         resolved.text("numeric", self.numeric);
-        resolved.text("numberingSystem", "latn");
+        resolved.text("numberingSystem", self.count.system);
     }
 }
 
 impl RelativeTimeFormat {
     fn format(&self, amount: f64, unit: &str) -> Parts {
-        let [in_one, in_many, one_ago, many_ago, previous, current, next] =
-            self.locale.columns(&["relative", unit, self.style]);
+        let field =
+            if self.style == "long" { unit.into() } else { format!("{unit}-{}", self.style) };
+        let row = |key: &[&str]| self.count.locale.data.get(&[&["fields", &field], key].concat());
         // ICU takes an amount within half a hundredth of a whole one as that whole one.
-        let phrase = match (amount * 100.0).round() {
-            -100.0 => previous,
-            0.0 => current,
-            100.0 => next,
-            _ => "",
-        };
-        let count = self.count.format(amount.abs().into());
-        let pattern = match (amount.is_sign_negative(), count.as_str() == "1") {
-            _ if self.numeric == "auto" && !phrase.is_empty() => phrase,
-            (false, true) => in_one,
-            (false, false) => in_many,
-            (true, true) => one_ago,
-            (true, false) => many_ago,
-        };
-        let mut parts = Parts::default();
-        for token in tokens(pattern) {
-            match token {
-                Token::Literal(text) => parts.push("literal", text),
-                Token::Field(_) => parts.append(&count),
-            }
-        }
-        parts
+        let hundredths = (amount * 100.0).round() as i64;
+        let is_named = self.numeric == "auto" && hundredths % 100 == 0 && amount.abs() < 2.1;
+        let phrase =
+            is_named.then(|| row(&["relative", &(hundredths / 100).to_string()])).flatten();
+
+        let (count, plural) = self.count.format_with_plural(amount.abs().into());
+        let tense = if amount.is_sign_negative() { "past" } else { "future" };
+        let counted = |plural| row(&["relativeTime", tense, plural]);
+        let pattern = phrase.or_else(|| counted(plural)).or_else(|| counted("other"));
+        Parts::fill(pattern.unwrap_or_default(), "literal", &[&count])
     }
 }
 

@@ -7,27 +7,35 @@ use std::rc::Rc;
 use fuelcell_realm::define;
 use rquickjs::atom::PredefinedAtom;
 use rquickjs::class::{JsClass, Readable, Trace, Tracer};
-use rquickjs::function::{Constructor, This};
-use rquickjs::object::{Accessor, Property};
-use rquickjs::{Class, Ctx, Function, JsLifetime, Object, Value};
+use rquickjs::function::Constructor;
+use rquickjs::object::Property;
+use rquickjs::{Ctx, Function, JsLifetime, Object, Value};
 
-use crate::call::{Call, define_method, function};
+use crate::call::{Call, define_getter, define_method, function};
 use crate::error::{Error, Result};
 use crate::locale::{self, Locale};
 use crate::options::{Options, Resolved};
 
 pub(crate) type Method<S> = for<'js> fn(&S, &Call<'_, 'js>) -> Result<Value<'js>>;
 
-/// An `Intl` class, such as `NumberFormat`.
-pub(crate) trait Service: Sized + 'static {
+/// A class of `Intl`.
+pub(crate) trait Class: Sized + 'static {
     const NAME: &str;
     const METHODS: &[(&str, Method<Self>)];
+    const GETTERS: &[(&str, Method<Self>)] = &[];
     /// A method that keeps its object when passed on alone, as in `names.sort(collator.compare)`.
     const BOUND: Option<(&str, Method<Self>)> = None;
 
-    fn supports(_: Locale) -> bool {
-        true
-    }
+    fn construct(call: &Call<'_, '_>) -> Result<Self>;
+}
+
+/// A class that takes locales and options, such as `NumberFormat`.
+pub(crate) trait Service: Sized + 'static {
+    const NAME: &str;
+    const METHODS: &[(&str, Method<Self>)];
+    const BOUND: Option<(&str, Method<Self>)> = None;
+    /// The table of the locales that it has.
+    const LOCALES: &str = "locales";
 
     fn new(locale: Locale, options: &Options<'_>) -> Result<Self>;
 
@@ -36,70 +44,102 @@ pub(crate) trait Service: Sized + 'static {
 
     /// Reads the `locales` argument at `index`, and the `options` after it.
     fn from_arguments(call: &Call<'_, '_>, index: usize) -> Result<Self> {
-        let locale = Locale::from_js(call.arg(index))?.require(Self::NAME, Self::supports)?;
+        let locale = Locale::from_js(call.arg(index), Self::LOCALES)?;
         Self::new(locale, &Options::from_js(call.arg(index + 1))?)
     }
 }
 
-/// Adds the class `S` to `intl`.
-pub(crate) fn install<S: Service>(intl: &Object<'_>) -> rquickjs::Result<()> {
-    let ctx = intl.ctx();
-    let prototype = Object::new(ctx.clone())?;
-    set_tag(&prototype, &format!("Intl.{}", S::NAME))?;
-    for &(name, method) in S::METHODS {
-        define_method(&prototype, name, move |call| method(&*state(call)?, call))?;
+impl<S: Service> Class for S {
+    const NAME: &str = <S as Service>::NAME;
+    const METHODS: &[(&str, Method<Self>)] = <S as Service>::METHODS;
+    const BOUND: Option<(&str, Method<Self>)> = <S as Service>::BOUND;
+
+    fn construct(call: &Call<'_, '_>) -> Result<Self> {
+        Self::from_arguments(call, 0)
     }
-    define_method(&prototype, "resolvedOptions", |call| {
+}
+
+/// Adds the service `S` to `intl`.
+pub(crate) fn install<S: Service>(intl: &Object<'_>) -> rquickjs::Result<()> {
+    let constructor = install_class::<S>(intl)?;
+    define_method(&constructor, "supportedLocalesOf", |call| {
+        call.reply(locale::supported_among(call.arg(0), S::LOCALES)?)
+    })?;
+    define_method(&constructor.get("prototype")?, "resolvedOptions", |call| {
         let mut resolved = Resolved::default();
         state::<S>(call)?.resolve(&mut resolved);
         resolved.into_js(call.ctx())
-    })?;
-    if let Some((name, method)) = S::BOUND {
-        prototype.prop(name, Accessor::from(move |this| bind(this, method)).configurable())?;
-    }
+    })
+}
 
-    let constructor = function(ctx, S::NAME, |call| {
-        let instance =
-            Instance { state: Rc::new(S::from_arguments(call, 0)?), bound: OnceCell::new() };
-        let prototype = call.new_target().get::<Object>()?.get("prototype")?;
-        Ok(Class::instance_proto(instance, prototype)?.into_value())
+/// Adds the class `C` to `intl`, and gives its constructor.
+pub(crate) fn install_class<'js, C: Class>(intl: &Object<'js>) -> rquickjs::Result<Function<'js>> {
+    let ctx = intl.ctx();
+    let prototype = Object::new(ctx.clone())?;
+    set_tag(&prototype, &format!("Intl.{}", C::NAME))?;
+    for &(name, method) in C::METHODS {
+        define_method(&prototype, name, move |call| method(&*state(call)?, call))?;
+    }
+    for &(name, getter) in C::GETTERS {
+        define_getter(&prototype, name, move |call| getter(&*state(call)?, call))?;
+    }
+    if let Some((name, method)) = C::BOUND {
+        define_getter(&prototype, name, move |call| bind(call, method))?;
+    }
+    let constructor = function(ctx, C::NAME, |call| {
+        let state = C::construct(call)?;
+        object(state, call.new_target().get::<Object>()?.get("prototype")?)
     })?
     .with_constructor(true);
-    define_method(&constructor, "supportedLocalesOf", |call| {
-        call.reply(locale::supported_among(call.arg(0), S::supports)?)
-    })?;
     constructor.prop("prototype", Property::from(prototype.clone()))?;
     define(&prototype, "constructor", constructor.clone())?;
-    define(intl, S::NAME, constructor)
+    define(intl, C::NAME, constructor.clone())?;
+    Ok(constructor)
+}
+
+fn object<C: Class>(state: C, prototype: Object<'_>) -> Result<Value<'_>> {
+    let instance = Instance { state: Rc::new(state), bound: OnceCell::new() };
+    Ok(rquickjs::Class::instance_proto(instance, prototype)?.into_value())
+}
+
+/// A new object of the receiver's class.
+pub(crate) fn sibling<'js, C: Class>(call: &Call<'_, 'js>, state: C) -> Result<Value<'js>> {
+    let prototype = call.this().get::<Object>()?.get_prototype();
+    object(state, prototype.ok_or_else(wrong_receiver::<C>)?)
+}
+
+pub(crate) fn is<C: Class>(value: &Value<'_>) -> bool {
+    instance::<C>(value).is_some()
 }
 
 pub(crate) fn set_tag(object: &Object<'_>, tag: &str) -> rquickjs::Result<()> {
     object.prop(PredefinedAtom::SymbolToStringTag, Property::from(tag).configurable())
 }
 
-fn state<S: Service>(call: &Call<'_, '_>) -> Result<Rc<S>> {
-    Ok(instance(&call.this())?.1)
+fn state<C: Class>(call: &Call<'_, '_>) -> Result<Rc<C>> {
+    Ok(instance(&call.this()).ok_or_else(wrong_receiver::<C>)?.1)
 }
 
-fn instance<'js, S: Service>(this: &Value<'js>) -> Result<(Class<'js, Instance<'js>>, Rc<S>)> {
-    let found = this.as_object().and_then(Class::<Instance>::from_object).and_then(|instance| {
-        let state = instance.borrow().state.clone().downcast().ok()?;
-        Some((instance, state))
-    });
-    found.ok_or_else(|| Error::Type(format!("this method must be called on an Intl.{}", S::NAME)))
+fn wrong_receiver<C: Class>() -> Error {
+    Error::Type(format!("this method must be called on an Intl.{}", C::NAME))
 }
 
-fn bind<'js, S: Service>(
-    this: This<Value<'js>>,
-    method: Method<S>,
-) -> rquickjs::Result<Function<'js>> {
-    let (instance, state) = instance::<S>(&this).map_err(|error| error.throw(this.ctx()))?;
+fn instance<'js, C: Class>(
+    this: &Value<'js>,
+) -> Option<(rquickjs::Class<'js, Instance<'js>>, Rc<C>)> {
+    let instance = rquickjs::Class::<Instance>::from_object(this.as_object()?)?;
+    let state = instance.borrow().state.clone().downcast().ok()?;
+    Some((instance, state))
+}
+
+fn bind<'js, C: Class>(call: &Call<'_, 'js>, method: Method<C>) -> Result<Value<'js>> {
+    let (instance, state) = instance::<C>(&call.this()).ok_or_else(wrong_receiver::<C>)?;
     let instance = instance.borrow();
     if let Some(bound) = instance.bound.get() {
-        return Ok(bound.clone());
+        return call.reply(bound.clone());
     }
-    let bound = function(this.ctx(), "", move |call| method(&state, call))?;
-    Ok(instance.bound.get_or_init(|| bound).clone())
+    let bound = function(call.ctx(), "", move |call| method(&state, call))?;
+    call.reply(instance.bound.get_or_init(|| bound).clone())
 }
 
 /// An object of any `Intl` class.

@@ -1,48 +1,61 @@
-//! `Intl.DateTimeFormat`, for the Gregorian calendar.
+//! `Intl.DateTimeFormat`.
 
+mod calendar;
+mod fields;
+mod interval;
 pub mod local_zone;
+mod matcher;
+mod moon;
+mod pattern;
 mod request;
 mod zone;
+mod zone_name;
+
+use std::rc::Rc;
 
 use fuelcell_realm::intrinsics;
 
-pub(crate) use self::request::Defaults;
-use self::request::{Request, WIDTHS};
-use self::zone::{LocalTime, Zone};
+use self::calendar::Calendar;
+pub(crate) use self::calendar::{CALENDARS, calendar_id, calendar_key};
+use self::fields::Moment;
+use self::pattern::{Field, Skeleton, Unit};
+use self::request::{COMPONENTS, Layout, Request, WIDTHS, ZONE_LETTERS, ZONE_NAMES};
+pub(crate) use self::request::{Defaults, HOUR_CYCLES, usual_hour_cycle};
+use self::zone::Zone;
+pub(crate) use self::zone::zones_where;
 use crate::call::{Call, to_number};
+use crate::data::{Data, Memo};
 use crate::error::{Error, Result};
 use crate::locale::Locale;
-use crate::number::Symbols;
 use crate::options::{Options, Resolved};
-use crate::parts::{Parts, Token};
+use crate::parts::Parts;
 use crate::service::{Method, Service};
 
 /// How far from 1970 a JavaScript date can be.
 const MAX_EPOCH_MS: f64 = 8.64e15;
 
-/// Each component, in the order of `resolvedOptions()`, with the pattern letters that stand for it.
-const COMPONENTS: &[(&str, &[char])] = &[
-    ("weekday", &['E', 'c']),
-    ("year", &['y']),
-    ("month", &['M', 'L']),
-    ("day", &['d']),
-    ("hour", &['h', 'H']),
-    ("minute", &['m']),
-    ("second", &['s']),
-];
-
 pub(crate) struct DateTimeFormat {
     locale: Locale,
+    calendar: Calendar,
+    system: &'static str,
     zone: Zone,
     request: Request,
-    pattern: Vec<Token>,
+    layout: Rc<Layout>,
 }
 
 impl Service for DateTimeFormat {
     const NAME: &str = "DateTimeFormat";
     const METHODS: &[(&str, Method<Self>)] = &[
         ("formatToParts", |this, call| this.parts(time_argument(call)?)?.to_js(call.ctx(), None)),
-        ("formatRange", |_, _| Err(Error::unsupported("formatRange", "format each end"))),
+        ("formatRange", |this, call| {
+            let ends = range_ends(call)?;
+            let (parts, spans) = this.range(ends)?;
+            call.reply(if spans[0].is_empty() { this.format(ends[0])? } else { parts.text() })
+        }),
+        ("formatRangeToParts", |this, call| {
+            let (parts, spans) = this.range(range_ends(call)?)?;
+            parts.range_to_js(call.ctx(), &spans)
+        }),
     ];
     const BOUND: Option<(&str, Method<Self>)> =
         Some(("format", |this, call| call.reply(this.format(time_argument(call)?)?)));
@@ -52,31 +65,39 @@ impl Service for DateTimeFormat {
     }
 
     fn resolve(&self, resolved: &mut Resolved) {
-        let request = &self.request;
-        resolved.text("locale", self.locale.tag);
-        resolved.text("calendar", "gregory");
-        resolved.text("numberingSystem", "latn");
+        let (request, shown) = (&self.request, Skeleton::of(&self.layout.pattern));
+        resolved.text("locale", &self.locale.tag());
+        resolved.text("calendar", self.calendar.id);
+        resolved.text("numberingSystem", self.system);
         resolved.text("timeZone", &self.zone.id);
-        if self.width_of(&['h', 'H']).is_some() {
+        if shown.get(Unit::Hour).is_some() {
             resolved.text("hourCycle", request.hour_cycle);
             resolved.flag("hour12", request.is_twelve_hour());
         }
-        for &(name, letters) in COMPONENTS {
-            if let Some(width) = self.width_of(letters).filter(|_| !request.has_style()) {
-                resolved.text(name, width);
+        if request.has_style() {
+            let styles = [("dateStyle", request.date_style), ("timeStyle", request.time_style)];
+            return styles.into_iter().for_each(|(name, style)| {
+                style.into_iter().for_each(|style| resolved.text(name, style))
+            });
+        }
+        for (name, letter, widths) in COMPONENTS {
+            let field = shown
+                .get(Field(letter, 1).unit())
+                .filter(|field| !matches!(field.0, 'a' | 'r' | 'U'));
+            if let Some(Field(_, width)) =
+                field.filter(|_| letter != 'G' || request.skeleton.get(Unit::Era).is_some())
+            {
+                resolved.text(name, WIDTHS[(width - 1).clamp(widths.start, widths.end - 1)]);
             }
         }
-        if let Some(digits) = request.fraction_digits {
-            resolved.integer("fractionalSecondDigits", digits);
+        if let Some(Field(_, digits)) = shown.get(Unit::Fraction) {
+            resolved.integer("fractionalSecondDigits", digits as i16);
         }
-        for (name, value) in [
-            ("timeZoneName", request.zone_name),
-            ("dateStyle", request.date_style),
-            ("timeStyle", request.time_style),
-        ] {
-            if let Some(value) = value {
-                resolved.text(name, value);
-            }
+        if let Some(Field(letter, width)) = shown.get(Unit::Zone) {
+            resolved.text(
+                "timeZoneName",
+                ZONE_NAMES[2 * ZONE_LETTERS.find(letter).unwrap_or(0) + width / 4],
+            );
         }
     }
 }
@@ -85,27 +106,40 @@ impl DateTimeFormat {
     /// The format for a call to one of `Date`'s locale methods.
     pub(crate) fn for_method(call: &Call<'_, '_>, defaults: Defaults) -> Result<Self> {
         Self::with_defaults(
-            Locale::from_js(call.arg(0))?,
+            Locale::from_js(call.arg(0), Self::LOCALES)?,
             &Options::from_js(call.arg(1))?,
             defaults,
         )
     }
 
-    fn with_defaults(locale: Locale, options: &Options<'_>, defaults: Defaults) -> Result<Self> {
-        options.choice("calendar", &["gregory"])?;
-        options.choice("numberingSystem", &["latn"])?;
+    fn with_defaults(
+        mut locale: Locale,
+        options: &Options<'_>,
+        defaults: Defaults,
+    ) -> Result<Self> {
+        thread_local! {
+            static USUAL: Memo<Data, &'static str> = const { Memo::new() };
+        }
+        let chosen = locale.setting("ca", options.keyword("calendar")?.as_deref(), |id| {
+            Some(Calendar::named(id)?.id)
+        });
+        let calendar = chosen.unwrap_or_else(|| {
+            Memo::get(&USUAL, locale.data, |data| data.text(&["gregorian/default"]))
+        });
+        let calendar = Calendar::named(calendar).unwrap_or(Calendar::GREGORIAN);
+        let system = locale.numbering_system(options)?;
         let zone = match options.text("timeZone")? {
-            Some(name) => Zone::new(&name)?,
+            Some(name) => Zone::new(name)?,
             None => local_zone::get(),
         };
-        let request = Request::new(locale, options, defaults)?;
-        Ok(Self { locale, zone, pattern: request.pattern(locale)?, request })
-    }
-
-    fn width_of(&self, letters: &[char]) -> Option<&'static str> {
-        self.pattern.iter().find_map(|token| match token {
-            Token::Field(field) if field.starts_with(letters) => Some(WIDTHS[field.len() - 1]),
-            _ => None,
+        let request = Request::new(&mut locale, options, defaults)?;
+        Ok(Self {
+            layout: request.layout(locale.data, calendar, system),
+            locale,
+            calendar,
+            system,
+            zone,
+            request,
         })
     }
 
@@ -114,61 +148,19 @@ impl DateTimeFormat {
         Ok(self.parts(epoch_ms)?.as_str().replace('\u{202f}', " "))
     }
 
-    fn parts(&self, epoch_ms: f64) -> Result<Parts> {
+    fn moment(&self, epoch_ms: f64) -> Result<Moment> {
         if !(-MAX_EPOCH_MS..=MAX_EPOCH_MS).contains(&epoch_ms) {
             return Err(Error::Range("Invalid time value".into()));
         }
         let time = self.zone.local_time(epoch_ms as i64);
-        let mut parts = Parts::default();
-        for &token in &self.pattern {
-            match token {
-                Token::Literal(text) => parts.push("literal", text),
-                Token::Field(field) => self.write_field(field, &time, &mut parts)?,
-            }
-        }
+        Ok(Moment { day: self.calendar.day(&time)?, time })
+    }
+
+    fn parts(&self, epoch_ms: f64) -> Result<Parts> {
+        let (moment, pattern, mut parts) =
+            (self.moment(epoch_ms)?, &self.layout.pattern, Parts::default());
+        pattern.iter().try_for_each(|token| self.write(token, pattern, &moment, &mut parts))?;
         Ok(parts)
-    }
-
-    fn write_field(&self, field: &str, time: &LocalTime, parts: &mut Parts) -> Result<()> {
-        let clock = time.clock;
-        let number = |value: i64| format!("{value:0width$}", width = field.len());
-        let name = |index: i8| self.locale.columns::<12>(&["names", field])[index as usize];
-        // There is no year zero: before 1 AD comes 1 BC.
-        let year = if time.year > 0 { time.year } else { 1 - time.year };
-        match field {
-            "y" => parts.push("year", &number(year)),
-            "yy" => parts.push("year", &number(year % 100)),
-            "M" | "MM" => parts.push("month", &number(clock.month().into())),
-            "d" | "dd" => parts.push("day", &number(clock.day().into())),
-            "h" | "hh" | "H" | "HH" => parts.push("hour", &number(self.hour(clock.hour()).into())),
-            "m" | "mm" => parts.push("minute", &number(clock.minute().into())),
-            "s" | "ss" => {
-                parts.push("second", &number(clock.second().into()));
-                if let Some(digits) = self.request.fraction_digits {
-                    parts.push("literal", Symbols::of(self.locale).decimal);
-                    parts.push(
-                        "fractionalSecond",
-                        &format!("{:03}", clock.millisecond())[..digits as usize],
-                    );
-                }
-            }
-            "a" | "aa" => parts.push("dayPeriod", name(clock.hour() / 12)),
-            "z" | "zzzz" | "O" | "OOOO" => {
-                parts.push("timeZoneName", &self.zone.name(self.locale, field, time)?)
-            }
-            _ if field.starts_with(['M', 'L']) => parts.push("month", name(clock.month() - 1)),
-            _ => parts.push("weekday", name(clock.weekday().to_monday_zero_offset())),
-        }
-        Ok(())
-    }
-
-    fn hour(&self, hour_of_day: i8) -> i8 {
-        match self.request.hour_cycle {
-            "h11" => hour_of_day % 12,
-            "h12" => (hour_of_day + 11) % 12 + 1,
-            "h24" if hour_of_day == 0 => 24,
-            _ => hour_of_day,
-        }
     }
 }
 
@@ -180,4 +172,11 @@ fn time_argument(call: &Call<'_, '_>) -> Result<f64> {
     } else {
         to_number(&date)
     }
+}
+
+fn range_ends(call: &Call<'_, '_>) -> Result<[f64; 2]> {
+    if call.arg(0).is_undefined() || call.arg(1).is_undefined() {
+        return Err(Error::Type("a range needs a start and an end".into()));
+    }
+    Ok([to_number(&call.arg(0))?, to_number(&call.arg(1))?])
 }

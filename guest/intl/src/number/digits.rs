@@ -30,7 +30,7 @@ pub(crate) struct Digits {
     /// Which range decides when both are set.
     priority: &'static str,
     increment: i16,
-    mode: &'static str,
+    pub(super) mode: &'static str,
     trailing_zeros: &'static str,
 }
 

@@ -1,60 +1,51 @@
 //! `Intl.NumberFormat`.
 
 mod digits;
+mod layout;
 mod notation;
+mod range;
 mod style;
 mod value;
 
-use fixed_decimal::{Sign, UnsignedDecimal};
+use std::rc::Rc;
+
+use fixed_decimal::{Decimal, Sign, UnsignedDecimal};
 use rquickjs::Coerced;
 
 pub(crate) use self::digits::Digits;
+use self::layout::Layout;
+pub(crate) use self::layout::{Numerals, symbol};
 use self::notation::{Notation, Scaled};
 use self::style::Style;
-pub(crate) use self::value::Number;
-use crate::error::{Error, Result};
+pub(crate) use self::style::{currency_code, simple_units};
+pub(crate) use self::value::{Number, range_ends};
+use crate::error::Result;
 use crate::locale::Locale;
 use crate::options::{Options, Resolved, choose};
-use crate::parts::{Parts, Token, tokens};
-use crate::plural::is_singular;
+use crate::parts::Parts;
+use crate::plural::Plurals;
 use crate::service::{Method, Service};
 
 pub(crate) struct NumberFormat {
-    locale: Locale,
+    pub(crate) locale: Locale,
+    pub(crate) system: &'static str,
     style: Style,
     notation: Notation,
     digits: Digits,
     /// The `useGrouping` option, unless that is `false`.
     grouping: Option<&'static str>,
     sign_display: &'static str,
-    symbols: Symbols,
+    layout: Rc<Layout>,
 }
 
-pub(crate) struct Symbols {
-    pub(crate) decimal: &'static str,
-    group: &'static str,
-    minus: &'static str,
-    exponent: &'static str,
-    /// The size of each group but the last, which has three digits.
-    group_size: i16,
-    /// The fewest integer digits that the locale groups.
-    fewest_grouped: i16,
-}
-
-impl Symbols {
-    pub(crate) fn of(locale: Locale) -> Self {
-        let [decimal, group, minus, exponent, group_size, fewest_grouped] =
-            locale.columns(&["symbols"]);
-        let count = |column: &str| column.parse().expect("every locale has its group sizes");
-        Self {
-            decimal,
-            group,
-            minus,
-            exponent,
-            group_size: count(group_size),
-            fewest_grouped: count(fewest_grouped),
-        }
-    }
+/// A number before its sign, symbols and unit are put around it.
+struct Figure {
+    digits: Parts,
+    sign: Sign,
+    /// The pattern that a compact number has in place of the usual one.
+    compact: Option<&'static str>,
+    /// The digits and the power of ten, which decide the plural form.
+    amount: Option<(Decimal, i16)>,
 }
 
 impl Service for NumberFormat {
@@ -63,44 +54,24 @@ impl Service for NumberFormat {
         ("formatToParts", |this, call| {
             this.format(Number::from_js(call.arg(0))?).to_js(call.ctx(), None)
         }),
-        ("formatRange", |_, _| Err(Error::unsupported("formatRange", "format each end"))),
+        ("formatRange", |this, call| call.reply(this.range(range_ends(call)?).0.text())),
+        ("formatRangeToParts", |this, call| {
+            let (parts, spans) = this.range(range_ends(call)?);
+            parts.range_to_js(call.ctx(), &spans)
+        }),
     ];
     const BOUND: Option<(&str, Method<Self>)> = Some(("format", |this, call| {
         call.reply(this.format(Number::from_js(call.arg(0))?).text())
     }));
 
-    fn new(locale: Locale, options: &Options<'_>) -> Result<Self> {
-        options.choice("numberingSystem", &["latn"])?;
-        let style = Style::new(locale, options)?;
-        let notation = Notation::new(
-            locale,
-            options,
-            matches!(style.pattern_name(), "currency" | "accounting"),
-        )?;
-        let default_fraction = match &style {
-            Style::Currency(currency) if notation.name == "standard" => {
-                currency.digits..=currency.digits
-            }
-            Style::Percent => 0..=0,
-            _ => 0..=3,
-        };
-        Ok(Self {
-            locale,
-            digits: Digits::new(options, default_fraction, notation.is_compact())?,
-            grouping: grouping(options, if notation.is_compact() { "min2" } else { "auto" })?,
-            sign_display: options.choice_or_first(
-                "signDisplay",
-                &["auto", "never", "always", "exceptZero", "negative"],
-            )?,
-            symbols: Symbols::of(locale),
-            style,
-            notation,
-        })
+    fn new(mut locale: Locale, options: &Options<'_>) -> Result<Self> {
+        let system = locale.numbering_system(options)?;
+        Self::with_system(locale, system, options)
     }
 
     fn resolve(&self, resolved: &mut Resolved) {
-        resolved.text("locale", self.locale.tag);
-        resolved.text("numberingSystem", "latn");
+        resolved.text("locale", &self.locale.tag());
+        resolved.text("numberingSystem", self.system);
         self.style.resolve(resolved);
         self.digits.resolve_counts(resolved);
         match self.grouping {
@@ -114,37 +85,97 @@ impl Service for NumberFormat {
 }
 
 impl NumberFormat {
+    /// The format of a number within a phrase, which ICU rounds in its own way.
+    pub(crate) fn for_counts(locale: Locale, system: &'static str) -> Result<Self> {
+        let mut format = Self::with_system(locale, system, &Options::default())?;
+        format.digits.mode = "halfEven";
+        Ok(format)
+    }
+
+    fn with_system(locale: Locale, system: &'static str, options: &Options<'_>) -> Result<Self> {
+        let (style, notation) = (Style::new(options)?, Notation::new(options)?);
+        let compact = notation.is_compact().then_some(notation.compact_display);
+        let layout = Layout::shared(locale.data, system, &style, compact);
+        let default_fraction = match style {
+            Style::Currency { .. } if notation.name == "standard" => {
+                layout.currency_digits..=layout.currency_digits
+            }
+            Style::Percent => 0..=0,
+            _ => 0..=3,
+        };
+        Ok(Self {
+            digits: Digits::new(options, default_fraction, notation.is_compact())?,
+            grouping: grouping(options, if notation.is_compact() { "min2" } else { "auto" })?,
+            sign_display: options.choice_or_first(
+                "signDisplay",
+                &["auto", "never", "always", "exceptZero", "negative"],
+            )?,
+            locale,
+            system,
+            style,
+            notation,
+            layout,
+        })
+    }
+
     pub(crate) fn format(&self, number: Number) -> Parts {
-        let mut body = Parts::default();
-        let (sign, singular, suffixed) = match number {
+        self.write(&self.figure(number), false)
+    }
+
+    pub(crate) fn format_with_plural(&self, number: Number) -> (Parts, &'static str) {
+        let figure = self.figure(number);
+        (self.write(&figure, false), self.plural(&figure))
+    }
+
+    fn write(&self, figure: &Figure, approximate: bool) -> Parts {
+        let signed = self.layout.surround(&figure.digits, figure.compact, figure.sign, approximate);
+        self.layout.name(signed, || self.plural(figure))
+    }
+
+    fn plurals(&self) -> Plurals {
+        Plurals::of(self.locale.name, false)
+    }
+
+    fn plural(&self, figure: &Figure) -> &'static str {
+        figure.amount.as_ref().map_or("other", |(digits, exponent)| {
+            self.plurals().select(&digits.absolute, *exponent)
+        })
+    }
+
+    fn figure(&self, number: Number) -> Figure {
+        let mut digits = Parts::default();
+        let (sign, compact, amount) = match number {
             Number::Finite(mut number) => {
-                if matches!(self.style, Style::Percent) {
+                if self.style == Style::Percent {
                     number.absolute.multiply_pow10(2);
                 }
-                let scaled = self.notation.scale(&number, &self.digits);
-                self.write_scaled(&scaled, &mut body);
-                let Scaled { number, exponent, suffix } = scaled;
-                let singular = exponent == 0 && is_singular(&number.absolute);
-                (
-                    self.shown_sign(number.sign, number.absolute.is_zero()),
-                    singular,
-                    !suffix.is_empty(),
-                )
+                let scaled = self.notation.scale(&number, &self.digits, &self.layout);
+                // A name after a compact number agrees with the whole amount.
+                let amount = match self.notation.is_compact() {
+                    true => (self.digits.round(number), 0),
+                    false => (scaled.number.clone(), scaled.exponent),
+                };
+                let Scaled { number, exponent, magnitude } = scaled;
+                self.write_digits(&number.absolute, &mut digits);
+                if self.notation.shows_exponent() {
+                    self.write_exponent(exponent, &mut digits);
+                }
+                let step = self.layout.compact_step(magnitude);
+                let compact = step.and_then(|step| {
+                    step.pattern(&number, self.plurals().select(&number.absolute, 0))
+                });
+                (self.shown_sign(number.sign, number.absolute.is_zero()), compact, Some(amount))
             }
             Number::Infinite(sign) => {
-                body.push("infinity", "∞");
-                (self.shown_sign(sign, false), false, false)
+                digits.push("infinity", self.layout.symbol("infinity"));
+                (self.shown_sign(sign, false), None, None)
             }
             Number::NaN => {
-                body.push("nan", "NaN");
-                (self.shown_sign(Sign::None, true), false, false)
+                digits.push("nan", self.layout.symbol("nan"));
+                (self.shown_sign(Sign::None, true), None, None)
             }
         };
-        let mut parts = self.surround(&body, self.pattern(sign, suffixed));
-        if let Some((kind, word)) = self.style.word(singular) {
-            parts.push_suffix(kind, word);
-        }
-        parts
+        Figure { digits, sign, compact, amount }
     }
 
     fn shown_sign(&self, sign: Sign, is_zero: bool) -> Sign {
@@ -157,90 +188,44 @@ impl NumberFormat {
         }
     }
 
-    fn pattern(&self, sign: Sign, suffixed: bool) -> &'static str {
-        let name = self.style.pattern_name();
-        let [unsigned, negative, positive] = match self.notation.is_compact() {
-            true => self.locale.columns(&[
-                "number",
-                name,
-                if suffixed { "suffixed" } else { "compact" },
-            ]),
-            false => self.locale.columns(&["number", name]),
-        };
-        match sign {
-            Sign::Negative => negative,
-            Sign::Positive => positive,
-            _ => unsigned,
+    fn write_exponent(&self, exponent: i16, parts: &mut Parts) {
+        parts.push_word("exponentSeparator", self.layout.symbol("exponential"));
+        if exponent < 0 {
+            parts.push_word("exponentMinusSign", self.layout.symbol("minusSign"));
         }
-    }
-
-    /// Fills a pattern such as `{minusSign=-}{currency}{number}`.
-    fn surround(&self, body: &Parts, pattern: &'static str) -> Parts {
-        let mut parts = Parts::default();
-        let mut tokens = tokens(pattern).peekable();
-        while let Some(token) = tokens.next() {
-            match (token, &self.style) {
-                (Token::Literal(text), _) => parts.push("literal", text),
-                (Token::Field("currency"), Style::Currency(currency)) => {
-                    parts.push("currency", &currency.symbol);
-                    // A symbol that ends like a word keeps its distance: "$5", but "CHF 5".
-                    if tokens.peek() == Some(&Token::Field("number"))
-                        && currency
-                            .symbol
-                            .ends_with(|last: char| last.is_alphabetic() || last == '.')
-                        && body.as_str().starts_with(|first: char| first.is_ascii_digit())
-                    {
-                        parts.push("literal", "\u{a0}");
-                    }
-                }
-                (Token::Field(field), _) => match field.split_once('=') {
-                    Some((kind, text)) => parts.push(kind, text),
-                    None => parts.append(body),
-                },
-            }
-        }
-        parts
-    }
-
-    fn write_scaled(&self, scaled: &Scaled, parts: &mut Parts) {
-        self.write_digits(&scaled.number.absolute, parts);
-        parts.push_suffix("compact", scaled.suffix);
-        if self.notation.shows_exponent() {
-            parts.push("exponentSeparator", self.symbols.exponent);
-            if scaled.exponent < 0 {
-                parts.push("exponentMinusSign", self.symbols.minus);
-            }
-            parts.push("exponentInteger", &scaled.exponent.unsigned_abs().to_string());
-        }
+        parts.push(
+            "exponentInteger",
+            &self.layout.numerals.write(exponent.unsigned_abs().to_string()),
+        );
     }
 
     fn write_digits(&self, number: &UnsignedDecimal, parts: &mut Parts) {
+        let layout = &self.layout;
         let (lowest, highest) = number.magnitude_range().into_inner();
+        let [last_size, size] = layout.group_sizes;
         let grouped = match self.grouping {
             None => false,
             Some("always") => true,
             Some("auto") if !self.notation.is_compact() => {
-                highest + 1 >= self.symbols.fewest_grouped
+                highest + 1 >= last_size + layout.fewest_in_first_group
             }
-            Some(_) => highest + 1 >= 5,
+            Some(_) => highest + 1 >= last_size + 2,
         };
-        // Even en-IN keeps its accounts in thousands.
-        let group_size =
-            if self.style.pattern_name() == "accounting" { 3 } else { self.symbols.group_size };
         let mut run = String::new();
         for magnitude in (lowest..=highest).rev() {
-            run.push(char::from(b'0' + number.digit_at(magnitude)));
-            let ends_group = grouped && magnitude >= 3 && (magnitude - 3) % group_size == 0;
+            run.push(layout.numerals.digit(number.digit_at(magnitude)));
+            let ends_group =
+                grouped && magnitude >= last_size && (magnitude - last_size) % size == 0;
             if ends_group || magnitude == 0 {
                 parts.push("integer", &run);
                 run.clear();
             }
             if ends_group {
-                parts.push("group", self.symbols.group);
+                parts.push("group", layout.group);
             }
         }
         if !run.is_empty() {
-            parts.push("decimal", self.symbols.decimal);
+            parts.push("decimal", layout.decimal);
             parts.push("fraction", &run);
         }
     }

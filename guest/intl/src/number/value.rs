@@ -3,12 +3,13 @@
 use fixed_decimal::{Decimal, FloatPrecision, Sign};
 use rquickjs::Value;
 
-use crate::call::{to_number, to_text};
+use crate::call::{Call, to_number, to_text};
 use crate::error::{Error, Result};
 
 /// Keeps every magnitude, scaled or not, well inside the `i16` that `fixed_decimal` counts in.
 const MAX_DIGITS: usize = 10_000;
 
+#[derive(Clone)]
 pub(crate) enum Number {
     Finite(Decimal),
     Infinite(Sign),
@@ -40,6 +41,19 @@ impl Number {
             // JavaScript also reads forms such as "0x1f" and "5.".
             Err(_) => float.map_or(Self::NaN, Self::from),
         })
+    }
+}
+
+/// The two arguments of a method for ranges.
+pub(crate) fn range_ends(call: &Call<'_, '_>) -> Result<[Number; 2]> {
+    if call.arg(0).is_undefined() || call.arg(1).is_undefined() {
+        return Err(Error::Type("a range needs a start and an end".into()));
+    }
+    match [Number::from_js(call.arg(0))?, Number::from_js(call.arg(1))?] {
+        [Number::NaN, _] | [_, Number::NaN] => {
+            Err(Error::Range("a range cannot start or end at NaN".into()))
+        }
+        ends => Ok(ends),
     }
 }
 

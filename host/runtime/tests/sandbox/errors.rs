@@ -54,7 +54,7 @@ const SCRIPTS: &[&str] = &[
     "const a = 1;\nthrow 'plain text';",
     "const down = n => down(n + 1) + 1;\ndown(0);",
     "const make = [].map['constr' + String('uctor')];\nmake('return 1');",
-    "return (1).toLocaleString('tlh');",
+    "return (1).toLocaleString('en_US');",
     "const end = Date.now() + 10;\nwhile (Date.now() < end) {}",
     "for (const n of [1, 2, 3])\n  await callTool('echo', n);",
     "await new Promise(() => {});",

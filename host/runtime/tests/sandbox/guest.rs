@@ -16,8 +16,8 @@ fn the_built_guest_is_fresh() {
 }
 
 #[test]
-fn the_component_is_under_5_mb() {
-    assert!(GUEST_COMPONENT.len() < 5_000_000);
+fn the_component_is_under_12_mb() {
+    assert!(GUEST_COMPONENT.len() < 12_000_000);
 }
 
 #[test]
