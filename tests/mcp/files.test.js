@@ -62,7 +62,34 @@ test("a project's .mcp.json, with the settings beside it", async t => {
   const bare = '{"a": {"command": "mirror", "args": ["${CLAUDE_PROJECT_DIR:-.}"]}, "b": {"command": "mirror"}}';
   const { shown, warnings } = await show('shop/.mcp.json', bare);
   assert.deepEqual([Object.keys(shown), shown.a.args, shown.a.cwd], [['a'], [project], project]);
-  assert.deepEqual(warnings, ['the MCP server `b` is not available: it is switched off in .claude/settings.local.json']);
+  assert.deepEqual(warnings, [`the MCP server \`b\` is not available: it is switched off in ${project}/.claude/settings.local.json`]);
+});
+
+test("a client's restrictions hold both from the project and from the home folder", async t => {
+  const { project, write, show } = await desk(t);
+  const offered = async (...args) => Object.entries((await show(...args)).shown).map(([name, { tools }]) => `${name}: ${tools}`);
+  const list = '"mcpServers": {"a": {"command": "mirror"}, "b": {"command": "mirror"}}';
+  write('.claude/settings.json', '{"permissions": {"deny": ["mcp__a__drop"]}}');
+  write('shop/.claude/settings.local.json', '{"permissions": {"deny": ["mcp__a__wait"]}}');
+  const user = `{${list}, "projects": {"PROJECT": {"disabledMcpServers": ["b"]}}}`;
+  assert.deepEqual(await offered('.claude.json', user, { cwd: project }), ['a: show']);
+  assert.deepEqual(await offered('shop/.mcp.json', `{${list}}`), ['a: show']);
+
+  write('.gemini/mcp-server-enablement.json', '{"b": {"enabled": false}}');
+  write('.gemini/settings.json', '{"tools": {"exclude": ["drop"]}}');
+  assert.deepEqual(await offered('shop/.gemini/settings.json', `{${list}}`), ['a: show wait']);
+});
+
+test('a path with `..` tells the project as a plain one does', async t => {
+  const { project, write } = await desk(t);
+  const text = JSON.stringify({ mcpServers: { s: { ...mirror, env: { NAME: '${workspaceFolderBasename}' } } } });
+  const cwd = dirname(write('shop/src/a', ''));
+  const env = { XDG_CACHE_HOME: join(process.env.HOME, '.cache'), ...process.env, HOME: dirname(project) };
+  for (const [path, file, expected] of [['shop/.cursor/mcp.json', '../.cursor/mcp.json', [project, 'shop']], ['.cursor/mcp.json', '../../.cursor/mcp.json', [cwd, 'src']]]) {
+    write(path, text);
+    const { stdout } = await start(['run', '--mcp', file, '-e', 'const { cwd, env } = await tools.s.show(); [cwd, env.NAME]'], { cwd, env }).ended;
+    assert.deepEqual(JSON.parse(stdout), expected);
+  }
 });
 
 test("Cursor's file, and an env file", async t => {

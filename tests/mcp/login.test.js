@@ -169,7 +169,27 @@ test('the callback waits for its own state, and reports a refusal', async t => {
     assert.equal((await fetch(`${back}?error=access_denied&error_description=no%1B%5B2J&state=${asked.get('state')}`)).status, 400);
   });
   assert.deepEqual([status, server.grants], [2, []]);
-  assert.match(stderr, /cannot sign in to `s`: its authorisation server says access_denied no\\u001b\[2J/);
+  assert.match(stderr, /cannot sign in to `s`: its authorisation server says access_denied no \[2J/);
+});
+
+test("what a server says stays a short text, and its address never reaches a shell", async t => {
+  const { server, s, logIn, rewrite, run } = await desk(t);
+  const { routes } = server;
+  await logIn();
+  server.access.clear();
+  routes['POST /token'] = () => [400, { error: 'server_error', error_description: `one\rtwo\u202e ${'long '.repeat(50_000)}` }];
+  const { stderr } = await run(SCOPE);
+  assert.match(stderr, /server_error: one two\\u202e long/);
+  assert.ok(stderr.length < 5000 && !/[\r\u202e]/.test(stderr), stderr);
+
+  const metadata = 'GET /.well-known/oauth-authorization-server';
+  const [, real] = routes[metadata]();
+  routes[metadata] = () => [200, { ...real, authorization_endpoint: `${server.origin}/authorize?a=$(true)` }];
+  assert.match((await logIn(assert.fail)).stderr, /characters that a shell obeys/);
+
+  routes['GET /large'] = () => [200, { ...real, padding: ' '.repeat(2 << 20) }];
+  rewrite({ s: { ...s, oauth: { authServerMetadataUrl: `${server.origin}/large` } } });
+  assert.match((await logIn(assert.fail)).stderr, /larger than 1 MiB/);
 });
 
 test('a service signs in by itself, and keeps its token in memory', async t => {

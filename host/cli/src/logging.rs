@@ -1,7 +1,5 @@
 //! The log on standard error.
 
-use std::io;
-
 use anyhow::{Context, Result};
 use tracing_subscriber::filter::{LevelFilter, Targets};
 use tracing_subscriber::prelude::*;
@@ -15,7 +13,7 @@ pub fn start() -> Result<()> {
 
 /// As [`start`], with a layer that has a filter of its own.
 pub fn start_with(export: Option<Box<dyn Layer<Registry> + Send + Sync>>) -> Result<()> {
-    let log = tracing_subscriber::fmt::layer().with_writer(io::stderr);
+    let log = tracing_subscriber::fmt::layer().with_writer(|| crate::terminal::Log);
     let log = if let Ok(level) = std::env::var("FUELCELL_LOG") {
         let level: LevelFilter = level.parse().context("FUELCELL_LOG")?;
         // rmcp logs URLs and whole messages, credentials included.

@@ -61,6 +61,20 @@ pub fn note(text: impl Display) {
     let _ = writeln!(io::stderr(), "{}", inert(&text.to_string()));
 }
 
+/// Standard error for the log, which writes each event whole.
+pub struct Log;
+
+impl Write for Log {
+    fn write(&mut self, event: &[u8]) -> io::Result<usize> {
+        io::stderr().write_all(inert(&String::from_utf8_lossy(event)).as_bytes())?;
+        Ok(event.len())
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        io::stderr().flush()
+    }
+}
+
 pub fn is_interactive() -> bool {
     io::stdin().is_terminal() && io::stderr().is_terminal()
 }

@@ -89,6 +89,7 @@ export async function guarded(t) {
   });
   await once(server.listen(0, '127.0.0.1'), 'listening');
   t.after(() => server.close().closeAllConnections());
+  state.routes = routes;
   state.origin = `http://127.0.0.1:${server.address().port}`;
   return state;
 }

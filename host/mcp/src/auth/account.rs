@@ -14,13 +14,13 @@ use serde_json::Value;
 
 use super::discovery::Issuer;
 use super::store::{Grant, Store};
-use super::{OAuth, explain};
+use super::{OAuth, body, excerpt, explain};
 use crate::stamp::Stamp;
 
 type Error = StreamableHttpError<reqwest::Error>;
 
-/// A refusal's own text is left out past this. Cutting it could hide a secret from the mask.
-const MAX_REASON_BYTES: usize = 1000;
+/// How long a refusal waits for its own text.
+const MAX_REASON_WAIT: Duration = Duration::from_secs(2);
 /// How long closing waits for a renewal.
 const MAX_SETTLING: Duration = Duration::from_secs(5);
 
@@ -75,9 +75,10 @@ impl Account {
         }
         let Some(advice) = self.advice(&response) else { return Ok(response) };
         let status = response.status();
-        let said = response.chunk().await.ok().flatten().unwrap_or_default();
-        let said = String::from_utf8_lossy(if said.len() > MAX_REASON_BYTES { b"" } else { &said });
-        Err(refusal(format!("{advice}\n  HTTP {status}: {}", said.replace(char::is_control, " "))))
+        let said = tokio::time::timeout(MAX_REASON_WAIT, body(response)).await;
+        let said = said.ok().and_then(Result::ok).unwrap_or_default();
+        let said = excerpt(&String::from_utf8_lossy(&said));
+        Err(refusal(format!("{advice}\n  HTTP {status}: {said}")))
     }
 
     /// What the person can do about a response that turns the request away.
@@ -136,7 +137,8 @@ impl Account {
     fn load(&self) {
         let mut held = self.held();
         held.stamp = self.store.stamp();
-        held.grant = self.store.load().filter(|it| it.settings == self.settings()).map(Arc::new);
+        let grant = self.store.load().inspect(|grant| grant.mask(&self.url));
+        held.grant = grant.filter(|it| it.settings == self.settings()).map(Arc::new);
     }
 
     /// Gives a token in place of `stale`, or `None` if only a person can get one.
@@ -186,7 +188,7 @@ impl Account {
         match issuer.manager.refresh_token().await {
             Ok(_) => {
                 let grant = Grant { credentials: issuer.credentials().await, ..(*grant).clone() };
-                grant.mask();
+                grant.mask(&self.url);
                 lock.save(&grant).map_err(explain)?;
                 self.load();
                 Ok(grant.token().map(Into::into))
@@ -226,7 +228,7 @@ impl Account {
         issuer.manager.exchange_client_credentials(&client).await.map_err(explain)?;
         let (settings, credentials) = (self.settings(), issuer.credentials().await);
         let grant = Arc::new(Grant { settings, challenge, client_secret: None, credentials });
-        grant.mask();
+        grant.mask(&self.url);
         Ok(self.held().grant.insert(grant).token().map(Into::into))
     }
 }

@@ -8,7 +8,7 @@ use rmcp::transport::auth::{
 };
 use url::Url;
 
-use super::{OAuth, explain};
+use super::{OAuth, body, explain};
 use crate::client::http;
 
 pub(super) const TIMEOUT: Duration = Duration::from_secs(30);
@@ -76,8 +76,9 @@ impl Issuer {
 
 async fn fetch(url: &str) -> Result<AuthorizationMetadata, String> {
     let response = http::client(url)?.get(url).timeout(TIMEOUT).send().await;
-    let metadata = async { response?.error_for_status()?.json().await };
-    metadata.await.map_err(|error| format!("its `authServerMetadataUrl` fails: {}", explain(error)))
+    let response = response.and_then(reqwest::Response::error_for_status).map_err(explain);
+    let metadata = async { serde_json::from_slice(&body(response?).await?).map_err(explain) };
+    metadata.await.map_err(|reason: String| format!("its `authServerMetadataUrl` fails: {reason}"))
 }
 
 /// A browser opens one endpoint and secrets go to the other, so neither may be less safe than the

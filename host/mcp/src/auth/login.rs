@@ -15,10 +15,13 @@ use super::account::challenge;
 use super::callback::{Callback, Visit, parameter};
 use super::discovery::{Issuer, TIMEOUT};
 use super::store::Grant;
-use super::{Account, explain};
+use super::{Account, excerpt, explain};
 use crate::Config;
 use crate::client::http;
 use crate::config::{Endpoint, Secrets};
+
+/// The punctuation of an ordinary address, which means nothing to a shell between quotes.
+const PLAIN: &str = "-._~:/?&=%+*,@[]";
 
 /// A sign-in that waits for the person's browser. [`Config::login`] begins one.
 pub struct Login {
@@ -119,11 +122,18 @@ impl Login {
         } else {
             let client = issuer.manager.register_client("fuelcell", &callback.uri, &scopes).await;
             let advice = "register a client with its provider, and set `oauth.clientId`";
-            client.map_err(|error| format!("{:.500}: {advice}", explain(error)))?.client_secret
+            client.map_err(|error| format!("{}: {advice}", explain(error)))?.client_secret
         };
 
         let url = issuer.manager.get_authorization_url(&scopes).await.map_err(explain)?;
         let mut url = Url::parse(&url).map_err(explain)?;
+        // The server chose this address. It goes to a command that opens the browser, or to a person
+        // who may paste it into a shell.
+        if url.as_str().contains(|c: char| !c.is_ascii_alphanumeric() && !PLAIN.contains(c)) {
+            return Err(
+                "its authorisation server's address has characters that a shell obeys".into()
+            );
+        }
         if !oauth.audiences.is_empty() {
             url.query_pairs_mut().append_pair("audience", &oauth.audiences.join(" "));
         }
@@ -162,9 +172,7 @@ impl Login {
     async fn redeem(&self, visit: &Visit) -> Result<(), String> {
         if let Some(error) = visit.parameter("error") {
             let description = visit.parameter("error_description").unwrap_or_default();
-            return Err(format!("its authorisation server says {error} {description}")
-                .trim()
-                .into());
+            return Err(excerpt(&format!("its authorisation server says {error} {description}")));
         }
         let [code, state] = ["code", "state"].map(|it| visit.parameter(it).unwrap_or_default());
         let (manager, issuer) = (&self.issuer.manager, visit.parameter("iss"));
@@ -177,7 +185,7 @@ impl Login {
             client_secret: self.client_secret.clone(),
             credentials: self.issuer.credentials().await,
         };
-        grant.mask();
+        grant.mask(&self.account.url);
         let saved = self.account.store.lock().await.and_then(|lock| lock.save(&grant));
         saved.map_err(|error| format!("its tokens cannot be saved: {error}"))
     }

@@ -10,6 +10,10 @@ pub(crate) use account::Account;
 pub use login::{Login, LoginError};
 use serde::Serialize;
 
+/// rmcp has the same bound on what it fetches.
+const MAX_BODY_BYTES: usize = 1 << 20;
+const MAX_EXCERPT_BYTES: usize = 1000;
+
 /// What an entry says of signing in. Most say nothing, and all is discovered.
 #[derive(Clone, PartialEq, Serialize)]
 pub(crate) struct OAuth {
@@ -38,5 +42,28 @@ fn explain(error: impl std::error::Error) -> String {
     let texts = [error.to_string()].into_iter().chain(causes.last().map(ToString::to_string));
     let texts: Vec<String> =
         texts.map(|it| it.split(" for url (").next().unwrap_or_default().into()).collect();
-    texts.join(": ")
+    excerpt(&texts.join(": "))
+}
+
+/// The start of what a server says, on one line. It ends between words, as half of a secret would
+/// not be masked.
+fn excerpt(text: &str) -> String {
+    let words = text.split(|c: char| c.is_whitespace() || c.is_control());
+    let mut bytes = 0;
+    let words = words.filter(|word| !word.is_empty()).take_while(|word| {
+        bytes += word.len() + 1;
+        bytes <= MAX_EXCERPT_BYTES
+    });
+    words.collect::<Vec<_>>().join(" ")
+}
+
+async fn body(mut response: reqwest::Response) -> Result<Vec<u8>, String> {
+    let mut body = Vec::new();
+    while let Some(chunk) = response.chunk().await.map_err(explain)? {
+        body.extend_from_slice(&chunk);
+        if body.len() > MAX_BODY_BYTES {
+            return Err(format!("its reply is larger than {} MiB", MAX_BODY_BYTES >> 20));
+        }
+    }
+    Ok(body)
 }

@@ -50,9 +50,11 @@ impl Grant {
         })
     }
 
-    pub fn mask(&self) {
+    /// `url` is the server's.
+    pub fn mask(&self, url: &str) {
         let secrets = [self.token(), self.refresh_token(), self.client_secret.as_deref()];
-        secrets.into_iter().flatten().for_each(Secrets::learn);
+        let owner = format!("{url} {}", self.credentials.client_id);
+        secrets.into_iter().flatten().for_each(|secret| Secrets::learn(&owner, secret));
     }
 }
 
@@ -79,7 +81,7 @@ impl Store {
 
     /// A file that cannot be used counts as none: the next sign-in replaces it.
     pub fn load(&self) -> Option<Grant> {
-        serde_json::from_slice(&fs::read(self.0.as_ref()?).ok()?).ok().inspect(Grant::mask)
+        serde_json::from_slice(&fs::read(self.0.as_ref()?).ok()?).ok()
     }
 
     pub async fn lock(&self) -> io::Result<Lock<'_>> {

@@ -1,7 +1,8 @@
 //! A client's file as a whole: its syntax, where it keeps its servers, and whose project it is.
 
+use std::collections::BTreeSet;
 use std::env;
-use std::io::ErrorKind;
+use std::io::ErrorKind::{NotADirectory, NotFound};
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
@@ -22,14 +23,17 @@ const LISTS: [&str; 5] = [
 /// The folders in which a project keeps a client's settings.
 const PROJECT_FOLDERS: [&str; 6] =
     [".codex", ".cursor", ".devcontainer", ".gemini", ".github", ".vscode"];
-/// How a file's path ends, and a file beside it in which its client keeps further restrictions.
-const COMPANIONS: [(&str, &str); 5] = [
-    (".mcp.json", ".claude/settings.json"),
-    (".mcp.json", ".claude/settings.local.json"),
-    (".claude.json", ".claude/settings.json"),
-    (".gemini/settings.json", "mcp-server-enablement.json"),
-    (".copilot/mcp-config.json", "settings.json"),
+/// How a file's path ends, and the files in which its client keeps further restrictions. Each may
+/// be in the project or in the home folder.
+const COMPANIONS: [(&str, &[&str]); 5] = [
+    (".mcp.json", CLAUDE_CODE),
+    (".claude.json", CLAUDE_CODE),
+    (".gemini/settings.json", &[".gemini/settings.json", ".gemini/mcp-server-enablement.json"]),
+    (".copilot/mcp-config.json", &[".copilot/settings.json"]),
+    (".github/mcp.json", &[".copilot/settings.json"]),
 ];
+const CLAUDE_CODE: &[&str] =
+    &[".claude/settings.json", ".claude/settings.local.json", ".claude.json"];
 
 pub(super) struct Document {
     pub entries: Map<String, Value>,
@@ -55,7 +59,9 @@ impl Document {
             || text.lines().any(|it| it.trim_start_matches([' ', '[']).starts_with("mcp_servers"));
         let settings = Rc::new(if is_toml { toml(&text)? } else { json(text)? });
 
-        let local = local_settings(&settings);
+        let project = path.and_then(project);
+        let workplaces = workplaces(project.as_deref());
+        let local = local_settings(&settings, &workplaces);
         let has_servers =
             |it: &Value| it["mcpServers"].as_object().is_some_and(|it| !it.is_empty());
         let mut projects = settings["projects"].as_object().into_iter().flat_map(Map::values);
@@ -64,8 +70,7 @@ impl Document {
 
         let own = local.cloned().map(Rc::new).into_iter().chain([Rc::clone(&settings)]);
         let mut rules: Vec<Rules> = own.map(Rules::own).collect();
-        rules.extend(path.into_iter().flat_map(|path| companions(path, files)));
-        let project = path.and_then(project);
+        rules.extend(path.into_iter().flat_map(|path| companions(path, &workplaces, files)));
         let folder = project.as_deref().or(path.and_then(Path::parent)).unwrap_or(Path::new(""));
         let (entries, folder) = (entries(&settings, local)?, folder.into());
         let warnings = rules.iter().flat_map(|it| it.unmatched(&entries)).chain(warning).collect();
@@ -109,11 +114,19 @@ fn entries(settings: &Value, local: Option<&Value>) -> Result<Map<String, Value>
     Ok(lists.into_iter().rev().flatten().map(|(name, it)| (name.clone(), it.clone())).collect())
 }
 
-/// What Claude Code keeps for the current folder, or else for its repository.
-fn local_settings(settings: &Value) -> Option<&Value> {
-    let (projects, here) = (settings["projects"].as_object()?, env::current_dir().ok()?);
+/// The project's folder, or else the current one, and then its repository.
+fn workplaces(project: Option<&Path>) -> Vec<PathBuf> {
+    let Some(here) = project.map(PathBuf::from).or_else(|| env::current_dir().ok()) else {
+        return Vec::new();
+    };
     let repository = here.ancestors().find(|folder| folder.join(".git").exists());
-    [&*here].into_iter().chain(repository).find_map(|folder| {
+    [&*here].into_iter().chain(repository).map(Into::into).collect()
+}
+
+/// What Claude Code keeps for the first of `workplaces` that it knows.
+fn local_settings<'a>(settings: &'a Value, workplaces: &[PathBuf]) -> Option<&'a Value> {
+    let projects = settings["projects"].as_object()?;
+    workplaces.iter().flat_map(|folder| [folder.clone(), real(folder)]).find_map(|folder| {
         projects.iter().find_map(|(path, local)| (Path::new(path) == folder).then_some(local))
     })
 }
@@ -123,16 +136,40 @@ fn project(path: &Path) -> Option<PathBuf> {
     let folder = path.parent()?;
     let is_nested = PROJECT_FOLDERS.iter().any(|name| folder.ends_with(name));
     let project =
-        if is_nested { folder.parent() } else { path.ends_with(".mcp.json").then_some(folder) };
-    project.filter(|&it| env::home_dir().is_none_or(|home| home != it)).map(Into::into)
+        if is_nested { folder.parent() } else { path.ends_with(".mcp.json").then_some(folder) }?;
+    // `${workspaceFolderBasename}` needs the folder's own name.
+    let project = if project.ends_with("..") { real(project) } else { project.into() };
+    env::home_dir().is_none_or(|home| real(&home) != real(&project)).then_some(project)
 }
 
-fn companions(path: &Path, files: &mut Files) -> Vec<Rules> {
-    let names = COMPANIONS.iter().filter(|(end, _)| path.ends_with(end));
-    let rules = names.filter_map(|(_, name)| match files.read(&path.with_file_name(name)) {
-        Err(ConfigError::Io(error)) if error.kind() == ErrorKind::NotFound => None,
-        Ok(text) if text.trim().is_empty() => None,
-        text => Some(Rules::companion(name, text.and_then(json))),
-    });
-    rules.collect()
+/// One spelling for a path that may have `..` or links.
+fn real(path: &Path) -> PathBuf {
+    path.canonicalize().unwrap_or_else(|_| path.into())
+}
+
+fn companions(path: &Path, workplaces: &[PathBuf], files: &mut Files) -> Vec<Rules> {
+    let Some((end, names)) = COMPANIONS.iter().find(|(end, _)| path.ends_with(end)) else {
+        return Vec::new();
+    };
+    let own = path.ancestors().nth(Path::new(end).components().count()).map(PathBuf::from);
+    let folders = own.into_iter().chain(workplaces.iter().cloned()).chain(env::home_dir());
+    let (mut seen, mut rules) = (BTreeSet::from([real(path)]), Vec::new());
+    for path in folders.flat_map(|folder| names.iter().map(move |name| folder.join(name))) {
+        if !seen.insert(real(&path)) {
+            continue;
+        }
+        let mut settings = match files.read(&path) {
+            Err(ConfigError::Io(error)) if matches!(error.kind(), NotFound | NotADirectory) => {
+                continue;
+            }
+            Ok(text) if text.trim().is_empty() => continue,
+            text => text.and_then(json),
+        };
+        if path.ends_with(".claude.json") {
+            let local = |all| local_settings(&all, workplaces).cloned().unwrap_or_default();
+            settings = settings.map(local);
+        }
+        rules.push(Rules::companion(path.display().to_string(), settings));
+    }
+    rules
 }

@@ -55,14 +55,14 @@ pub(super) fn define(
         }
     }
 
-    let (mut filter, mut warnings) = Filter::read(server, &mut keys)?;
-    document.rules.iter().try_for_each(|rules| rules.restrict(&mut filter))?;
     let mut variables = Variables::new(entry, document, &mut config.files);
     for file in keys.all(&["envFile"]).into_iter().flat_map(Key::one_or_more) {
         if !file.is_empty() {
             variables.load(file)?;
         }
     }
+    let mut filter = Filter::read(server, &mut keys, &mut variables)?;
+    document.rules.iter().try_for_each(|rules| rules.restrict(&mut filter))?;
 
     let transport = keys.first(&["type", "transport", "transportType"]);
     let implied = if !keys.has(&["command"]) && keys.has(URL) { "http" } else { "stdio" };
@@ -95,8 +95,8 @@ pub(super) fn define(
             variables.settings.add_listed(item)?;
         }
     }
-    warnings.extend(keys.finish()?.into_iter().chain(variables.warnings));
-    let settings = variables.settings;
+    let Variables { settings, mut warnings, .. } = variables;
+    warnings.extend(keys.finish()?);
     definition.secrets = Secrets::new(&settings.sure, &settings.possible, &mut config.markers);
     let server = server.escape_debug();
     config.warnings.extend(warnings.iter().map(|it| format!("in the MCP server `{server}`, {it}")));

@@ -5,6 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use wildmatch::WildMatch;
 
 use super::keys::{Key, Keys};
+use super::variables::Variables;
 
 #[derive(Clone, Default, PartialEq)]
 pub(super) struct Filter {
@@ -29,36 +30,38 @@ enum Approval {
 }
 
 impl Filter {
-    /// Gives warnings too.
-    pub fn read(server: &str, keys: &mut Keys) -> Result<(Self, Vec<String>), String> {
+    pub fn read(server: &str, keys: &mut Keys, variables: &mut Variables) -> Result<Self, String> {
         let prefixes = [server, &spelt(server)].map(|name| {
             [format!("mcp__{name}__"), format!("mcp_{name}_"), format!("{name}__"), String::new()]
         });
         let mut filter =
             Self { prefixes: prefixes.into_iter().flatten().collect(), ..Self::default() };
-        let mut warnings = Vec::new();
         for key in keys.all(&["tools", "includeTools", "enabledTools", "allowedTools"]) {
             match key.value.as_object().filter(|_| key.name == "tools") {
                 Some(tools) => {
                     for (name, value) in tools {
-                        warnings.extend(filter.read_tool(Key { name, value })?);
+                        variables.warnings.extend(filter.read_tool(Key { name, value })?);
                     }
                 }
-                None => filter.included.push(globs(key.names()?).collect()),
+                None => {
+                    filter.included.push(globs(key.names(|it| variables.unnoted(it))?).collect())
+                }
             }
         }
         let excluding =
             ["disabledTools", "excludeTools", "excludedTools", "blockedTools", "disallowedTools"];
         for key in keys.all(&excluding) {
-            filter.excluded.extend(globs(key.names()?));
+            filter.excluded.extend(globs(key.names(|it| variables.unnoted(it))?));
         }
         if let Some(key) = keys.first(&["default_tools_approval_mode"]) {
             filter.approval = approval(key)?;
         }
         let grants = keys.all(&["trust", "autoApprove", "alwaysAllow"]).into_iter();
         let grants = grants.filter(|key| !key.is_empty());
-        warnings.extend(grants.map(|key| key.fault("grants no consent here: use `--trust`")));
-        Ok((filter, warnings))
+        variables
+            .warnings
+            .extend(grants.map(|key| key.fault("grants no consent here: use `--trust`")));
+        Ok(filter)
     }
 
     /// Reads Codex's table for one tool.
@@ -130,8 +133,9 @@ fn has(list: &[WildMatch], name: &str) -> bool {
 /// Whether `disabled` and `enabled` leave a server or a tool on.
 pub(super) fn is_enabled(keys: &mut Keys) -> Result<bool, String> {
     let mut is_enabled = true;
-    for (name, on) in [("disabled", false), ("enabled", true)] {
-        for key in keys.all(&[name]) {
+    let enabling = ["enabled", "enable", "isEnabled", "active", "isActive"];
+    for (names, on) in [(&["disabled"][..], false), (&enabling, true)] {
+        for key in keys.all(names) {
             is_enabled &= key.flag()? == on;
         }
     }

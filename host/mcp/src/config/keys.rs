@@ -18,7 +18,7 @@ static DENIES: LazyLock<Regex> = LazyLock::new(|| {
 });
 /// A key that restricts most when it is empty.
 static PERMITS: LazyLock<Regex> =
-    LazyLock::new(|| regex("^allow|allow(ed|list)$|whitelist|active$"));
+    LazyLock::new(|| regex("^allow|allow(ed|list)$|whitelist|^(enabl|includ|only).*tools$"));
 
 /// The keys that have not been read yet. `excludeTools`, `exclude_tools` and `EXCLUDE-TOOLS` are one.
 pub(super) struct Keys<'a>(Vec<Key<'a>>);
@@ -60,14 +60,18 @@ impl<'a> Keys<'a> {
 
     /// Refuses a key that is left and sounds like a restriction, and gives a warning for any other.
     pub fn finish(self) -> Result<Vec<String>, String> {
-        if let Some(key) = self.0.iter().find(|key| {
+        let mut warnings = Vec::new();
+        for key in self.0 {
             let name = plain(key.name);
-            PERMITS.is_match(&name) || DENIES.is_match(&name) && !key.is_empty()
-        }) {
-            return Err(key.unappliable());
+            if PERMITS.is_match(&name) || DENIES.is_match(&name) && !key.is_empty() {
+                return Err(key.unappliable());
+            }
+            // A `false` may switch something off, as in `"network": false`.
+            if !key.is_empty() || key.flag() == Ok(false) && !DENIES.is_match(&name) {
+                warnings.push(key.fault("has no effect"));
+            }
         }
-        let unknown = self.0.iter().filter(|key| !key.is_empty());
-        Ok(unknown.map(|key| key.fault("has no effect")).collect())
+        Ok(warnings)
     }
 }
 
@@ -123,12 +127,17 @@ impl<'a> Key<'a> {
         self.value.as_object().ok_or(self.fault("is not an object"))
     }
 
-    /// A list of names, or a text that has them between commas.
-    pub fn names(self) -> Result<Vec<String>, String> {
-        let items = self.one_or_more().into_iter().map(|item| item.value.as_str());
-        let items: Vec<&str> =
-            items.collect::<Option<_>>().ok_or(self.fault("is not a list of names"))?;
-        Ok(items.iter().flat_map(|item| item.split(',')).map(|name| name.trim().into()).collect())
+    /// A list of names, or a text that has them between commas. `read` gives each item's text.
+    pub fn names(
+        self,
+        read: impl FnMut(Key<'a>) -> Result<String, String>,
+    ) -> Result<Vec<String>, String> {
+        let items = self.one_or_more();
+        if !items.iter().all(|item| item.value.is_string()) {
+            return Err(self.fault("is not a list of names"));
+        }
+        let text = items.into_iter().map(read).collect::<Result<Vec<_>, _>>()?;
+        Ok(text.iter().flat_map(|item| item.split(',')).map(|name| name.trim().into()).collect())
     }
 
     /// `None` for zero, which sets no limit.

@@ -29,7 +29,8 @@ pub(super) fn read(
     let has_user = url::Url::parse(&url).is_ok_and(|url| url.authority().contains('@'));
     let is_authorised =
         has_user || headers.keys().any(|it| it.eq_ignore_ascii_case("authorization"));
-    let oauth = oauth(keys, variables)?.filter(|_| !is_authorised);
+    // A fault in settings that are not used fails nothing.
+    let oauth = oauth(keys, variables).transpose().filter(|_| !is_authorised).transpose()?;
     let account = oauth.map(|oauth| Arc::new(Account::new(server, file, &url, oauth)));
     Ok(Endpoint::Http { url, headers, account })
 }
@@ -75,6 +76,7 @@ fn oauth(entry: &mut Keys, variables: &mut Variables) -> Result<Option<OAuth>, S
             Value::Object(object) => settings.extend(object.clone()),
             Value::Bool(_) => _ = settings.insert("enabled".into(), key.value.clone()),
             value if value == "oauth" => {}
+            value if value == "none" => return Ok(None),
             _ => return Err(key.unsupported()),
         }
     }

@@ -25,7 +25,7 @@ const SANDBOXES: &[&str] = &["tools.sandbox", "sandbox"];
 
 pub(super) struct Rules {
     /// Their file, unless it is the one that lists the servers.
-    companion: Option<&'static str>,
+    companion: Option<String>,
     settings: Result<Rc<Value>, ConfigError>,
 }
 
@@ -34,7 +34,7 @@ impl Rules {
         Self { companion: None, settings: Ok(settings) }
     }
 
-    pub fn companion(name: &'static str, settings: Result<Value, ConfigError>) -> Self {
+    pub fn companion(name: String, settings: Result<Value, ConfigError>) -> Self {
         Self { companion: Some(name), settings: settings.map(Rc::new) }
     }
 
@@ -51,7 +51,7 @@ impl Rules {
     /// Whether `server` is to start. One that another file switches off is refused aloud, as
     /// nothing in its own file shows why it is missing.
     pub fn admit(&self, server: &str) -> Result<bool, String> {
-        match (self.is_on(server), self.companion) {
+        match (self.is_on(server), &self.companion) {
             (Ok(false), Some(file)) => Err(format!("it is switched off in {file}")),
             (Err(fault), Some(file)) => Err(format!("{file} may restrict it, and {fault}")),
             (is_on, _) => is_on,
@@ -62,8 +62,10 @@ impl Rules {
         let settings = self.settings.as_ref().map_err(ConfigError::to_string)?;
         // Gemini CLI notes in this form which servers the user has switched off.
         let noted = &settings[server.to_lowercase()]["enabled"];
-        let mut is_on =
-            self.companion.is_none_or(|it| !it.contains("enablement") || noted != false);
+        let mut is_on = self
+            .companion
+            .as_ref()
+            .is_none_or(|it| !it.ends_with("enablement.json") || noted != false);
         for key in self.keys(&["admin.mcp.enabled", "chat.mcp.enabled"]) {
             is_on &= key.flag()?;
         }
@@ -111,10 +113,10 @@ impl Rules {
                 && key.value.as_str().is_some_and(|rule| rule.starts_with(char::is_uppercase))
         };
         for key in self.keys(DENIED_TOOLS).flat_map(Key::one_or_more).filter(|it| !is_own(it)) {
-            filter.deny(key.names()?);
+            filter.deny(key.names(Key::scalar)?);
         }
         for key in self.keys(ASKED_TOOLS).flat_map(Key::one_or_more).filter(|it| !is_own(it)) {
-            filter.ask(key.names()?);
+            filter.ask(key.names(Key::scalar)?);
         }
         Ok(())
     }

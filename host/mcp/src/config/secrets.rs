@@ -1,6 +1,6 @@
 //! Keeps a server's secrets out of what it says.
 
-use std::collections::{BTreeSet, VecDeque};
+use std::collections::{BTreeMap, BTreeSet, VecDeque};
 use std::sync::{RwLock, RwLockReadGuard};
 
 use aho_corasick::{AhoCorasick, Match, MatchKind};
@@ -17,11 +17,12 @@ type Edit = (std::ops::Range<usize>, String);
 
 /// The OAuth tokens of this process. They are masked in what any server says, because one server
 /// may be able to read the file that holds another's.
-static TOKENS: RwLock<Learnt> = RwLock::new(Learnt { latest: VecDeque::new(), searcher: None });
+static TOKENS: RwLock<Learnt> = RwLock::new(Learnt { latest: BTreeMap::new(), searcher: None });
 
 struct Learnt {
+    /// Each owner's, newest first. One that renews often must not push out another's live token.
     #[cfg_attr(not(feature = "http"), allow(dead_code))]
-    latest: VecDeque<String>,
+    latest: BTreeMap<String, VecDeque<String>>,
     searcher: Option<AhoCorasick>,
 }
 
@@ -51,13 +52,18 @@ impl Secrets {
 
     /// Masks `token` from now on, unless it is so short that ordinary data would hold it.
     #[cfg(feature = "http")]
-    pub fn learn(token: &str) {
-        const MAX_TOKENS: usize = 256;
+    pub fn learn(owner: &str, token: &str) {
+        const MAX_TOKENS: usize = 32;
+        if token.len() < 8 {
+            return;
+        }
         let mut tokens = TOKENS.write().expect("nothing panics under this lock");
-        if token.len() >= 8 && !tokens.latest.iter().any(|it| it == token) {
-            tokens.latest.push_front(token.into());
-            tokens.latest.truncate(MAX_TOKENS);
-            tokens.searcher = searcher(tokens.latest.make_contiguous());
+        let latest = tokens.latest.entry(owner.into()).or_default();
+        let known = latest.iter().position(|it| it == token).and_then(|at| latest.remove(at));
+        latest.push_front(token.into());
+        latest.truncate(MAX_TOKENS);
+        if known.is_none() {
+            tokens.searcher = searcher(&Vec::from_iter(tokens.latest.values().flatten().cloned()));
         }
     }
 
@@ -263,6 +269,18 @@ mod tests {
         assert!(is_masked(r#""url": "http://me:changeme@localhost""#, "bWU6Y2hhbmdlbWU="));
         assert!(is_masked(r#""url": "http://me:change%6De@localhost""#, "bWU6Y2hhbmdlbWU="));
         assert!(is_masked(r#""url": "http://changeme@localhost""#, "Y2hhbmdlbWU6"));
+    }
+
+    #[cfg(feature = "http")]
+    #[test]
+    fn a_live_token_stays_masked_through_any_number_of_renewals() {
+        Secrets::learn("quiet", "quiet-access-token");
+        for round in 0..300 {
+            Secrets::learn("busy", &format!("busy-access-{round}"));
+            Secrets::learn("busy", "busy-refresh-token");
+        }
+        let said = "quiet-access-token busy-refresh-token busy-access-299";
+        assert_eq!(Secrets::default().mask_diagnostic(said).replace(REDACTED, "*"), "* * *");
     }
 
     #[test]

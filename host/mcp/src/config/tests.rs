@@ -40,6 +40,13 @@ fn an_entry_s_restriction_is_honoured_or_refused() {
         (r#""disabled": 1"#, "off"),
         (r#""enabled": "False""#, "off"),
         (r#""enabled": true, "disabled": true"#, "off"),
+        (r#""isActive": true, "interactive": true"#, "get put put.all"),
+        (r#""isActive": false"#, "off"),
+        (r#""enable": false"#, "off"),
+        (r#""disabledTools": ["${OWN_A}"], "env": {"OWN_A": "get,put"}"#, "put.all"),
+        (r#""includeTools": "${OWN_NONE:-get,put}""#, "get put"),
+        (r#""disabledTools": ["${OWN_NONE}"]"#, r#"the variable "OWN_NONE" is not set"#),
+        (r#""onlyTools": []"#, &cannot("onlyTools")),
         (r#""_disabled": true"#, "get put put.all"),
         (r#""disabled": "maybe""#, "`disabled` is neither true nor false"),
         (r#""disabledTools": ["put"], "disabled_tools": ["get"]"#, "put.all"),
@@ -103,13 +110,14 @@ fn a_file_s_restriction_is_honoured_or_refused() {
 
 #[test]
 fn a_key_without_effect_gets_a_warning() {
-    let entry =
-        r#""arg": ["x"], "trust": true, "autoApprove": [], "description": "d", "_note": "n""#;
+    let entry = r#""arg": ["x"], "trust": true, "autoApprove": [], "description": "d", "_note": "n",
+            "network": false, "readOnly": false"#;
     assert_eq!(
         Vec::from_iter(config(entry, r#""theme": "dark", "mcp": {"excluded": ["mydb"]}"#).warnings),
         [
             r#"`mcp.excluded` names "mydb", which is no MCP server here"#,
             "in the MCP server `my.db`, `arg` has no effect",
+            "in the MCP server `my.db`, `network` has no effect",
             "in the MCP server `my.db`, `trust` grants no consent here: use `--trust`"
         ]
     );
@@ -120,6 +128,20 @@ fn a_rule_for_another_server_leaves_this_one_as_it_was() {
     let with = |rule| config("", &format!(r#""permissions": {{"deny": ["{rule}"]}}"#)).servers;
     assert!(with("mcp__other__put") == config("", "").servers);
     assert!(with("mcp__my*") != config("", "").servers);
+}
+
+#[cfg(feature = "http")]
+#[test]
+fn an_entry_that_uses_no_oauth_may_say_anything_of_it() {
+    for entry in [
+        r#""auth": "none""#,
+        r#""auth": "bearer", "headers": {"Authorization": "Bearer x"}"#,
+        r#""oauth": {"clientSecret": "${OWN_NONE}"}, "headers": {"Authorization": "Bearer x"}"#,
+    ] {
+        let entry = format!(r#""type": "http", "url": "http://localhost", {entry}"#);
+        let server = config(&entry, "").servers.remove("my.db").unwrap().unwrap();
+        assert!(matches!(server.endpoint, Endpoint::Http { account: None, .. }), "{entry}");
+    }
 }
 
 #[test]
