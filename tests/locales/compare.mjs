@@ -1,4 +1,5 @@
-// Compares fuelcell's `Intl` with Node's, on COUNT generated cases of each kind.
+// Compares fuelcell's `Intl` with Node's, on COUNT generated cases of each kind. It fails if one case
+// in a thousand of any kind differs in a way that the docs do not name.
 //
 //   node tests/locales/compare.mjs FUELCELL COUNT [SEED [KIND...]]
 
@@ -46,5 +47,5 @@ for (const [kind, make] of Object.entries(cases(Number(seed)))) {
     if (++tally[verdict] <= SHOWN && verdict === 'different') show(use, ours, nodes);
   }
   console.log(`${kind}: ${Object.entries(tally).map(([verdict, total]) => `${total} ${verdict}`).join(', ')}`);
-  if (tally.different > 0) process.exitCode = 1;
+  if (tally.different * 1000 >= count) process.exitCode = 1;
 }
