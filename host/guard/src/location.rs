@@ -1,7 +1,10 @@
 //! From a place where the engine failed to what the script's author wrote there.
 
 use oxc::{
-    ast::{AstKind, ast::Expression},
+    ast::{
+        AstKind,
+        ast::{Expression, StaticMemberExpression},
+    },
     span::{GetSpan, Span},
 };
 
@@ -22,9 +25,8 @@ pub struct Location {
     pub callee: Option<String>,
     /// The text of a value used there that is evidently a promise, and was not awaited.
     pub unawaited: Option<String>,
-    /// The part of a standard global that is read from there, and the name that is read: for
-    /// `crypto.webcrypto.subtle`, `crypto.webcrypto` and `subtle`.
-    pub global_part: Option<(String, String)>,
+    /// The names that are read there from a standard global, as in `crypto.subtle.digest`.
+    pub global_path: Option<String>,
 }
 
 pub(crate) fn find(
@@ -42,7 +44,7 @@ pub(crate) fn find(
         });
         // With the validator off, the failure may be that the script does not parse.
         let position = source.position(offset..offset);
-        let bare = Location { position, callee: None, unawaited: None, global_part: None };
+        let bare = Location { position, callee: None, unawaited: None, global_path: None };
         return Some(described.unwrap_or(bare));
     };
     let found = syntax::read(source, Shapes::Any, |script| {
@@ -70,10 +72,14 @@ fn describe<'a>(script: &Script<'a>, offset: u32) -> Location {
         .flat_map(|node| std::iter::once(node.kind()).chain(nodes.ancestor_kinds(node.id())));
 
     let (mut span, mut callee, mut unawaited) = (Span::empty(offset), None, None);
-    let mut global_part = None;
+    let access = enclosing.clone().find(|&kind| {
+        matches!(kind, AstKind::StaticMemberExpression(_)) || callee_of(kind).is_some()
+    });
+    let global_path = access.into_iter().flat_map(chain).find_map(|link| match link {
+        AstKind::StaticMemberExpression(member) => path_from_global(script, member),
+        _ => None,
+    });
     for kind in enclosing {
-        global_part =
-            global_part.or_else(|| chain(kind).find_map(|link| part_read_by(script, link)));
         if kind.span().start == offset && span.is_empty() {
             span = kind.span();
         }
@@ -98,7 +104,7 @@ fn describe<'a>(script: &Script<'a>, offset: u32) -> Location {
         position: script.position(span),
         callee: callee.map(text),
         unawaited: unawaited.map(text),
-        global_part,
+        global_path,
     }
 }
 
@@ -109,14 +115,22 @@ fn chain<'a>(kind: AstKind<'a>) -> impl Iterator<Item = AstKind<'a>> {
     })
 }
 
-fn part_read_by<'a>(script: &Script<'a>, link: AstKind<'a>) -> Option<(String, String)> {
-    let AstKind::StaticMemberExpression(read) = link else { return None };
-    let Expression::StaticMemberExpression(part) = &read.object else { return None };
-    let global = script.global_name(&part.object)?;
+fn path_from_global<'a>(script: &Script<'a>, last: &StaticMemberExpression<'a>) -> Option<String> {
+    let (mut names, mut object) = (vec![last.property.name.as_str()], &last.object);
+    let global = loop {
+        match (script.global_name(object), object) {
+            (Some(global), _) => break global,
+            (None, Expression::StaticMemberExpression(member)) => {
+                names.push(member.property.name.as_str());
+                object = &member.object;
+            }
+            (None, _) => return None,
+        }
+    };
+    names.push(global);
+    names.reverse();
     // What `tools` lacks is the embedder's business, and has help of its own.
-    let is_standard = global != "tools" && STANDARD_GLOBALS.binary_search(&global).is_ok();
-    is_standard
-        .then(|| (format!("{global}.{}", part.property.name), read.property.name.to_string()))
+    (global != "tools" && STANDARD_GLOBALS.binary_search(&global).is_ok()).then(|| names.join("."))
 }
 
 fn callee_of<'a>(kind: AstKind<'a>) -> Option<&'a Expression<'a>> {

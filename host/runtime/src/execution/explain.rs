@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use fuelcell_guard::{Issue, Location, STANDARD_GLOBALS, rules};
+use fuelcell_guard::{Issue, Location, rules};
 
 use super::calls::Calls;
 use crate::report::warning;
@@ -120,22 +120,29 @@ pub(super) fn object_as_text(calls: &Calls, script: &str) -> Option<Issue> {
 /// Adds the position, and help where the message or the source shows the cause. The engine's
 /// wording only ever picks the help, never the code.
 pub(super) fn in_script(mut error: RunError, location: Option<Location>, script: &str) -> RunError {
-    let (position, callee, unawaited, global_part) = location
-        .map(|at| (Some(at.position), at.callee, at.unawaited, at.global_part))
+    let (position, callee, unawaited, global_path) = location
+        .map(|at| (Some(at.position), at.callee, at.unawaited, at.global_path))
         .unwrap_or_default();
     let is_type_error = error.code == ErrorCode::ScriptError && error.name == "TypeError";
     if let Some(callee) = callee.filter(|_| is_type_error && error.message.starts_with("not a ")) {
         error.message = format!("{} is {}", on_one_line(&callee), error.message);
     }
-    if let Some((part, name)) = global_part.filter(|_| is_type_error)
-        && error.message.ends_with(&format!("of undefined (reading '{name}')"))
-    {
-        error.message = format!("{part} is undefined");
-    }
+    let missing_part = global_path.filter(|_| is_type_error).and_then(|path| {
+        if let Some(part) = undefined_part(&path, &error.message) {
+            error.message = format!("{part} is undefined");
+        } else if !error.message.ends_with(&format!("{path} is not a function")) {
+            return None;
+        }
+        Some(match path.starts_with("crypto.") {
+            true => rules::INSTEAD_OF_NODE_CRYPTO,
+            false => "check the spelling: the sandbox does not provide that part of this global",
+        })
+    });
     let missing_await = unawaited
         .filter(|_| is_type_error)
         .map(|name| format!("`{name}` is a promise: put `await` before the call that makes it"));
-    error.help = error.help.take().or(missing_await).or_else(|| help(&error).map(String::from));
+    let advice = missing_part.or_else(|| help(&error)).map(String::from);
+    error.help = error.help.take().or(missing_await).or(advice);
     error.at(position, script)
 }
 
@@ -148,14 +155,12 @@ fn on_one_line(expression: &str) -> String {
     }
 }
 
-/// Whether the message is about a member of a standard global, as `Intl.Foo is undefined` is.
-fn lacks_part(error: &RunError) -> bool {
-    let subject = error.message.split_once(" is ").filter(|_| error.name == "TypeError");
-    subject.and_then(|(subject, _)| subject.split_once('.')).is_some_and(|(global, part)| {
-        !["crypto", "tools"].contains(&global)
-            && STANDARD_GLOBALS.contains(&global)
-            && part.chars().all(|c| c.is_alphanumeric())
-    })
+/// The start of a global's `path` that the message says is undefined, as `Intl.Foo` of `Intl.Foo.bar`.
+fn undefined_part<'p>(path: &'p str, message: &str) -> Option<&'p str> {
+    let name = message.split_once("of undefined (reading '")?.1.strip_suffix("')")?;
+    // The global itself is defined.
+    let mut dots = path.match_indices('.').skip(1).map(|(at, _)| at);
+    dots.find(|at| path[at + 1..].split('.').next() == Some(name)).map(|at| &path[..at])
 }
 
 fn help(error: &RunError) -> Option<&'static str> {
@@ -182,7 +187,7 @@ fn help(error: &RunError) -> Option<&'static str> {
             &["unexpected token: 'object'"],
             "the value is no JSON text: a tool's result arrives already parsed",
         ),
-        ("TypeError", &["crypto."], rules::INSTEAD_OF_NODE_CRYPTO),
+        ("TypeError", &["createHash is", "createHmac is"], rules::INSTEAD_OF_NODE_CRYPTO),
         ("EvalError", &[""], "write the code directly, or use JSON.parse if the text holds data"),
         (
             "TypeError",
@@ -201,9 +206,6 @@ fn help(error: &RunError) -> Option<&'static str> {
     });
     let advice = advice.map(|(.., advice)| *advice);
     match error.code {
-        ErrorCode::ScriptError if lacks_part(error) => {
-            Some("check the spelling: the sandbox does not provide that part of this global")
-        }
         ErrorCode::ScriptError => advice,
         ErrorCode::InvalidValue => {
             advice.or(Some("return plain data: objects, arrays, strings, numbers and booleans"))
