@@ -1,7 +1,8 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { until } from '../mcp/harness.js';
-import { answer, approve, cli, cliJson, events, onEachDatabase, serve, team } from './harness.js';
+import { answer, approve, cli, cliJson, events, onEachDatabase, serve, sharedPostgres, sqlite, team } from './harness.js';
 
 const own = { tools: [{ name: 'own' }] };
 
@@ -54,4 +55,32 @@ onEachDatabase(open => {
     const heard = await Array.fromAsync(events(await next.send(`/v1/runs/${unwanted.runId}/events`)));
     assert.deepEqual(heard.map(it => it.code ?? it.type), ['held', 'paused', 'CANCELLED']);
   });
+});
+
+test('a replica that was taken for dead starts no further call, and takes new runs', async t => {
+  const { agent, approver, tokens, database, flags, server } = await team(t, sharedPostgres);
+  const far = (await serve(t, database, flags)).as(tokens.approver);
+  const { runId } = await agent.run('await tools.mail.send()');
+  process.kill(server.pid, 'SIGSTOP');
+  assert.equal((await far.rule(runId, approve(0))).value, 'sent');
+  process.kill(server.pid, 'SIGCONT');
+  await until(async () => (await agent.rule(runId)).value === 'sent');
+  assert.equal((await approver.rule(runId, approve(0))).http, 409);
+  assert.equal((await cli(database, 'runs', 'show', runId)).stdout.match(/begin/g).length, 1);
+
+  const next = await agent.run('await tools.mail.send()');
+  await server.stop();
+  assert.equal((await far.rule(next.runId, approve(0))).value, 'sent');
+});
+
+test('a cancel holds even if it comes while the run is being taken up', async t => {
+  const { agent, tokens, database, flags, server } = await team(t, sqlite);
+  const { runId } = await agent.run('let n = 0; for (let i = 0; i < 1e7; i++) n += i; await tools.mail.send()');
+  await server.stop();
+  const next = await serve(t, database, flags);
+  const approving = next.as(tokens.approver).rule(runId, { id: 5, action: 'deny' });
+  await sleep(100);
+  await until(async () => (await next.as(tokens.agent).cancel(runId)).status === 'failed');
+  await approving;
+  assert.equal((await cliJson(database, 'runs', 'show', runId)).error.code, 'CANCELLED');
 });

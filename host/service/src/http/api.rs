@@ -165,8 +165,8 @@ pub(super) async fn cancel(
     id: Id,
 ) -> Result<Json<Answer>, Problem> {
     let (id, _permit) = (own(&service.runs, &tenant, id).await?, tenant.admit_read()?);
-    let live = service.runs.send(&id, Message::Cancel).await?;
-    Ok(Answer::of(service.runs.settle(&id, live).await?))
+    service.runs.send(&id, Message::Cancel).await?;
+    Ok(Answer::of(service.runs.settle(&id, None).await?))
 }
 
 pub(super) async fn show(

@@ -17,8 +17,8 @@ const HEADLINE_CHARS: usize = 80;
 pub(super) struct Ledger {
     runs: Runs,
     id: Arc<str>,
-    epoch: i64,
-    owner: String,
+    pub epoch: i64,
+    pub owner: String,
     session: Option<String>,
     /// Present until the run has a row.
     opening: Option<Opening>,
@@ -46,6 +46,8 @@ pub(super) struct News(Mutex<Flags>);
 
 #[derive(Default)]
 pub(super) struct Flags {
+    /// This process has written to the run's row.
+    pub is_recorded: bool,
     pub is_parked: bool,
     /// The ledger is gone.
     pub is_closed: bool,
@@ -91,10 +93,6 @@ impl Ledger {
             bytes: 0,
             news: Arc::default(),
         }
-    }
-
-    pub fn owner(&self) -> &str {
-        &self.owner
     }
 
     fn read(&self) -> &Read {
@@ -179,6 +177,7 @@ impl JournalStore for Ledger {
             Written::Stored(failure) => {
                 let mut news = self.news.get();
                 (news.is_behind, news.failure) = (false, failure);
+                news.is_recorded = self.opening.is_none();
                 self.on_opened.take().map(|opened| opened.send(()));
                 Ok(())
             }

@@ -7,6 +7,7 @@
 mod events;
 mod keeper;
 mod ledger;
+mod live;
 mod queue;
 mod tools;
 mod upkeep;
@@ -15,9 +16,10 @@ use std::collections::HashMap;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
 
-use fuelcell::{CancellationToken, Pending, Report, Run, RunHandle};
+use fuelcell::{CancellationToken, Pending, Report, Run};
 use futures_util::future::join_all;
 pub(crate) use keeper::OwnRuns;
+pub(crate) use live::Live;
 use tokio::sync::{Notify, Semaphore, oneshot};
 pub(crate) use tools::CallersTool;
 pub use tools::Equipment;
@@ -61,13 +63,6 @@ struct Shared {
     bell: Notify,
     stopping: CancellationToken,
     presence: Mutex<Option<Presence>>,
-}
-
-/// A run that this process holds. It stays here at least while anyone has a reference to it.
-pub(crate) struct Live {
-    pub handle: RunHandle,
-    pub owner: String,
-    news: Arc<News>,
 }
 
 /// Where a run is to be found.
@@ -169,8 +164,8 @@ impl Runs {
     }
 
     fn hold(&self, run: Run, ledger: Ledger) -> Arc<Live> {
-        let (owner, news) = (ledger.owner().to_owned(), Arc::clone(&ledger.news));
-        let live = Arc::new(Live { handle: run.journal(ledger).start(), owner, news });
+        let (owner, epoch, news) = (ledger.owner.clone(), ledger.epoch, Arc::clone(&ledger.news));
+        let live = Arc::new(Live { handle: run.journal(ledger).start(), owner, epoch, news });
         let mut all = lock(&self.0.live);
         if !live.news.get().is_closed {
             all.insert(live.handle.id().into(), Arc::clone(&live));
@@ -250,7 +245,9 @@ impl Runs {
             Message::Rule { .. } => self.take_up(id).await?,
         };
         let patience = match place {
-            Place::Here(live) => return live.take(message).await.map(|()| Some(live)),
+            Place::Here(live) => {
+                return live.take(message, &self.0.store).await.map(|()| Some(live));
+            }
             Place::Stored(run) if run.origin.holder.is_none() => Duration::ZERO,
             Place::Stored(_) => DELIVERY_TIME,
         };
@@ -317,47 +314,6 @@ impl Place {
             Self::Here(live) => &live.owner,
             Self::Stored(summary) => &summary.origin.owner,
         }
-    }
-}
-
-impl Live {
-    /// Whether the run has stopped here because the store did not take its records.
-    pub fn is_lost(&self) -> bool {
-        let news = self.news.get();
-        news.is_closed && news.is_behind
-    }
-
-    async fn take(&self, message: Message) -> Result<()> {
-        let Message::Rule { mut rulings, by } = message else {
-            self.handle.cancel();
-            // A run at rest could give its report so far before it saw the cancel, so this waits for
-            // the end of its events.
-            self.handle.events(u64::MAX).next().await;
-            return Ok(());
-        };
-        rulings.iter_mut().for_each(|ruling| ruling.by.clone_from(&by));
-        let Err(mut error) = self.handle.rule(rulings).await else { return Ok(()) };
-        if self.news.get().is_closed {
-            // A run that could not be resumed says why in its report.
-            let report = self.report().await?;
-            let is_unresumed = report.journal.is_some_and(|journal| !journal.has_ended());
-            error = report.error.filter(|_| is_unresumed).map_or(error, Box::new);
-        }
-        let help = error.help.map(|help| format!(": {help}")).unwrap_or_default();
-        Err(Error::Conflict(error.message + &help))
-    }
-
-    /// Waits until the run has ended or needs a ruling.
-    async fn report(&self) -> Result<Report> {
-        let mut report = self.handle.report().await;
-        if self.is_lost() {
-            let id = self.handle.id();
-            return Err(Error::Unavailable(format!(
-                "this server could not write run {id}, which goes on from its last record if it has one"
-            )));
-        }
-        self.news.get().failure.iter().for_each(|error| report.fail((**error).clone()));
-        Ok(report)
     }
 }
 

@@ -94,7 +94,7 @@ impl Runs {
         };
         for (message_id, message) in self.0.store.take_messages(id).await? {
             let result = match (live, message) {
-                (Some(live), message) => live.take(message).await,
+                (Some(live), message) => live.take(message, &self.0.store).await,
                 (None, Message::Cancel) => Ok(()),
                 (None, Message::Rule { .. }) => Err(Error::Conflict(Message::TOO_LATE.into())),
             };
@@ -122,7 +122,7 @@ impl Runs {
     async fn go_on(&self, id: &str) -> Result<()> {
         let error = match self.deliver(id).await {
             Ok(Place::Here(live)) => {
-                live.report().await?.error.filter(|it| it.code == ErrorCode::InvalidRequest)
+                live.refusal().await.filter(|it| it.code == ErrorCode::InvalidRequest)
             }
             Ok(Place::Stored(_)) => None,
             Err(Error::Journal(damage @ JournalError::Damaged { .. })) => {
@@ -138,12 +138,22 @@ impl Runs {
         Ok(())
     }
 
-    /// Frees each run that the store has twice in a row said is here although it is not, as when
-    /// the answer to a claim was lost.
+    /// Gives up each run on which the store and this process disagree twice in a row. The answer to a
+    /// claim may have been lost, or the process may have been taken for dead.
     async fn release_strays(&self, known: &mut HashSet<(String, i64)>) -> Result<()> {
-        let mut strays = self.0.store.held_by(&self.0.holder).await?;
-        strays.retain(|(id, _)| self.live(id).is_none());
-        for (id, epoch) in strays.iter().filter(|stray| known.contains(stray)) {
+        let stored = HashSet::from_iter(self.0.store.held_by(&self.0.holder).await?);
+        let mut live = lock(&self.0.live);
+        let recorded = live.iter().filter(|(_, live)| live.news.get().is_recorded);
+        let here: HashSet<_> = recorded.map(|(id, live)| (id.clone(), live.epoch)).collect();
+        let is_starting = |(id, epoch): &(String, i64)| {
+            live.get(id).is_some_and(|it| it.epoch == *epoch && !it.news.get().is_recorded)
+        };
+        let strays: HashSet<_> =
+            here.symmetric_difference(&stored).filter(|it| !is_starting(it)).cloned().collect();
+        for (id, epoch) in strays.intersection(known) {
+            if live.get(id).is_some_and(|it| it.epoch == *epoch) {
+                live.remove(id);
+            }
             let (run, epoch) = ((**id).into(), *epoch);
             drop(self.0.writer.send(Write {
                 run,
@@ -154,7 +164,7 @@ impl Runs {
                 releases: true,
             }));
         }
-        *known = strays.into_iter().collect();
+        *known = strays;
         Ok(())
     }
 }

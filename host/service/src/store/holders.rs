@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use std::fs::{self, File};
 use std::path::Path;
 
-use fuelcell::RunError;
+use fuelcell::{ErrorCode, RunError};
 use sqlx::AnyConnection;
 
 use super::{Backend, Store, Summary, now, private_file};
@@ -25,6 +25,11 @@ impl Store {
     /// Ends a run without its script, unless it has had another holder than that of `epoch`.
     pub(crate) async fn fail(&self, run: &str, epoch: i64, error: &RunError) -> Result<bool> {
         Ok(fail(&mut *self.pool.acquire().await?, run, epoch, error).await?)
+    }
+
+    /// As [`fail`](Self::fail), for a cancel.
+    pub(crate) async fn cancel(&self, run: &str, epoch: i64) -> Result<bool> {
+        self.fail(run, epoch, &RunError::new(ErrorCode::Cancelled, "the run was cancelled")).await
     }
 
     /// The runs of `holder`, each with its epoch.

@@ -2,7 +2,7 @@
 
 use std::time::{Duration, Instant};
 
-use fuelcell::{ErrorCode, Ruling, RunError};
+use fuelcell::Ruling;
 use serde::{Deserialize, Serialize};
 
 use super::{Backend, Backoff, Store, now};
@@ -33,11 +33,11 @@ impl Store {
             _ if summary.status.has_ended() => {
                 return Err(Error::Conflict(Message::TOO_LATE.into()));
             }
-            Message::Cancel if summary.origin.holder.is_none() => {
-                let cancelled = RunError::new(ErrorCode::Cancelled, "the run was cancelled");
-                if self.fail(run, summary.origin.epoch, &cancelled).await? {
-                    return Ok(Delivery::Taken);
-                }
+            Message::Cancel
+                if summary.origin.holder.is_none()
+                    && self.cancel(run, summary.origin.epoch).await? =>
+            {
+                return Ok(Delivery::Taken);
             }
             _ => {}
         }

@@ -1,0 +1,77 @@
+//! A run that this process holds.
+
+use std::sync::Arc;
+
+use fuelcell::{Report, RunError, RunHandle};
+
+use super::ledger::News;
+use crate::{Error, Message, Result, Store};
+
+/// The run stays in the process at least while anyone has a reference to this.
+pub(crate) struct Live {
+    pub handle: RunHandle,
+    pub owner: String,
+    pub(super) epoch: i64,
+    pub(super) news: Arc<News>,
+}
+
+impl Live {
+    /// Whether the run has stopped here because the store did not take its records.
+    pub fn is_lost(&self) -> bool {
+        let news = self.news.get();
+        news.is_closed && news.is_behind
+    }
+
+    pub(super) async fn take(&self, message: Message, store: &Store) -> Result<()> {
+        let Message::Rule { mut rulings, by } = message else { return self.cancel(store).await };
+        rulings.iter_mut().for_each(|ruling| ruling.by.clone_from(&by));
+        let Err(error) = self.handle.rule(rulings).await else { return Ok(()) };
+        if self.news.get().is_closed {
+            self.report().await?;
+        }
+        let help = error.help.map(|help| format!(": {help}")).unwrap_or_default();
+        Err(Error::Conflict(error.message + &help))
+    }
+
+    async fn cancel(&self, store: &Store) -> Result<()> {
+        self.handle.cancel();
+        // The events end when the run has left the process.
+        self.handle.events(u64::MAX).next().await;
+        // A run that is cancelled while it replays its journal writes nothing.
+        let is_open = self.handle.report().await.journal.is_none_or(|journal| !journal.has_ended());
+        let id = self.handle.id();
+        let is_open = is_open && !store.summary(id).await?.status.has_ended();
+        if is_open && !store.cancel(id, self.epoch).await? {
+            return Err(Error::Unavailable("the run has just moved: cancel it again".into()));
+        }
+        Ok(())
+    }
+
+    /// Waits as [`report`](Self::report) does, and says why if the run could not be resumed.
+    pub(super) async fn refusal(&self) -> Option<RunError> {
+        unresumed(&self.handle.report().await).cloned()
+    }
+
+    /// Waits until the run has ended or needs a ruling.
+    pub(super) async fn report(&self) -> Result<Report> {
+        let (mut report, id) = (self.handle.report().await, self.handle.id());
+        if self.is_lost() {
+            return Err(Error::Unavailable(format!(
+                "this server could not write run {id}, which goes on from its last record if it has one"
+            )));
+        }
+        if let Some(error) = unresumed(&report) {
+            return Err(Error::Unavailable(format!(
+                "run {id} could not be resumed: {}",
+                error.message
+            )));
+        }
+        self.news.get().failure.iter().for_each(|error| report.fail((**error).clone()));
+        Ok(report)
+    }
+}
+
+/// An error that is not in the journal is the resume's own, and leaves the run as it was.
+fn unresumed(report: &Report) -> Option<&RunError> {
+    report.error.as_ref().filter(|_| report.journal.as_ref().is_some_and(|it| !it.has_ended()))
+}
