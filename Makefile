@@ -1,4 +1,4 @@
-.PHONY: help build fmt lint test interop dates locales ci audit guest wheel npm package bench differential sanitize test262
+.PHONY: help build fmt lint test interop chaos dates locales ci audit guest wheel npm package bench differential sanitize test262
 RELEASE := $(or $(CARGO_TARGET_DIR),$(CURDIR)/target)/release/fuelcell
 DEBUG := $(or $(CARGO_TARGET_DIR),$(CURDIR)/target)/debug/fuelcell
 ADDON := libfuelcell_node.$(if $(filter Darwin,$(shell uname)),dylib,so)
@@ -36,12 +36,15 @@ interop: ## Test the Python package, the MCP server, the service, the Temporal e
 	host/node/scripts/check $(dir $(DEBUG))$(ADDON)
 	examples/temporal/check
 	tests/mcp/run $(DEBUG)
-	tests/service/run $(DEBUG)
+	RUNS=300 tests/service/run $(DEBUG)
 	.ci/with-node cargo test --test cli -- --ignored
 	.ci/with-node examples/hosts/check $(DEBUG)
 	.ci/with-node $(DIFFERENTIAL) $(DEBUG)
 	.ci/with-node node tests/dates/compare.mjs $(DEBUG) 100000
 	.ci/with-node node tests/locales/compare.mjs $(DEBUG) 1000
+
+chaos: build ## Take 2,000 runs through three replicas that are killed, and a database that crashes
+	tests/service/run $(RELEASE) --test-name-pattern 'no run is lost'
 
 dates: build ## Compare the reading of dates with Node's, on five million spellings
 	.ci/with-node node tests/dates/compare.mjs $(RELEASE) 5000000 $(SEED)
