@@ -152,6 +152,11 @@ fn run(name: &str) -> usize {
     let mut shell = desk.command("sh");
     shell.args(["-c", &format!("exec 2>&1\n{}", script.collect::<String>())]);
     shell.env("PATH", format!("{}:{}", binaries.display(), std::env::var("PATH").unwrap()));
+    if name == MCP {
+        // The page starts `fuelcell mcp` with a bare environment, in which it records under `HOME`.
+        symlink(env!("CARGO_TARGET_TMPDIR"), home.join(".cache")).unwrap();
+        shell.env("HOME", home).env("npm_config_update_notifier", "false");
+    }
     let transcript = Output::of(shell.spawn().unwrap()).stdout;
     for (Step { command, shown }, printed) in steps.iter().zip(transcript.split('\0')) {
         let is_same = shown.len() == printed.lines().count()
