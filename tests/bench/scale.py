@@ -18,9 +18,10 @@ STARTS = {
         "import asyncio\nasync def add(a, b): return a + b",
         f"asyncio.run(Sandbox([add]).run({CALL}))",
     ),
-    "a tool with hints": ("def add(a: int, b: int) -> int: return a + b", f"Sandbox([add]).run_sync({CALL})"),
+    "a tool with scalar hints": ("def add(a: int, b: int) -> int: return a + b", f"Sandbox([add]).run_sync({CALL})"),
+    "a tool with other hints": ("def add(a: int, b: int | None): return a + b", f"Sandbox([add]).run_sync({CALL})"),
     "the same, with pydantic in use before": (
-        "import pydantic\nclass Model(pydantic.BaseModel): a: int\ndef add(a: int, b: int) -> int: return a + b",
+        "import pydantic\nclass Model(pydantic.BaseModel): a: int\ndef add(a: int, b: int | None): return a + b",
         f"Sandbox([add]).run_sync({CALL})",
     ),
 }

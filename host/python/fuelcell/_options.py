@@ -130,6 +130,11 @@ def check_names(given: Mapping[str, object], known: Collection[str], noun: str =
             raise TypeError(f"there is no {noun} {name!r}{near}")
 
 
+def check_kind(name: str, value: object, kind: type, noun: str) -> None:
+    if not isinstance(value, kind) or isinstance(value, str | bytes):
+        raise TypeError(f"{name} must be {noun}, and is of type {type(value).__name__}")
+
+
 def camel(name: str) -> str:
     first, *rest = name.split("_")
     return first + "".join(map(str.capitalize, rest))
@@ -139,6 +144,7 @@ def to_json(options: Mapping[str, Any]) -> dict[str, Any]:
     """An option that is `None` counts as left out."""
     json = {camel(name): value for name, value in options.items() if value is not None}
     if limits := json.get("limits"):
+        check_kind("limits", limits, Mapping, "a dictionary")
         check_names(limits, Limits.__annotations__, "limit")
         # Python writes a million as 1e6, which is a float.
         json["limits"] = {
@@ -148,14 +154,25 @@ def to_json(options: Mapping[str, Any]) -> dict[str, Any]:
 
 
 def rulings_json(rulings: Iterable[Mapping[str, Any]]) -> list[dict[str, Any]]:
+    rulings = list(rulings)
+    for ruling in rulings:
+        check_kind("each ruling in the list", ruling, Mapping, "a dictionary")
+        check_kind("the id of a call", ruling.get("id"), int, "an int, such as `report.pending[0].id`")
     return [to_json(ruling) for ruling in rulings]
 
 
 def take_rulings(options: dict[str, Any]) -> list[dict[str, Any]]:
     """Takes the `RulingOptions` out of `options`."""
-    approve, deny, answer, fail, rulings = (
-        options.pop(name, None) or {} for name in ("approve", "deny", "answer", "fail", "rulings")
-    )
+
+    def take(name: str, kind: type, noun: str) -> Any:
+        if (value := options.pop(name, None)) is None:
+            return {}
+        check_kind(name, value, kind, noun)
+        return value
+
+    approve, deny = (take(name, Iterable, "a list of ids") for name in ("approve", "deny"))
+    answer, fail = (take(name, Mapping, "a dictionary by id") for name in ("answer", "fail"))
+    rulings = take("rulings", Iterable, "a list")
     reasons = deny if isinstance(deny, Mapping) else {}
     return rulings_json(
         [

@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any, TypeAlias
 
 from . import _native
 from ._bridge import Job
-from ._options import SETTINGS, check_names, take_rulings, to_json
+from ._options import SETTINGS, check_kind, check_names, take_rulings, to_json
 from ._tools.tool import Callback, describe
 
 Journal: TypeAlias = str | Sequence[str] | os.PathLike[str]
@@ -69,7 +69,12 @@ def from_journal(journal: Journal) -> dict[str, Any]:
         return {"options": {"journalFile": journal}}
     if journal is None:
         raise TypeError("the journal is None: a report has one only if its run paused or was recorded")
-    return {"journal": journal if isinstance(journal, str) else "\n".join([*journal, ""])}
+    if isinstance(journal, str):
+        if journal and not journal.lstrip("\ufeff \t\r\n").startswith("{"):
+            raise ValueError("this text is no journal; give a journal's file as a `Path`")
+        return {"journal": journal}
+    check_kind("a journal", journal, Iterable, "the text in `report.journal`, its lines, or a `Path`")
+    return {"journal": "\n".join([*journal, ""])}
 
 
 def _listener(on_event: Callable[..., object]) -> Callable[..., object]:

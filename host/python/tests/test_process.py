@@ -161,7 +161,9 @@ def test_a_first_result_needs_neither_asyncio_nor_pydantic(python):
     program = """
         import sys
         from fuelcell import Sandbox
-        print(Sandbox({"double": lambda n: 2 * n}).run_sync("await tools.double(2)").value)
+        def add(a: int, b: int = 1) -> int:
+            return a + b
+        print(Sandbox({"double": lambda n: 2 * n, "add": add}).run_sync("await tools.double(await tools.add(1))").value)
         print({"asyncio", "pydantic", "logging"} & set(sys.modules))
     """
     assert python(program) == "4\nset()"

@@ -198,3 +198,27 @@ def test_the_corpus():
     corpus = REPOSITORY / "tests/corpus"
     files = corpus.rglob("*.jsonl")
     subprocess.run([sys.executable, corpus / "check", Path(__file__).with_name("batch.py"), *files], check=True)
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        ({"approve": 0}, "approve must be a list of ids"),
+        ({"deny": "too dear"}, "deny must be a list of ids"),
+        ({"approve": ["0"]}, "the id of a call must be an int"),
+        ({"answer": [0]}, "answer must be a dictionary by id"),
+        ({"rulings": {"id": 0, "action": "approve"}}, "each ruling in the list must be a dictionary"),
+    ],
+)
+def test_a_faulty_ruling_is_named(options, message):
+    sandbox = Sandbox({"pay": lambda: 1}, ask=["pay"])
+    with pytest.raises(TypeError, match=message):
+        sandbox.resume_sync(sandbox.run_sync("await tools.pay()").journal, **options)
+
+
+def test_what_is_no_journal_is_named():
+    sandbox = Sandbox()
+    with pytest.raises(TypeError, match=r"the text in `report\.journal`.* of type Report"):
+        sandbox.resume_sync(sandbox.run_sync("1"))
+    with pytest.raises(ValueError, match="give a journal's file as a `Path`"):
+        sandbox.resume_sync("run.jsonl")

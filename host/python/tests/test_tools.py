@@ -94,6 +94,22 @@ async def test_arguments_that_do_not_fit_reject_the_call(function, arguments, me
     assert message in report.error.message
 
 
+async def test_scalars_are_declared_and_validated_as_pydantic_does_it():
+    def quick(n: int, x: float = 0.5, *, text: str = "a", flag: bool = False) -> str:
+        return repr([n, x, text, flag])
+
+    def thorough(n: Annotated[int, []], x: float = 0.5, *, text: str = "a", flag: bool = False) -> Annotated[str, []]:
+        return repr([n, x, text, flag])
+
+    given = "[1, true, 1.5, '7', 2n ** 70n, null, [1, 2], [1, 2.5, 3], {}, { n: 1, flag: 1 }, { n: 1, text: 'b' }]"
+    code = f"await Promise.all({given}.map(it => tools.f(it).catch(error => error.message)))"
+    ours, pydantics = Sandbox({"f": quick}), Sandbox({"f": thorough})
+    assert await ours.search() == await pydantics.search()
+    results = (await ours.run(code)).value
+    assert results == (await pydantics.run(code)).value
+    assert results[6] == "[1, 2.0, 'a', False]"
+
+
 async def test_a_misspelt_argument_is_refused_before_anything_runs():
     def log(max_count: int = 5):
         return max_count
@@ -153,10 +169,16 @@ async def test_a_fallback_takes_every_other_name_and_a_run_brings_its_own_tools(
     assert (await run(sandbox, code, tools={"own": lambda: "mine"})).value == [11, ["any:thing", {"n": 1}], "mine"]
 
 
+class Busy(ToolError):
+    def __init__(self, advice):
+        self.advice = advice
+
+
 @pytest.mark.parametrize("is_async", [False, True])
 @pytest.mark.parametrize(
     ("error", "message", "outcome"),
     [
+        (Busy("try later"), "try later", "error"),
         (ToolError("no such order \udc80"), "no such order \\udc80", "error"),
         (ToolError("the line broke", unknown=True), "the line broke", "unknown"),
         (KeyError("password"), "tool failed", "error"),

@@ -6,6 +6,7 @@ import asyncio
 import os
 import sys
 import threading
+import time
 import weakref
 from collections.abc import Callable, Coroutine
 from contextlib import suppress
@@ -15,6 +16,9 @@ from typing import Any
 from .job import Job
 from .port import Port
 from .threads import GRACE_SECONDS
+
+RENEW_SECONDS = 0.001
+"""Half of the time that a bridge works on the loop's thread between two calls of `take`."""
 
 # A loop keeps its port alive, by watching its bell, until it is closed.
 _ports: weakref.WeakValueDictionary[int, LoopPort] = weakref.WeakValueDictionary()
@@ -31,6 +35,8 @@ class LoopPort(Port):
     def __init__(self, loop: asyncio.AbstractEventLoop) -> None:
         super().__init__()
         self._loop = loop
+        self._renew_at = time.monotonic() + RENEW_SECONDS
+        self._is_renewing = False
         # The port outlives its first caller, and so takes none of that one's context variables.
         Context().run(self._relay_bell if sys.platform == "win32" else self._watch_bell)
 
@@ -49,6 +55,8 @@ class LoopPort(Port):
         threading.Thread(target=relay, name="fuelcell-bell", daemon=True).start()
 
     async def perform(self, job: Job) -> Any:
+        if time.monotonic() > self._renew_at:
+            await self._renew()
         try:
             self.begin(job)
             while not job.is_done:
@@ -59,6 +67,20 @@ class LoopPort(Port):
         if job.tasks:
             await self.stop(job)
         return job.outcome()
+
+    async def _renew(self) -> None:
+        """Lets the loop turn, which costs less than the hop to another thread that a bridge out of time makes.
+
+        All who wait share one `take`, so that together they hold the loop no longer than one would.
+        """
+        if not self._is_renewing:
+            self._is_renewing = True
+            self._loop.call_soon(self.take, context=Context())
+        await asyncio.sleep(0)
+
+    def take(self) -> None:
+        self._renew_at, self._is_renewing = time.monotonic() + RENEW_SECONDS, False
+        super().take()
 
     def news(self, job: Job) -> asyncio.Future[None]:
         job.waiter = self._loop.create_future()

@@ -38,8 +38,13 @@ class Call:
 class ToolError(Exception):
     """A tool's failure whose message the script may read.
 
-    The script reads `data` as `error.data`. With `unknown`, the call may have taken effect all the same, as when a connection breaks.
+    The script reads `data` as `error.data`. With `unknown`, the call may have taken effect all the same,
+    as when a connection breaks.
     """
+
+    # A subclass need not call `__init__`.
+    data: Any = None
+    unknown = False
 
     def __init__(self, message: str, data: Any = None, *, unknown: bool = False) -> None:
         super().__init__(message)

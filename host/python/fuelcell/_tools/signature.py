@@ -3,21 +3,26 @@
 import functools
 import inspect
 from collections.abc import Callable
+from contextlib import suppress
 from inspect import Parameter
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from .._values import read
 from .call import Call, ToolError
+
+if TYPE_CHECKING:
+    from .hints import Hints
 
 Arguments = tuple[list[Any], dict[str, Any]]
 POSITIONAL = (Parameter.POSITIONAL_ONLY, Parameter.POSITIONAL_OR_KEYWORD)
 VARIADIC = (Parameter.VAR_POSITIONAL, Parameter.VAR_KEYWORD)
 UNNAMED = (Parameter.POSITIONAL_ONLY, Parameter.VAR_POSITIONAL)
 UNTYPED = (Parameter.empty, Any)
+SCALARS = {bool: "boolean", int: "integer", float: "number", str: "string", type(None): "null"}
 
 
 class Signature:
-    """Pydantic is imported only for a function that has hints, as that takes longer than all the rest."""
+    """Importing pydantic takes longer than all the rest of a first run, so it waits for a hint or a value that needs it."""
 
     def __init__(self, function: Callable[..., Any]) -> None:
         self._function = function
@@ -35,15 +40,18 @@ class Signature:
         self._takes_keywords = not set(kinds) <= set(UNNAMED)
         self._needs_argument = any(it.default is it.empty and it.kind not in VARIADIC for it in self._parameters)
         self._takes_all = tuple(kinds) == VARIADIC
-        self._hints = None
-        if any(it.annotation not in UNTYPED for it in self._parameters):
-            from .hints import Hints
+        self._is_typed = any(it.annotation not in UNTYPED for it in self._parameters)
+        self._is_scalar = all(map(_is_scalar, self._parameters))
 
-            self._hints = Hints(self._open, self._name, getattr(function, "__module__", None))
+    @functools.cached_property
+    def _hints(self) -> "Hints":
+        from .hints import Hints
+
+        return Hints(self._open, self._name, getattr(self._function, "__module__", None))
 
     def invoke(self, call: Call) -> Any:
         text = call.args_json if self._is_spread(call.args_json) else f"[{call.args_json}]"
-        args, kwargs = self._hints.validate(text) if self._hints else self._fit(read(text))
+        args, kwargs = self._validate(text) if self._is_typed else self._fit(read(text))
         for place, parameter in self._wants_call:
             if parameter.kind in POSITIONAL and len(args) >= place:
                 args.insert(place, call)
@@ -57,8 +65,17 @@ class Signature:
             return self._takes_keywords or not self._parameters or (text == "{}" and not self._needs_argument)
         return text[0] == "[" and not self._takes_one
 
+    def _validate(self, text: str) -> Arguments:
+        if self._is_scalar:
+            args, kwargs = _split(read(text))
+            with suppress(TypeError):
+                given = self._open.bind(*args, **kwargs).arguments
+                if all(type(value) is self._open.parameters[name].annotation for name, value in given.items()):
+                    return args, kwargs
+        return self._hints.validate(text)
+
     def _fit(self, given: Any) -> Arguments:
-        args, kwargs = ([], given) if isinstance(given, dict) else (given, {})
+        args, kwargs = _split(given)
         if not self._takes_all:
             try:
                 self._open.bind(*args, **kwargs)
@@ -73,16 +90,16 @@ class Signature:
     def _schema(self, notes: dict[str, str]) -> dict[str, Any] | None:
         kinds = {it.kind for it in self._parameters}
         needs_list = kinds & set(UNNAMED)
-        if needs_list and (not self._hints or self._takes_keywords):
+        if needs_list and (not self._is_typed or self._takes_keywords):
             return None
         named = [it for it in self._parameters if it.kind not in VARIADIC]
-        untyped = {
+        simple = {
             "type": "object",
-            "properties": {it.name: {} for it in named},
+            "properties": {it.name: _scalar_schema(it) if _is_scalar(it) else {} for it in named},
             "required": [it.name for it in named if it.default is it.empty],
             "additionalProperties": Parameter.VAR_KEYWORD in kinds,
         }
-        schema: dict[str, Any] = self._hints.schema() if self._hints else untyped
+        schema: dict[str, Any] = self._hints.schema() if self._is_typed and not self._is_scalar else simple
         for name, field in schema.get("properties", {}).items():
             if name in notes:
                 field.setdefault("description", notes[name])
@@ -95,11 +112,29 @@ class Signature:
         return schema
 
     def _result_schema(self) -> dict[str, Any] | None:
-        if self._whole.return_annotation in UNTYPED:
+        hint = type(None) if self._whole.return_annotation is None else self._whole.return_annotation
+        if hint in UNTYPED:
             return None
+        if hint in tuple(SCALARS):
+            return {"type": SCALARS[hint]}
         from .hints import result_schema
 
-        return result_schema(self._whole.return_annotation)
+        return result_schema(hint)
+
+
+def _split(given: Any) -> Arguments:
+    return ([], given) if isinstance(given, dict) else (given, {})
+
+
+def _is_scalar(parameter: Parameter) -> bool:
+    """Whether it has a name, and JSON has its type and its default. A hint need not be hashable."""
+    has_scalar_default = parameter.default is parameter.empty or type(parameter.default) in SCALARS
+    return parameter.annotation in tuple(SCALARS) and has_scalar_default and parameter.kind not in UNNAMED + VARIADIC
+
+
+def _scalar_schema(parameter: Parameter) -> dict[str, Any]:
+    default = {} if parameter.default is parameter.empty else {"default": parameter.default}
+    return {**default, "type": SCALARS[parameter.annotation]}
 
 
 def _inspect(function: Callable[..., Any], name: str) -> inspect.Signature:
