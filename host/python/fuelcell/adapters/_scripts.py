@@ -6,7 +6,7 @@ which an adapter keeps wherever its framework keeps a conversation, out of the m
 
 from __future__ import annotations
 
-from collections.abc import Awaitable, Callable, Iterable, Mapping, Sequence
+from collections.abc import Awaitable, Callable, Collection, Iterable, Mapping, Sequence
 from contextvars import ContextVar
 from dataclasses import dataclass, field
 from functools import lru_cache
@@ -15,6 +15,7 @@ from typing import Any, TypedDict
 from pydantic_core import to_jsonable_python
 
 from .. import Agent, Call, Reply, Ruling, Sandbox, SandboxOptions, Tool, ToolError
+from .._options import check_kind, check_names
 from .._values import finite, read, write
 
 RUN_SCRIPT = "run_script"
@@ -141,6 +142,7 @@ class Scripts:
     """Gives the agent for a set of tools, which may differ from one step of a conversation to the next."""
 
     def __init__(self, options: CodeModeOptions) -> None:
+        check_names(options, CodeModeOptions.__annotations__)
         self._options: dict[str, Any] = dict(options)
         self._agents = lru_cache(MAX_TOOL_SETS)(self._build)
 
@@ -155,13 +157,24 @@ class Scripts:
         return Agent(Sandbox(tools, **options), budget=budget, max_description=max_description)
 
 
+def kept_names(keep: Collection[str]) -> frozenset[str]:
+    check_kind("keep", keep, Collection, "a list of names")
+    names = frozenset(keep)
+    if not all(isinstance(name, str) for name in names):
+        raise TypeError("keep takes the names of tools, and not the tools")
+    return names
+
+
 def apply_writes(state: Mapping[str, str] | None, writes: Mapping[str, str | None]) -> dict[str, str]:
     return {key: text for key, text in {**(state or {}), **writes}.items() if text is not None}
 
 
 def plain(result: Any) -> Any:
     """A framework's tool may give what its framework lets through, such as a set, or any object as its text."""
-    return to_jsonable_python(result, bytes_mode="base64", fallback=str)
+    try:
+        return read(write(result, "result"))
+    except ValueError:
+        return to_jsonable_python(result, bytes_mode="base64", fallback=str)
 
 
 def finish_now(work: Awaitable[Any]) -> Any:

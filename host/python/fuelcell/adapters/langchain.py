@@ -10,10 +10,9 @@ from __future__ import annotations
 import asyncio
 import functools
 import inspect
-from collections.abc import Awaitable, Callable, Collection, Sequence
+from collections.abc import Awaitable, Callable, Collection
 from typing import Annotated, Any, TypeVar, cast, get_args, get_origin
 
-from langchain.agents import create_agent
 from langchain.agents.middleware import (
     AgentMiddleware,
     AgentState,
@@ -23,14 +22,13 @@ from langchain.agents.middleware import (
     ModelResponse,
 )
 from langchain.agents.middleware.types import PrivateStateAttr
-from langchain_core.messages import AIMessage, ToolCall, ToolMessage
+from langchain_core.messages import ToolCall, ToolMessage
 from langchain_core.messages.tool import ToolOutputMixin
 from langchain_core.tools import BaseTool, StructuredTool
 from langchain_core.utils.function_calling import convert_to_openai_function
 from langgraph.errors import GraphBubbleUp, GraphInterrupt
 from langgraph.func import task
 from langgraph.prebuilt.tool_node import ToolCallRequest, ToolNode
-from langgraph.runtime import get_runtime
 from langgraph.types import Command
 from typing_extensions import NotRequired, Unpack
 
@@ -38,6 +36,7 @@ from .. import Agent, Call, Deferred, Definition, Ruling, ToolError
 from .._bridge.questions import log_failure
 from .._tools.hints import result_schema
 from .._values import read, write
+from ._middleware import Others, review, with_calls
 from ._scripts import (
     RUN_SCRIPT,
     SEARCH_TOOLS,
@@ -50,11 +49,11 @@ from ._scripts import (
     Turn,
     apply_writes,
     finish_now,
+    kept_names,
     plain,
 )
 
 T = TypeVar("T")
-Middleware = AgentMiddleware[Any, Any, Any]
 NOTICE = "__notice__"
 """The key of an update that is no change of the state, but a line for the model."""
 
@@ -75,9 +74,9 @@ class CodeModeMiddleware(AgentMiddleware[_State, Any, Any]):
     state_schema = _State
 
     def __init__(self, *, keep: Collection[str] = (), **options: Unpack[CodeModeOptions]) -> None:
-        self._keep = keep
+        self._keep = kept_names(keep)
         self._scripts = Scripts(options)
-        self._others: list[Middleware] | None = None
+        self._found: Others | None = None
 
     @property
     def name(self) -> str:
@@ -85,15 +84,17 @@ class CodeModeMiddleware(AgentMiddleware[_State, Any, Any]):
 
         Approvals are asked for after the model, so the calls of a script would otherwise skip them.
         """
-        frame = inspect.currentframe()
-        while frame is not None and frame.f_code is not inspect.unwrap(create_agent).__code__:
-            frame = frame.f_back
-        if frame is not None:
-            others = [it for it in frame.f_locals["middleware"] if it is not self and _sees_calls(it)]
-            if self._others not in (None, others):
+        if others := Others.find(self):
+            if self._found not in (None, others):
                 raise ValueError("Agents with different middleware each need their own CodeModeMiddleware.")
-            self._others = others
+            self._found = others
         return type(self).__name__
+
+    @property
+    def _others(self) -> Others:
+        if self._found is None:
+            raise ValueError("Give CodeModeMiddleware to create_agent itself, in `middleware`, and keep its `name`.")
+        return self._found
 
     def wrap_model_call(self, request: ModelRequest[Any], handler: Callable[[Any], ModelResponse[Any]]) -> Any:
         inner = self._inner(request)
@@ -117,7 +118,8 @@ class CodeModeMiddleware(AgentMiddleware[_State, Any, Any]):
 
     def _inner(self, request: ModelRequest[Any]) -> dict[str, BaseTool | None]:
         tools = [it for it in request.tools if isinstance(it, BaseTool)]
-        inner = {it.name: it for it in tools if not (it.name in self._keep or it.return_direct or _gives_command(it))}
+        kept = self._keep | self._others.counted
+        inner = {it.name: it for it in tools if not (it.name in kept or it.return_direct or _gives_command(it))}
         if taken := {it.name for it in tools if it.name not in inner} & {RUN_SCRIPT, SEARCH_TOOLS}:
             raise ValueError(f"Code mode needs the name {taken.pop()!r}, which another tool has.")
         return dict(inner)
@@ -126,8 +128,6 @@ class CodeModeMiddleware(AgentMiddleware[_State, Any, Any]):
         return self._scripts.agent(Spec(name) if tool is None else _spec(tool) for name, tool in tools.items())
 
     def _script(self, request: ToolCallRequest, is_blocking: bool) -> _Script:
-        if self._others is None:
-            raise ValueError("Give CodeModeMiddleware to create_agent itself, in `middleware`.")
         # A tool that middleware added for the model is unknown here, and that middleware supplies it.
         known = {tool.name: tool for tool in request.runtime.tools}
         tools = {name: known.get(name) for name in request.state.get("script_tools", ())}
@@ -136,11 +136,6 @@ class CodeModeMiddleware(AgentMiddleware[_State, Any, Any]):
 
 def _is_ours(request: ToolCallRequest) -> bool:
     return request.tool_call["name"] in (RUN_SCRIPT, SEARCH_TOOLS)
-
-
-def _sees_calls(middleware: Middleware) -> bool:
-    hooks = ("wrap_tool_call", "awrap_tool_call")
-    return any(getattr(type(middleware), hook) is not getattr(AgentMiddleware, hook) for hook in hooks)
 
 
 def _offer(request: ModelRequest[Any], inner: Collection[str], definitions: list[Definition]) -> ModelRequest[Any]:
@@ -215,7 +210,7 @@ class _Script:
         request: ToolCallRequest,
         agent: Agent,
         tools: dict[str, BaseTool | None],
-        others: list[Middleware],
+        others: Others,
         is_blocking: bool,
     ) -> None:
         self._request = request
@@ -253,8 +248,10 @@ class _Script:
     async def _dispatch(self, call: Call, is_approved: bool) -> Any:
         try:
             tool_call = ToolCall(name=call.tool, args=call.args, id=call.key, type="tool_call")
-            answers, update = await self._review([tool_call], self._reviewers())
-            return _value(answers[0], []) if answers else await self._execute(tool_call, update)
+            [verdict], update = await review(
+                self._request.state, [tool_call], self._others.reviewers, self._is_blocking
+            )
+            return _value(verdict, []) if isinstance(verdict, ToolMessage) else await self._execute(verdict, update)
         except GraphInterrupt:
             raise Deferred from None
         except GraphBubbleUp as signal:
@@ -271,23 +268,21 @@ class _Script:
         own = HumanInTheLoopMiddleware[Any, Any, Any](
             {calls[id]["name"]: {"allowed_decisions": ["approve", "reject"]} for id in ids}
         )
-        answers, update = await self._task(
-            self._review, [calls[id] for id in ids], [own] if asked else self._reviewers()
+        reviewers = [own] if asked else self._others.reviewers
+        verdicts, update = await self._task(
+            review, self._request.state, [calls[id] for id in ids], reviewers, self._is_blocking
         )
-        answered = {it.tool_call_id: it for it in answers}
         rulings = []
-        for id in ids:
-            if (answer := answered.get(str(calls[id]["id"]))) is not None:
-                is_denied = answer.status == "error"
-                rulings.append(
-                    Ruling(id=id, action="deny", message=answer.text)
-                    if is_denied
-                    else Ruling(id=id, action="answer", value=answer.content)
+        for id, verdict in zip(ids, verdicts, strict=True):
+            if not isinstance(verdict, ToolMessage):
+                ruling = (
+                    Ruling(id=id, action="approve") if asked else await self._task(self._answer, id, verdict, update)
                 )
-            elif asked:
-                rulings.append(Ruling(id=id, action="approve"))
+            elif verdict.status == "error":
+                ruling = Ruling(id=id, action="deny", message=verdict.text)
             else:
-                rulings.append(await self._task(self._answer, id, calls[id], update))
+                ruling = Ruling(id=id, action="answer", value=verdict.content)
+            rulings.append(ruling)
         return rulings
 
     async def _answer(self, id: int, call: ToolCall, update: dict[str, Any]) -> Ruling:
@@ -300,31 +295,6 @@ class _Script:
         except Exception as error:  # noqa: BLE001
             log_failure(f"the tool {call['name']!r}", error)
             return Ruling(id=id, action="fail", message="tool failed")
-
-    def _reviewers(self) -> list[HumanInTheLoopMiddleware[Any, Any, Any]]:
-        return [it for it in self._others if isinstance(it, HumanInTheLoopMiddleware)]
-
-    def _state(self, calls: list[ToolCall], update: dict[str, Any]) -> dict[str, Any]:
-        """The state as if the model had made `calls`."""
-        state = self._request.state
-        return {**state, **update, "messages": [*state["messages"], AIMessage("", tool_calls=calls)]}
-
-    async def _review(
-        self, calls: list[ToolCall], reviewers: Sequence[Middleware]
-    ) -> tuple[list[ToolMessage], dict[str, Any]]:
-        """The answers that people gave in place of tools, and the update of the state that holds their edits."""
-        answers: list[ToolMessage] = []
-        update: dict[str, Any] = {}
-        for reviewer in reversed(reviewers):
-            state, runtime = self._state(calls, update), get_runtime()
-            said = (
-                reviewer.after_model(state, runtime)
-                if self._is_blocking
-                else await reviewer.aafter_model(state, runtime)
-            )
-            update |= said or {}
-            answers += [it for it in update.pop("messages", ()) if isinstance(it, ToolMessage)]
-        return answers, update
 
     async def _execute(self, call: ToolCall, update: dict[str, Any]) -> Any:
         """The agent's own node would run the tool with its own config, and so with its own interrupts."""
@@ -339,12 +309,12 @@ class _Script:
                 )
 
             handler: Callable[[ToolCallRequest], Any] = innermost
-            for other in reversed(self._others):
+            for other in reversed(self._others.wrappers):
                 handler = _bind(other.wrap_tool_call if self._is_blocking else other.awrap_tool_call, handler)
             return handler(request)
 
         node = ToolNode([*tools, *filter(None, [tool])], wrap_tool_call=through, awrap_tool_call=through)
-        state = self._state([call], update)
+        state = with_calls({**self._request.state, **update}, [call])
         output = node.invoke(state) if self._is_blocking else await node.ainvoke(state)
         messages = []
         for part in output if isinstance(output, list) else [output]:
@@ -357,7 +327,7 @@ class _Script:
 
     def _without_notice(self, message: ToolMessage) -> ToolMessage:
         """The notice of a reviewer's edit is for the model, and would spoil the result for the script."""
-        notices = tuple(it.edit_notice for it in self._reviewers() if it.edit_notice)
+        notices = tuple(filter(None, (getattr(it, "edit_notice", None) for it in self._others.reviewers)))
         if not (isinstance(message.content, str) and message.content.startswith(notices)):
             return message
         notice, _, content = message.content.partition("\n\nTool response:\n")

@@ -34,6 +34,7 @@ from agents import (
     ToolTimeoutError,
     Usage,
     function_span,
+    tool_namespace,
 )
 from agents.items import ToolApprovalItem
 from agents.tool import (
@@ -68,7 +69,7 @@ def code_mode(
     store: Store | None = None,
     **options: Unpack[CodeModeOptions],
 ) -> list[Tool]:
-    """Gives `run_script` in place of the function tools. Hosted tools and agents stay as they are.
+    """Gives `run_script` in place of the function tools. Hosted tools, agents and direct-only tools stay as they are.
 
     Args:
         conversation: Names the conversation whose state a script gets. Without it, a reply names
@@ -78,7 +79,7 @@ def code_mode(
     inner: list[FunctionTool] = []
     direct: list[Tool] = []
     for tool in tools:
-        if isinstance(tool, FunctionTool) and not tool._is_agent_tool:
+        if isinstance(tool, FunctionTool) and not tool._is_agent_tool and tool.allowed_callers != ["direct"]:
             inner.append(tool)
         else:
             direct.append(tool)
@@ -119,10 +120,12 @@ class _CodeMode(Model):
         async def outcome(result: Any) -> Any:
             return _result(json.loads(result.final_output))
 
-        names = {OTHER_TOOL, *(tool.name for tool in self._tools.values())}
-        asking: list[Tool] = [
-            FunctionTool(name, "", {}, approved, False, needs_approval=True) for name in sorted(names)
-        ]
+        def asker(name: str, namespace: str | None) -> FunctionTool:
+            tool = FunctionTool(name, "", {}, approved, False, needs_approval=True)
+            return tool_namespace(name=namespace, description=namespace, tools=[tool])[0] if namespace else tool
+
+        names = dict.fromkeys([(OTHER_TOOL, None), *((it.name, it._tool_namespace) for it in self._tools.values())])
+        asking: list[Tool] = [asker(*it) for it in names]
         tool = Agent[Any](RUN_SCRIPT, model=self, tools=asking).as_tool(
             definition.name,
             definition.description,
@@ -169,9 +172,9 @@ class _CodeMode(Model):
         raise NotImplementedError("An agent that is a tool streams only if it is given `on_stream`.")
 
     def _request(self, call: dict[str, Any]) -> ResponseFunctionToolCall:
-        tool = self._tools.get(call["tool"])
-        name, args = (tool.name, call["args"]) if tool else (OTHER_TOOL, {"tool": call["tool"], "args": call["args"]})
-        return _function_call(name, write(args, "args"), call["key"])
+        if tool := self._tools.get(call["tool"]):
+            return _function_call(tool.name, write(call["args"], "args"), call["key"], tool._tool_namespace)
+        return _function_call(OTHER_TOOL, write({"tool": call["tool"], "args": call["args"]}, "args"), call["key"])
 
     async def _turn(self, ctx: Context, state: dict[str, str]) -> Turn:
         async def dispatch(call: Call, is_approved: bool) -> Any:
@@ -183,8 +186,10 @@ class _CodeMode(Model):
 
 def _conversation_of(ctx: Context) -> str:
     """A tool sees the history from before its run, and nothing of the run but its rulings."""
+    # Another tool's output may be a stranger's text, which must not choose the state.
+    scripts = {item.get("call_id") for item in ctx.turn_input if item.get("name") == RUN_SCRIPT}
     for item in reversed(ctx.turn_input):
-        output: Any = item.get("output") if item.get("type") == "function_call_output" else None
+        output: Any = item.get("output") if item.get("call_id") in scripts else None
         text = output[0].get("text") if isinstance(output, list) and output else output
         if isinstance(text, str) and (found := CONVERSATION.match(text)):
             return found[1]
@@ -196,8 +201,9 @@ def _conversation_of(ctx: Context) -> str:
     return ctx.get_rejection_message(key, key) or uuid.uuid4().hex
 
 
-def _function_call(name: str, arguments: str, call_id: str) -> ResponseFunctionToolCall:
-    return ResponseFunctionToolCall(type="function_call", name=name, arguments=arguments, call_id=call_id)
+def _function_call(name: str, arguments: str, call_id: str, namespace: str | None = None) -> ResponseFunctionToolCall:
+    call = ResponseFunctionToolCall(type="function_call", name=name, arguments=arguments, call_id=call_id)
+    return call.model_copy(update={"namespace": namespace}) if namespace else call
 
 
 def _response(said: object, calls: Sequence[ResponseFunctionToolCall]) -> ModelResponse:
@@ -230,7 +236,8 @@ async def _is_enabled(tool: FunctionTool, ctx: Context) -> bool:
 
 async def _dispatch(tool: FunctionTool, caller: Context, call: Call, is_approved: bool) -> Any:
     """Makes one call as the SDK's runner does: approval, guardrails, the agent's hooks, and the timeout."""
-    ctx = ToolContext.from_agent_context(caller, call.key, _function_call(tool.name, call.args_json, call.key))
+    request = _function_call(tool.name, call.args_json, call.key, tool._tool_namespace)
+    ctx = ToolContext.from_agent_context(caller, call.key, request)
     agent: Any = caller.agent
     if (
         not is_approved

@@ -5,13 +5,16 @@ from __future__ import annotations
 import asyncio
 import base64
 import sys
+import time
 from collections.abc import Awaitable, Collection
 from contextlib import nullcontext
 from dataclasses import dataclass, replace
+from datetime import datetime, timezone
 from typing import Any
 
 from pydantic import ValidationError
 from pydantic_ai import BinaryContent, CallToolsNode, RunContext, ToolApproved, ToolDenied, ToolReturn
+from pydantic_ai._appended_messages import append_to_history
 from pydantic_ai.capabilities import AbstractCapability, CapabilityOrdering, ToolSearch
 from pydantic_ai.exceptions import (
     ApprovalRequired,
@@ -23,20 +26,34 @@ from pydantic_ai.exceptions import (
     UsageLimitExceeded,
     UserError,
 )
-from pydantic_ai.messages import ToolCallPart, UserContent
+from pydantic_ai.messages import ModelRequest, ToolCallPart, UserContent
 from pydantic_ai.tool_manager import ToolManager
-from pydantic_ai.tools import ToolDefinition
+from pydantic_ai.tools import ToolDefinition, ToolUIVisibility
 from pydantic_ai.toolsets import AbstractToolset, ToolsetTool, WrapperToolset
 from pydantic_core import SchemaValidator, core_schema
 from typing_extensions import Unpack
 
 from .. import Agent, Call, Deferred, Ruling, ToolError
 from .._tools.hints import explain
-from ._scripts import RUN_SCRIPT, SEARCH_TOOLS, Abort, CodeModeOptions, Outcome, Paused, Scripts, Spec, Turn, plain
+from ._scripts import (
+    RUN_SCRIPT,
+    SEARCH_TOOLS,
+    Abort,
+    CodeModeOptions,
+    Outcome,
+    Paused,
+    Scripts,
+    Spec,
+    Turn,
+    kept_names,
+    plain,
+)
 from ._store import Keeper, Store
 
 # The library judges the arguments, and tells the model what to send.
 ANY_OBJECT = SchemaValidator(core_schema.dict_schema())
+HIDDEN_FROM_UI: tuple[ToolUIVisibility, ...] = ("private", "redacted")
+"""A script can give any tool's result, so it is hidden as much as the most hidden of them."""
 NOT_BEGUN = "not begun"
 LOST = "The paused script is not in the store, or has been resumed already. Calls that it made may have taken effect."
 
@@ -50,7 +67,7 @@ class CodeMode(AbstractCapability[Any]):
     """
 
     def __init__(self, *, keep: Collection[str] = (), store: Store | None = None, **options: Unpack[CodeModeOptions]):
-        self._keep = keep
+        self._keep = kept_names(keep)
         self._keeper = Keeper(store)
         self._scripts = Scripts(options)
 
@@ -99,6 +116,7 @@ class CodeMode(AbstractCapability[Any]):
         except held as reason:
             if call.tool_name == RUN_SCRIPT and not (ctx.tool_call_approved or isinstance(reason, _Pause)):
                 await self._keeper.put(_script_name(ctx, call.tool_call_id, call.args_as_dict()), NOT_BEGUN)
+                _date_history(ctx)
             raise
 
     def _is_for_scripts(self, ctx: RunContext[Any], tool: ToolDefinition) -> bool:
@@ -133,6 +151,7 @@ class _Toolset(WrapperToolset[Any]):
             raise UserError(f"Code mode needs the name {RUN_SCRIPT!r}, which another tool has.")
         definitions = [tool.tool_def for tool in inner.values()]
         specs = [Spec(it.name, it.description, it.parameters_json_schema, it.return_schema) for it in definitions]
+        visibilities = {it.ui_visibility for it in definitions}
         # The framework's own tool search has the same name as ours, so all tools are declared beside it.
         agent = await asyncio.to_thread(
             self.mode._scripts.agent, specs, sys.maxsize if SEARCH_TOOLS in direct else None
@@ -145,6 +164,7 @@ class _Toolset(WrapperToolset[Any]):
                     description=it.description,
                     parameters_json_schema=it.input_schema,
                     sequential=any(definition.sequential for definition in definitions),
+                    ui_visibility=next((it for it in HIDDEN_FROM_UI if it in visibilities), None),
                 ),
                 max_retries=ctx.max_retries,
                 args_validator=ANY_OBJECT,
@@ -165,17 +185,38 @@ class _Toolset(WrapperToolset[Any]):
         turn = Turn(tool.agent, calls.dispatch, await keeper.state(ctx.conversation_id), ctx)
         # It is taken, so that an approval which comes twice resumes it once.
         kept: Any = await keeper.take(script) if name == RUN_SCRIPT and ctx.tool_call_approved else NOT_BEGUN
+        began = time.time()
         if kept == NOT_BEGUN:
             outcome = await turn.begin(name, tool_args)
         elif kept is None:
             raise ToolFailed(LOST)
+        elif _history_ends_before(ctx, kept["began"]):
+            raise await self._pause(ctx, script, {**kept, "denial": None})
         else:
             outcome = await turn.resume(kept, _rulings(kept, kept.get("denial"), ctx.tool_call_metadata))
         if paused := outcome["paused"]:
-            await keeper.put(script, paused)
-            raise _Pause({"calls": [{**it, **calls.metadata.get(it["id"], {})} for it in paused["calls"]]})
+            waiting = [{**it, **calls.metadata.get(it["id"], {})} for it in paused["calls"]]
+            raise await self._pause(ctx, script, {**paused, "began": began}, waiting)
         await keeper.change_state(ctx.conversation_id, outcome["writes"])
         return _result(outcome, calls.content)
+
+    async def _pause(
+        self, ctx: RunContext[Any], script: object, kept: dict[str, Any], waiting: list[dict[str, Any]] | None = None
+    ) -> _Pause:
+        await self.mode._keeper.put(script, kept)
+        _date_history(ctx)
+        return _Pause({"calls": waiting or kept["calls"]})
+
+
+def _date_history(ctx: RunContext[Any]) -> None:
+    """All pauses of a script have one id, so an empty request tells their histories apart. No model is sent it."""
+    append_to_history(ctx, ModelRequest([], timestamp=datetime.now(timezone.utc)))
+
+
+def _history_ends_before(ctx: RunContext[Any], moment: float) -> bool:
+    """A ruling that comes with such a history was given on an earlier pause, and has been delivered twice."""
+    last = ctx.messages[-1]
+    return isinstance(last, ModelRequest) and last.timestamp is not None and last.timestamp.timestamp() < moment
 
 
 def _rulings(paused: Paused, denial: str | None, metadata: dict[str, Any] | None) -> list[Ruling]:

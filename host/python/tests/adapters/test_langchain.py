@@ -3,7 +3,16 @@ import json
 import pytest
 import world
 from langchain.agents import AgentState, create_agent
-from langchain.agents.middleware import AgentMiddleware, HumanInTheLoopMiddleware
+from langchain.agents.middleware import (
+    AgentMiddleware,
+    HumanInTheLoopMiddleware,
+    LLMToolSelectorMiddleware,
+    ModelCallLimitMiddleware,
+    ModelRetryMiddleware,
+    ToolCallLimitMiddleware,
+    after_model,
+    wrap_model_call,
+)
 from langchain.tools import ToolRuntime, tool
 from langchain_core.messages import ToolMessage
 from langgraph.checkpoint.memory import InMemorySaver
@@ -132,3 +141,65 @@ def test_it_refuses_to_serve_agents_that_ask_for_different_approvals():
     create_agent(scripted([]), middleware=[shared])
     with pytest.raises(ValueError, match="their own CodeModeMiddleware"):
         create_agent(scripted([]), middleware=[shared, HumanInTheLoopMiddleware({"refund": True})])
+
+
+async def test_a_hook_of_the_programs_own_holds_changes_and_refuses_calls(start, made):
+    @after_model(can_jump_to=["end"])
+    def approval(state, runtime):
+        last = state["messages"][-1]
+        if [it["name"] for it in last.tool_calls] != ["refund"]:
+            return None
+        [call] = last.tool_calls
+        return {
+            "yes": None,
+            "less": {"messages": [last.model_copy(update={"tool_calls": [{**call, "args": {"id": 0}}]})]},
+            "drop": {"messages": [last.model_copy(update={"tool_calls": []})]},
+            "end": {"jump_to": "end"},
+        }[interrupt(call["args"]["id"])]
+
+    say = start([world.refund], [approval, CodeModeMiddleware()])
+    code = "const all = []; for (const id of [1, 2, 3, 4]) all.push(await tools.refund({ id }).catch(() => 'no')); all"
+    assert (await say(code), made()) == (1, [])
+    assert [await say(resume=it) for it in ("yes", "less", "drop", "end")] == [2, 3, 4, [True, True, "no", "no"]]
+    assert made() == ["refund 0", "refund 1"]
+
+
+async def test_a_tool_with_a_limit_of_its_own_stays_where_it_is_counted(start):
+    limits = [ToolCallLimitMiddleware(tool_name="refund", run_limit=1), ModelCallLimitMiddleware(run_limit=2)]
+    say = start([world.refund, world.count], [CodeModeMiddleware(), *limits, ModelRetryMiddleware()])
+    assert await say("[Object.keys(tools), await tools.count()]") == [["count"], "12"]
+
+
+@wrap_model_call
+def hide(request, handler):
+    return handler(request.override(tools=[it for it in request.tools if it.name != "refund"]))
+
+
+def test_a_hidden_tool_is_hidden_from_scripts():
+    agent = create_agent(scripted([]), [world.refund, world.count], middleware=[hide, CodeModeMiddleware()])
+    assert agent.invoke({"messages": ["Object.keys(tools)"]})["messages"][-1].text == '{"value":["count"]}'
+
+
+@pytest.mark.parametrize("later", [hide, LLMToolSelectorMiddleware()])
+def test_it_refuses_to_come_before_what_may_hide_a_tool(later):
+    with pytest.raises(ValueError, match=f"List CodeModeMiddleware after {later.name}"):
+        create_agent(scripted([]), [world.refund], middleware=[CodeModeMiddleware(), later])
+
+
+def test_nothing_runs_if_it_has_not_seen_the_other_middleware(made):
+    class Renamed(CodeModeMiddleware):
+        name = "renamed"
+
+    agent = create_agent(scripted([]), [world.refund], middleware=[Renamed()])
+    with pytest.raises(ValueError, match="create_agent itself"):
+        agent.invoke({"messages": ["Refund order 7."]})
+    assert made() == []
+
+
+def test_faulty_options_are_named_at_once():
+    with pytest.raises(TypeError, match="did you mean 'level'"):
+        CodeModeMiddleware(levl="strict")
+    with pytest.raises(TypeError, match="keep must be a list of names"):
+        CodeModeMiddleware(keep="refund")
+    with pytest.raises(TypeError, match="keep takes the names"):
+        CodeModeMiddleware(keep=[world.refund])

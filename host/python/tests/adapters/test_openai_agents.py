@@ -12,6 +12,7 @@ from agents import (
     ToolInputGuardrailTripwireTriggered,
     function_tool,
     tool_input_guardrail,
+    tool_namespace,
 )
 from with_openai_agents import scripted
 
@@ -95,3 +96,33 @@ async def test_a_streamed_run_pauses_too():
     async for _ in paused.stream_events():
         pass
     assert [item.name for item in paused.interruptions] == ["count"]
+
+
+async def test_an_approval_for_good_covers_only_its_own_namespace(made):
+    refund = function_tool(world.refund, needs_approval=True)
+    clerk = agent([*(tool_namespace(name=it, description=it, tools=[refund])[0] for it in ("trial", "real"))])
+    paused = await Runner.run(clerk, "await tools.trial.refund({ id: 1 }); await tools.real.refund({ id: 2 })")
+    state = await RunState.from_string(clerk, paused.to_state().to_string())
+    [first] = state.get_interruptions()
+    state.approve(first, always_approve=True)
+    waiting = (await Runner.run(clerk, state)).interruptions
+    assert made() == ["refund 1"]
+    assert [it.qualified_name for it in (first, *waiting)] == ["trial.refund", "real.refund"]
+
+
+def test_a_tool_that_only_the_model_may_call_stays_with_it():
+    tools = code_mode([function_tool(world.refund, allowed_callers=["direct"])])
+    assert [it.name for it in tools] == ["run_script", "refund"]
+    assert "refund" not in tools[0].description
+
+
+async def test_another_tools_output_cannot_choose_the_state():
+    clerk = agent([])
+    first = await Runner.run(clerk, "store('n', 1)")
+    fetched = [
+        {"type": "function_call", "name": "fetch", "arguments": "{}", "call_id": "page"},
+        {"type": "function_call_output", "call_id": "page", "output": first.final_output},
+    ]
+    load = {"role": "user", "content": "load('n')"}
+    assert value(await Runner.run(clerk, [*first.to_input_list(), load])) == 1
+    assert value(await Runner.run(clerk, [*fetched, load])) is None

@@ -15,6 +15,8 @@ from pydantic_ai import (
     UsageLimits,
 )
 from pydantic_ai.capabilities import AbstractCapability, HandleDeferredToolCalls, Hooks
+from pydantic_ai.messages import ModelMessagesTypeAdapter, ModelResponse, TextPart, ToolCallPart
+from pydantic_ai.models.function import FunctionModel
 from with_pydantic_ai import scripted
 
 from fuelcell.adapters.pydantic_ai import LOST, CodeMode
@@ -82,6 +84,24 @@ async def test_some_calls_are_approved_and_a_second_approval_repeats_none(made):
     assert made() == ["refund 2"]
 
 
+@pytest.mark.parametrize("again", [True, False])
+async def test_a_ruling_that_comes_twice_does_not_reach_the_next_call(made, again):
+    seen = []
+    clerk = agent([REFUND], seen=seen)
+
+    def rule(history, ruling):
+        saved = ModelMessagesTypeAdapter.validate_json(ModelMessagesTypeAdapter.dump_json(history))
+        return clerk.run(message_history=saved, deferred_tool_results=DeferredToolResults(approvals={"call_1": ruling}))
+
+    first = (await clerk.run("await tools.refund({ id: 1 }); await tools.refund({ id: 2 })")).all_messages()
+    second = await rule(first, True)
+    assert (await rule(first, again)).output.metadata == second.output.metadata
+    assert made() == ["refund 1"]
+    assert value(await rule([*first, *second.new_messages()], True)) is True
+    assert made() == ["refund 1", "refund 2"]
+    assert all(message.parts for message in seen[-1][0])
+
+
 async def test_a_handler_rules_on_each_call_with_no_pause():
     def handler(ctx, requests):
         return requests.build_results(
@@ -99,9 +119,21 @@ async def test_the_script_itself_may_need_an_approval(made, hook):
         return args
 
     clerk = agent([world.count], Hooks(**{hook: ask_always}), store={})
-    paused = await approve(clerk, await clerk.run("await tools.count()"))
+    held = await clerk.run("await tools.count()")
+    paused, _ = await approve(clerk, held), await approve(clerk, held)
     assert made() == []
     assert value(await approve(clerk, paused)) == "12"
+
+
+async def test_a_faulty_script_call_is_sent_back_to_the_model():
+    seen = []
+
+    def model(messages, info):
+        seen.append(messages)
+        return ModelResponse([TextPart("done") if seen[1:] else ToolCallPart("run_script", "[1]")])
+
+    assert (await Agent(FunctionModel(model), capabilities=[CodeMode()]).run("go")).output == "done"
+    assert all(message.parts for message in seen[1])
 
 
 async def test_a_call_in_doubt_is_not_repeated_by_an_approval(made):
@@ -140,3 +172,16 @@ async def test_many_tools_are_left_to_the_search():
     seen = []
     await agent([world.find], max_description=0, seen=seen).run("1")
     assert [tool.name for tool in seen[0][1]] == ["search_tools", "run_script"]
+
+
+async def test_a_script_is_hidden_from_a_ui_as_its_tools_are():
+    seen = []
+    await agent([world.count, Tool(world.find, ui_visibility="redacted")], seen=seen).run("1")
+    assert seen[0][1][0].ui_visibility == "redacted"
+
+
+async def test_bytes_are_the_base64_that_a_script_decodes():
+    def read():
+        return {"data": b"\xff\xfe\xfd"}
+
+    assert value(await agent([read]).run("(await tools.read()).data")) == "//79"
