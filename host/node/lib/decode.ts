@@ -20,3 +20,13 @@ export function decode(json: string): any {
     typeof value === 'string' && value.startsWith(mark) ? BigInt(value.slice(mark.length)) : value,
   );
 }
+
+/**
+ * For a reader that expects numbers. JSON writes a large number as it does a BigInt, so each BigInt
+ * whose digits are those of a number becomes that number, in place. The rest go through `other`.
+ */
+export function preferNumbers(value: any, other: (it: bigint) => unknown = it => it): any {
+  if (typeof value === 'bigint') return String(Number(value)) === String(value) ? Number(value) : other(value);
+  if (typeof value === 'object' && value !== null) for (const key of Object.keys(value)) value[key] = preferNumbers(value[key], other);
+  return value;
+}

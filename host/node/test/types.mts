@@ -1,5 +1,7 @@
 // What the package's types must infer and refuse. Only `tsc` reads this.
+import * as ai from 'ai';
 import { Sandbox, tool } from 'fuelcell';
+import { codeMode } from 'fuelcell/ai';
 import { z } from 'zod';
 
 const inputSchema = z.object({ n: z.number().default(1) });
@@ -31,3 +33,9 @@ const tenants = new Sandbox<{ user: string }>({ tools: { who: (_, call) => call.
 // @ts-expect-error The context has no user.
 await tenants.run('', { context: {} });
 export const any: Sandbox[] = [sandbox, tenants];
+
+const inner = { pay: ai.tool({ inputSchema, execute: ({ n }) => n }), pick: ai.tool({ inputSchema, outputSchema: z.number() }) };
+const tools = await codeMode(inner, { toolApproval: { pay: ({ n }) => (n > 1 ? 'user-approval' : undefined) } });
+await ai.generateText({ model: '', prompt: '', tools, toolApproval: { pick: 'denied' }, toolsContext: { run_script: { pay: 1 } } });
+// @ts-expect-error The SDK would never see a call of `pay`.
+await ai.generateText({ model: '', prompt: '', tools, toolApproval: { pay: 'user-approval' } });

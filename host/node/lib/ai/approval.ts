@@ -1,51 +1,39 @@
 // The SDK decides on an approval before a tool starts, and a script finds out that it needs one
-// while it runs. So the run pauses, and the model asks for the pending calls through a second tool.
+// while it runs. So the run pauses, and the model asks for the approval through a second tool.
 import { isDeepStrictEqual } from 'node:util';
 import type { ModelMessage } from 'ai' with { 'resolution-mode': 'import' };
+import { preferNumbers } from '../decode.js';
 import type { Pending, Ruling } from '../schema.js';
 
-/** The input of `resume_script`, which is what the person sees. */
+/** The input of `resume_script`, which is what the person sees. The model gives only the ticket. */
 export interface ResumeRequest {
   /** The run's id and the length of its journal, so that an approval counts at only one pause. */
   ticket: string;
   calls: { id: number; tool: string; args: unknown; inDoubt?: boolean }[];
 }
 
-export const RESUME_DESCRIPTION =
-  'Goes on with a paused script, once the person has approved the listed calls. Copy the input from its reply. ' +
-  'A pending call that you leave out is rejected in the script, so after a denial send `calls: []` to let it finish.';
+export const RESUME_DESCRIPTION = 'Asks the person to approve the calls that a paused script waits for, and then goes on with it.';
 
 export const RESUME_SCHEMA = {
   type: 'object',
   properties: {
-    ticket: { type: 'string' },
-    calls: {
-      type: 'array',
-      items: {
-        type: 'object',
-        properties: {
-          id: { type: 'integer' },
-          tool: { type: 'string' },
-          args: { description: 'The arguments, unchanged' },
-          inDoubt: { type: 'boolean', description: 'The call may have taken effect already' },
-        },
-        required: ['id', 'tool', 'args'],
-      },
-    },
+    ticket: { type: 'string', description: "From the script's reply" },
+    reject: { type: 'boolean', description: 'After a denial, this rejects the calls in the script and lets it finish' },
   },
-  required: ['ticket', 'calls'],
+  required: ['ticket'],
 };
 
-export function requestFor(runId: string, length: number, pending: Pending[]): ResumeRequest {
+export const ticketFor = (runId: string, lines: string[]) => `${runId}-${lines.length}`;
+
+export function requestFor(ticket: string, pending: Pending[]): ResumeRequest {
   const calls = pending.map(({ id, tool, args, reason }) => ({ id, tool, args, ...(reason === 'in_doubt' && { inDoubt: true }) }));
-  // A model's input is read by `JSON.parse`, which would round a large integer.
-  const text = JSON.stringify({ ticket: `${runId}-${length}`, calls }, (_, it) => (typeof it === 'bigint' ? String(it) : it));
-  return JSON.parse(text);
+  // Messages travel as JSON, which has no BigInt and no -0.
+  return JSON.parse(JSON.stringify({ ticket, calls: preferNumbers(calls, String) }));
 }
 
 /** The id becomes the name of a file, so it must be nothing else. */
-export function runIdOf(request: ResumeRequest): string | undefined {
-  return Array.isArray(request?.calls) ? /^([\da-f]{32})-\d+$/.exec(request.ticket)?.[1] : undefined;
+export function runIdOf(ticket: unknown): string | undefined {
+  return /^([\da-f]{32})-\d+$/.exec(String(ticket))?.[1];
 }
 
 /** The rulings that `given` stands for, if all that it showed the person is true. */

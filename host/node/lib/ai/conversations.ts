@@ -1,70 +1,82 @@
 // Keeps what scripts store apart by conversation, as one set of tools often serves every user.
 //
-// The SDK has no id for a conversation, so a reply that stores something carries a random mark, and
-// later calls find it among their messages.
-import { randomUUID } from 'node:crypto';
-import type { ModelMessage } from 'ai' with { 'resolution-mode': 'import' };
+// The SDK has no id for a conversation. So each call that stores something leaves a record, which
+// never changes, and its output carries the record's random id. A conversation that is forked or
+// regenerated thus has only the state of its own messages.
+import { randomBytes } from 'node:crypto';
+import type { ModelMessage, ToolResultPart } from 'ai' with { 'resolution-mode': 'import' };
 import { decode } from '../decode.js';
 import { encode } from '../encode.js';
 import type { State } from '../schema.js';
+import type { Journals } from './journals.js';
 
-const MARKS = /fuelcell-state-[\da-f-]{36}/g;
-const MAX_CHARACTERS = 128 << 20;
-/** What a conversation counts for beyond its JSON. */
-const OVERHEAD = 256;
-
-/** The JSON of each state by its mark, with the least recently written first. */
-const states = new Map<string, string>();
-let characters = 0;
-
-/** The calls of one step share their messages, and so get the same new mark. */
-const marks = new WeakMap<ModelMessage[], string>();
+interface StateRecord {
+  /** Each key that the call found, with the id of the record that has its value. */
+  found: [key: string, id: string][];
+  stored: State;
+  deleted: string[];
+}
 
 export class Conversation {
-  readonly mark: string;
-  /** The state as this call found it. */
-  readonly state: State;
+  private constructor(
+    private readonly journals: Journals,
+    private readonly found: StateRecord['found'],
+    /** The state as this call found it. */
+    readonly state: State,
+  ) {}
 
-  constructor(messages: ModelMessage[]) {
-    this.mark = marks.get(messages) ?? findMark(messages) ?? `fuelcell-state-${randomUUID()}`;
-    marks.set(messages, this.mark);
-    this.state = this.#read();
-  }
-
-  /** Keeps only the keys that the call changed, as calls may overlap. Gives whether there were any. */
-  update(after: State): boolean {
-    const keys = new Set([...Object.keys(this.state), ...Object.keys(after)]);
-    const text = (state: State, key: string) => Object.hasOwn(state, key) && encode(state[key], key);
-    const changed = [...keys].filter(key => text(this.state, key) !== text(after, key));
-    if (changed.length === 0) return false;
-    const changes = changed.map(key => [key, Object.hasOwn(after, key) ? after[key] : undefined]);
-    const json = encode({ ...this.#read(), ...Object.fromEntries(changes) }, 'state');
-    forget(this.mark);
-    for (const oldest of states.keys()) {
-      if (characters + json.length <= MAX_CHARACTERS) break;
-      forget(oldest);
+  static async of(messages: ModelMessage[], journals: Journals): Promise<Conversation> {
+    const records = new Map<string, StateRecord | undefined>();
+    const read = async (id: string) => {
+      if (!records.has(id)) records.set(id, toRecord(await journals.read(id)));
+      return records.get(id);
+    };
+    // The calls of one step find the same state, and each adds its own changes.
+    let places: Map<string, string> | undefined;
+    for (const id of messages.map(idsIn).findLast(ids => ids.length > 0) ?? []) {
+      const record = await read(id);
+      if (!record) continue;
+      places ??= new Map(record.found);
+      for (const key of Object.keys(record.stored)) places.set(key, id);
+      for (const key of record.deleted) places.delete(key);
     }
-    states.set(this.mark, json);
-    characters += json.length + OVERHEAD;
-    return true;
+    const entries = [];
+    for (const [key, id] of places ?? []) {
+      const record = await read(id);
+      if (record) entries.push([key, record.stored[key]]);
+    }
+    return new Conversation(journals, [...(places ?? [])], Object.fromEntries(entries));
   }
 
-  #read(): State {
-    return decode(states.get(this.mark) ?? '{}');
+  /** Records what the call changed, if anything, and gives the id for its output. */
+  async update(after: State): Promise<string | undefined> {
+    const isKept = (key: string, value: unknown) => Object.hasOwn(this.state, key) && encode(this.state[key], key) === encode(value, key);
+    const stored = Object.entries(after).filter(([key, value]) => !isKept(key, value));
+    const deleted = Object.keys(this.state).filter(key => !Object.hasOwn(after, key));
+    if (stored.length + deleted.length === 0) return undefined;
+    const id = randomBytes(16).toString('hex');
+    const record: StateRecord = { found: this.found, stored: Object.fromEntries(stored), deleted };
+    await this.journals.create(id, [encode(record, 'state')]);
+    return id;
   }
 }
 
-function forget(mark: string): void {
-  const json = states.get(mark);
-  if (json !== undefined && states.delete(mark)) characters -= json.length + OVERHEAD;
+/** An id from the messages may be that of a record which has been deleted, or of a journal. */
+function toRecord([line = '{}']: string[]): StateRecord | undefined {
+  const record = decode(line);
+  return record.found && record;
 }
 
-function findMark(messages: ModelMessage[]): string | undefined {
-  const results = messages.flatMap(message => (message.role === 'tool' ? message.content : []));
-  for (const part of results.reverse()) {
-    if (part.type !== 'tool-result' || !['run_script', 'resume_script'].includes(part.toolName)) continue;
-    const mark = encode(part.output, 'output').match(MARKS)?.findLast(it => states.has(it));
-    if (mark) return mark;
-  }
-  return undefined;
+function idsIn({ role, content }: ModelMessage): string[] {
+  const ids = role === 'tool' ? content.map(part => part.type === 'tool-result' && idOf(part)) : [];
+  // An id becomes the name of a file.
+  return ids.filter((id): id is string => typeof id === 'string' && /^[\da-f]{32}$/.test(id));
+}
+
+/** The id is beside the text, where no script can put one. The output is JSON if `toModelOutput` has not seen it. */
+function idOf({ toolName, output }: ToolResultPart): unknown {
+  if (toolName !== 'run_script' && toolName !== 'resume_script') return undefined;
+  if (output.type === 'json') return (output.value as { stateId?: unknown } | null)?.stateId;
+  const text = output.type === 'content' ? output.value[0] : output;
+  return text?.providerOptions?.fuelcell?.stateId;
 }

@@ -1,4 +1,4 @@
-// Where paused runs wait on the server. Messages carry only a run's id.
+// Where paused runs and stored values stay on the server. Messages carry only their ids.
 import { mkdir, readFile, writeFile } from 'node:fs/promises';
 import { homedir } from 'node:os';
 import { join } from 'node:path';
@@ -10,7 +10,7 @@ export interface ReadableJournalStore extends JournalStore {
 }
 
 export interface Journals {
-  /** Keeps the journal of a run that has paused for the first time. */
+  /** Keeps the journal of a run that has paused for the first time, or a record of state. */
   create(runId: string, lines: string[]): unknown;
   read(runId: string): PromiseLike<string[]> | string[];
   /** What to resume, so that all that follows is written ahead. */
@@ -23,6 +23,7 @@ export function linesOf(journal: string): string[] {
 
 export function openJournals(place: string | ReadableJournalStore = defaultFolder()): Journals {
   if (typeof place !== 'string') {
+    if (!place.append || !place.read) throw new TypeError('journals must be a folder, or a store with append and read');
     return {
       create: (runId, lines) => place.append(runId, 0, lines),
       read: runId => place.read(runId),

@@ -2,7 +2,7 @@ import assert from 'node:assert/strict';
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { test } from 'node:test';
-import { generateText, jsonSchema, stepCountIs, streamText, tool } from 'ai';
+import { convertToModelMessages, generateText, jsonSchema, readUIMessageStream, stepCountIs, streamText, tool } from 'ai';
 import { codeMode } from 'fuelcell/ai';
 import { z } from 'zod';
 import { z as z3 } from 'zod/v3';
@@ -90,15 +90,85 @@ test('messages that do not match the journal approve nothing', async () => {
   assert.deepEqual(made, [900]);
 });
 
-test('state stays in its conversation', async () => {
-  const tools = await codeMode({});
-  const turn = async messages => {
-    const model = scriptedModel("store('n', (load('n') ?? 0) + 1); load('n')");
-    const { text, responseMessages } = await generateText({ model, tools, messages, stopWhen });
-    return { n: JSON.parse(text.split('\n')[0]).value, next: [...messages, ...responseMessages, ...hello] };
+test("a browser sees the true calls, which the model need not copy, and the SDK's signature covers them", async () => {
+  const made = [];
+  const refund = tool({ inputSchema: z.object({ dollars: z.number() }), needsApproval: true, execute: ({ dollars }) => made.push(dollars) });
+  const tools = await codeMode({ refund }, { journals: memoryStore() });
+  const model = scriptedModel("await tools.refund({ dollars: 1e18 }); store('paid', true)");
+  const settings = { model, tools, stopWhen, experimental_toolApprovalSecret: 'secret' };
+  const stream = streamText({ ...settings, messages: hello }).toUIMessageStream();
+  const message = JSON.parse(JSON.stringify((await Array.fromAsync(readUIMessageStream({ stream }))).at(-1)));
+  const part = message.parts.at(-1);
+  assert.match(message.parts.find(it => it.output).output.text, /resume_script with: \{"ticket":"[\w-]+"\}$/);
+  assert.deepEqual([part.state, part.input.calls], ['approval-requested', [{ id: 0, tool: 'refund', args: { dollars: 1e18 } }]]);
+
+  Object.assign(part, { state: 'approval-responded', approval: { ...part.approval, approved: true } });
+  const messages = [...hello, ...(await convertToModelMessages([message]))];
+  const { responseMessages } = await generateText({ ...settings, messages });
+  const later = await generateText({ ...settings, model: scriptedModel("load('paid')"), messages: [...messages, ...responseMessages, ...hello] });
+  assert.deepEqual([made, later.text], [[1e18], '{"value":true}']);
+});
+
+test("the SDK's `toolApproval` setting applies to a script's calls", async () => {
+  const inputSchema = z.object({ n: z.number() });
+  const inner = { plain: tool({ inputSchema, execute: () => 'ran' }), marked: tool({ inputSchema, needsApproval: true, execute: () => 'ran' }) };
+  const outcome = async (name, toolApproval, options) => {
+    const tools = await codeMode(inner, { toolApproval, journals: memoryStore(), onError() {}, ...options });
+    const model = scriptedModel(`await tools.${name}({ n: 5 }).catch(error => error.message)`);
+    const { content, text } = await generateText({ model, tools, messages: hello, stopWhen });
+    return content.some(part => part.type === 'tool-approval-request') ? 'asked' : JSON.parse(text).value;
+  };
+  assert.equal(await outcome('plain', { plain: 'user-approval' }), 'asked');
+  assert.equal(await outcome('plain', { plain: async ({ n }) => (n > 4 ? 'user-approval' : undefined) }), 'asked');
+  assert.equal(await outcome('plain', ({ toolCall }) => toolCall.toolName === 'plain' && toolCall.input.n === 5 && 'user-approval'), 'asked');
+  assert.equal(await outcome('plain', { marked: 'denied' }), 'ran');
+  assert.equal(await outcome('marked', { plain: 'approved' }), 'asked');
+  assert.equal(await outcome('marked', { marked: 'approved' }), 'ran');
+  assert.equal(await outcome('plain', { plain: 'approved' }, { policy: () => 'ask' }), 'asked');
+  assert.match(await outcome('plain', { plain: { type: 'denied', reason: 'not today' } }, { policy: () => 'ask' }), /not today/);
+  assert.match(await outcome('plain', { plain: () => true }), /denied/);
+  await assert.rejects(codeMode(inner, { toolApproval: { plane: 'denied' } }), /`plane`/);
+});
+
+test('state follows the messages: across a restart, into a fork, and never into another conversation', async t => {
+  const journals = scratch(t);
+  const turn = async (messages, code = "store('n', (load('n') ?? 0) + 1); load('n')") => {
+    const tools = await codeMode({}, { journals });
+    const { text, responseMessages } = await generateText({ model: scriptedModel(code), tools, messages, stopWhen });
+    return { value: JSON.parse(text).value, next: JSON.parse(JSON.stringify([...messages, ...responseMessages, ...hello])) };
   };
   const first = await turn(hello);
-  assert.deepEqual([first.n, (await turn(hello)).n, (await turn(first.next)).n, (await turn(first.next)).n], [1, 1, 2, 3]);
+  const second = await turn(first.next);
+  assert.deepEqual([first, await turn(hello), second, await turn(first.next), await turn(second.next)].map(it => it.value), [1, 1, 2, 2, 3]);
+  const quoting = await turn(hello, `(${JSON.stringify(second.next)})`);
+  assert.equal((await turn(quoting.next)).value, 1);
+});
+
+test('the calls of one step each keep their changes to the state', async () => {
+  const { run_script } = await codeMode({}, { journals: memoryStore() });
+  const messages = [];
+  async function step(...scripts) {
+    const outputs = await Promise.all(scripts.map(code => run_script.execute({ code }, { messages })));
+    messages.push({ role: 'tool', content: outputs.map(value => ({ type: 'tool-result', toolName: 'run_script', output: { type: 'json', value } })) });
+    return outputs[0].text;
+  }
+  await step("store('kept', 1); store('gone', 2); store('changed', 3)");
+  await step("store('gone', undefined)", "store('changed', 2n ** 64n)", "store('__proto__', 5)");
+  assert.equal(await step("['kept', 'gone', 'changed', '__proto__'].map(key => load(key))"), '{"value":[1,null,18446744073709551616,5]}');
+});
+
+test("a store's failure goes to onError, and the model still learns what the script did", async () => {
+  const logged = [];
+  const fail = () => Promise.reject(new Error('password=hunter2'));
+  const inner = { mail: tool({ inputSchema: z.object({}), needsApproval: true, execute() {} }) };
+  const tools = await codeMode(inner, { journals: { append: fail, read: fail }, onError: error => logged.push(error.message) });
+  const reply = async model => (await generateText({ model, tools, messages: hello, stopWhen })).text;
+  assert.equal(await reply(scriptedModel("store('a', 1); 7")), '{"value":7}\nThe server failed to keep what the script stored.');
+  assert.match(await reply(scriptedModel('await tools.mail()')), /failed to keep the paused script, so it cannot go on\.$/);
+  const resumed = await reply(mockModel(output => output?.value ?? ['resume_script', { ticket: `${'0'.repeat(32)}-1` }]));
+  assert.match(resumed, /failed on the server/);
+  assert.doesNotMatch(resumed, /hunter2/);
+  assert.deepEqual(logged, Array(3).fill('password=hunter2'));
 });
 
 test('images reach the model, and an abort reaches the tool', async () => {
