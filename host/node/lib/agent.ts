@@ -2,7 +2,6 @@ import { Attendant } from './attendant.js';
 import { perform } from './bridge.js';
 import { decode } from './decode.js';
 import { encodeOptions } from './encode.js';
-import { refuseOthers } from './error.js';
 import { native, type NativeAgent } from './native.js';
 import type { Attendance, Journal, Resumption } from './options.js';
 import type { Sandbox } from './sandbox.js';
@@ -47,9 +46,7 @@ export class Agent<Context = any> {
 
   /** Answers a model's call, whose arguments are an object or its JSON text. */
   async call(name: string, args: unknown, { state, ...given }: Attendance<Context> & OwnState = {}): Promise<Reply> {
-    const { options, others } = attendance(given);
-    refuseOthers(others);
-    const call = { name, arguments: args ?? null, state, options };
+    const call = { name, arguments: args ?? null, state, options: attendance(given) };
     return perform(this.#agent, { call }, new Attendant(this.#sandbox.hooks, given));
   }
 

@@ -3,6 +3,7 @@ import type { Answer, CallInfo, Interest, Listener, Question } from './bridge.js
 import { encode, NoJsonForm } from './encode.js';
 import { ToolError } from './error.js';
 import type { Attendance, Decision, Policy } from './options.js';
+import { listRulings } from './rulings.js';
 import type { CallRecord, NumberedEvent } from './schema.js';
 import type { Call, Toolbox } from './tools.js';
 
@@ -36,7 +37,7 @@ export class Attendant implements Listener {
     } catch (error) {
       if (error instanceof ToolError && question[0] === 'call') return this.#explain(error);
       // A function that was told to stop is expected to throw.
-      if (!interest.signal.aborted) this.#log(error, sourceOf(question));
+      if (!interest.isLost) this.#log(error, sourceOf(question));
       return ['hidden', `${sourceOf(question)} failed`];
     }
   }
@@ -62,7 +63,7 @@ export class Attendant implements Listener {
       case 'append':
         return store!.append(question[3], question[4], question[5]);
       case 'ask':
-        return attend!(question[3], interest.signal);
+        return Promise.resolve(attend!(question[3], interest.signal)).then(given => given && listRulings(given));
     }
   }
 
@@ -83,7 +84,7 @@ export class Attendant implements Listener {
   }
 }
 
-class OpenCall implements Call {
+export class OpenCall implements Call {
   readonly id: number;
   readonly tool: string;
   readonly key: string;
@@ -102,6 +103,11 @@ class OpenCall implements Call {
 
   get signal(): AbortSignal {
     return this.#interest.signal;
+  }
+
+  /** As the signal's `throwIfAborted`, without the cost of making one. */
+  throwIfAbandoned(): void {
+    if (this.#interest.isLost) this.signal.throwIfAborted();
   }
 }
 

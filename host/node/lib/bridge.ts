@@ -34,14 +34,18 @@ export interface Listener {
 
 /** Whether an answer is still wanted. The signal is made on demand, as it costs as much as a call. */
 export class Interest {
+  isLost = false;
   #controller: AbortController | undefined;
 
   get signal(): AbortSignal {
-    return (this.#controller ??= new AbortController()).signal;
+    this.#controller ??= new AbortController();
+    if (this.isLost) this.#controller.abort();
+    return this.#controller.signal;
   }
 
   lose(): void {
-    (this.#controller ??= new AbortController()).abort();
+    this.isLost = true;
+    this.#controller?.abort();
   }
 }
 
@@ -82,7 +86,7 @@ export class Job extends AsyncResource {
 
   begin(target: Target, operation: unknown): void {
     const { signal } = this.#listener;
-    if (signal && !('aborted' in signal)) throw new TypeError('signal must be an AbortSignal');
+    if (signal && typeof signal.aborted !== 'boolean') throw new TypeError('signal must be an AbortSignal');
     const json = encodeOptions(operation);
     if (!postponed) return this.#begin(target, json);
     postponed.push(() => {

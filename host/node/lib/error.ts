@@ -34,8 +34,8 @@ export function exposed(error: unknown): never {
 }
 
 /** A misspelt option must not pass for one that is in force. */
-export function refuseOthers(others: object, prefix = ''): void {
+export function refuseOthers(others: object, prefix = '', where = ''): void {
   for (const [name, value] of Object.entries(others)) {
-    if (value !== undefined) throw new TypeError(`fuelcell does not support the option \`${prefix}${name}\``);
+    if (value !== undefined) throw new TypeError(`fuelcell does not support the option \`${prefix}${name}\`${where}`);
   }
 }

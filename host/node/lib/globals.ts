@@ -1,4 +1,5 @@
 // Runs a script whose tools are global functions, as TanStack AI and Mastra have them.
+import { preferNumbers } from './decode.js';
 import { exposed } from './error.js';
 import type { Limits, Report, SandboxOptions } from './options.js';
 import type { Sandbox } from './sandbox.js';
@@ -25,12 +26,14 @@ export async function runWithGlobals(
   globals: GlobalTool[],
   options: { limits: Limits; signal?: AbortSignal | undefined },
 ): Promise<Outcome> {
-  const bind = (it: GlobalTool): [string, ToolFunction] => [it.name, args => it.execute(args).catch(exposed)];
+  // Both frameworks pass values to `JSON.stringify`, which throws for a BigInt.
+  const plain = (value: unknown) => preferNumbers(value, String);
+  const bind = (it: GlobalTool): [string, ToolFunction] => [it.name, args => it.execute(plain(args)).catch(exposed)];
   const define = (it: GlobalTool) =>
     `globalThis[${JSON.stringify(it.global)}] = (args = {}) => callTool(${JSON.stringify(it.name)}, args);`;
   const tools = Object.fromEntries(globals.map(bind));
   const report = await sandbox.run(code, { ...options, tools, prelude: globals.map(define).join('\n') });
-  if (report.success) return { report };
+  if (report.success) return { report: { ...report, value: plain(report.value) } };
   if (!report.error) return { report, error: { name: 'Error', message: 'a call needs an approval, which nobody can give here' } };
   const { name, message, help, code: errorCode, line } = report.error;
   return { report, error: { name, message: help ? `${message} (${help})` : message, code: errorCode, line } };

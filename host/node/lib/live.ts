@@ -1,8 +1,8 @@
 import { Job, perform } from './bridge.js';
 import type { NativeRun } from './native.js';
 import type { Report, Rulings } from './options.js';
+import { listRulings } from './rulings.js';
 import type { NumberedEvent, Pending, Ruling } from './schema.js';
-import { listRulings } from './task.js';
 
 /** A run that has been started. It keeps the process alive, except while it waits for a ruling. */
 export class LiveRun<Value = unknown> {
@@ -28,7 +28,7 @@ export class LiveRun<Value = unknown> {
 
   /** Takes all of the rulings or none, and resolves once the journal has them. */
   async rule(rulings: Rulings | Ruling[]): Promise<void> {
-    await perform(this.#run, { rule: Array.isArray(rulings) ? rulings : listRulings(rulings) });
+    await perform(this.#run, { rule: listRulings(rulings) });
     this.#keepAlive();
   }
 

@@ -68,6 +68,8 @@ export interface SandboxOptions<Inputs = Record<string, unknown>, Context = any>
   cacheDir?: string;
 }
 
+type Attended = Rulings | Ruling[] | null | void;
+
 /** How the caller takes part in a run. */
 export interface Attendance<Context = any> {
   /** Cancels the run, which still gives a report. */
@@ -76,7 +78,7 @@ export interface Attendance<Context = any> {
   context?: Context;
   onEvent?: (event: NumberedEvent) => unknown;
   /** Rules on the calls that wait, while the run lives. With no rulings, the run pauses. */
-  attend?: (pending: Pending[], signal: AbortSignal) => Ruling[] | null | void | PromiseLike<Ruling[] | null | void>;
+  attend?: (pending: Pending[], signal: AbortSignal) => Attended | PromiseLike<Attended>;
   /** The report has the journal even if the run does not pause. */
   record?: boolean;
   store?: JournalStore;

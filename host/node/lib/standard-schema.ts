@@ -1,4 +1,6 @@
 // Schemas from zod, Valibot, ArkType and the like, through the interface of standardschema.dev.
+import { isDeepStrictEqual } from 'node:util';
+import { preferNumbers } from './decode.js';
 
 interface Issue {
   readonly message: string;
@@ -28,6 +30,11 @@ export function isStandard(schema: unknown): schema is StandardSchema {
   return Object(schema) === schema && '~standard' in (schema as object);
 }
 
+/** `{ id: z.number() }` would pass for a JSON Schema that lets everything through. */
+export function isShape(schema: unknown): boolean {
+  return !isStandard(schema) && Object.values(schema ?? {}).some(isStandard);
+}
+
 /** Converting takes longer than a run, and a run's own tools are described anew each time. */
 const converted = { input: new WeakMap<object, object | undefined>(), output: new WeakMap<object, object | undefined>() };
 
@@ -47,6 +54,14 @@ export async function parse(schema: unknown, value: unknown, refusal: (issues: s
   const result = await schema['~standard'].validate(value);
   if (!result.issues) return result.value;
   throw refusal(result.issues.slice(0, 10).map(describe).join('; '));
+}
+
+/** As `parse`, for a script's arguments, where a number beyond 2^53 has become a BigInt. */
+export function parseArguments(schema: unknown, args: unknown, refusal: (issues: string) => Error): Promise<unknown> {
+  return parse(schema, args, refusal).catch(error => {
+    const numeric = preferNumbers(structuredClone(args));
+    return isDeepStrictEqual(numeric, args) ? Promise.reject(error) : parse(schema, numeric, refusal);
+  });
 }
 
 function describe({ message, path = [] }: Issue): string {

@@ -1,6 +1,7 @@
 // Tools as the programmer writes them, and as Rust is told of them.
+import type { OpenCall } from './attendant.js';
 import { refuseOthers, ToolError } from './error.js';
-import { isStandard, type Output, parse, type Schema, toJsonSchema } from './standard-schema.js';
+import { isShape, isStandard, type Output, parse, parseArguments, type Schema, toJsonSchema } from './standard-schema.js';
 
 /** One call of a tool. */
 export interface Call<Context = any> {
@@ -83,6 +84,7 @@ export class Toolbox {
     if (typeof tool !== 'object' || tool === null) return { name, handler: this.#add(`the tool ${name}`, tool) };
     const { execute: handler, inputSchema, outputSchema, description, idempotent, destructive, ...others } = tool;
     refuseOthers({ ...others, name: undefined }, `tools.${name}.`);
+    if (isShape(inputSchema) || isShape(outputSchema)) throw new TypeError(`a schema of the tool ${name} is only a shape: wrap it, as in z.object({ … })`);
     return {
       name,
       description,
@@ -101,8 +103,8 @@ function checked(tool: Tool): ToolFunction {
   const { inputSchema, outputSchema } = tool;
   if (!isStandard(inputSchema) && !isStandard(outputSchema)) return tool.execute!.bind(tool);
   return async (args, call) => {
-    const input = await parse(inputSchema, args, issues => new ToolError(`wrong arguments for ${call.tool}: ${issues}`));
-    call.signal.throwIfAborted();
+    const input = await parseArguments(inputSchema, args, issues => new ToolError(`wrong arguments for ${call.tool}: ${issues}`));
+    (call as OpenCall).throwIfAbandoned();
     const result = await tool.execute!(input, call);
     return parse(outputSchema, result, issues => new TypeError(`the result does not fit outputSchema: ${issues}`));
   };

@@ -137,6 +137,11 @@ test('arguments can be spread or read', async () => {
   assert.deepEqual(value, [[[], null], [['text'], null], [[1, 2], null], [[{ n: 1 }], 1]]);
 });
 
+test('a limit may be a fraction or Infinity, as in Enclave', async () => {
+  const options = { timeout: 60_000.5, maxIterations: Infinity, maxToolCalls: Infinity };
+  assert.equal((await new ours.Enclave(options).run('for (const n of [1]) return n')).value, 1);
+});
+
 test('an option that cannot be honoured is refused by name', () => {
   const refused = [
     [{ scoringGate: { scorer: 'rule-based' } }, /`scoringGate`/],

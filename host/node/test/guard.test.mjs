@@ -37,6 +37,8 @@ test('a visitor reads, changes, replaces and removes nodes', () => {
   assert.equal(visited('let a = 1; b', { VariableDeclarator: path => path.remove() }, rename), 'return b;');
   assert.throws(() => visited('f()', { CallExpression: path => path.replaceWith('(') }), /not JavaScript after additionalTransforms/);
   assert.throws(() => visited('f()', { CallExpression: () => assert.fail('mine') }), /mine/);
+  assert.throws(() => visited('f()', { StringLiteral() {} }), /`test` visits `StringLiteral`/);
+  assert.equal(visited('switch (a) { case 1: }', { SwitchCase: path => path.remove() }), 'switch (a) {}');
   const loop = { DebuggerStatement: path => path.replaceWith('while (a) b()') };
   assert.match(transformAgentScript('debugger', { additionalTransforms: [{ name: 'loop', visitor: loop }] }), /__safe_tick/);
 });

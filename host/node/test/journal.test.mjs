@@ -34,6 +34,14 @@ test('a tool leaves its answer to a ruling', async () => {
   assert.equal((await sandbox.run('await tools.person()', { attend() {} })).pending.length, 1);
 });
 
+test('attend takes either form of rulings, and any other is logged', async () => {
+  const logged = [];
+  const sandbox = new Sandbox({ tools: { mail: () => 'sent' }, ask: ['mail'], onError: error => logged.push(error.message) });
+  assert.equal((await sandbox.run('await tools.mail()', { attend: async () => ({ approve: [0] }) })).value, 'sent');
+  assert.equal((await sandbox.run('await tools.mail()', { attend: () => true })).pending.length, 1);
+  assert.match(logged.join(), /^rulings must be/);
+});
+
 test('a store stops a second resume, and one that fails stops the run', async () => {
   const logged = [];
   const [{ sandbox, made }, store] = [mailroom({ onError: error => logged.push(error.message) }), memoryStore()];

@@ -179,11 +179,14 @@ test('a faulty option is refused by name', async () => {
     [{ tools: { a: 1 } }, /the tool a must be a function/],
     [{ tools: { a: { handler() {} } } }, /`tools\.a\.handler`/],
     [{ tools: new Map() }, /tools must be an object/],
+    [{ tools: { a: { inputSchema: { n: z.number() } } } }, /the tool a is only a shape/],
     [{ policy: 'allow' }, /policy must be a function/],
   ];
   for (const [options, message] of faults) assert.throws(() => new Sandbox(options), message);
   const sandbox = new Sandbox();
   await assert.rejects(sandbox.run('1', { timeout: 5 }), /`timeout`/);
+  await assert.rejects(sandbox.run('1', { policy() {} }), /`policy` for one run/);
+  await assert.rejects(sandbox.resume('', { approve: true }), /approve must be a list/);
   await assert.rejects(sandbox.run(1), /the code must be a string/);
   await assert.rejects(sandbox.run('1', { signal: new AbortController() }), /AbortSignal/);
   await assert.rejects(sandbox.resume('', { aprove: [0] }), /`aprove`/);

@@ -2,6 +2,7 @@ import assert from 'node:assert/strict';
 import { test } from 'node:test';
 import { runInNewContext } from 'node:vm';
 import { Sandbox } from 'fuelcell';
+import { z } from 'zod';
 
 const sandbox = new Sandbox({ tools: { give: (_, call) => call.context, echo: args => args } });
 const given = (context, code = 'await tools.give()') => sandbox.run(code, { context });
@@ -14,6 +15,13 @@ test('large integers keep their digits and their type, both ways', async () => {
   assert.deepEqual([report.value, report.calls[1].args, report.state], [[value, 'bigint'], value, { id: id + 1n }]);
   assert.equal((await sandbox.run("load('id') + n", { state: report.state, globals: { n: id } })).value, 2n * id + 1n);
   assert.deepEqual((await given([1e20, 5n], '(await tools.give()).map(it => typeof it)')).value, ['number', 'number']);
+});
+
+test('a schema decides whether a large integer is a number', async () => {
+  const taking = schema => ({ inputSchema: z.object({ n: schema }), execute: ({ n }) => `${typeof n} ${n}` });
+  const tools = { number: taking(z.number()), bigint: taking(z.bigint()) };
+  const code = '[await tools.number({ n: 1e18 }), await tools.bigint({ n: 10n ** 18n }), await tools.number({ n: 2n ** 64n }).catch(() => "refused")]';
+  assert.deepEqual((await sandbox.run(code, { tools })).value, [`number ${1e18}`, `bigint ${1e18}`, 'refused']);
 });
 
 test('what JSON.stringify would lose is converted, at any depth and from any realm', async () => {

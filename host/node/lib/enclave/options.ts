@@ -52,6 +52,9 @@ const IGNORED = [
 /** Enclave's limit leaves out the engine, and all that a script holds but strings. */
 const UNCOUNTED_BYTES = 8 << 20;
 
+/** Enclave also takes a fraction or Infinity as a limit. */
+const whole = (limit?: number) => limit && Math.min(Math.floor(limit), Number.MAX_SAFE_INTEGER);
+
 export function toSandboxOptions(options: CreateEnclaveOptions): SandboxOptions {
   const { securityLevel = 'STANDARD', preset, toolHandler: _handler, globals, validate, transform, ...limits } = options;
   const { timeout, memoryLimit, maxToolCalls, maxIterations, maxConsoleCalls, maxConsoleOutputBytes, ...parts } = limits;
@@ -67,13 +70,13 @@ export function toSandboxOptions(options: CreateEnclaveOptions): SandboxOptions 
     level: securityLevel as Level,
     preset: preset && PRESETS[preset],
     limits: {
-      timeoutMs: timeout,
-      maxMemoryBytes: memoryLimit ? memoryLimit + UNCOUNTED_BYTES : undefined,
-      maxValueBytes: maxPayloadBytes,
-      maxToolCalls,
-      maxIterations,
-      maxConsoleCalls,
-      maxConsoleOutputBytes,
+      timeoutMs: whole(timeout),
+      maxMemoryBytes: memoryLimit ? whole(memoryLimit + UNCOUNTED_BYTES) : undefined,
+      maxValueBytes: whole(maxPayloadBytes),
+      maxToolCalls: whole(maxToolCalls),
+      maxIterations: whole(maxIterations),
+      maxConsoleCalls: whole(maxConsoleCalls),
+      maxConsoleOutputBytes: whole(maxConsoleOutputBytes),
     },
     globals,
     validate,

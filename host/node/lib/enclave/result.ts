@@ -1,4 +1,5 @@
 // Reports and values in Enclave's forms.
+import { preferNumbers } from '../decode.js';
 import { toValidationIssue } from '../guard/validator.js';
 import type { Report } from '../options.js';
 import type { ConsoleLine, ErrorCode, RunError } from '../schema.js';
@@ -59,8 +60,7 @@ function toError({ name, message, issues, ...data }: RunError): ExecutionError {
 
 /** Changes a script's value into what Enclave would have given its host. */
 export function sanitize(value: any): any {
-  // Enclave gives a BigInt as text. JSON writes a large number as it does a BigInt, so its digits decide.
-  if (typeof value === 'bigint') return String(Number(value)) === String(value) ? Number(value) : String(value);
+  if (typeof value === 'bigint') return preferNumbers(value, String);
   if (typeof value !== 'object' || value === null) return value;
   for (const key of Object.keys(value)) {
     // A host that was written for Enclave may merge a value without guarding its prototypes.

@@ -60,6 +60,9 @@ const generator = Object.fromEntries(
   ]),
 );
 
+/** astring prints these two as a part of their parents. */
+export const NODE_TYPES = new Set([...Object.keys(base), 'CatchClause', 'SwitchCase']);
+
 export function print(tree: Node): string {
   return generate(tree, { generator: generator as never, indent: '' });
 }

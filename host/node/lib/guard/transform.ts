@@ -2,7 +2,7 @@ import { decode } from '../decode.js';
 import { encodeOptions, wellFormed } from '../encode.js';
 import { native } from '../native.js';
 import type { Issue } from '../schema.js';
-import { parse, print } from './estree.js';
+import { NODE_TYPES, parse, print } from './estree.js';
 import { visit, type Visitor } from './visit.js';
 import { unwrap } from './wrapper.js';
 
@@ -44,7 +44,13 @@ export function transformAgentScript(code: string, config: AgentScriptTransformC
   return outcome.code;
 }
 
-function change(script: string, transforms: readonly { visitor: Visitor }[]): string {
+function change(script: string, transforms: readonly { name: string; visitor: Visitor }[]): string {
+  for (const { name, visitor } of transforms) {
+    if (!visitor) throw new TypeError(`the transform \`${name}\` has no visitor`);
+    // One of Babel's own names, such as `StringLiteral`, would never be visited.
+    const unknown = Object.keys(visitor).find(type => !NODE_TYPES.has(type));
+    if (unknown) throw new TypeError(`the transform \`${name}\` visits \`${unknown}\`, which is no type of ESTree`);
+  }
   const { tree, issues } = parse(script);
   if (!tree) throw new ParseError(issues);
   return wellFormed(print(transforms.reduce((changed, { visitor }) => visit(changed, visitor), tree)));

@@ -32,6 +32,10 @@ test("a model's script calls the tools, and its logs keep their levels", async (
   assert.deepEqual(await run(code), { success: true, result: [{ city: 'Oslo', degrees: 4 }], logs: ['1', 'ERROR: 2'], levels: ['log', 'error'] });
 });
 
+test('a large number stays one, and a BigInt becomes text', async () => {
+  assert.deepEqual((await run('return [2 ** 60, { id: 2n ** 64n }]')).result, [2 ** 60, { id: '18446744073709551616' }]);
+});
+
 test('failures and limits come back as errors', async () => {
   const message = async (...args) => (await run(...args)).error.message;
   assert.match(await message('await external_weather({ city: 1 })'), /Input validation failed for tool weather/);
