@@ -34,8 +34,9 @@ const tenants = new Sandbox<{ user: string }>({ tools: { who: (_, call) => call.
 await tenants.run('', { context: {} });
 export const any: Sandbox[] = [sandbox, tenants];
 
-const inner = { pay: ai.tool({ inputSchema, execute: ({ n }) => n }), pick: ai.tool({ inputSchema, outputSchema: z.number() }) };
+const inner = { pay: ai.tool({ inputSchema, contextSchema: z.object({ user: z.string() }), execute: ({ n }) => n }), pick: ai.tool({ inputSchema, outputSchema: z.number() }) };
 const tools = await codeMode(inner, { toolApproval: { pay: ({ n }) => (n > 1 ? 'user-approval' : undefined) } });
-await ai.generateText({ model: '', prompt: '', tools, toolApproval: { pick: 'denied' }, toolsContext: { run_script: { pay: 1 } } });
+await ai.generateText({ model: '', prompt: '', tools, toolApproval: { pick: 'denied' }, toolsContext: { run_script: { pay: { user: 'Ann' } } } });
+await ai.generateText({ model: '', prompt: '', tools });
 // @ts-expect-error The SDK would never see a call of `pay`.
 await ai.generateText({ model: '', prompt: '', tools, toolApproval: { pay: 'user-approval' } });

@@ -30,15 +30,18 @@ export interface CodeModeOutput {
   stateId?: string;
 }
 
+/** The context of a tool that runs scripts has one for each of their tools. */
+type Contexts<Tools> = { [Name in keyof Tools]?: Tools[Name] extends ai.Tool<any, any, infer Context> ? Context : never } | undefined;
+
 /** The tools that scripts call are not among these, so a setting of the SDK that names one does not compile. */
 export type CodeModeTools<Tools extends ai.ToolSet> = {
   [Name in keyof Tools as Tools[Name] extends { execute: Function } ? never : Name]: Tools[Name];
 } & {
-  run_script: ai.Tool<any, CodeModeOutput>;
+  run_script: ai.Tool<any, CodeModeOutput, Contexts<Tools>>;
   /** Is there only if the tools are many. */
   search_tools: ai.Tool<any, CodeModeOutput>;
   /** Is there only if a call can need an approval. */
-  resume_script: ai.Tool<approval.ResumeRequest, CodeModeOutput>;
+  resume_script: ai.Tool<approval.ResumeRequest, CodeModeOutput, Contexts<Tools>>;
 };
 
 /** Turns tools into those of code mode. A tool that has no `execute` is passed on as it is. */
