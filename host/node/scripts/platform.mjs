@@ -16,4 +16,4 @@ mkdirSync(folder);
 writeFileSync(`${folder}/package.json`, JSON.stringify(manifest, null, 2));
 copyFileSync(process.argv[2], `${folder}/fuelcell.node`);
 for (const file of ['LICENSE-MIT', 'LICENSE-APACHE']) copyFileSync(`../../${file}`, `${folder}/${file}`);
-copyFileSync('../runtime/guest/NOTICES.txt', `${folder}/NOTICES.txt`);
+copyFileSync('../runtime/guest/NOTICES.txt', `${folder}/NOTICES-guest.txt`);
