@@ -88,8 +88,15 @@ impl Toolbox {
         canned: Option<Tools>,
         cancel: &CancellationToken,
     ) -> Result<Option<Tools>, Box<RunError>> {
-        let tools = cancel.run_until_cancelled(self.tools(run, canned)).await.flatten();
-        sandbox.check_globs(tools.as_ref(), &self.trusted).map(|()| tools)
+        let checked = async |run| {
+            let tools = cancel.run_until_cancelled(self.tools(run, canned.clone())).await.flatten();
+            sandbox.check_globs(tools.as_ref(), &self.trusted).map(|()| tools)
+        };
+        match checked(run).await {
+            // A glob that looks misspelt may be meant for a server that the run did not wait for.
+            Err(_) if run.is_some() => checked(None).await,
+            tools => tools,
+        }
     }
 
     pub fn equip(&self, run: Run, tools: Option<Tools>) -> Run {

@@ -81,12 +81,12 @@ impl GlobCheck {
         for (kind, list) in lists {
             for glob in list.iter().filter(|glob| !names.iter().any(|name| glob.matches(name))) {
                 let glob = String::from(glob.clone());
-                let namespace =
-                    glob.split_once(':').map(|(namespace, _)| Glob::from(namespace.to_owned()));
-                let is_early = |it: &Glob| tools.expected().any(|namespace| it.matches(namespace));
-                if namespace.as_ref().is_some_and(is_early) {
+                let namespace = glob.split_once(':').map(|(namespace, _)| namespace);
+                if tools.expected().any(|it| Some(it) == namespace) {
                     continue;
                 }
+                let may_cover =
+                    |it| namespace.is_none_or(|own| Glob::from(own.to_owned()).matches(it));
                 let message = format!("the {kind} glob `{glob}` matches no tool");
                 let pairs =
                     parts(&glob).flat_map(|part| names.iter().map(move |name| (part, name)));
@@ -96,8 +96,8 @@ impl GlobCheck {
                     Some(help) if matches!(kind, "block" | "ask") => {
                         return Err(RunError::invalid_request(message).help(help).into());
                     }
-                    // With no namespace of its own, it may match a tool that is still to come.
-                    None if namespace.is_none() && tools.expected().next().is_some() => {}
+                    // It may match a tool that is still to come.
+                    None if tools.expected().any(may_cover) => {}
                     _ if !checked.warned.insert(message.clone()) => {}
                     Some(help) => tracing::warn!("{message}: {help}"),
                     None => tracing::warn!("{message}"),
