@@ -229,6 +229,7 @@ fn a_wrapped_result_is_not_taken_for_its_value() {
         "const [vip, n] = await Promise.all([tools.vip(), tools.count()]); if (n.result && vip) return 1",
         "return (await tools.vip()) === true",
         "return (await tools.count()) > 5",
+        "return Boolean(await tools.vip())",
     ] {
         let report = sandbox.run(script).blocking();
         assert_eq!(report.error.expect(script).issues[0].code, "WRAPPED_RESULT", "{script}");

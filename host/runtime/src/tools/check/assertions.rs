@@ -53,6 +53,19 @@ impl Assertions {
         self.choices > 0
     }
 
+    /// Whether they have an `enum` that lists no value of this kind.
+    pub fn lists_no(&self, kind: Kind) -> bool {
+        let is_of_kind = |value: &Value| match value {
+            Value::Null => kind == Kind::Null,
+            Value::Bool(_) => kind == Kind::Boolean,
+            Value::Number(_) => kind == Kind::Number,
+            Value::String(_) => kind == Kind::String,
+            Value::Array(_) => kind == Kind::Array,
+            Value::Object(_) => kind == Kind::Object,
+        };
+        self.keywords["enum"].as_array().is_some_and(|it| !it.iter().any(is_of_kind))
+    }
+
     /// `None` if it cannot be told.
     pub fn allow(
         &self,
@@ -66,6 +79,7 @@ impl Assertions {
             return Ok((self.choices == 0).then_some(true));
         } else if node.size() as usize > self.choices {
             // It is larger than all the choices together, and too large to make a `Value` of.
+            meter.spend(self.choices / 8)?;
             return Ok(Some(false));
         } else {
             meter.spend(node.size() as usize)?;

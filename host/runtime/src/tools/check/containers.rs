@@ -48,8 +48,8 @@ impl Judge<'_> {
                 continue;
             }
             // A tool that has a default for a key can do without it, whatever its schema says.
-            let property = rules.declared[name].rules.map(|it| &self.graph.rules[it]);
-            match self.is_lenient && property.is_some_and(|it| it.has_default) {
+            let property = rules.declared[name].rules;
+            match self.is_lenient && property.is_some_and(|it| self.graph.has_default(it)) {
                 true => outcome.doubt(MAY_BE_SLOPPY),
                 false => outcome.fail(node, id, FaultKind::Missing(index)),
             }

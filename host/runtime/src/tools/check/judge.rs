@@ -145,6 +145,14 @@ impl<'j> Judge<'j> {
                     outcome.doubt(MAY_BE_SLOPPY)
                 }
                 Some(true) => {}
+                // An `enum` at odds with its type is a slip, as on an array in place of its items.
+                Some(false)
+                    if self.is_lenient
+                        && rules.types.is_some()
+                        && assertions.lists_no(node.kind()) =>
+                {
+                    outcome.doubt(MAY_BE_SLOPPY)
+                }
                 Some(false) => outcome.fail(node, id, FaultKind::Assertion),
                 None => {
                     outcome.doubt("a value is out of range, or its part of the schema is faulty")
@@ -167,8 +175,15 @@ impl<'j> Judge<'j> {
         outcome: &mut Outcome,
     ) -> Result<Option<bool>, Stop> {
         self.meter.read(node.text())?;
-        // Dialects differ on what `\w` matches beyond ASCII, and on `$` before a last line feed.
-        let is_plain = |text: &str| text.is_ascii() && !text.ends_with('\n');
+        // Dialects differ on what `\w` matches beyond ASCII, on `$` before a last line feed, on
+        // `[[:alpha:]]`, and on whether slashes are part of a pattern.
+        let source = self.graph.patterns.source(pattern);
+        let is_plain = |text: &str| {
+            text.is_ascii()
+                && !text.ends_with('\n')
+                && !source.contains("[[:")
+                && !source.starts_with("/^")
+        };
         let is_match = match node.string().filter(|text| !self.is_lenient || is_plain(text)) {
             Some(text) => self.graph.patterns.is_match(pattern, &text, self.meter)?,
             None => None,

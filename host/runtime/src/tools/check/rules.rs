@@ -18,6 +18,15 @@ pub struct Graph {
 impl Graph {
     pub const ROOT: Id = 0;
 
+    /// Whether a subschema gives a default, itself or in a branch or the target of its reference.
+    pub fn has_default(&self, id: Id) -> bool {
+        let Rules { all_of, any_of, one_of, .. } = &self.rules[id];
+        [&[id][..], all_of, any_of, one_of]
+            .into_iter()
+            .flatten()
+            .any(|&it| self.rules[it].has_default)
+    }
+
     /// Whether the root or a branch of it has the type `null`, as that of `()` or an `Option` does.
     pub fn names_null(&self) -> bool {
         let root = &self.rules[Self::ROOT];

@@ -65,6 +65,9 @@ impl Wrapped {
             AstKind::StaticMemberExpression(it) if it.property.name == "_content" => return,
             AstKind::StaticMemberExpression(_) => Misuse::Possible,
             AstKind::VariableDeclarator(it) if it.id.is_binding_identifier() => return,
+            AstKind::CallExpression(call) if call.callee.is_specific_id("Boolean") => {
+                tested(Misuse::Certain)
+            }
             AstKind::CallExpression(call) if only_reads(call, cx) => return,
             _ => {
                 self.escapes = true;
