@@ -50,8 +50,12 @@ test('a failure over HTTP is an error only if the server says so in JSON-RPC, or
   const { run } = await serve(t, { events: { url: `${origin}/events` }, plain: { url: `${origin}/plain` } });
   const error = '{"code":-32602,"message":"no such row"}';
   for (const [server, args, outcome, message] of [
-    ['plain', { error, status: 400 }, 'error', /^no such row$/],
-    ['plain', { error, status: 500 }, 'error', /^no such row$/],
+    ['plain', { error, status: 400 }, 'error', /^no such row \(JSON-RPC error -32602\)$/],
+    ['plain', { error, status: 500 }, 'error', /^no such row /],
+    ['plain', { error, status: 504 }, 'unknown', /no such row/],
+    ['plain', { error, status: 500, id: null }, 'unknown', /no such row/],
+    ['plain', { error, status: 202 }, 'error', /^no such row /],
+    ['events', { error, event: 'error' }, 'error', /^no such row /],
     ['plain', { error, status: 403 }, 'error', /HTTP 403/],
     ['plain', { error, status: 429 }, 'error', /HTTP 429/],
     ['plain', { result: '{"content":[]}', status: 502 }, 'unknown', /HTTP 502/],

@@ -39,10 +39,19 @@ for (const path of ['/pages', '/go']) {
   });
 }
 
-test("a resource is read by a tool that gives way to the server's own", async t => {
-  const { value } = await modern(t, '/');
-  assert.deepEqual(await value(`await tools.s.mcp_read_resource({ uri: 'a:2' })`), [{ uri: 'a:2', text: 'a:2' }]);
-  assert.equal(await value('tools.s.read_resource.name'), 's:read-resource');
+test('a resource is read, whatever form it comes in', async t => {
+  const { value, run } = await modern(t, '/');
+  const read = uri => `await tools.s.read_resource({ uri: '${uri}' })`;
+  assert.deepEqual(await value(read('a:2')), [{ uri: 'a:2', text: 'a:2' }]);
+  assert.deepEqual(await value(read('bare')), [{ text: 'kept' }]);
+  assert.match((await run(read('noted'))).warnings.join(), /stale/);
+  assert.equal((await run(read('failed'))).error.message, 'denied');
+});
+
+test("a tool for resources gives way to the server's own, and templates are listed without resources", async t => {
+  const { value } = await modern(t, '/own');
+  assert.deepEqual(await value('await tools.s.list_resources()'), { resources: [], resourceTemplates: [{ uriTemplate: 'a:{n}' }] });
+  assert.deepEqual(await value('Object.values(tools.s).map(it => it.name).filter(it => it.includes("read"))'), ['s:read-resource']);
 });
 
 test('a call is sent again with the state or the roots that the server asks for', async t => {

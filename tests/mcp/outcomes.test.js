@@ -1,11 +1,11 @@
 // What a call's outcome and the warnings say when a server stops, restarts or cannot be reached.
 import assert from 'node:assert/strict';
-import { spawnSync } from 'node:child_process';
+import { spawn, spawnSync } from 'node:child_process';
 import { once } from 'node:events';
-import { existsSync, readFileSync } from 'node:fs';
+import { existsSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { test } from 'node:test';
-import { FUELCELL, cli, configure, echo, folder, listen, serve, unruly, until } from './harness.js';
+import { CLIENT_INFO, FUELCELL, cli, configure, echo, folder, listen, serve, unruly, until } from './harness.js';
 
 const COUNT = '(await tools.shop.count()).count';
 const RESTARTED = /`(shop|unruly|echo)` was restarted/;
@@ -58,6 +58,14 @@ test('a server keeps its session through failures', async t => {
   assert.deepEqual([value, warnings], [2, undefined]);
 });
 
+test("a tool's failure that speaks of a session is not sent again, and ends no session", async t => {
+  const { run, LOG } = await shop(t);
+  const { value, warnings } = await run(`await tools.shop.count();
+    for (const failWith of [400, 403, 500]) await tools.shop.charge({ failWith }).catch(() => {});
+    ${COUNT}`);
+  assert.deepEqual([value, warnings, readFileSync(LOG, 'utf8')], [2, undefined, 'charged\n'.repeat(3)]);
+});
+
 test('a run is warned of a restart under it, and of one by a resume', async t => {
   const { run } = await serve(t, { unruly: { ...unruly, env: { LOG: join(folder(t), 'log') } } });
   assert.match((await run('await tools.unruly.die().catch(() => {}); await tools.unruly.pid()')).warnings.join(), RESTARTED);
@@ -97,6 +105,15 @@ test('a server that never answers holds up no run that does not call it', async 
   assert.equal(ran.stderr + batch.stderr + session.stderr, '');
 });
 
+test('a glob is judged misspelt only once the slower servers have their tools', t => {
+  const late = { command: 'sh', args: ['-c', 'sleep 1; exec "$@"', 'sh', ...Object.values(echo).flat()] };
+  const tools = join(folder(t), 'tools.json');
+  writeFileSync(tools, '{"near:writes": [{"result": 1}]}');
+  const run = glob => cli('run', '-e', '1', '--block', glob, '--tools', tools, '--mcp', configure(t, { late }));
+  assert.equal(run('*:write').stdout, '1\n');
+  assert.match(run('*:wirtes').stderr, /write `\*:writes`/);
+});
+
 test('a child has time to finish once its input is closed', t => {
   const saved = join(folder(t), 'saved');
   const slow = { command: 'sh', args: ['-c', `"$@"; sleep 1; touch ${saved}`, 'sh', echo.command, ...echo.args] };
@@ -113,4 +130,19 @@ test('a failure of TLS is named', async t => {
 test("a lone surrogate in a client's script gets a reply", async t => {
   const { value } = await serve(t, {});
   assert.equal(await value('"cut \ud83d"'), 'cut \ufffd');
+});
+
+test('each request of a batch gets its reply, and so does one whose id is a fraction', async t => {
+  const child = spawn(FUELCELL, ['mcp', '--mcp', configure(t, {})]);
+  t.after(() => child.kill());
+  let output = '';
+  child.stdout.on('data', text => (output += text));
+  const params = { protocolVersion: '2025-03-26', capabilities: {}, clientInfo: CLIENT_INFO };
+  const ping = id => ({ jsonrpc: '2.0', id, method: 'ping' });
+  for (const message of [{ ...ping(1), method: 'initialize', params }, [ping(2), ping(3)], ping(4.5)]) {
+    child.stdin.write(`${JSON.stringify(message)}\n`);
+  }
+  await until(() => output.split('\n').length > 4);
+  const replies = output.trim().split('\n').map(line => JSON.parse(line));
+  assert.deepEqual(replies.map(({ id, error }) => error?.code ?? id).sort(), [-32600, 1, 2, 3]);
 });

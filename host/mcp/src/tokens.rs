@@ -30,6 +30,13 @@ pub(crate) fn members(json: &str) -> impl Iterator<Item = (&str, &str)> {
 
 /// The well-formed value that `text` starts with.
 pub(crate) fn first_value(text: &str) -> Option<&str> {
+    // Most values are keys and short words, which end before the parser would be set up.
+    if let [b'"', rest @ ..] = text.as_bytes()
+        && let Some(end) = rest.iter().take(32).position(|it| matches!(it, b'"' | b'\\' | ..b' '))
+        && rest[end] == b'"'
+    {
+        return Some(&text[..end + 2]);
+    }
     <&RawValue>::deserialize(&mut serde_json::Deserializer::from_str(text)).ok().map(RawValue::get)
 }
 

@@ -1,10 +1,11 @@
 // A server of protocol 2026-07-28 over HTTP. Its path sets how it lists: /ttl/N with that ttlMs,
 // /announce with a subscription, /pages with an empty cursor in the middle, and /go with one at the
-// end. It prints its port.
+// end. At /own it has a tool for resources itself. It prints its port.
 import { createServer } from 'node:http';
 import { json } from 'node:stream/consumers';
 
-const names = ['grow', 'lists', 'drop', 'slow', 'roots', 'read-resource'];
+const names = ['grow', 'lists', 'drop', 'slow', 'roots'];
+const odd = { bare: { text: 'kept' }, noted: { contents: [], warning: 'stale' }, failed: { isError: true, content: 'denied' } };
 let lists = 0;
 let listener;
 
@@ -28,9 +29,10 @@ const http = createServer(async (request, response) => {
   };
   const results = {
     'server/discover': () => ({ supportedVersions: ['2026-07-28'], capabilities: { tools: { listChanged: mode === 'announce' }, resources: {} } }),
-    'tools/list': () => (lists++, paged('tools', names.map(name => ({ name, annotations: { readOnlyHint: true } })))),
-    'resources/list': () => paged('resources', [{ uri: 'a:1' }, { uri: 'a:2' }]),
-    'resources/read': () => ({ contents: [{ uri: params.uri, text: request.headers['mcp-name'] }] }),
+    'tools/list': () => (lists++, paged('tools', names.concat(mode === 'own' ? 'read-resource' : []).map(name => ({ name, annotations: { readOnlyHint: true } })))),
+    'resources/list': () => (mode === 'own' ? undefined : paged('resources', [{ uri: 'a:1' }, { uri: 'a:2' }])),
+    'resources/templates/list': () => (mode === 'own' ? { resourceTemplates: [{ uriTemplate: 'a:{n}' }] } : undefined),
+    'resources/read': () => odd[params.uri] ?? ({ contents: [{ uri: params.uri, text: request.headers['mcp-name'] }] }),
     grow: () => (names.push(`new${names.length}`), listener?.announce(), value(names.at(-1))),
     lists: () => value({ lists, isHeard: Boolean(listener) }),
     drop: () => (listener.response.destroy(), (listener = undefined), value({})),

@@ -37,6 +37,10 @@ const http = createServer(async (request, response) => {
   const id = request.headers['mcp-session-id'];
   const body = request.method === 'POST' ? await json(request) : undefined;
   if (body && outages > 0) return outages--, response.writeHead(503).end();
+  if (body?.params?.arguments?.failWith) {
+    appendFileSync(LOG, 'charged\n');
+    return response.writeHead(body.params.arguments.failWith).end('The checkout session has expired');
+  }
   const transport = id ? sessions.get(id) : await open();
   if (transport) return transport.handleRequest(request, response, body);
   const error = { code: -32000, message: 'Bad Request: No valid session ID provided' };

@@ -1,4 +1,4 @@
-// A server over HTTP whose one tool replies with the text and status that it is given: as a stream
+// A server over HTTP whose one tool replies with the text, status and id that it is given: as a stream
 // of events at /events, and as plain JSON elsewhere. It prints its port.
 import { createServer } from 'node:http';
 import { json } from 'node:stream/consumers';
@@ -14,10 +14,10 @@ const http = createServer(async (request, response) => {
   const { id, method, params } = await json(request);
   if (id === undefined) return response.writeHead(202).end();
   if (!results[method]) return response.writeHead(400).end();
-  const { error, status = 200, padding = 0 } = params?.arguments ?? {};
+  const { error, status = 200, padding = 0, event = 'message', id: echoed = id } = params?.arguments ?? {};
   const answer = error ? `"error":${error}` : `"result":${results[method](params)}`;
-  const reply = `{"jsonrpc":"2.0","id":${JSON.stringify(id)},${answer}${' '.repeat(padding)}}`;
-  const [type, body] = request.url === '/events' ? ['text/event-stream', `data: ${reply}\n\n`] : ['application/json', reply];
+  const reply = `{"jsonrpc":"2.0","id":${JSON.stringify(echoed)},${answer}${' '.repeat(padding)}}`;
+  const [type, body] = request.url === '/events' ? ['text/event-stream', `event: ${event}\ndata: ${reply}\n\n`] : ['application/json', reply];
   response.writeHead(status, { 'Content-Type': type }).end(body);
 });
 http.listen(0, '127.0.0.1', () => console.log(http.address().port));

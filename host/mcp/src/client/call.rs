@@ -66,7 +66,7 @@ impl Link {
             let parts = Parts::of(&result);
             match tool.action {
                 _ if parts.needs_input() => added = Some(self.input_for(&result)?),
-                Action::ReadResource => return Ok(parts.into_contents()),
+                Action::ReadResource => return parts.into_contents(),
                 _ => return parts.into_answer(tool.declared),
             }
             tokio::time::sleep(wait).await;
@@ -113,18 +113,20 @@ impl Link {
             Ok(all)
         };
         let (resources, templates) = tokio::join!(read(List::Resources), read(List::Templates));
-        // Many servers have no templates, and answer that request with an error.
-        let (templates, aside) = match templates {
-            Err(Fault::Error(said)) => {
-                let is_news = !said.message.to_lowercase().contains("method");
-                (
-                    String::new(),
-                    is_news.then(|| format!("its templates cannot be listed: {}", said.message)),
-                )
-            }
-            templates => (templates?, None),
+        // Many servers have only one of the two, and answer the other request with an error.
+        let lack = |what, Said { message, .. }| {
+            let is_news = !message.to_lowercase().contains("method");
+            is_news.then(|| format!("its {what} cannot be listed: {message}"))
         };
-        let resources = resources?;
+        let (resources, templates, aside) = match (resources, templates) {
+            (Ok(resources), Err(Fault::Error(said))) => {
+                (resources, String::new(), lack("templates", said))
+            }
+            (Err(Fault::Error(said)), Ok(templates)) if !templates.is_empty() => {
+                (String::new(), templates, lack("resources", said))
+            }
+            (resources, templates) => (resources?, templates?, None),
+        };
         let value = format!(r#"{{"resources":[{resources}],"resourceTemplates":[{templates}]}}"#);
         Ok(Answer { value: value.try_into().expect("its parts were read as JSON"), aside })
     }

@@ -7,7 +7,7 @@ use std::borrow::Cow;
 
 use fuelcell::Json;
 
-use crate::tokens::{container, fields, keys};
+use crate::tokens::{container, fields, items, keys};
 
 /// For a script that is misled by a tool with no schema.
 pub(super) const LIST_HELP: &str = "some servers send one block for each item, so that no item \
@@ -40,14 +40,9 @@ impl Declared {
         let Some(schema) = schema else { return Self::default() };
         let properties = fields(schema, ["properties"])[0].filter(|it| keys(it).count() == 1);
         let wrapped = properties.and_then(|it| fields(it, ["result"])[0]);
-        let item = |schema| match fields(schema, ["type"]) {
-            [Some(r#""string""#)] => Item::Text,
-            [Some(r#""array""#)] => Item::List,
-            _ => Item::Other,
-        };
-        let schema = wrapped.unwrap_or(schema);
-        let kind = match item(schema) {
-            Item::List => Kind::List(item(fields(schema, ["items"])[0].unwrap_or_default())),
+        let schema = without_null(wrapped.unwrap_or(schema));
+        let kind = match Item::of(schema) {
+            Item::List => Kind::List(Item::of(fields(schema, ["items"])[0].unwrap_or_default())),
             other => Kind::One(other),
         };
         Self { kind: Some(kind), is_wrapped: wrapped.is_some() }
@@ -84,7 +79,24 @@ impl Declared {
     }
 }
 
+/// Python declares an optional value as a union with `null`.
+fn without_null(schema: &str) -> &str {
+    let branches = items(fields(schema, ["anyOf"])[0].unwrap_or_default());
+    let mut others = branches.filter(|it| fields(it, ["type"]) != [Some(r#""null""#)]);
+    others.next().filter(|_| others.next().is_none()).unwrap_or(schema)
+}
+
 impl Item {
+    fn of(schema: &str) -> Self {
+        let kind = fields(without_null(schema), ["type"])[0].unwrap_or_default();
+        let mut kinds = items(kind).filter(|&it| it != r#""null""#);
+        match kinds.next().filter(|_| kinds.next().is_none()).unwrap_or(kind) {
+            r#""string""# => Self::Text,
+            r#""array""# => Self::List,
+            _ => Self::Other,
+        }
+    }
+
     fn read(self, text: &str) -> Json {
         let parsed = (self != Self::Text).then(|| text.parse().ok()).flatten();
         parsed.unwrap_or_else(|| Json::new(text).expect("it is text"))

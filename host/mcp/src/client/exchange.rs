@@ -6,7 +6,8 @@ use std::sync::{Arc, Mutex, MutexGuard, Weak};
 use fuelcell::Json;
 use rmcp::model::{ErrorCode, RequestId};
 
-use crate::tokens::{fields, string};
+use super::values::rpc_error;
+use crate::tokens::fields;
 
 /// The most that rmcp is given to parse, as of a handshake. Every reply has this much room.
 pub(super) const SMALL_BYTES: usize = 1 << 20;
@@ -92,17 +93,6 @@ impl Fault {
     }
 }
 
-impl Said {
-    /// Reads a JSON-RPC error, which may be a bare string or lack its message.
-    pub fn of(error: &str) -> Self {
-        let [message, data] = fields(error, ["message", "data"]);
-        Self {
-            message: string(message.unwrap_or(error)).unwrap_or(error.into()).into(),
-            data: data.and_then(|data| data.parse().ok()),
-        }
-    }
-}
-
 pub(super) fn error_code(error: &str) -> ErrorCode {
     let code = fields(error, ["code"])[0].and_then(|code| code.parse().ok());
     code.map_or(ErrorCode::INTERNAL_ERROR, ErrorCode)
@@ -165,7 +155,7 @@ impl Waiting {
                 (*progress, suspects) = (Progress::Suspect, suspects + 1);
             }
         }
-        self.orphans.extend((suspects > self.orphans.len()).then(|| Said::of(error)));
+        self.orphans.extend((suspects > self.orphans.len()).then(|| rpc_error(error, None)));
     }
 
     /// Answers the suspects once there is an error for each, and gives their ids. Which error is

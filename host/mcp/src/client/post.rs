@@ -4,19 +4,23 @@ use std::future::ready;
 use std::io;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
+use std::time::Duration;
 
 use futures_util::{StreamExt, TryStreamExt, stream};
 use reqwest::header::{ACCEPT, CONTENT_TYPE};
 use reqwest::{RequestBuilder, Response, StatusCode};
-use rmcp::model::{ClientJsonRpcMessage, JsonRpcMessage, RequestId, ServerJsonRpcMessage};
+use rmcp::model::{
+    ClientJsonRpcMessage, JsonRpcMessage, JsonRpcRequest, RequestId, ServerJsonRpcMessage,
+};
 use rmcp::transport::common::client_side_sse::BoxedSseResponse;
 use rmcp::transport::common::http_header::{
     EVENT_STREAM_MIME_TYPE, HEADER_SESSION_ID, JSON_MIME_TYPE,
 };
 use rmcp::transport::streamable_http_client::StreamableHttpPostResponse as Reply;
+use serde_json::json;
 use sse_stream::{Sse, SseStream};
+use tokio::time::timeout;
 
-use super::exchange::error_code;
 use super::http::Error;
 use super::wire::{Wire, causes, describe, reply_id};
 use crate::lines::{Line, mended};
@@ -26,6 +30,7 @@ use crate::tokens::fields;
 const MAX_FAILURE_BYTES: usize = 1 << 20;
 /// A longer failure is a gateway's page, whose words mean nothing.
 const MAX_VERDICT_BYTES: usize = 1 << 10;
+const PING_PATIENCE: Duration = Duration::from_secs(5);
 
 /// Tells the wire of a request that never ran, and of a session that is gone.
 pub(super) async fn send<F: Future<Output = Result<Response, Error>>>(
@@ -33,7 +38,7 @@ pub(super) async fn send<F: Future<Output = Result<Response, Error>>>(
     request: RequestBuilder,
     message: &ClientJsonRpcMessage,
     session: Option<&str>,
-    send: impl FnOnce(RequestBuilder) -> F,
+    send: impl Fn(RequestBuilder) -> F,
 ) -> Result<Reply, Error> {
     let _share = wire.unanswered.answer(message);
     let outgoing = wire.write(message).ok_or(io::Error::from(io::ErrorKind::Interrupted))?;
@@ -41,27 +46,26 @@ pub(super) async fn send<F: Future<Output = Result<Response, Error>>>(
     let request = request.header(ACCEPT, format!("{EVENT_STREAM_MIME_TYPE}, {JSON_MIME_TYPE}"));
     let request = session.iter().fold(request, |it, &id| it.header(HEADER_SESSION_ID, id));
     wire.has_session.set(session.is_some());
-    let response =
-        match send(request.header(CONTENT_TYPE, JSON_MIME_TYPE).body(outgoing.text)).await {
-            Err(Error::Client(error)) if error.is_connect() => {
-                wire.unsend(message);
-                // A refusal shows that the server has stopped. A network's fault leaves its session.
-                let kinds =
-                    causes(&error).filter_map(|it| Some(it.downcast_ref::<io::Error>()?.kind()));
-                if kinds.last() == Some(io::ErrorKind::ConnectionRefused) {
-                    wire.is_lost.set(true);
-                }
-                return Err(failure(format!("it cannot be reached: {}", describe(&error))));
+    let request = request.header(CONTENT_TYPE, JSON_MIME_TYPE);
+    let probe = session.and_then(|_| request.try_clone());
+    let response = match send(request.body(outgoing.text)).await {
+        Err(Error::Client(error)) if error.is_connect() => {
+            wire.unsend(message);
+            // A refusal shows that the server has stopped. A network's fault leaves its session.
+            let kinds =
+                causes(&error).filter_map(|it| Some(it.downcast_ref::<io::Error>()?.kind()));
+            if kinds.last() == Some(io::ErrorKind::ConnectionRefused) {
+                wire.is_lost.set(true);
             }
-            Err(Error::Client(error)) => return Err(broken(error)),
-            response => response?,
-        };
+            return Err(failure(format!("it cannot be reached: {}", describe(&error))));
+        }
+        Err(Error::Client(error)) => return Err(broken(error)),
+        response => response?,
+    };
     let status = response.status();
-    let id = match (status, message) {
-        (StatusCode::ACCEPTED | StatusCode::NO_CONTENT, _) => return Ok(Reply::Accepted),
-        (_, JsonRpcMessage::Request(request)) => &request.id,
-        // rmcp would keep a stream open for each such message, or give the server up for a failure.
-        _ => return Ok(Reply::Accepted),
+    // rmcp would keep a stream open for each other message, or give the server up for a failure.
+    let JsonRpcMessage::Request(JsonRpcRequest { id, .. }) = message else {
+        return Ok(Reply::Accepted);
     };
     let header = |name: &str| Some(response.headers().get(name)?.to_str().ok()?.to_owned());
     let (new_session, content_type) = (header(HEADER_SESSION_ID), header(CONTENT_TYPE.as_str()));
@@ -81,13 +85,29 @@ pub(super) async fn send<F: Future<Output = Result<Response, Error>>>(
     }
     let body = mended(body);
     if !status.is_success() {
-        judge(wire, message, id, status, &body, session.is_some())?;
+        // A tool's own failure may speak of a session too, but then a ping does not fail with it.
+        let mut is_forgotten = false;
+        if let Some(probe) = probe.filter(|_| blames_session(status, &body)) {
+            let ping = json!({ "jsonrpc": "2.0", "id": format!("ping-{id}"), "method": "ping" });
+            let answer = timeout(PING_PATIENCE, send(probe.body(ping.to_string()))).await;
+            is_forgotten = matches!(answer, Ok(Ok(answer)) if answer.status() == status);
+        }
+        judge(wire, message, id, status, &body, is_forgotten)?;
     }
     let mut replies = wire.read(Line::Whole(body), Some(id)).into_iter();
     match replies.find(|reply| answers(reply, id)) {
         Some(reply) => Ok(Reply::Json(reply, new_session)),
+        // The reply may come by the stream that answers no POST.
+        None if matches!(status.as_u16(), 202 | 204) => Ok(Reply::Accepted),
         None => Err(failure(format!("HTTP {status}: it gave no JSON-RPC reply"))),
     }
+}
+
+/// The protocol's answer to a forgotten session is 404, but many servers only say so in words.
+fn blames_session(status: StatusCode, body: &str) -> bool {
+    let words = if body.len() <= MAX_VERDICT_BYTES { body.to_lowercase() } else { String::new() };
+    status != StatusCode::TOO_MANY_REQUESTS
+        && (words.contains("session") || words.contains("not initialized"))
 }
 
 /// Passes a failure only if its body is the server's own error.
@@ -97,35 +117,28 @@ fn judge(
     id: &RequestId,
     status: StatusCode,
     body: &str,
-    has_session: bool,
+    is_forgotten: bool,
 ) -> Result<(), Error> {
     let [version, echoed, error] = fields(body, ["jsonrpc", "id", "error"]);
     let error = error.filter(|_| version.is_some());
     let names_request = error.is_some() && echoed.and_then(reply_id).as_ref() == Some(id);
-    // The protocol's answer to a forgotten session is 404, but many servers only say so in words.
-    let words = if body.len() <= MAX_VERDICT_BYTES { body.to_lowercase() } else { String::new() };
-    let is_of_transport =
-        !names_request || error.is_some_and(|it| matches!(error_code(it).0, -32001..=-32000));
-    let names_session = has_session
-        && is_of_transport
-        && status != StatusCode::TOO_MANY_REQUESTS
-        && (words.contains("session") || words.contains("not initialized"));
-    let is_lost = names_session || status == StatusCode::NOT_FOUND && !names_request;
+    let is_lost = is_forgotten || status == StatusCode::NOT_FOUND && !names_request;
     if is_lost {
         wire.is_lost.set(true);
     }
     let is_turned_away = is_lost || matches!(status.as_u16(), 401 | 403 | 429);
-    if error.is_some() && !is_turned_away {
+    // Someone gave up waiting, a gateway lost the server, or the server broke down on the way.
+    let is_in_doubt = matches!(status.as_u16(), 408 | 499 | 502 | 504)
+        || status.is_server_error() && !names_request;
+    if error.is_some() && !is_turned_away && !is_in_doubt {
         return Ok(());
     }
-    // These two say that someone gave up waiting.
-    if status.is_redirection() || status.is_client_error() && !matches!(status.as_u16(), 408 | 499)
-    {
+    if !is_in_doubt && !status.is_server_error() {
         wire.unsend(message);
     }
-    // Only a refusal explains itself: a gateway's failure is a page of HTML.
+    let is_page = body.trim_start().starts_with('<') || body.trim().is_empty();
     let reason =
-        if status.is_client_error() || is_lost { body } else { "it gave no JSON-RPC reply" };
+        if is_page && !status.is_client_error() { "it gave no JSON-RPC reply" } else { body };
     Err(failure(format!("HTTP {status}: {reason:.65535}")))
 }
 
@@ -197,9 +210,7 @@ pub(super) fn reread(
 ) -> BoxedSseResponse {
     let wire = Arc::clone(wire);
     let events = events.map_ok(move |mut event| {
-        let is_message = matches!(event.event.as_deref(), None | Some("" | "message"));
-        let line =
-            event.data.take().filter(|_| is_message).map(|data| Line::Whole(mended(data.into())));
+        let line = event.data.take().map(|data| Line::Whole(mended(data.into())));
         let messages = line.map(|line| wire.read(line, asked.as_ref())).unwrap_or_default();
         stream::iter(
             [event].into_iter().chain(messages.into_iter().map(|it| event_of(&it))).map(Ok),

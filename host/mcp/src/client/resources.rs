@@ -1,20 +1,12 @@
 //! The two tools by which a script lists and reads a server's resources.
 
-use std::collections::HashSet;
-
 use serde_json::json;
 
 use super::pages::{Action, Listed};
 
-/// Each gives way to a tool of the server's own that a script would spell in the same way.
-pub(super) fn tools(own: &[Listed]) -> [Listed; 2] {
-    let taken: HashSet<_> =
-        own.iter().map(|it| it.name.replace(['-', '.', '/', ' '], "_")).collect();
-    let name = |name: &str| {
-        let mut names =
-            std::iter::successors(Some(name.to_owned()), |it| Some(format!("mcp_{it}")));
-        names.find(|name| !taken.contains(name)).expect("the names have no end")
-    };
+/// Each gives way to a tool of the server's own that a script would spell in the same way. Under
+/// another name it would get round a rule that blocks that tool.
+pub(super) fn tools(own: &[Listed]) -> Vec<Listed> {
     let text = json!({ "type": "string" });
     let list = |key: &str, others: [&str; 2]| {
         let properties = json!({ key: text, others[0]: text, others[1]: text, "mimeType": text });
@@ -27,9 +19,9 @@ pub(super) fn tools(own: &[Listed]) -> [Listed; 2] {
         "required": ["resources", "resourceTemplates"],
     });
     let uri = json!({ "type": "object", "properties": { "uri": text }, "required": ["uri"] });
-    [
+    let tools = [
         Listed {
-            name: name("list_resources"),
+            name: "list_resources".into(),
             description: Some(
                 "Lists this server's resources, and the templates of further URIs".into(),
             ),
@@ -41,7 +33,7 @@ pub(super) fn tools(own: &[Listed]) -> [Listed; 2] {
             ..Listed::default()
         },
         Listed {
-            name: name("read_resource"),
+            name: "read_resource".into(),
             description: Some(
                 "Reads a resource of this server, such as a resource_link's. A blob is base64"
                     .into(),
@@ -53,5 +45,8 @@ pub(super) fn tools(own: &[Listed]) -> [Listed; 2] {
             is_idempotent: true,
             ..Listed::default()
         },
-    ]
+    ];
+    let is_taken =
+        |name: &str| own.iter().any(|it| it.name.replace(['-', '.', '/', ' '], "_") == name);
+    tools.into_iter().filter(|tool| !is_taken(&tool.name)).collect()
 }

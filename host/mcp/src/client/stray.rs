@@ -35,7 +35,9 @@ pub(super) fn objects(line: &str) -> impl Iterator<Item = Found<'_>> {
                 return Some(Found::Broken(outline));
             };
             rest = &from[object.len()..];
-            if !follows_words || is_for_us(object) {
+            // A log sets off what it quotes, and output that lacks its line end mostly does not.
+            let is_glued = before.ends_with(|c: char| !" \t=:'\"`([,<>".contains(c));
+            if !follows_words || is_glued && rest.trim().is_empty() || is_for_us(object) {
                 return Some(Found::Object(object));
             }
         }

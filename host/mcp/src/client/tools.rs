@@ -50,9 +50,10 @@ impl Upstream {
         tool: Arc<Listed>,
         call: Call,
     ) -> Result<Json, ToolError> {
-        let answer = self.call(&tool, &call);
-        let Some(limit) = self.definition.call_timeout else { return answer.await };
-        timeout(limit, answer).await.unwrap_or_else(|_| {
+        let Some(limit) = self.definition.call_timeout else {
+            return self.call(&tool, &call).await;
+        };
+        timeout(limit, self.call(&tool, &call)).await.unwrap_or_else(|_| {
             Err(ToolError::unknown(format!(
                 "the call passed its server's timeout of {limit:?}, and may have taken effect"
             )))

@@ -76,6 +76,17 @@ struct Reading {
     wait_until: Option<Instant>,
 }
 
+impl Reading {
+    fn new(patience: Duration) -> Self {
+        Self { done: CancellationToken::new(), patience, wait_until: None }
+    }
+
+    /// When a caller who starts to wait `now` gives up.
+    fn deadline(&mut self, now: Instant) -> Instant {
+        *self.wait_until.get_or_insert(now + self.patience)
+    }
+}
+
 struct Setback {
     reason: String,
     retry_at: Instant,
@@ -163,8 +174,7 @@ impl Upstream {
             let least = if state.setback.is_some() { Need::Calls } else { Need::Changes };
             let Some(reading) = state.reading.as_mut().filter(|_| need >= least) else { return };
             let is_first = reading.wait_until.is_none();
-            let wait_until = reading.wait_until.get_or_insert(Instant::now() + reading.patience);
-            (reading.done.clone(), *wait_until, is_first)
+            (reading.done.clone(), reading.deadline(Instant::now()), is_first)
         };
         if timeout_at(wait_until, done.cancelled()).await.is_err() && is_first {
             tracing::warn!("the MCP server `{}` is slow to list its tools", self.name);
@@ -172,8 +182,8 @@ impl Upstream {
     }
 
     fn read_list(self: &Arc<Self>, state: &mut State, patience: Duration) {
-        let (this, done) = (Arc::clone(self), CancellationToken::new());
-        state.reading = Some(Reading { done: done.clone(), patience, wait_until: None });
+        let this = Arc::clone(self);
+        let done = state.reading.insert(Reading::new(patience)).done.clone();
         tokio::spawn(async move {
             let _done = done.drop_guard();
             let list = this.with_link(|link| {
@@ -290,4 +300,12 @@ impl State {
         let known = self.link.as_ref().zip(self.listed);
         known.is_some_and(|(link, (at, freshness))| link.has_expired(at.elapsed(), freshness))
     }
+}
+
+#[test]
+fn a_slow_first_compile_does_not_use_up_the_wait_for_a_server() {
+    let mut reading = Reading::new(FIRST_PATIENCE);
+    let compiled = Instant::now() + 2 * FIRST_PATIENCE;
+    assert_eq!(reading.deadline(compiled), compiled + FIRST_PATIENCE);
+    assert_eq!(reading.deadline(compiled + FIRST_PATIENCE), compiled + FIRST_PATIENCE);
 }

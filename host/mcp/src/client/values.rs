@@ -11,6 +11,9 @@ use super::exchange::{Fault, Said};
 use crate::config::holds_mask;
 use crate::tokens::{container, fields, first_value, items, keys, members, string};
 
+/// A text block's text, and what is for a client's display.
+const TEXT_KEYS: &[&str] = &["type", "text", "mimeType", "annotations", "_meta"];
+
 /// A call's result.
 pub(super) struct Answer {
     pub value: Json,
@@ -103,18 +106,25 @@ impl<'a> Parts<'a> {
             None if is_bare && let Some(others) = others => {
                 return Ok(Answer { value: json(others), aside: None });
             }
-            None => (from_blocks(content, declared), None),
+            None => from_blocks(content, declared),
         };
         Ok(Answer { value, aside: unplaced.into_iter().chain(others).reduce(|a, b| a + " " + &b) })
     }
 
     /// What a script gets of a resource.
-    pub fn into_contents(self) -> Answer {
-        let others = self.others + "}";
-        let contents = fields(&others, ["contents"])[0].or(self.content).unwrap_or("[]");
+    pub fn into_contents(self) -> Result<Answer, Fault> {
+        if self.is_error {
+            return self.into_answer(Declared::default());
+        }
+        let others = Some(self.others).filter(|it| !it.is_empty()).map(|it| it + "}");
+        let others = others.as_deref().unwrap_or("[]");
+        let (contents, aside) = match fields(others, ["contents"])[0].or(self.content) {
+            Some(contents) => (contents, object(others_than(others, &["contents"]))),
+            None => (others, None),
+        };
         let list =
             if contents.starts_with('[') { contents.into() } else { format!("[{contents}]") };
-        Answer { value: json(list), aside: None }
+        Ok(Answer { value: json(list), aside })
     }
 }
 
@@ -152,10 +162,7 @@ fn joined_texts(content: &str) -> Option<String> {
 
 /// Its texts are the message, and all else is its data.
 fn error(content: &str, structured: Option<&str>, others: Option<String>) -> Said {
-    let data = match (structured, others) {
-        (Some(structured), Some(others)) => Some(with_member(structured, "_other", &others)),
-        (structured, others) => others.or(structured.map(Into::into)),
-    };
+    let data = with_others(structured, others);
     let data = match list(blocks(content).filter(|block| text_of(block).is_none())) {
         Some(blocks) => Some(with_member(data.as_deref().unwrap_or("{}"), "_content", &blocks)),
         None => data,
@@ -165,12 +172,49 @@ fn error(content: &str, structured: Option<&str>, others: Option<String>) -> Sai
     Said { message, data: data.map(json) }
 }
 
-fn from_blocks(content: &str, declared: Declared) -> Json {
+/// Reads a JSON-RPC error, and the result that some servers send beside it.
+pub(super) fn rpc_error(error: &str, result: Option<&str>) -> Said {
+    let [code, data] = fields(error, ["code", "data"]);
+    let code = code.map(|code| format!(" (JSON-RPC error {code})")).unwrap_or_default();
+    let others = others_than(error, &["code", "message", "data"]);
+    let others = object(others.chain(result.map(|result| (r#""result""#, result))));
+    Said {
+        message: rpc_message(error).into_owned() + &code,
+        data: with_others(data, others).map(json),
+    }
+}
+
+/// The error may be a bare string, or lack its message.
+pub(super) fn rpc_message(error: &str) -> Cow<'_, str> {
+    string(fields(error, ["message"])[0].unwrap_or(error)).unwrap_or(error.into())
+}
+
+/// Whether a member is there only because its server writes every field, set or not.
+pub(super) fn is_blank(json: &str) -> bool {
+    let is_zero = |json| ["null", "false", "0", r#""""#, "[]", "{}"].contains(&json);
+    is_zero(json) || json.starts_with('{') && members(json).all(|(_, value)| is_zero(value))
+}
+
+/// The members that say something, and have none of the `known` keys.
+fn others_than<'a>(json: &'a str, known: &[&str]) -> impl Iterator<Item = (&'a str, &'a str)> {
+    members(json).filter(|(key, value)| !known.contains(&key.trim_matches('"')) && !is_blank(value))
+}
+
+fn with_others(data: Option<&str>, others: Option<String>) -> Option<String> {
+    match (data, others) {
+        (Some(data), Some(others)) => Some(with_member(data, "_other", &others)),
+        (data, others) => others.or(data.map(Into::into)),
+    }
+}
+
+/// The value, and what it leaves out of the blocks.
+fn from_blocks(content: &str, declared: Declared) -> (Json, Option<String>) {
     if blocks(content).any(|block| text_of(block).is_none()) {
         let is_one_block = fields(content, ["type"]) != [None];
-        return json(if is_one_block { format!("[{content}]") } else { content.into() });
+        return (json(if is_one_block { format!("[{content}]") } else { content.into() }), None);
     }
-    declared.read(|| texts(content)).map_or_else(|| from_texts(content), json)
+    let value = declared.read(|| texts(content)).map_or_else(|| from_texts(content), json);
+    (value, object(blocks(content).flat_map(|block| others_than(block, TEXT_KEYS))))
 }
 
 fn from_texts(content: &str) -> Json {
@@ -226,6 +270,12 @@ fn with_lacking(structured: &str, content: &str, declared: Declared) -> (Json, O
 fn list<'a>(blocks: impl Iterator<Item = &'a str>) -> Option<String> {
     let mut list = blocks.fold("[".to_owned(), |list, block| list + block + ",");
     (list.pop() == Some(',')).then(|| list + "]")
+}
+
+/// An object of the members, if there are any.
+fn object<'a>(members: impl Iterator<Item = (&'a str, &'a str)>) -> Option<String> {
+    let mut object = members.fold("{".to_owned(), |all, (key, it)| all + key + ":" + it + ",");
+    (object.pop() == Some(',')).then(|| object + "}")
 }
 
 /// `object` with one more member. Any other value, or an object that has the key, moves to `value`.

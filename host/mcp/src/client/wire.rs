@@ -17,9 +17,10 @@ use rmcp::service::PeerRequestOptions;
 use rmcp::{ErrorData, Peer, RoleClient, ServiceError};
 use serde_json::json;
 
-use super::exchange::{Exchange, Fault, Outcome, Progress, SMALL_BYTES, Said, Waiting, error_code};
+use super::exchange::{Exchange, Fault, Outcome, Progress, SMALL_BYTES, Waiting, error_code};
 use super::hello::{self, Opening};
 use super::stray::{self, Found};
+use super::values::{is_blank, rpc_error, rpc_message};
 use crate::lines::Line;
 use crate::tokens::{count_values, fields, keys, string};
 use crate::unanswered::Unanswered;
@@ -220,23 +221,32 @@ impl Wire {
     fn read_object(&self, text: &str, asked: Option<&RequestId>) -> Option<ServerJsonRpcMessage> {
         const KEYS: [&str; 5] = ["jsonrpc", "id", "method", "result", "error"];
         let [version, id, method, result, error] = fields(text, KEYS);
+        let is_reply = result.or(error).is_some();
         // Without a version it may be a line of a log, which has other keys too.
-        if version.is_none() && (id.is_none() || !keys(text).all(|key| KEYS.contains(&&*key))) {
+        let is_bare = || keys(text).all(|key| KEYS.contains(&&*key)) && keys(text).count() > 1;
+        if version.is_none() && (id.is_none() || !is_bare()) {
             return None;
         }
-        match (method, id, error) {
-            (Some(method), Some(id), _) => self.read_request(id, method),
-            (Some(method), None, _) => self.read_notification(method, text),
-            (None, _, Some(error)) => {
-                self.read_error(id.and_then(reply_id).or(asked.cloned()), error)
+        if let Some(method) = method.filter(|_| !is_reply) {
+            return match id {
+                Some(id) => self.read_request(id, method),
+                None => self.read_notification(method, text),
+            };
+        }
+        let id = id.and_then(reply_id).or_else(|| asked.filter(|_| is_reply).cloned());
+        if let Some(error) = error.filter(|error| result.is_none() || !is_blank(error)) {
+            return self.read_error(id, error, result.filter(|result| !is_blank(result)));
+        }
+        let result = result.or_else(|| keys(text).any(|key| key == "result").then_some("null"));
+        match (id, result) {
+            (Some(id), Some(result)) => self.read_result(id, result, text),
+            (Some(id), None) => Some(self.ill_formed(id)),
+            // Some servers answer each notification, so only a tool's result counts.
+            (None, Some(result)) if fields(result, ["content"]) != [None] => {
+                let error = format!(r#"{{"message":"its reply has no id","data":{result}}}"#);
+                self.read_error(None, &error, None)
             }
-            (None, _, None) => {
-                let id = id.and_then(reply_id)?;
-                match result.or_else(|| keys(text).any(|key| key == "result").then_some("null")) {
-                    Some(result) => self.read_result(id, result, text),
-                    None => Some(self.ill_formed(id)),
-                }
-            }
+            (None, _) => None,
         }
     }
 
@@ -280,18 +290,23 @@ impl Wire {
         Some(wake(id))
     }
 
-    fn read_error(&self, id: Option<RequestId>, error: &str) -> Option<ServerJsonRpcMessage> {
+    fn read_error(
+        &self,
+        id: Option<RequestId>,
+        error: &str,
+        result: Option<&str>,
+    ) -> Option<ServerJsonRpcMessage> {
         let Some(id) = id.or_else(|| Some(self.opening().as_ref()?.0.clone())) else {
             self.waiting().add_orphan(error);
             return None;
         };
-        let said = Said::of(error);
         if let Some(exchange) = self.exchange(&id) {
-            exchange.answer(Err(Fault::Error(said)));
+            exchange.answer(Err(Fault::Error(rpc_error(error, result))));
             return Some(wake(id));
         }
-        let message = fuelcell::clip(&said.message, MAX_ERROR_BYTES).into_owned();
-        let data = said.data.filter(|data| is_small(data.text())).and_then(|data| data.to().ok());
+        let message = fuelcell::clip(&rpc_message(error), MAX_ERROR_BYTES).into_owned();
+        let data = fields(error, ["data"])[0].filter(|data| is_small(data));
+        let data = data.and_then(|data| serde_json::from_str(data).ok());
         Some(JsonRpcMessage::error(ErrorData::new(error_code(error), message, data), Some(id)))
     }
 
@@ -343,7 +358,10 @@ fn with_params(request: &str, exchange: &Exchange) -> String {
     for (key, value) in &exchange.params {
         text.extend(["\"", key, "\":"]);
         // In JSON a line break occurs only between tokens.
-        text.extend(value.text().split(['\n', '\r']));
+        match memchr::memchr2(b'\n', b'\r', value.text().as_bytes()) {
+            Some(_) => text.extend(value.text().split(['\n', '\r'])),
+            None => text.push_str(value.text()),
+        }
         text.push(',');
     }
     text + tail

@@ -16,7 +16,7 @@ use rmcp::{ErrorData, RoleServer};
 use tokio::io::{AsyncRead, AsyncWrite, Empty};
 
 use crate::lines::{Line, Lines, Outline};
-use crate::tokens::{count_values, fields};
+use crate::tokens::{count_values, fields, items};
 use crate::unanswered::Unanswered;
 
 const MAX_MESSAGE_BYTES: usize = 16 << 20;
@@ -29,6 +29,8 @@ const TASK_BYTES: usize = 16 << 10;
 
 pub(super) struct ClientPipes<R, W: AsyncWrite> {
     lines: Lines<R>,
+    /// What is left of a batch, whose requests are each answered as if they had come alone.
+    batch: std::vec::IntoIter<String>,
     writer: AsyncRwTransport<RoleServer, Empty, W>,
     unanswered: Unanswered,
     /// An error of our own that is being written. Nothing is read meanwhile.
@@ -41,6 +43,7 @@ impl<R: AsyncRead + Unpin, W: AsyncWrite + Send + Unpin + 'static> ClientPipes<R
     pub fn new(reader: R, writer: W, ended: CancellationToken) -> Self {
         Self {
             lines: Lines::new(reader),
+            batch: Default::default(),
             writer: AsyncRwTransport::new(tokio::io::empty(), writer),
             unanswered: Unanswered::new(MAX_OPEN_BYTES),
             refusal: None,
@@ -57,6 +60,10 @@ impl<R: AsyncRead + Unpin, W: AsyncWrite + Send + Unpin + 'static> ClientPipes<R
         if values > MAX_MESSAGE_VALUES {
             return self.refuse(&text, TOO_LARGE);
         }
+        if items(&text).next().is_some() && items(&text).all(|it| it.starts_with('{')) {
+            self.batch = items(&text).map(String::from).collect::<Vec<_>>().into_iter();
+            return None;
+        }
         let Ok(message) = serde_json::from_str::<ClientJsonRpcMessage>(&text) else {
             return self.refuse(&text, "it is not well-formed JSON-RPC");
         };
@@ -65,6 +72,9 @@ impl<R: AsyncRead + Unpin, W: AsyncWrite + Send + Unpin + 'static> ClientPipes<R
             // To wait for room would leave unread the cancellations and answers that make it.
             JsonRpcMessage::Request(request) if !self.unanswered.admit(&request.id, share) => {
                 return self.refuse(&text, "too many requests are open, or one has this id");
+            }
+            JsonRpcMessage::Notification(_) if fields(&text, ["id"]) != [None] => {
+                return self.refuse(&text, "an id is a string or an integer");
             }
             // A cancelled request gets no answer.
             JsonRpcMessage::Notification(it) => {
@@ -81,11 +91,12 @@ impl<R: AsyncRead + Unpin, W: AsyncWrite + Send + Unpin + 'static> ClientPipes<R
     fn refuse(&mut self, text: &str, reason: &'static str) -> Option<ClientJsonRpcMessage> {
         let outline = Outline::of(text);
         let [id, method] = fields(&outline, ["id", "method"]);
+        let has_id = id.is_some();
         let id: Option<RequestId> = id.and_then(|id| serde_json::from_str(id).ok());
         let error = ErrorData::invalid_request(reason, None);
         match (id, method) {
             (Some(id), None) => return Some(JsonRpcMessage::error(error, Some(id))),
-            (None, Some(_)) => {}
+            (None, Some(_)) if !has_id => {}
             // An answer to what is not JSON may come back as more of it.
             (None, None) if !text.trim_start().starts_with(['{', '[']) => {}
             (id, _) => {
@@ -117,7 +128,11 @@ where
                 _ = refusal.await;
                 self.refusal = None;
             }
-            let Some(line) = self.lines.next(|bytes| bytes <= MAX_MESSAGE_BYTES).await else {
+            let line = match self.batch.next() {
+                Some(text) => Some(Line::Whole(text)),
+                None => self.lines.next(|bytes| bytes <= MAX_MESSAGE_BYTES).await,
+            };
+            let Some(line) = line else {
                 self.ended.cancel();
                 return None;
             };

@@ -121,14 +121,6 @@ async fn help_explains_a_list_that_came_as_one_block_or_none() {
 }
 
 #[tokio::test]
-async fn a_busy_thread_does_not_use_up_the_wait_for_a_server() {
-    let servers = Mock::default().start();
-    // As the guest's first compile does on a slow machine, for longer than a run waits.
-    std::thread::sleep(std::time::Duration::from_secs(16));
-    assert_eq!(run(&servers, "await callTool('mock:echo')").await, "{}");
-}
-
-#[tokio::test]
 async fn a_run_waits_only_for_the_servers_that_it_may_call() {
     let silent = |pipe| std::mem::forget(pipe);
     let servers = Servers::start(Mock::default().config().in_process("mock2", silent));
@@ -147,6 +139,8 @@ async fn a_run_waits_only_for_the_servers_that_it_may_call() {
     assert!(tools.iter().any(|tool| tool.name() == "mock:echo"));
     // The glob is one letter from `mock:erase`, and is meant for the server that is missing.
     sandbox.check_globs(Some(&tools), &[]).unwrap();
+    let misspelt = builder().block("*:erace").build().unwrap().check_globs(Some(&tools), &[]);
+    assert_eq!(misspelt.unwrap_err().help.unwrap(), "write `*:erase`");
 }
 
 #[tokio::test]

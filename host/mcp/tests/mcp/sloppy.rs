@@ -116,7 +116,10 @@ async fn an_error_with_no_id_falls_to_the_call_that_gets_no_other_reply() {
     let servers = start("");
     let script = "const call = result => callTool('s:raw', { result }).catch(it => it.message.split(': ')[1]);
         await Promise.all(['1', 'crash', '2', 'crash', '3'].map(call))";
-    assert_eq!(run(&servers, script).await, r#"[1,"locked",2,"locked",3]"#);
+    assert_eq!(
+        run(&servers, script).await,
+        r#"[1,"locked",2,"locked",3]"#.replace("locked", "locked (JSON-RPC error -32603)")
+    );
 }
 
 #[tokio::test]
