@@ -44,11 +44,13 @@ declare const native: {
   serializeQuery(pairs: [string, string][]): string;
   cloneGraph(value: unknown, shallowCopy: (source: unknown, kind: string, buffer?: ArrayBuffer) => object): unknown;
 
-  // shared.js and subtle.js add these.
+  // shared.js, readable.js and subtle.js add these.
   opaque: string[];
   makeOpaque<T extends Function>(named: T): T;
   viewOf(input: unknown, argument: string): Uint8Array;
   deferred<T = void>(): PromiseWithResolvers<T>;
+  /** Whether the stream has been read from or cancelled. */
+  isDisturbed(stream: InstanceType<typeof ReadableStream>): boolean;
   subtle: object;
 };
 

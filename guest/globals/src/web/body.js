@@ -2,7 +2,7 @@
 
 "use strict";
 
-const { makeOpaque, viewOf } = native;
+const { isDisturbed, makeOpaque, viewOf } = native;
 // Taken now, as a script may replace it.
 const Readable = ReadableStream;
 /** @type {(part: unknown) => Uint8Array} */
@@ -79,14 +79,17 @@ class Response {
   #type;
   #status;
   #statusText;
-  #isRead = false;
 
   /** @param {unknown} body @param {{ status?: number, statusText?: string, headers?: unknown }} init */
   constructor(body = null, { status = 200, statusText = "", headers } = {}) {
     if (headers !== undefined) void this.headers;
+    if (body instanceof Readable && (body.locked || isDisturbed(body))) {
+      throw new TypeError("Response body object should not be disturbed or locked");
+    }
     this.#body = body === null || body instanceof Readable ? body : new Blob([body]).stream();
     this.#type = body instanceof Blob ? body.type : typeof body === "string" ? "text/plain;charset=utf-8" : "";
-    this.#status = status;
+    this.#status = Math.trunc(status);
+    if (!(this.#status >= 200 && this.#status <= 599)) throw new RangeError("The status must be from 200 to 599");
     this.#statusText = statusText;
   }
 
@@ -104,7 +107,7 @@ class Response {
   }
 
   get ok() {
-    return this.#status >= 200 && this.#status < 300;
+    return this.#status < 300;
   }
 
   get body() {
@@ -112,12 +115,11 @@ class Response {
   }
 
   get bodyUsed() {
-    return this.#isRead;
+    return this.#body !== null && isDisturbed(this.#body);
   }
 
   async bytes() {
-    if (this.#isRead) throw new TypeError("Body is unusable: Body has already been read");
-    this.#isRead = this.#body !== null;
+    if (this.bodyUsed) throw new TypeError("Body is unusable: Body has already been read");
     const chunks = [];
     for await (const chunk of this.#body ?? []) {
       if (!(chunk instanceof Uint8Array)) throw new TypeError("Received non-Uint8Array chunk");

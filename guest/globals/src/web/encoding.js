@@ -103,6 +103,14 @@ class TextDecoderStream extends TransformStream {
   get encoding() {
     return this.#decoder.encoding;
   }
+
+  get fatal() {
+    return this.#decoder.fatal;
+  }
+
+  get ignoreBOM() {
+    return this.#decoder.ignoreBOM;
+  }
 }
 
 exports.TextEncoder = TextEncoder;

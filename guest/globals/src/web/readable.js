@@ -18,11 +18,16 @@ class ReadableStream {
   #reads = [];
   #ended = deferred();
   #locked = false;
+  #isDisturbed = false;
   /** Whether the source is starting or pulling, and whether a pull was wanted meanwhile. */
   #isBusy = true;
   #pullsAgain = true;
   /** @type {SourceController} */
   #controller;
+
+  static {
+    native.isDisturbed = (stream) => stream.#isDisturbed;
+  }
 
   /** @param {Source} source @param {Strategy} strategy */
   constructor(source = {}, strategy = {}) {
@@ -108,6 +113,7 @@ class ReadableStream {
 
   /** @returns {Promise<{ done: boolean, value: any }>} */
   #read() {
+    this.#isDisturbed = true;
     const next = this.#queue.shift();
     if (!next && this.#state !== "open") return this.#ended.promise.then(() => ({ ...DONE }));
     const read = /** @type {PromiseWithResolvers<any>} */ (Promise.withResolvers());
@@ -124,6 +130,7 @@ class ReadableStream {
 
   /** @param {unknown} reason */
   async #cancel(reason) {
+    this.#isDisturbed = true;
     if (this.#state === "closed" || this.#state === "errored") return this.#ended.promise;
     this.#end("closed");
     await this.#source.cancel?.(reason);

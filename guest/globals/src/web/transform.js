@@ -19,6 +19,13 @@ class TransformStream {
     /** Pending while the reader wants no more, which holds back the next write. */
     let demand = deferred();
     let isWanted = false;
+    let isClosed = false;
+
+    // `flush` may terminate the stream, which then closes.
+    const closeOutput = () => {
+      if (!isClosed) output.close();
+      isClosed = true;
+    };
 
     /** @param {unknown} reason */
     const stopInput = (reason) => {
@@ -39,7 +46,7 @@ class TransformStream {
         stopInput(reason);
       },
       terminate() {
-        output.close();
+        closeOutput();
         stopInput(new TypeError("Invalid state: TransformStream has been terminated"));
       },
     };
@@ -77,7 +84,7 @@ class TransformStream {
       },
       async close() {
         await guarded(() => transformer.flush?.(controller));
-        output.close();
+        closeOutput();
       },
       abort(reason) {
         controller.error(reason);

@@ -6,9 +6,10 @@ const { deferred, makeOpaque } = native;
 
 class WritableStream {
   #sink;
+  #strategy;
   /** @type {"open" | "closing" | "closed" | "errored"} */
   #state = "open";
-  /** How many more chunks are welcome. */
+  /** The size that the queue is short of. */
   #room;
   /** Settles when the sink has done all that it was given, and never rejects. @type {Promise<unknown>} */
   #idle;
@@ -25,6 +26,7 @@ class WritableStream {
   /** @param {Sink} sink @param {Strategy} strategy */
   constructor(sink = {}, strategy = {}) {
     this.#sink = sink;
+    this.#strategy = strategy;
     this.#room = strategy.highWaterMark ?? 1;
     this.#idle = Promise.resolve(sink.start?.(this.#controller)).catch(this.#controller.error);
   }
@@ -44,10 +46,11 @@ class WritableStream {
   /** @param {unknown} chunk */
   #write(chunk) {
     if (this.#state !== "open") return this.#refuse();
-    this.#room -= 1;
+    const size = this.#strategy.size?.(chunk) ?? 1;
+    this.#room -= size;
     return this.#inTurn(async () => {
       await this.#sink.write?.(chunk, this.#controller);
-      this.#room += 1;
+      this.#room += size;
     });
   }
 
