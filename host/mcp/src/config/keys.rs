@@ -143,9 +143,9 @@ impl<'a> Key<'a> {
     /// `None` for zero, which sets no limit.
     pub fn duration(self) -> Result<Option<Duration>, String> {
         let number = self.scalar()?.trim().parse::<f64>().unwrap_or(f64::NAN);
-        // A bare `timeout` is in milliseconds, except to Cline, whose values are small.
+        // A bare `timeout` is in milliseconds, except to Cline, whose values end at an hour.
         let name = plain(self.name);
-        let is_seconds = name.ends_with("sec") || !name.ends_with("ms") && number < 1000.0;
+        let is_seconds = name.ends_with("sec") || !name.ends_with("ms") && number <= 3600.0;
         let duration = Duration::try_from_secs_f64(if is_seconds { number } else { number / 1e3 });
         Ok(Some(duration.map_err(|_| self.fault("is not a time"))?).filter(|it| !it.is_zero()))
     }

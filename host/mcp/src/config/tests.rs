@@ -147,7 +147,8 @@ fn an_entry_that_uses_no_oauth_may_say_anything_of_it() {
 #[test]
 fn timeouts_have_their_clients_units() {
     for (entry, start, call) in [
-        (r#""timeout": 1500"#, None, Some(1500)),
+        (r#""timeout": 5000"#, None, Some(5000)),
+        (r#""timeout": 1800"#, None, Some(1_800_000)),
         (r#""timeout": 60"#, None, Some(60_000)),
         (r#""timeout": 0"#, None, None),
         (r#""startup_timeout_sec": 1.5, "tool_timeout_sec": 2000"#, Some(1500), Some(2_000_000)),
