@@ -3,7 +3,7 @@
 //! A method either gives what Node 24 gives, or throws a `RangeError` that names what is not
 //! supported. The default locale is en-US, and the default zone is the [`local_zone`].
 //!
-//! ICU4X does the sorting, plurals, calendars, segments, case and tags. Its formats for numbers and
+//! ICU4X does the sorting, calendars, segments, case and tags. Its formats for numbers and
 //! dates are not those of ECMA-402, so these follow UTS #35 as ICU reads it, on ICU's own [`data`].
 
 mod builtins;
@@ -25,7 +25,7 @@ mod segmenter;
 mod service;
 
 pub use date::local_zone;
-use fuelcell_realm::define;
+use fuelcell_realm::{define, run_file};
 use rquickjs::{Ctx, Object};
 
 /// Adds the `Intl` global, and replaces QuickJS's locale methods, which ignore their arguments.
@@ -46,5 +46,7 @@ pub fn install(ctx: &Ctx<'_>) -> rquickjs::Result<()> {
     service::install_class::<locale::LocaleObject>(&intl)?;
     functions::install(&intl)?;
     service::set_tag(&intl, "Intl")?;
-    define(&ctx.globals(), "Intl", intl)
+    define(&ctx.globals(), "Intl", intl.clone())?;
+    let duration = run_file(ctx, "duration", include_str!("duration.js"), None)?;
+    define(&intl, "DurationFormat", duration.get::<_, Object>("DurationFormat")?)
 }
