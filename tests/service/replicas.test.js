@@ -48,6 +48,9 @@ onEachDatabase(open => {
     assert.equal((await going).value, 'late');
 
     assert.match((await cli(database, 'runs', 'approve', paused.runId)).stderr, /kept/);
+    const tooLate = await cli(database, 'runs', 'deny', paused.runId);
+    assert.deepEqual([tooLate.code > 0, tooLate.stdout], [true, '']);
+    assert.match(tooLate.stderr, /a ruling on call 0 is already kept/);
     await cli(database, 'runs', 'cancel', unwanted.runId);
     const next = (await serve(t, database, flags)).as(tokens.agent);
     await until(async () => (await next.get(paused.runId)).value === 'sent');

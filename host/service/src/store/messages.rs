@@ -1,5 +1,6 @@
 //! Carries rulings and cancels to the process that has a run.
 
+use std::collections::BTreeSet;
 use std::time::{Duration, Instant};
 
 use fuelcell::Ruling;
@@ -38,6 +39,9 @@ impl Store {
                     && self.cancel(run, summary.origin.epoch).await? =>
             {
                 return Ok(Delivery::Taken);
+            }
+            Message::Rule { rulings, .. } if summary.origin.holder.is_none() => {
+                self.check_unruled(run, rulings).await?;
             }
             _ => {}
         }
@@ -81,6 +85,24 @@ impl Store {
                 None => {}
             }
         }
+    }
+
+    /// The first ruling on a call wins, so a second would be kept only to be refused unseen.
+    async fn check_unruled(&self, run: &str, rulings: &[Ruling]) -> Result<()> {
+        let ids = BTreeSet::from_iter(rulings.iter().map(|ruling| ruling.id));
+        let select =
+            sqlx::query_scalar("SELECT body FROM messages WHERE run = $1 AND taken IS NULL");
+        let bodies: Vec<String> = select.bind(run).fetch_all(&self.pool).await?;
+        for body in bodies {
+            if let Message::Rule { rulings: kept, .. } = serde_json::from_str(&body)?
+                && let Some(Ruling { id, .. }) = kept.iter().find(|it| ids.contains(&it.id))
+            {
+                return Err(Error::Conflict(format!(
+                    "a ruling on call {id} is already kept for the run's server: only a cancel of the run undoes it"
+                )));
+            }
+        }
+        Ok(())
     }
 
     /// The runs with messages that `holder` has, or that nobody of `fleet` has.

@@ -53,7 +53,7 @@ enum Action {
     Approve {
         #[command(flatten)]
         target: Target,
-        /// Also approve the run's later calls to the same tools
+        /// Also approve the run's other calls to the same tools, waiting or later
         #[arg(long)]
         for_tool: bool,
         /// Rule on calls that are in doubt, and so may take effect a second time

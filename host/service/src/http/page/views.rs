@@ -221,7 +221,7 @@ fn form(login: &Login, record: &Record, room: &Room) -> Markup {
                 @for call in &calls { (question(call, calls.len() > 1, room.pending_bytes / calls.len())) }
                 @if unshown > 0 { p.note { (unshown) " more calls wait, and are shown after these." } }
                 label { "Reason (optional)" input name="reason" maxlength="1000" autocomplete="off"; }
-                label.tick { input type="checkbox" name="for-tool"; "Also approve this run's later calls to the same tools" }
+                label.tick { input type="checkbox" name="for-tool"; "Also approve this run's other calls to the same tools, waiting or later" }
                 p.buttons {
                     @match &calls[..] {
                         [call] => (buttons(call)),
