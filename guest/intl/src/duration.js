@@ -36,6 +36,7 @@ class DurationFormat {
   /** @param {Intl.LocalesArgument} [locales] @param {any} options */
   constructor(locales, options = {}) {
     const { numberingSystem } = options;
+    choice(options, "fractionalDigits", [..."0123456789"], "0");
     const style = choice(options, "style", [...WORDED, "digital"], "short");
     const wording = style === "digital" ? "short" : style;
     const { locale } = new NumberFormat(locales).resolvedOptions();
@@ -45,7 +46,7 @@ class DurationFormat {
     this.#units = UNITS.slice(0, style === "digital" ? HOURS : undefined).map((unit) => {
       const unitDisplay = choice(options, unit, WORDED, wording);
       const settings = { numberingSystem, style: /** @type {const} */ ("unit"), unit: unit.slice(0, -1), unitDisplay };
-      const isAlwaysShown = choice(options, `${unit}Display`, ["auto", "always"], "auto") === "always";
+      const isAlwaysShown = choice(options, `${unit}Display`, ["auto", "always"], options[unit] === undefined ? "auto" : "always") === "always";
       return { isAlwaysShown, format: (/** @type {number} */ amount) => new NumberFormat(locales, settings).format(amount) };
     });
     this.#clock = style === "digital" ? clock(locales, options) : undefined;

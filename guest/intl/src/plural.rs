@@ -115,6 +115,8 @@ fn holds(relation: &str, number: &UnsignedDecimal, exponent: i16) -> Option<bool
     let (shown, last) = (*number.magnitude_range().start(), number.nonzero_magnitude_end().min(0));
     let value = match left.as_bytes().first()? {
         b'n' if last < 0 => return Some(left.ends_with('!')),
+        // As in ICU, `i` keeps its last 18 digits, and a longer `n` is not mistaken for a small one.
+        b'n' if number.nonzero_magnitude_start() > 17 => value_of(0, 17) + 10u64.pow(18),
         b'n' | b'i' => value_of(0, 17),
         b'v' => shown.unsigned_abs().into(),
         b'f' => value_of(shown, -1),

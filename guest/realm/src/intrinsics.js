@@ -5,6 +5,8 @@
 const free = (method) => Function.prototype.call.bind(/** @type {Function} */ (method));
 /** @param {object} prototype @param {PropertyKey} name */
 const getter = (prototype, name) => free(Object.getOwnPropertyDescriptor(prototype, name)?.get);
+const { toPrimitive } = Symbol;
+const ordinaryToPrimitive = Date.prototype[Symbol.toPrimitive];
 const typedArray = Object.getPrototypeOf(Uint8Array.prototype);
 
 // One object of each of the engine's classes that matters, under the name of its `Kind`.
@@ -65,6 +67,7 @@ exports.builtIns = {
   stringValue: free(String.prototype.valueOf),
   stringSlice: free(String.prototype.slice),
   symbolValue: free(Symbol.prototype.valueOf),
+  primitive: (/** @type {any} */ object) => (object[toPrimitive] ?? ordinaryToPrimitive).call(object, "number"),
   dateTime: free(Date.prototype.getTime),
   dateText: free(Date.prototype.toISOString),
   functionText: free(Function.prototype.toString),

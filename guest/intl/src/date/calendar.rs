@@ -67,10 +67,8 @@ impl Calendar {
     pub(super) const GREGORIAN: Self = Self { id: "gregory", kind: Kind::Gregorian };
 
     pub(super) fn named(id: &str) -> Option<Self> {
-        CALENDARS
-            .iter()
-            .find(|known| known.0 == calendar_id(id))
-            .map(|&(id, kind)| Self { id, kind })
+        let id = if id == "islamicc" { "islamic-civil" } else { calendar_id(id) };
+        CALENDARS.iter().find(|known| known.0 == id).map(|&(id, kind)| Self { id, kind })
     }
 
     fn path(self) -> String {

@@ -65,7 +65,8 @@ impl Class for LocaleObject {
             (
                 "fw",
                 options.text("firstDayOfWeek")?.map(|day| {
-                    day.parse::<u8>().map_or(day, |day| WEEKDAYS[(usize::from(day) + 6) % 7].into())
+                    let number = day.parse::<u8>().ok().filter(|day| *day <= 7);
+                    number.map_or(day, |day| WEEKDAYS[(usize::from(day) + 6) % 7].into())
                 }),
             ),
             ("hc", options.choice("hourCycle", HOUR_CYCLES)?.map(String::from)),

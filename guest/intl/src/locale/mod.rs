@@ -92,8 +92,10 @@ impl Locale {
     pub(crate) fn numbering_system(&mut self, options: &Options<'_>) -> Result<&'static str> {
         thread_local! {
             static USUAL: Memo<Data, &'static str> = const { Memo::new() };
+            static NAMED: Memo<String, Option<&'static str>> = const { Memo::new() };
         }
-        let known = |name: &str| numbering_systems().find(|known| *known == name);
+        let find = |name: &String| numbering_systems().find(|known| known == name);
+        let known = |name: &str| Memo::get(&NAMED, name.into(), find);
         let chosen = self.setting("nu", options.keyword("numberingSystem")?.as_deref(), known);
         Ok(chosen
             .unwrap_or_else(|| Memo::get(&USUAL, self.data, |data| data.text(&["number/default"]))))

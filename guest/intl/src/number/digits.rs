@@ -101,7 +101,10 @@ impl Digits {
         let by_significance = self.significant.as_ref().map(|digits| magnitude + 1 - digits.end());
         let significance_decides = match (by_significance, by_fraction) {
             (Some(significant), Some(fraction)) => {
-                (significant <= fraction) == (self.priority == "morePrecision")
+                // A carry, as from 0.0996 to 0.10, moves the last significant digit up.
+                let rounded = number.clone().rounded_with_mode(significant, self.rounding_mode());
+                let carry = rounded.absolute.nonzero_magnitude_start() - magnitude;
+                (significant + carry <= fraction) == (self.priority == "morePrecision")
             }
             (significant, _) => significant.is_some(),
         };

@@ -1,6 +1,7 @@
 //! A script's number, BigInt or numeric string, as exact decimal digits.
 
 use fixed_decimal::{Decimal, FloatPrecision, Sign};
+use fuelcell_realm::intrinsics;
 use rquickjs::Value;
 
 use crate::call::{Call, to_number, to_text};
@@ -18,6 +19,7 @@ pub(crate) enum Number {
 
 impl Number {
     pub(crate) fn from_js(value: Value<'_>) -> Result<Self> {
+        let value = if value.is_object() { intrinsics::apply("primitive", &value)? } else { value };
         // A BigInt or a string may hold more digits than a float.
         let float = if value.is_big_int() { None } else { Some(to_number(&value)?) };
         if let Some(float) =
@@ -32,13 +34,13 @@ impl Number {
                 "use String(number)",
             ));
         }
-        Ok(match text.trim().parse::<Decimal>() {
+        Ok(match text.trim().trim_end_matches('.').parse::<Decimal>() {
             Ok(mut exact) => {
                 exact.absolute.trim_start();
                 exact.absolute.trim_end();
                 Self::Finite(exact)
             }
-            // JavaScript also reads forms such as "0x1f" and "5.".
+            // JavaScript also reads forms such as "0x1f".
             Err(_) => float.map_or(Self::NaN, Self::from),
         })
     }
