@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
 import { once } from 'node:events';
-import { readFileSync, readdirSync, statSync, writeFileSync } from 'node:fs';
+import { existsSync, readFileSync, readdirSync, statSync, writeFileSync } from 'node:fs';
 import { connect, createServer } from 'node:net';
 import { join } from 'node:path';
 import { test } from 'node:test';
@@ -194,12 +194,12 @@ test("what a server says stays a short text, and its address never reaches a she
 
 test('a service signs in by itself, and keeps its token in memory', async t => {
   const oauth = { grantType: 'client_credentials', clientId: 'service', clientSecret: 'service-secret-1' };
-  const { server, s, file, env, logIn, rewrite, run } = await desk(t, { oauth });
+  const { server, s, file, env, logins, logIn, rewrite, run } = await desk(t, { oauth });
   const session = await serve(t, file, { env });
   assert.deepEqual([await session.value(`[${SCOPE}, ${SCOPE}]`), server.grants.length], [['read', 'read'], 1]);
   server.access.clear();
   assert.deepEqual([await session.value(`await parallel([1, 2], async () => ${SCOPE})`), server.grants.length], [['read', 'read'], 2]);
-  assert.deepEqual(readdirSync(env.XDG_STATE_HOME), []);
+  assert.ok(!existsSync(logins));
   assert.match((await logIn()).stderr, /it signs in by itself/);
 
   rewrite({ s: { ...s, oauth: { ...oauth, clientSecret: 'wrong-secret-1' } } });
