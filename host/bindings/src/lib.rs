@@ -35,11 +35,7 @@ pub type Result<T, E = Error> = std::result::Result<T, E>;
 pub fn read<T: serde::de::DeserializeOwned>(json: &str) -> Result<T> {
     serde_json::from_str(json).or_else(|_| {
         serde_path_to_error::deserialize(&mut serde_json::Deserializer::from_str(json)).map_err(
-            |error| {
-                let inner = error.inner();
-                let place = format!(" at line {} column {}", inner.line(), inner.column());
-                error.to_string().trim_end_matches(&place).into()
-            },
+            |error| fuelcell::json_text::without_place(&error.to_string(), error.inner()).into(),
         )
     })
 }

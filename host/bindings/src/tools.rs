@@ -144,7 +144,7 @@ pub async fn judge(call: Call, history: History) -> Decision {
         Ok(Said::Allow) => Decision::Allow,
         Ok(Said::Ask) => Decision::Ask,
         Ok(Said::Deny(message)) => Decision::Deny(message),
-        Err(_) => Decision::Deny("the call was denied".into()),
+        Err(_) => Decision::Deny(fuelcell::DENIED.into()),
     }
 }
 

@@ -107,3 +107,9 @@ fn digests_are_equal_only_for_equal_values() {
     assert_eq!(digests.len(), different.split_whitespace().count());
     assert_eq!(of(&("[".repeat(129) + &"]".repeat(129))), None);
 }
+
+/// A `message` about `error`, less the line and column, for a reader who never saw the JSON text.
+pub fn without_place(message: &str, error: &serde_json::Error) -> String {
+    let place = format!(" at line {} column {}", error.line(), error.column());
+    message.trim_end_matches(&place).to_owned()
+}

@@ -93,6 +93,8 @@ pub use json::Json;
 #[doc(hidden)]
 pub use json::is_invisible;
 pub use limits::{Level, Limit, UnknownName};
+#[doc(hidden)]
+pub use policy::DENIED;
 pub use policy::{Decision, History};
 pub use reach::Reach;
 pub use report::{

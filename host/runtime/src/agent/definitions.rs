@@ -7,6 +7,7 @@ use serde_json::{Map, Value, json};
 
 use super::Agent;
 use crate::catalogue::{one_line, quoted};
+use crate::json_text::without_place;
 
 const MAX_NAMESPACE_LIST_BYTES: usize = 1500;
 /// Of a model's own words, where an error repeats them.
@@ -133,9 +134,7 @@ fn parse<T: DeserializeOwned>(name: &str, key: &str, arguments: &str) -> Result<
     // Each API has its own way to say that there are no arguments.
     let arguments = if matches!(arguments.trim(), "" | "null") { "{}" } else { arguments };
     serde_json::from_str(arguments).map_err(|error| {
-        let problem = error.to_string();
-        let place = format!(" at line {} column {}", error.line(), error.column());
-        let problem = one_line(problem.trim_end_matches(&place), MAX_ECHO_BYTES);
+        let problem = one_line(&without_place(&error.to_string(), &error), MAX_ECHO_BYTES);
         format!("{name} takes only `{key}`, a string: {problem}")
     })
 }

@@ -27,7 +27,7 @@ pub enum Decision {
 }
 
 /// What a script is told of a denial, before any reason.
-pub(crate) const DENIED: &str = "the call was denied";
+pub const DENIED: &str = "the call was denied";
 
 pub(crate) type Hook = Arc<dyn Fn(Call, History) -> BoxFuture<'static, Decision> + Send + Sync>;
 

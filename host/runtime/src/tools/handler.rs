@@ -1,6 +1,7 @@
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
+use crate::json_text::without_place;
 use crate::{Call, Json, ToolError};
 
 /// An async function that can be a tool. It takes nothing, its arguments, or its arguments and the
@@ -54,9 +55,7 @@ pub(super) fn read_args<A: DeserializeOwned>(args: &Json) -> Result<A, String> {
         }
         let path = error.path().to_string();
         let path = if path.starts_with(['.', '[']) { path } else { format!(".{path}") };
-        // The script's author never saw the JSON text, so a place in it would only mislead.
         let (error, path) = (error.inner(), path.trim_end_matches('.'));
-        let place = format!(" at line {} column {}", error.line(), error.column());
-        Err(format!("args{path}: {}", error.to_string().trim_end_matches(&place)))
+        Err(format!("args{path}: {}", without_place(&error.to_string(), error)))
     })
 }
