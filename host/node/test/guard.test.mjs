@@ -1,5 +1,5 @@
 import assert from 'node:assert/strict';
-import { readdirSync, readFileSync } from 'node:fs';
+import { execFileSync } from 'node:child_process';
 import { join } from 'node:path';
 import { test } from 'node:test';
 import * as enclave from '@enclave-vm/ast';
@@ -44,11 +44,9 @@ test('a visitor reads, changes, replaces and removes nodes', () => {
 });
 
 test('a script comes through a visitor that does nothing as it does through types', () => {
-  const corpus = join(home, '../../tests/corpus');
-  const scripts = readdirSync(corpus)
-    .filter(name => /^(plain|globals|engine)\.jsonl$/.test(name))
-    .flatMap(name => readFileSync(join(corpus, name), 'utf8').trim().split('\n').map(line => JSON.parse(line).code))
-    .filter(code => typeof code === 'string');
+  const reading = { cwd: join(home, '../../tests/corpus'), encoding: 'utf8', maxBuffer: Infinity };
+  const requests = execFileSync('python3', ['cases.py', 'tasks/plain', 'tasks/timers.md', 'engine'], reading);
+  const scripts = requests.trim().split('\n').map(line => JSON.parse(line).code);
   const odd = ['(a?.b).c', 'for ((a in b);;);', '1e999 + 0x10n + .5', "'\\ud83d' + /[/]\\d/giu + `a${b}\\n`", 'new (a())(); new (a.b())', '({ __proto__: a, __proto__ })', '(a ?? b) || (-c) ** d', 'class A { static #a = 1; static { #a in this } }', '"use strict"; using a = b;', `${'['.repeat(900)}${']'.repeat(900)}`];
   assert.ok(scripts.length > 100);
   // A type makes the guard print its own tree, which is what the round trip must equal.

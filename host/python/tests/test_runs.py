@@ -195,9 +195,8 @@ async def test_the_command_is_an_mcp_server_that_a_sandbox_can_use(tmp_path):
 
 
 def test_the_corpus():
-    corpus = REPOSITORY / "tests/corpus"
-    files = [*corpus.glob("*.jsonl"), *corpus.glob("node/*.jsonl")]
-    subprocess.run([sys.executable, corpus / "check", Path(__file__).with_name("batch.py"), *files], check=True)
+    check = REPOSITORY / "tests/corpus/check"
+    subprocess.run([sys.executable, check, Path(__file__).with_name("batch.py")], check=True)
 
 
 @pytest.mark.parametrize(

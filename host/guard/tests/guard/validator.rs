@@ -104,15 +104,16 @@ fn a_prelude_declares_globals() {
 }
 
 #[test]
-fn every_corpus_script_with_a_value_is_accepted() {
-    for file in ["plain", "shape", "globals"] {
-        let path = format!("{}/../../tests/corpus/{file}.jsonl", env!("CARGO_MANIFEST_DIR"));
-        for line in std::fs::read_to_string(path).unwrap().lines() {
-            let case: serde_json::Value = serde_json::from_str(line).unwrap();
-            let prepared =
-                Guard::default().prepare(case["code"].as_str().unwrap(), &Environment::default());
-            assert!(prepared.is_ok(), "{}: {prepared:?}", case["id"]);
-        }
+fn the_default_environment_accepts_every_task_of_the_corpus() {
+    let corpus = concat!(env!("CARGO_MANIFEST_DIR"), "/../../tests/corpus");
+    let mut python = std::process::Command::new("python3");
+    let requests = python.current_dir(corpus).args(["cases.py", "tasks"]).output().unwrap();
+    assert!(requests.status.success() && !requests.stdout.is_empty());
+    for line in str::from_utf8(&requests.stdout).unwrap().lines() {
+        let case: serde_json::Value = serde_json::from_str(line).unwrap();
+        let prepared =
+            Guard::default().prepare(case["code"].as_str().unwrap(), &Environment::default());
+        assert!(prepared.is_ok(), "{}: {prepared:?}", case["id"]);
     }
 }
 
