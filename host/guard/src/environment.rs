@@ -2,8 +2,8 @@
 
 use crate::{
     Issue, Refusal, RefusalKind,
-    source::Source,
-    syntax::{self, Shapes},
+    source::{Shapes, Source},
+    syntax,
 };
 
 /// The longest script accepted unless told otherwise: 100 KiB.
@@ -52,8 +52,8 @@ impl Environment<'_> {
         self.globals.iter().any(|global| global == name)
     }
 
-    /// The code in a script of any shape, if it is not too long.
-    pub(crate) fn admit<'s>(&self, script: &'s str) -> Result<Source<'s>, Refusal> {
+    /// Checks the script's length, and takes its code out of any Markdown around it.
+    pub(crate) fn checked_source<'s>(&self, script: &'s str) -> Result<Source<'s>, Refusal> {
         self.check_length(script)?;
         self.source(script, Shapes::Any)
     }

@@ -3,8 +3,8 @@
 use crate::{
     CodeTransformer, Environment, Issue, Location, Preset, Refusal, RefusalKind, Severity,
     Transformer, Validator, location,
-    source::Source,
-    syntax::{self, Shapes},
+    source::{Shapes, Source},
+    syntax,
     transformer::Layout,
 };
 
@@ -96,7 +96,7 @@ impl Guard {
         }
         let mut source = env.source(script, self.shapes())?;
         let warnings = match &self.text_rules {
-            Some(rules) => rules.screen(&mut source, env)?,
+            Some(rules) => rules.apply(&mut source, env)?,
             None => Vec::new(),
         };
         Ok((source, warnings))

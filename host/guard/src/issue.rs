@@ -5,7 +5,8 @@ use std::{fmt, ops::Range};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-/// More findings than this help nobody, and each costs a pass over the text to place.
+/// The most findings of one severity that are kept. More help nobody, and finding the position of
+/// each costs a pass over the text.
 pub(crate) const MAX_ISSUES: usize = 50;
 
 /// One finding about a script.
@@ -25,7 +26,7 @@ pub struct Issue {
     pub position: Option<Position>,
 }
 
-/// How much an [`Issue`] matters. The gravest sorts first.
+/// How much an [`Issue`] matters. The most severe sorts first.
 #[derive(
     Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema,
 )]
@@ -150,7 +151,7 @@ impl Position {
     }
 }
 
-/// As in an editor, a line ends with a line feed, a carriage return, or both.
+/// The lines of a text. As in an editor, a line ends with a line feed, a carriage return, or both.
 fn lines(text: &str) -> impl Iterator<Item = &str> {
     text.split("\r\n").flat_map(|part| part.split(['\n', '\r']))
 }

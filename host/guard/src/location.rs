@@ -1,4 +1,4 @@
-//! From a place where the engine failed to what the script's author wrote there.
+//! Maps the place where the engine failed back to what the script's author wrote there.
 
 use oxc::{
     ast::{
@@ -10,8 +10,8 @@ use oxc::{
 
 use crate::{
     Environment, Position, STANDARD_GLOBALS, Transformer,
-    source::Source,
-    syntax::{self, Script, Shapes},
+    source::{Shapes, Source},
+    syntax::{self, Script},
     transformer::Layout,
 };
 
@@ -129,7 +129,7 @@ fn path_from_global<'a>(script: &Script<'a>, last: &StaticMemberExpression<'a>) 
     };
     names.push(global);
     names.reverse();
-    // What `tools` lacks is the embedder's business, and has help of its own.
+    // A missing member of `tools` is left out here, because it has a help message of its own.
     (global != "tools" && STANDARD_GLOBALS.binary_search(&global).is_ok()).then(|| names.join("."))
 }
 

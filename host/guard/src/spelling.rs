@@ -6,8 +6,9 @@ use oxc::syntax::identifier::is_identifier_part;
 
 /// The members of `tools`, for a list of tool names.
 ///
-/// The first `:` parts a namespace from a name. Each part is found by its exact text, or with `_`
-/// for every character that cannot be in an identifier, unless two parts would then read the same.
+/// The first `:` separates a namespace from a name. Each part is found by its exact text, or with
+/// `_` for every character that cannot be in an identifier, unless two parts would then read the
+/// same.
 ///
 /// ```
 /// let spelling = fuelcell_guard::Spelling(&["github:list-issues", "get_weather"]);
@@ -98,7 +99,8 @@ fn spelt(part: &str) -> impl Iterator<Item = char> {
     part.chars().map(|c| if is_identifier_part(c) { c } else { '_' })
 }
 
-/// Of pairs of a part and what it stands for, the one whose part is `key`, or alone is spelt so.
+/// Looks `key` up among pairs of a part and its meaning. An exact part wins. Otherwise the key must
+/// be the identifier spelling of exactly one of them.
 fn pick<'n>(parts: impl Iterator<Item = (&'n str, &'n str)>, key: &str) -> Option<&'n str> {
     let (mut found, mut is_shared) = (None, false);
     for (part, meaning) in parts {

@@ -32,7 +32,8 @@ impl Edits {
         self.replace(offset..offset, parts);
     }
 
-    /// Insertions at one offset keep the order they were made in, ahead of a replacement there.
+    /// Sorts the edits into source order. Insertions at one offset keep the order that they were
+    /// made in, ahead of a replacement there.
     pub fn sort(&mut self) {
         self.edits.sort_by_key(|edit| (edit.old.start, edit.old.end));
     }
@@ -52,7 +53,7 @@ impl Edits {
         output + &text[copied..]
     }
 
-    /// The old range behind a range of the edited text.
+    /// The range of the old text that a range of the edited text came from.
     pub fn range_before(&self, range: Range<usize>) -> Range<usize> {
         let start = self.byte_before(range.start).start;
         start..if range.is_empty() { start } else { self.byte_before(range.end - 1).end }

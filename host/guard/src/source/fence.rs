@@ -8,7 +8,8 @@ const SCRIPT_LABELS: &[&str] = &[
     "ts", "tsx", "typescript",
 ];
 
-/// A block with one of these labels is no script, even if it is the only one.
+/// The labels of other languages. A block with one of these is not a script, even if it is the only
+/// block.
 #[rustfmt::skip]
 const FOREIGN_LABELS: &[&str] = &[
     "bash", "c", "console", "cpp", "csharp", "css", "csv", "diff", "go", "html", "java", "json",
@@ -28,11 +29,11 @@ pub(super) struct Fence<'t> {
     pub is_last_on_line: bool,
 }
 
-/// How surely a block is the script.
+/// How likely a block is to be the script, from least to most.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub(super) enum Claim {
+pub(super) enum Likelihood {
     Foreign,
-    /// It counts only if there is no other block.
+    /// A block with an unknown label counts only if there is no other block.
     UnknownLabel,
     Unlabelled,
     LabelledOnOneLine,
@@ -68,12 +69,12 @@ impl<'t> Fence<'t> {
         self.start + self.marker.len()
     }
 
-    /// Where the code ends, if this closes it.
+    /// Where the block's code ends, if this fence closes it.
     pub fn code_end(&self) -> usize {
         self.start - if self.is_first_on_line { self.margin.len() } else { 0 }
     }
 
-    /// The margin of the code, if this opens it.
+    /// The margin of the block's code, if this fence opens it.
     pub fn code_margin(&self) -> &'t str {
         if self.is_first_on_line || self.is_quoted() { self.margin } else { "" }
     }
@@ -82,7 +83,7 @@ impl<'t> Fence<'t> {
         self.margin.contains('>')
     }
 
-    /// The first word after it, and the text after that.
+    /// The first word after the fence, and the text after that word.
     fn label(&self) -> (&'t str, &'t str) {
         let info = self.info.trim_start_matches([' ', '\t', '{', '.']);
         info.split_at(info.find(|c: char| !c.is_alphanumeric()).unwrap_or(info.len()))
@@ -93,13 +94,13 @@ impl<'t> Fence<'t> {
         labels.iter().any(|known| known.eq_ignore_ascii_case(label))
     }
 
-    /// Whether a label is all that follows it on its line.
+    /// Whether a label is all that follows the fence on its line.
     fn has_only_label(&self) -> bool {
         let (label, rest) = self.label();
         !label.is_empty() && rest.trim().is_empty()
     }
 
-    /// A fence within a sentence may only be mentioned there.
+    /// Whether the fence opens a block. One within a sentence may only be a mention of backticks.
     pub fn opens(&self, next: Option<&Self>) -> bool {
         let may_open =
             !self.is_last_on_line || self.has_only_label() || self.info.trim().is_empty();
@@ -113,18 +114,18 @@ impl<'t> Fence<'t> {
             && (self.info.starts_with(' ') || !opens_another)
     }
 
-    /// The claim of the block that this opens, and where its code starts.
-    pub fn claim(&self) -> (Claim, usize) {
+    /// How likely the block that this fence opens is to be the script, and where its code starts.
+    pub fn likelihood(&self) -> (Likelihood, usize) {
         let (line_end, (_, rest)) = (self.end() + self.info.len(), self.label());
         let is_script = self.is_labelled(SCRIPT_LABELS);
         match self.is_last_on_line {
-            _ if self.is_labelled(FOREIGN_LABELS) => (Claim::Foreign, line_end),
-            false if is_script => (Claim::LabelledOnOneLine, line_end - rest.len()),
-            true if is_script && is_metadata(rest) => (Claim::Labelled, line_end),
-            true if is_script => (Claim::Labelled, line_end - rest.len()),
-            true if self.info.trim().is_empty() => (Claim::Unlabelled, line_end),
-            true if is_metadata(self.info) => (Claim::UnknownLabel, line_end),
-            _ => (Claim::UnknownLabel, self.end()),
+            _ if self.is_labelled(FOREIGN_LABELS) => (Likelihood::Foreign, line_end),
+            false if is_script => (Likelihood::LabelledOnOneLine, line_end - rest.len()),
+            true if is_script && is_metadata(rest) => (Likelihood::Labelled, line_end),
+            true if is_script => (Likelihood::Labelled, line_end - rest.len()),
+            true if self.info.trim().is_empty() => (Likelihood::Unlabelled, line_end),
+            true if is_metadata(self.info) => (Likelihood::UnknownLabel, line_end),
+            _ => (Likelihood::UnknownLabel, self.end()),
         }
     }
 }

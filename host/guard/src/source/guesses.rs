@@ -1,4 +1,4 @@
-//! Holds the parser to the lexer's guesses of whether a `/` divides or opens a regex.
+//! Makes the parser follow the lexer's guesses of whether a `/` divides or opens a regex.
 //!
 //! The parser gets the text with a mask over each guess: `%` for a division, and `/)))/` for a
 //! regex. Read the other way, either is at once an error that ends the parse. So a wrong guess
@@ -22,12 +22,12 @@ impl Guesses {
     }
 
     /// The guess that an error at `offset` shows to be wrong, if the error lies on a mask.
-    pub fn refuted_at(&self, offset: usize) -> Option<usize> {
+    pub fn disproved_at(&self, offset: usize) -> Option<usize> {
         let guess = self.within(offset.saturating_sub(1)..offset + 1)?;
         guess.contains(&offset).then_some(guess.start)
     }
 
-    /// Keeps every offset as it is.
+    /// The text with a mask over each guess. Every offset stays the same.
     pub(super) fn mask(&self, text: &str) -> String {
         let mut masked = text.as_bytes().to_vec();
         for guess in &self.0 {

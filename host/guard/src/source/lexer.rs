@@ -1,9 +1,10 @@
-//! A rough lexer, for what must be known before the text is safe to parse.
+//! An approximate lexer, for what must be known before the text is safe to parse.
 //!
 //! Whether a `/` divides or opens a regex sometimes depends on the grammar, and a wrong guess would
-//! let a script hide code in what looks like a string. There the lexer goes *blind* until it can be
-//! sure again: it sees no strings or comments, and closes no brackets. Or it guesses, for a caller
-//! that then holds the parser to its [`Guesses`].
+//! let a script hide code in what looks like a string. From such a `/` the lexer marks its tokens
+//! as uncertain until it can be sure again: it recognises no strings or comments, and closes no
+//! brackets. A guessing lexer picks the likelier reading instead, and its caller makes the parser
+//! follow those [`Guesses`].
 
 use oxc::syntax::{identifier::is_identifier_part, line_terminator::is_line_terminator};
 
@@ -30,13 +31,13 @@ enum After {
     Dot,
     /// `if`, `for`, `while` or `with`: a statement follows the parentheses.
     Head,
-    /// These two are only the likelier reading.
+    /// Probably an operand. This and the next variant are only the likelier reading.
     LikelyOperand,
     LikelyOperator,
 }
 
 impl After {
-    fn doubted(self) -> Self {
+    fn to_likely(self) -> Self {
         match self {
             Self::Operand | Self::LikelyOperand => Self::LikelyOperand,
             _ => Self::LikelyOperator,
@@ -46,7 +47,7 @@ impl After {
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Bracket {
-    /// Holds the state after its closing bracket.
+    /// An ordinary bracket, with the lexer's state after its closing bracket.
     Plain(After),
     Substitution,
 }
@@ -60,10 +61,10 @@ pub(crate) struct Lexer<'t> {
     substitutions: usize,
     resumes_template: bool,
     has_escape: bool,
-    blind_until: usize,
+    uncertain_until: usize,
     /// Set once a keyword or a bracket may have been misread.
-    distrusts_operands: bool,
-    /// The guesses so far, if it makes any.
+    operands_are_uncertain: bool,
+    /// The guesses so far, if this lexer makes any.
     pub(super) guesses: Option<Guesses>,
 }
 
@@ -75,7 +76,7 @@ impl<'t> Iterator for Lexer<'t> {
     fn next(&mut self) -> Option<Token<'t>> {
         let first = if self.resumes_template { self.peek()? } else { self.skip_space()? };
         let start = self.at;
-        let after_operand = self.after == After::Operand && !self.distrusts_operands;
+        let after_operand = self.after == After::Operand && !self.operands_are_uncertain;
         let (kind, after) = self.read(first, after_operand && !self.on_new_line);
         let token = Token {
             kind,
@@ -84,10 +85,10 @@ impl<'t> Iterator for Lexer<'t> {
             on_new_line: self.on_new_line,
             after_operand,
             has_escape: std::mem::take(&mut self.has_escape),
-            blind: start < self.blind_until,
+            is_uncertain: start < self.uncertain_until,
         };
         if kind != Kind::Comment {
-            self.after = if token.blind { after.doubted() } else { after };
+            self.after = if token.is_uncertain { after.to_likely() } else { after };
             self.on_new_line = false;
         }
         Some(token)
@@ -105,8 +106,8 @@ impl<'t> Lexer<'t> {
             substitutions: 0,
             resumes_template: false,
             has_escape: false,
-            blind_until: 0,
-            distrusts_operands: false,
+            uncertain_until: 0,
+            operands_are_uncertain: false,
             guesses: None,
         }
     }
@@ -115,8 +116,8 @@ impl<'t> Lexer<'t> {
         Self { guesses: Some(Guesses::default()), ..Self::new(text) }
     }
 
-    pub(super) fn has_been_blind(&self) -> bool {
-        self.blind_until > 0
+    pub(super) fn has_been_uncertain(&self) -> bool {
+        self.uncertain_until > 0
     }
 
     #[inline(always)]
@@ -124,15 +125,15 @@ impl<'t> Lexer<'t> {
         if std::mem::take(&mut self.resumes_template) {
             return self.template();
         }
-        let sees = self.at >= self.blind_until;
+        let is_certain = self.at >= self.uncertain_until;
         match first {
             b'a'..=b'z' | b'A'..=b'Z' | b'_' | b'$' | b'\\' | 0x80.. => self.word(),
             b'0'..=b'9' => self.number(),
             b'(' | b'[' | b'{' => self.open(first),
-            b')' | b']' | b'}' if sees => self.close(),
-            b'\'' | b'"' if sees => self.string(first),
-            b'/' if sees => self.slash(follows_operand),
-            b'`' if sees => {
+            b')' | b']' | b'}' if is_certain => self.close(),
+            b'\'' | b'"' if is_certain => self.string(first),
+            b'/' if is_certain => self.slash(follows_operand),
+            b'`' if is_certain => {
                 self.at += 1;
                 self.template()
             }
@@ -186,7 +187,7 @@ impl<'t> Lexer<'t> {
             match self.peek() {
                 // An escape may spell a keyword.
                 Some(b'\\') => {
-                    (self.has_escape, self.distrusts_operands) = (true, true);
+                    (self.has_escape, self.operands_are_uncertain) = (true, true);
                     self.at += 1;
                 }
                 Some(0x80..) => match self.rest().chars().next() {
@@ -202,7 +203,7 @@ impl<'t> Lexer<'t> {
         self.skip_word();
         // In `1. in x` the dot is part of the number, and in `01. in` it is not.
         if let [b'.', next, ..] = self.rest_bytes() {
-            self.distrusts_operands |= !next.is_ascii_digit();
+            self.operands_are_uncertain |= !next.is_ascii_digit();
             self.at += 1;
             if next.eq_ignore_ascii_case(&b'e') {
                 self.skip_word();
@@ -229,8 +230,8 @@ impl<'t> Lexer<'t> {
     fn close(&mut self) -> (Kind, After) {
         self.at += 1;
         match self.brackets.pop() {
-            Some(Bracket::Plain(after)) if self.distrusts_operands => {
-                return (Kind::Close, after.doubted());
+            Some(Bracket::Plain(after)) if self.operands_are_uncertain => {
+                return (Kind::Close, after.to_likely());
             }
             Some(Bracket::Plain(after)) => return (Kind::Close, after),
             Some(Bracket::Substitution) => {
@@ -305,7 +306,7 @@ impl<'t> Lexer<'t> {
                 guesses.0.push(self.at..self.at + length.unwrap_or(1));
                 length
             }
-            _ => self.sure_regex_length(),
+            _ => self.certain_regex_length(),
         };
         let Some(length) = length else { return self.punctuation() };
         self.at += length;
@@ -313,14 +314,15 @@ impl<'t> Lexer<'t> {
         (Kind::Regex, After::Operand)
     }
 
-    /// Goes blind if the `/` may be read either way.
-    fn sure_regex_length(&mut self) -> Option<usize> {
+    /// The length of the regex that certainly starts here. If the `/` may be read either way, what
+    /// follows is marked as uncertain.
+    fn certain_regex_length(&mut self) -> Option<usize> {
         let rest = self.rest();
         match regex_length(rest) {
             Ok(length) if self.after == After::Operator => return Some(length),
             // An unclosed regex. With no second slash on the line, this can only be a division.
             Err(length) if !rest[1..length].contains('/') => {}
-            _ => self.go_blind(),
+            _ => self.mark_uncertain(),
         }
         None
     }
@@ -333,12 +335,12 @@ impl<'t> Lexer<'t> {
             [b'-', b'-', b'>', ..] => self.on_new_line,
             _ => false,
         };
-        if is_html_comment && self.at >= self.blind_until {
-            self.go_blind();
+        if is_html_comment && self.at >= self.uncertain_until {
+            self.mark_uncertain();
         }
         // A postfix operator follows an operand on its line, and a prefix one does not.
         let either_fix =
-            if self.on_new_line { After::LikelyOperator } else { self.after.doubted() };
+            if self.on_new_line { After::LikelyOperator } else { self.after.to_likely() };
         let (length, after) = match rest {
             [b'.', b'.', b'.', ..] | [b'=' | b'!', b'=', b'=', ..] => (3, After::Operator),
             [b'.' | b'#', ..] => (1, After::Dot),
@@ -348,7 +350,7 @@ impl<'t> Lexer<'t> {
             | [b'|', b'|', ..]
             | [b'?', b'?', ..]
             | [b'=' | b'!' | b'<' | b'+' | b'-' | b'*', b'=', ..] => (2, After::Operator),
-            // In TypeScript these two can end an expression.
+            // In TypeScript, `>` and `!` can end an expression.
             [b'>', ..] => (1, After::LikelyOperator),
             [b'!', ..] if self.after != After::Operator => (1, either_fix),
             _ => (1, After::Operator),
@@ -357,16 +359,17 @@ impl<'t> Lexer<'t> {
         (Kind::Punctuation, after)
     }
 
-    /// The next line starts as code, unless something on this one may reach into it.
-    fn go_blind(&mut self) {
+    /// Marks the rest of the line as uncertain, or the rest of the text if a template, comment or
+    /// string on this line may run on into the next.
+    fn mark_uncertain(&mut self) {
         let line = self.rest_of_line();
         let may_continue = self.substitutions > 0
             || line.contains('`')
             || line.contains("/*")
             || line.ends_with('\\')
             || self.text[self.at + line.len()..].starts_with(['\u{2028}', '\u{2029}']);
-        self.blind_until = if may_continue { self.text.len() } else { self.at + line.len() };
-        self.distrusts_operands |= line.contains(['(', ')', '[', ']', '{', '}']);
+        self.uncertain_until = if may_continue { self.text.len() } else { self.at + line.len() };
+        self.operands_are_uncertain |= line.contains(['(', ')', '[', ']', '{', '}']);
     }
 
     #[inline(always)]

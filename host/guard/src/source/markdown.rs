@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use super::{
     Edits, Kind, Lexer, Source,
-    fence::{Claim, Fence, lines},
+    fence::{Fence, Likelihood, lines},
 };
 use crate::{Issue, Refusal, RefusalKind};
 
@@ -16,7 +16,8 @@ pub(super) fn unfence(source: &Source) -> Result<Edits, Refusal> {
         return Ok(Edits::default());
     }
     let fences = Fence::all(text);
-    // As in ``const s = ```…``` ``, which is a mistaken string and holds no script.
+    // A fence after an operator, as in ``const s = ```…``` ``, is a mistaken string and holds no
+    // script.
     let is_operand = |fence: &Fence| {
         !fence.is_first_on_line && text[..fence.start].trim_end().ends_with(['=', '(', '[', ','])
     };
@@ -27,7 +28,7 @@ pub(super) fn unfence(source: &Source) -> Result<Edits, Refusal> {
         return Ok(Edits::default());
     }
 
-    // A reply whose prompt opened the block only closes it.
+    // A model whose prompt opened the block writes only the closing fence.
     if let [only] = &fences[..]
         && text[only.end()..].trim().is_empty()
     {
@@ -38,17 +39,17 @@ pub(super) fn unfence(source: &Source) -> Result<Edits, Refusal> {
         let position = source.position(fence.start..fence.end());
         Issue::error(code, message).help(help).at(position).refuse(RefusalKind::Syntax)
     };
-    let (mut best, mut found, mut rival, mut blocks) = (Claim::Foreign, None, None, 0);
+    let (mut best, mut found, mut tied, mut blocks) = (Likelihood::Foreign, None, None, 0);
     let mut rest = &fences[..];
     while let [opening, after @ ..] = rest {
         rest = after;
         if !opening.opens(after.first()) {
             continue;
         }
-        let (claim, start) = opening.claim();
+        let (likelihood, start) = opening.likelihood();
         let closes = |index: &usize| after[*index].closes(opening);
         // Only a block that may be the script is read as code, so the text is read a few times at most.
-        let in_code = (claim > best).then(|| outside_code(text, start, after).find(closes));
+        let in_code = (likelihood > best).then(|| outside_code(text, start, after).find(closes));
         let closing = in_code.flatten().or_else(|| {
             (0..after.len()).filter(closes).find(|&index| {
                 let fence = &after[index];
@@ -61,17 +62,17 @@ pub(super) fn unfence(source: &Source) -> Result<Edits, Refusal> {
             continue;
         }
         blocks += 1;
-        if claim > best {
-            (best, found, rival) = (claim, Some((opening, code)), None);
-        } else if claim == best {
-            rival = rival.or(Some(opening));
+        if likelihood > best {
+            (best, found, tied) = (likelihood, Some((opening, code)), None);
+        } else if likelihood == best {
+            tied = tied.or(Some(opening));
         }
     }
-    match (found.filter(|_| best > Claim::UnknownLabel || blocks == 1), rival) {
+    match (found.filter(|_| best > Likelihood::UnknownLabel || blocks == 1), tied) {
         (Some((opening, code)), None) => Ok(keep_only(code, opening.code_margin(), text)),
-        (Some(_), Some(rival)) => {
+        (Some(_), Some(tied)) => {
             let message = "there are several code fences, so it is ambiguous which one to run";
-            Err(refuse(rival, "AMBIGUOUS_FENCES", message, "send one block of code"))
+            Err(refuse(tied, "AMBIGUOUS_FENCES", message, "send one block of code"))
         }
         (None, _) => {
             let message = "no fenced block holds JavaScript or TypeScript";
@@ -82,8 +83,8 @@ pub(super) fn unfence(source: &Source) -> Result<Edits, Refusal> {
     }
 }
 
-/// Whether a text starts as a sentence does and no script can: `Reads src`, or `Sure, it's`. What
-/// look like strings and comments after that are not.
+/// Whether a text starts as a sentence does and no script can: `Reads src`, or `Sure, it's`. In
+/// such a text, quotes and slashes open no strings or comments.
 fn opens_with_prose(text: &str) -> bool {
     let is_operator = |word: &[u8]| matches!(word, b"as" | b"in" | b"instanceof" | b"satisfies");
     text.trim_start().starts_with(char::is_uppercase)
@@ -97,7 +98,8 @@ fn opens_with_prose(text: &str) -> bool {
             .any(|(_, it)| it.follows_operand() && it.kind != Kind::Punctuation)
 }
 
-/// As in CommonMark, the fence's margin is no part of the code, nor of its templates.
+/// The edits that remove all but `code`. As in CommonMark, the fence's margin is removed from each
+/// line, also inside templates.
 fn keep_only(code: Range<usize>, margin: &str, text: &str) -> Edits {
     let mut edits = Edits::default();
     edits.replace(0..code.start, &[]);
@@ -126,7 +128,7 @@ fn outside_code<'a>(
             match fences[index].is_first_on_line {
                 true => token.kind == Kind::Unclosed || at <= token_start || token.end < at + 3,
                 // Within a line, backticks are most often in a string, so there must be no doubt.
-                false => at == token_start && !token.blind,
+                false => at == token_start && !token.is_uncertain,
             }
         })
     })

@@ -1,4 +1,4 @@
-//! A script's text before it is parsed, and the way back to the text as sent.
+//! A script's text before it is parsed, and the mapping of positions back to the text as sent.
 
 mod edits;
 mod fence;
@@ -17,7 +17,16 @@ pub(crate) use lexer::Lexer;
 pub(crate) use nesting::{MAX_DEPTH, Nesting, too_deep};
 pub(crate) use token::Kind;
 
-use crate::{Position, Refusal, syntax::Shapes};
+use crate::{Position, Refusal};
+
+/// What a script may look like.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Shapes {
+    /// The body of an async function, in JavaScript.
+    Plain,
+    /// Such a body, or anything that the transformer makes into one: fences, types, exports.
+    Any,
+}
 
 /// The text as sent, and what it has been edited into.
 #[derive(Clone)]
@@ -30,7 +39,8 @@ pub(crate) struct Source<'s> {
 }
 
 impl<'s> Source<'s> {
-    /// Takes the code out of whatever a function body cannot hold.
+    /// Removes what a function body cannot hold: a byte-order mark, a shebang, and Markdown around
+    /// the code if `shapes` allows it.
     pub fn new(sent: &'s str, shapes: Shapes) -> Result<Self, Refusal> {
         let mut source = Self::verbatim(sent);
         if sent.starts_with('\u{feff}') {
@@ -69,7 +79,8 @@ impl<'s> Source<'s> {
         Position::of(self.history.iter().rev().fold(range, undo), self.sent)
     }
 
-    /// To JavaScript they are line feeds, and so later stages need to know only those.
+    /// Turns each lone carriage return into a line feed. JavaScript treats the two alike, and later
+    /// stages then need to know only line feeds.
     fn replace_lone_returns(&mut self) {
         let mut edits = Edits::default();
         for at in memchr::memchr_iter(b'\r', self.text.as_bytes()) {

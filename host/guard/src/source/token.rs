@@ -1,4 +1,4 @@
-//! What the rough lexer gives.
+//! The tokens of the approximate lexer.
 
 use std::ops::Range;
 
@@ -23,12 +23,12 @@ pub(crate) struct Token<'t> {
     pub text: &'t [u8],
     pub end: usize,
     pub on_new_line: bool,
-    /// Whether it surely comes after a whole expression, on the same line or not.
+    /// Whether the token certainly comes after a whole expression, on the same line or not.
     pub(super) after_operand: bool,
-    /// Whether it is a word, number or string with a backslash in it.
+    /// Whether the token is a word, number or string with a backslash in it.
     pub has_escape: bool,
-    /// Whether it may be part of a string, regex or comment.
-    pub blind: bool,
+    /// Whether the lexer cannot tell if the token is code, or part of a string, regex or comment.
+    pub is_uncertain: bool,
 }
 
 impl Token<'_> {
@@ -36,7 +36,7 @@ impl Token<'_> {
         self.end - self.text.len()..self.end
     }
 
-    /// Whether it surely continues an expression, so that a `(` is a call.
+    /// Whether the token certainly continues an expression, so that a `(` is a call.
     pub fn follows_operand(&self) -> bool {
         self.after_operand && !self.on_new_line
     }
@@ -45,7 +45,7 @@ impl Token<'_> {
     pub fn starts_statement(&self) -> bool {
         self.on_new_line
             && self.after_operand
-            && !(self.blind || self.has_escape)
+            && !(self.is_uncertain || self.has_escape)
             && !matches!(
                 self.text,
                 b"as" | b"extends" | b"implements" | b"in" | b"instanceof" | b"is" | b"satisfies"

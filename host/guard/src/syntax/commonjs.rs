@@ -9,7 +9,7 @@ use oxc::{
 use super::{
     Script,
     entry::{by_name, function_named_by, is_entry_name},
-    reshape::in_source,
+    in_source,
 };
 use crate::source::Edits;
 
@@ -32,13 +32,13 @@ pub(super) fn edits(script: &Script) -> Edits {
     for statement in &script.program.body {
         let whole = statement.span();
         match statement {
-            Statement::IfStatement(it) if asks_if_main(script, &it.test) => {
+            Statement::IfStatement(it) if is_main_check(script, &it.test) => {
                 keep(unbraced(&it.consequent).span(), whole, [";", ";"], &mut edits);
             }
             // A script that guards its exports and goes on to give a value runs as it is.
             Statement::IfStatement(it)
                 if it.alternate.is_none()
-                    && asks_for_module(script, &it.test)
+                    && is_module_check(script, &it.test)
                     && last_expression < whole.end =>
             {
                 exports.extend(Export::of(script, unbraced(&it.consequent), whole));
@@ -61,7 +61,8 @@ pub(super) fn edits(script: &Script) -> Edits {
     };
     for export in all {
         if entry.is_some_and(|entry| entry.statement == export.statement) {
-            // Of a name, all that matters from here on is whether it marks an entry.
+            // The exported name is replaced, because later stages only ask whether it is an entry
+            // name.
             let (before, after) = match export.name {
                 None => (";export default (", ");"),
                 Some(name) if is_entry_name(name) => (";export default { run: ", " };"),
@@ -79,7 +80,7 @@ pub(super) fn edits(script: &Script) -> Edits {
 
 /// Replaces a statement with a part of it, between two texts.
 fn keep(part: Span, whole: Span, [before, after]: [&str; 2], edits: &mut Edits) {
-    // What oxc makes of TypeScript's `export =` is nowhere in the text.
+    // The code that oxc generates for TypeScript's `export =` has no place in the text.
     if part.is_empty() || !whole.contains_inclusive(part) {
         return;
     }
@@ -88,7 +89,7 @@ fn keep(part: Span, whole: Span, [before, after]: [&str; 2], edits: &mut Edits) 
 }
 
 impl<'a> Export<'a> {
-    /// A named export counts only if it is a function.
+    /// The export that a statement makes, if any. A named export counts only if it is a function.
     fn of(script: &Script<'a>, assignment: &'a Statement<'a>, statement: Span) -> Option<Self> {
         let Statement::ExpressionStatement(it) = assignment else { return None };
         let Expression::AssignmentExpression(it) = &it.expression else { return None };
@@ -109,12 +110,12 @@ impl<'a> Export<'a> {
     }
 }
 
-/// `require.main === module`, either way round, perhaps after other tests.
-fn asks_if_main<'a>(script: &Script<'a>, test: &Expression<'a>) -> bool {
+/// Whether a test is `require.main === module`, either way round, perhaps after other tests.
+fn is_main_check<'a>(script: &Script<'a>, test: &Expression<'a>) -> bool {
     use BinaryOperator::{Equality, StrictEquality};
     match test.without_parentheses() {
         Expression::LogicalExpression(it) if it.operator.is_and() => {
-            asks_for_module(script, &it.left) && asks_if_main(script, &it.right)
+            is_module_check(script, &it.left) && is_main_check(script, &it.right)
         }
         Expression::BinaryExpression(it) if matches!(it.operator, Equality | StrictEquality) => {
             [(&it.left, &it.right), (&it.right, &it.left)].iter().any(|(main, module)| {
@@ -126,12 +127,12 @@ fn asks_if_main<'a>(script: &Script<'a>, test: &Expression<'a>) -> bool {
     }
 }
 
-/// `typeof module !== 'undefined'` and its variants, perhaps before other tests.
-fn asks_for_module<'a>(script: &Script<'a>, test: &Expression<'a>) -> bool {
+/// Whether a test is `typeof module !== 'undefined'` or a variant, perhaps before other tests.
+fn is_module_check<'a>(script: &Script<'a>, test: &Expression<'a>) -> bool {
     use BinaryOperator::{Inequality, StrictInequality};
     match test.without_parentheses() {
         Expression::LogicalExpression(it) if it.operator.is_and() => {
-            asks_for_module(script, &it.left)
+            is_module_check(script, &it.left)
         }
         Expression::BinaryExpression(it) => {
             let Expression::UnaryExpression(left) = &it.left else { return false };
@@ -144,7 +145,7 @@ fn asks_for_module<'a>(script: &Script<'a>, test: &Expression<'a>) -> bool {
     }
 }
 
-/// An expression alone in a block can give the script's value once it is out of it.
+/// Takes a lone expression out of its block, so that it can give the script's value.
 fn unbraced<'s, 'a>(statement: &'s Statement<'a>) -> &'s Statement<'a> {
     match statement {
         Statement::BlockStatement(block) => match &block.body[..] {

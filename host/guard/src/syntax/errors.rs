@@ -1,4 +1,4 @@
-//! oxc's diagnostics as issues.
+//! Turns oxc's diagnostics into issues.
 
 use oxc::{
     diagnostics::OxcDiagnostic,
@@ -26,10 +26,10 @@ pub(super) fn unparsable(
         let issue = Issue::error("SYNTAX_ERROR", "this is a shell command").help(SHELL_HELP);
         return issue.at(reader.source.position(start..start)).refuse(RefusalKind::Syntax);
     }
-    let fault = (reach(&errors).unwrap_or(0) as usize).saturating_sub(OPENING.len());
+    let offset = (first_offset(&errors).unwrap_or(0) as usize).saturating_sub(OPENING.len());
     // A missing semicolon is reported ahead of the space before a token.
-    let fault = text.len() - text.get(fault..).unwrap_or_default().trim_start().len();
-    if let Some(slash) = reader.nesting.guesses.refuted_at(fault) {
+    let offset = text.len() - text.get(offset..).unwrap_or_default().trim_start().len();
+    if let Some(slash) = reader.nesting.guesses.disproved_at(offset) {
         return Issue::error(
             "SYNTAX_ERROR",
             "cannot tell whether this `/` divides or opens a regex",
@@ -50,11 +50,12 @@ pub(super) fn unparsable(
     refusal(reader, errors, OPENING.len())
 }
 
-/// `opening` is the length of what was parsed ahead of the script's text.
+/// The refusal for these errors. `opening` is the length of what was parsed ahead of the script's
+/// text.
 pub(super) fn refusal(reader: Reader, mut errors: Vec<OxcDiagnostic>, opening: usize) -> Refusal {
     errors.sort_by_cached_key(|error| span(error).start);
-    let fault = (reach(&errors).unwrap_or(0) as usize).saturating_sub(opening);
-    let is_python = is_python(reader.source.text(), fault);
+    let offset = (first_offset(&errors).unwrap_or(0) as usize).saturating_sub(opening);
+    let is_python = is_python(reader.source.text(), offset);
     let issues = errors.iter().take(MAX_ISSUES).map(|error| {
         let issue = Issue::error("SYNTAX_ERROR", error.message.as_ref());
         let is_about_await = error.message.contains("only allowed within async functions");
@@ -70,11 +71,12 @@ pub(super) fn refusal(reader: Reader, mut errors: Vec<OxcDiagnostic>, opening: u
 }
 
 /// How far a reading got before its first error.
-pub(super) fn reach(errors: &[OxcDiagnostic]) -> Option<u32> {
+pub(super) fn first_offset(errors: &[OxcDiagnostic]) -> Option<u32> {
     errors.iter().map(|error| span(error).start).min()
 }
 
-/// Of an error's labels, the later one is the fault and the earlier what it clashes with.
+/// The place of an error. Of two labels, the later marks the mistake and the earlier what it
+/// clashes with.
 pub(super) fn span(error: &OxcDiagnostic) -> Span {
     let label = error.labels.iter().max_by_key(|label| (label.primary(), label.offset()));
     label.map(|label| label.span()).unwrap_or_default()

@@ -1,4 +1,4 @@
-//! From text to a checked syntax tree of plain JavaScript.
+//! Turns text into a checked syntax tree of plain JavaScript.
 
 mod commonjs;
 mod cost;
@@ -19,7 +19,7 @@ use std::{borrow::Cow, cell::Cell, ops::ControlFlow};
 
 use oxc::allocator::Allocator;
 
-pub(crate) use entry::{Entry, idle_declarations};
+pub(crate) use entry::{Entry, unused_declarations};
 pub(crate) use parse::{CLOSING, Language, OPENING, Reader};
 pub(crate) use promises::{operands_of, value_used_by};
 pub(crate) use script::Script;
@@ -27,22 +27,16 @@ pub(crate) use shell::{SHELL_HELP, is_shell};
 pub(crate) use tool_uses::{Key, Role, Target, ToolUse, is_inherited};
 pub(crate) use typescript::is_generated;
 
+use parse::in_source;
+
 use crate::{
     Refusal,
-    source::{Nesting, Source},
+    source::{Nesting, Shapes, Source},
 };
 
-/// An arena that one large script has grown is not worth keeping.
+/// The largest arena that a thread keeps for its next script. One that a large script has grown
+/// further is freed.
 const MAX_IDLE_ARENA_BYTES: usize = 4 * 1024 * 1024;
-
-/// What a script may look like.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(crate) enum Shapes {
-    /// The body of an async function, in JavaScript.
-    Plain,
-    /// That, or anything that the transformer makes into one: fences, types, exports.
-    Any,
-}
 
 /// Parses `source` and calls `then` with the result, on a stack that is deep enough for it.
 pub(crate) fn read<T>(
@@ -74,7 +68,8 @@ pub(crate) fn read<T>(
     }
 }
 
-/// Fails by itself only if the text is not safe to parse.
+/// Calls `then` with a reader for the text, on a stack that is deep enough. Fails only if the text
+/// is not safe to parse.
 fn with_reader<T>(
     source: &Source,
     shapes: Shapes,

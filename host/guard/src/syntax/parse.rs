@@ -1,5 +1,7 @@
 //! Reads a script as JavaScript, or else as TypeScript.
 
+use std::ops::Range;
+
 use oxc::{
     allocator::Allocator,
     ast::ast::{Program, Statement},
@@ -9,18 +11,24 @@ use oxc::{
     span::{GetSpan, SourceType, Span},
 };
 
-use super::{Script, Shapes, cost, errors, regex, typescript, unmask};
+use super::{Script, cost, errors, regex, typescript, unmask};
 use crate::{
     Position, Refusal,
-    source::{Nesting, Source, too_deep},
+    source::{Nesting, Shapes, Source, too_deep},
 };
 
-/// oxc has no mode for sloppy code with top-level `await`, so a script is parsed between these, as
-/// the engine will. Every span counts from the start of `OPENING`.
+/// The text that a script is parsed between, as it is in the engine, because oxc has no mode for
+/// sloppy code with top-level `await`. Every span counts from the start of `OPENING`.
 pub(crate) const OPENING: &str = "async function _() {\n";
 pub(crate) const CLOSING: &str = "\n}";
 
-/// oxc finds errors nearly in source order, so those that are shown are among this many.
+/// The range of the script's own text that a span of the tree covers.
+pub(super) fn in_source(span: Span) -> Range<usize> {
+    span.start as usize - OPENING.len()..span.end as usize - OPENING.len()
+}
+
+/// The most errors that are kept. oxc finds them nearly in source order, so these include all that
+/// are shown.
 const MAX_ERRORS: usize = 1000;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -39,7 +47,8 @@ pub(crate) struct Reader<'a> {
 }
 
 impl Language {
-    /// In a CommonJS file, as in a function, the top level may hold `return` and `using`.
+    /// The source type is CommonJS, whose top level may hold `return` and `using`, as a function
+    /// may.
     fn source_type(self) -> SourceType {
         SourceType::cjs().with_typescript(self == Self::TypeScript)
     }
@@ -73,7 +82,7 @@ impl<'a> Reader<'a> {
         match self.parse(text, Language::TypeScript) {
             Ok(typed) => self.strip_types(self.bounded(typed)?),
             // The reading that got further is the one that the author meant.
-            Err(errors) if errors::reach(&errors) > errors::reach(&as_javascript) => {
+            Err(errors) if errors::first_offset(&errors) > errors::first_offset(&as_javascript) => {
                 Err(errors::unparsable(self, Language::TypeScript, errors))
             }
             Err(_) => Err(errors::unparsable(self, Language::JavaScript, as_javascript)),
@@ -94,7 +103,7 @@ impl<'a> Reader<'a> {
         self.nesting.masked_text.as_deref().unwrap_or(self.source.text())
     }
 
-    /// Makes the parser's tree fit for the passes after it.
+    /// Refuses a tree that is too costly for the later passes, and restores what was masked.
     fn bounded(self, mut program: Program<'a>) -> Result<Program<'a>, Refusal> {
         cost::check(&program, self)?;
         if !self.nesting.guesses.is_empty() {

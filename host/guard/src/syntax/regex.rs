@@ -1,6 +1,6 @@
 //! Parses the regex literals of a tree.
 //!
-//! The parser could, but it would do so again each time that it goes back over the text.
+//! oxc's parser could do this, but would repeat the work each time that it backtracks.
 
 use oxc::{
     allocator::ArenaBox,

@@ -1,36 +1,31 @@
-//! Rare shapes, edited into common ones and read again, so that later stages need not know them.
-
-use std::ops::Range;
+//! Edits rare shapes of script into common ones, which are then parsed again, so that later stages
+//! need not know them.
 
 use oxc::{
     ast::ast::{
         BindingIdentifier, BindingPattern, Expression, FormalParameters, Program, Statement,
     },
-    span::{GetSpan, Span},
+    span::GetSpan,
 };
 
 use super::{
-    Entry, OPENING, Script, Shapes, commonjs,
-    entry::{is_inert, last_statement},
-    with_reader,
+    Entry, Script, commonjs,
+    entry::{is_hoisted_or_empty, last_statement},
+    in_source, with_reader,
 };
-use crate::source::{Edits, Kind, Lexer, Source};
+use crate::source::{Edits, Kind, Lexer, Shapes, Source};
 
 /// Gives the edits for one shape, or none. There is no script if the text did not parse.
 type Step = fn(&Source, Option<&Script>) -> Option<Edits>;
 
-/// Each is tried once, in this order.
+/// The steps, each of which is tried once, in this order.
 pub(super) const STEPS: [Step; 3] = [
     return_final_object,
     |_, script| Some(commonjs::edits(script?)).filter(|edits| !edits.is_empty()),
     |_, script| unshadow_globals(script?),
 ];
 
-pub(super) fn in_source(span: Span) -> Range<usize> {
-    span.start as usize - OPENING.len()..span.end as usize - OPENING.len()
-}
-
-/// A script that is only `async function () {…}` parses once it is in parentheses.
+/// Puts parentheses around a script that is only `async function () {…}`, so that it parses.
 pub(super) fn parenthesize_function<'s>(source: &Source<'s>) -> Option<Source<'s>> {
     let code = Lexer::new(source.text()).filter(|token| token.kind != Kind::Comment);
     let mut tokens = code.skip_while(|token| token.text == b"async").peekable();
@@ -46,7 +41,8 @@ pub(super) fn parenthesize_function<'s>(source: &Source<'s>) -> Option<Source<'s
     Some(source)
 }
 
-/// A final `{ a: 1 }` is a block to the parser, and `{ a: 1, b: 2 }` an error. Both mean an object.
+/// Puts `return` before a final object. To the parser, `{ a: 1 }` is a block there, and `{ a: 1, b:
+/// 2 }` an error.
 fn return_final_object(source: &Source, script: Option<&Script>) -> Option<Edits> {
     let start = match script.map(last_statement) {
         None => final_braces(source.text())?,
@@ -64,7 +60,8 @@ fn return_final_object(source: &Source, script: Option<&Script>) -> Option<Edits
     let mut edited = source.clone();
     edited.edit(edits.clone());
     let ends_with_object = |program: Program| {
-        let last = program.body.iter().rfind(|it| !is_inert(it) && !it.is_typescript_syntax());
+        let last =
+            program.body.iter().rfind(|it| !is_hoisted_or_empty(it) && !it.is_typescript_syntax());
         matches!(last, Some(Statement::ReturnStatement(it)) if in_source(it.span).start == start
             && matches!(it.argument, Some(Expression::ObjectExpression(_))))
     };

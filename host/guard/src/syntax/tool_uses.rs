@@ -1,4 +1,4 @@
-//! The places where a script reaches for a tool, in either spelling.
+//! Finds each place where a script uses a tool, through `callTool` or through `tools`.
 
 use oxc::{
     ast::{
@@ -41,10 +41,11 @@ pub(crate) struct Key<'a> {
     pub span: Span,
 }
 
+/// What a script does with the expression of a [`ToolUse`].
 #[derive(Clone, Copy)]
 pub(crate) enum Role<'a> {
     Called(&'a CallExpression<'a>),
-    /// It is given to a constant, whose uses are listed too.
+    /// The expression is assigned to a constant, whose uses are listed too.
     Named,
     /// Only its type or its truth is looked at.
     Tested,
@@ -53,12 +54,13 @@ pub(crate) enum Role<'a> {
         is_by_function: bool,
     },
     Assigned,
-    /// It goes where it cannot be followed.
+    /// The expression is passed to somewhere that the search cannot follow.
     Passed,
 }
 
 impl Key<'_> {
-    /// The keys of a member. Each use of a constant repeats them, so a huge one counts as computed.
+    /// Appends this key to those before it. Each use of a constant repeats them, so a huge key
+    /// counts as computed.
     fn after(self, keys: &[Self]) -> Vec<Self> {
         const MAX_KEY_BYTES: usize = 512;
         let text = self.text.filter(|text| text.len() <= MAX_KEY_BYTES);
@@ -67,7 +69,8 @@ impl Key<'_> {
 }
 
 impl ToolUse<'_> {
-    /// Whether calling it calls a tool, as far as can be told without the names of the tools.
+    /// Whether calling this expression calls a tool, as far as can be told without the names of the
+    /// tools.
     fn is_function(&self) -> bool {
         let Target::Member(keys) = &self.target else { return true };
         keys.last().is_some_and(|key| !key.text.is_some_and(|it| it == "bind" || is_inherited(it)))
@@ -245,7 +248,7 @@ impl<'a> Search<'_, 'a> {
             {
                 tested
             }
-            // `a && tools.x` is put to the use of the whole.
+            // In `a && tools.x`, the member has the role of the whole expression.
             AstKind::LogicalExpression(it) => match self.script.holder(holder) {
                 (outer, whole) if is_test(self.script.semantic.nodes().kind(outer), whole) => {
                     tested

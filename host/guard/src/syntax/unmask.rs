@@ -6,7 +6,7 @@ use oxc::{
     span::GetSpan,
 };
 
-use super::{CLOSING, OPENING, Reader, reshape::in_source};
+use super::{CLOSING, OPENING, Reader, in_source};
 
 pub(super) fn restore<'a>(program: &mut Program<'a>, reader: Reader<'a>) {
     let parts = [OPENING, reader.source.text(), CLOSING];

@@ -127,8 +127,8 @@ impl CodeTransformer {
         Verdict { blocked: reason.is_some(), reason }
     }
 
-    /// The pass as a stage of the pipeline. Gives the warnings.
-    pub(crate) fn screen(
+    /// Applies the rules as a stage of a [`Guard`](crate::Guard), and gives the warnings.
+    pub(crate) fn apply(
         &self,
         source: &mut Source,
         env: &Environment,
@@ -203,7 +203,8 @@ fn replace_all(
     Ok(edits)
 }
 
-/// The counter is looked up each time, so that a meter provider installed later still gets it.
+/// Counts a blocked script. The counter is looked up each time, so that a meter provider installed
+/// later still gets it.
 fn count_block(rule: &str) {
     global::meter("fuelcell-guard")
         .u64_counter("fuelcell.guard.rule_blocks")

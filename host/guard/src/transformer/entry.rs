@@ -15,7 +15,7 @@ use crate::{
 const DEFAULT_EXPORT: &str = "__ag_default";
 
 /// Makes the edits, and gives the statement to put at the end, if one is needed.
-pub(super) fn give_value(script: &Script, edits: &mut Edits) -> Option<String> {
+pub(super) fn return_value(script: &Script, edits: &mut Edits) -> Option<String> {
     script.program.body.iter().for_each(|statement| remove_export(statement, edits));
     let name = |symbol| script.semantic.scoping().symbol_name(symbol);
     match script.entry().ok()? {

@@ -8,7 +8,8 @@ use crate::{
 };
 
 pub(super) fn add(script: &Script, end: usize, edits: &mut Edits) {
-    // Spaces would change the first three, and exports are replaced whole.
+    // These nodes are not indented: spaces would change a template, a string or a directive, and an
+    // export is replaced whole.
     let mut verbatim: Vec<_> = (script.semantic.nodes().iter())
         .filter(|node| {
             matches!(

@@ -19,8 +19,8 @@ pub use visitor::Visitor;
 
 use crate::{
     ConfigError, Environment, Location, Refusal, RefusalKind, location,
-    source::Edits,
-    syntax::{self, CLOSING, Language, OPENING, Script, Shapes},
+    source::{Edits, Shapes},
+    syntax::{self, CLOSING, Language, OPENING, Script},
     validator::reserved_names,
 };
 
@@ -127,7 +127,7 @@ impl Transformer {
     /// # Errors
     /// As for [`transform`](Self::transform).
     pub fn transform_in(&self, script: &str, env: &Environment) -> Result<Transformed, Refusal> {
-        let source = env.admit(script)?;
+        let source = env.checked_source(script)?;
         let rewrite = |script: &Script| self.rewrite(script, env, Layout::Declaration);
         syntax::read(&source, Shapes::Any, rewrite).map(|code| Transformed { code })
     }
@@ -141,7 +141,7 @@ impl Transformer {
         line: u32,
         column: u32,
     ) -> Option<Location> {
-        let source = env.admit(script).ok()?;
+        let source = env.checked_source(script).ok()?;
         location::find(&source, Some(self), env, Layout::Declaration, line, column)
     }
 
@@ -166,7 +166,7 @@ impl Transformer {
         Ok(self.edits(&printed, env, layout).apply(printed.text()))
     }
 
-    /// The offset in `script` behind the offset that `choose` picks in the output.
+    /// The offset in `script` that produced the offset which `choose` picks in the output.
     pub(crate) fn trace(
         &self,
         script: &Script,
@@ -183,8 +183,8 @@ impl Transformer {
         if self.edits_in_place(script) {
             return Ok(trace(script).map(|offset| offset as u32));
         }
-        let (printed, origins) = print::reprint(script, &self.0.additional_transforms, true)?;
-        Ok(trace(&printed).and_then(|offset| origins.of(offset - OPENING.len())))
+        let (printed, source_map) = print::reprint(script, &self.0.additional_transforms, true)?;
+        Ok(trace(&printed).and_then(|offset| source_map.of(offset - OPENING.len())))
     }
 
     fn edits_in_place(&self, script: &Script) -> bool {
@@ -214,8 +214,9 @@ impl Transformer {
                 globals::rename(script, name, self.prefix(), &mut edits);
             }
         }
-        // These come last, as a loop's closing brace goes ahead of a `return` at the same place.
-        if let Some(call) = entry::give_value(script, &mut edits) {
+        // The entry's edits come last, because a loop's closing brace goes ahead of a `return` at
+        // the same place.
+        if let Some(call) = entry::return_value(script, &mut edits) {
             edits.insert(end, &[if wraps { "\n  " } else { "\n" }, &call]);
         }
         edits.replace(end..text.len(), &[closing]);

@@ -14,25 +14,27 @@ use crate::{
 };
 
 /// The sum of the depths of a tree's nodes bounds both its indentation and what the parser reads
-/// twice. Past this sum, the code is not indented, and is checked like a script before it is read.
+/// twice. Past this sum, the code is not indented, and its nesting is checked before it is parsed
+/// again.
 const MAX_TOTAL_DEPTH: usize = 400_000;
 
 /// Pairs of an offset in the printed code and the offset it came from, sorted.
-pub(super) struct Origins(Vec<(u32, u32)>);
+pub(super) struct SourceMap(Vec<(u32, u32)>);
 
-impl Origins {
+impl SourceMap {
     pub fn of(&self, printed: usize) -> Option<u32> {
         let known = self.0.partition_point(|&(offset, _)| offset as usize <= printed);
         self.0[..known].last().map(|&(_, origin)| origin)
     }
 }
 
-/// The script after its visitors. The origins are empty unless `traces` is set.
+/// Runs the visitors, prints the tree and parses the result. The source map is empty unless
+/// `with_source_map` is set.
 pub(super) fn reprint<'a>(
     script: &Script<'a>,
     visitors: &[Visitor],
-    traces: bool,
-) -> Result<(Script<'a>, Origins), Refusal> {
+    with_source_map: bool,
+) -> Result<(Script<'a>, SourceMap), Refusal> {
     let reader = script.reader;
     let mut program = script.program;
     if !visitors.is_empty() {
@@ -45,7 +47,7 @@ pub(super) fn reprint<'a>(
     let options = CodegenOptions {
         single_quote: true,
         comments: CommentOptions::disabled(),
-        source_map_path: traces.then(|| "script".into()),
+        source_map_path: with_source_map.then(|| "script".into()),
         indent_char: IndentChar::Space,
         indent_width: if is_deep { 0 } else { 2 },
         ..CodegenOptions::default()
@@ -54,14 +56,14 @@ pub(super) fn reprint<'a>(
     if is_deep && Nesting::of(&Source::verbatim(&printed.code)).is_err() {
         return Err(too_deep(script.position(program.span)));
     }
-    let origins = printed.map.iter().flat_map(|map| {
+    let source_map = printed.map.iter().flat_map(|map| {
         let (from, to) = (Lines::of(script.text()), Lines::of(&printed.code));
         map.get_tokens().filter_map(move |token| {
             let printed = to.offset(token.get_dst_line(), token.get_dst_col())?;
             Some((printed, from.offset(token.get_src_line(), token.get_src_col())?))
         })
     });
-    let origins = Origins(origins.collect());
+    let source_map = SourceMap(source_map.collect());
 
     let script = reader.read_printed(&printed.code).map_err(|errors| {
         let names: Vec<_> = visitors.iter().map(Visitor::name).collect();
@@ -69,7 +71,7 @@ pub(super) fn reprint<'a>(
         let message = format!("the script is not JavaScript after {stage}: {}", errors[0].message);
         Issue::error("SYNTAX_ERROR", message).refuse(RefusalKind::Syntax)
     })?;
-    Ok((script, origins))
+    Ok((script, source_map))
 }
 
 fn total_depth(script: &Script) -> usize {
@@ -82,7 +84,7 @@ fn total_depth(script: &Script) -> usize {
     depths.iter().sum()
 }
 
-/// Source maps count lines, and UTF-16 units within them.
+/// Turns the places of oxc's source map, which are lines and UTF-16 units, into byte offsets.
 struct Lines {
     /// The byte offset of each unit.
     offsets: Vec<u32>,

@@ -40,7 +40,7 @@ pub struct Visitor {
 }
 
 impl Visitor {
-    /// `visit` gets the arena to build new nodes in, and the tree to change.
+    /// Makes a visitor. `visit` gets the arena to build new nodes in, and the tree to change.
     pub fn new(
         name: &str,
         visit: impl for<'a> Fn(&'a Allocator, &mut Program<'a>) + Send + Sync + 'static,

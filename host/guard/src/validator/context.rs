@@ -11,20 +11,20 @@ use oxc::{
     span::Span,
 };
 
-use super::{nearest::Names, tool_calls::Found};
+use super::{nearest::Names, tool_calls::MemberCache};
 use crate::{Environment, Issue, Severity, ToolPath, issue::MAX_ISSUES, syntax::Script};
 
 /// The script that a [`Rule`](super::Rule) is checking.
 pub struct Context<'c, 'a> {
     pub(super) script: &'c Script<'a>,
     pub(super) transformer_prefix: Option<&'c str>,
-    /// That of the rule now running.
+    /// The severity of the rule that is running.
     pub(super) severity: Severity,
     env: &'c Environment<'c>,
     findings: Vec<(Severity, Finding)>,
     counts: [usize; 3],
-    // What is worked out from the names of the tools, each when it is first needed.
-    pub(super) found: Found<'c>,
+    // These three are worked out from the names of the tools, each when it is first needed.
+    pub(super) members: MemberCache<'c>,
     pub(super) names: OnceCell<Names<'c>>,
     pub(super) paths: OnceCell<HashMap<&'c str, ToolPath>>,
 }
@@ -71,7 +71,7 @@ impl<'c, 'a> Context<'c, 'a> {
             severity,
             findings: Vec::new(),
             counts: [0; 3],
-            found: Found::default(),
+            members: MemberCache::default(),
             names: OnceCell::new(),
             paths: OnceCell::new(),
         }

@@ -1,4 +1,4 @@
-//! Whether a script can succeed without a part of it succeeding.
+//! Works out whether a script can succeed without a given expression succeeding.
 
 use oxc::{
     ast::AstKind,
@@ -9,7 +9,8 @@ use oxc::{
 use super::Context;
 use crate::syntax::Entry;
 
-/// How many functions deep a part may lie. A function may call itself.
+/// How many calls are followed outwards from an expression. The bound is needed because a function
+/// may call itself.
 const MAX_CALLS: usize = 4;
 
 impl Context<'_, '_> {

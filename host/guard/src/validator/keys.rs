@@ -13,7 +13,8 @@ use oxc::{
 
 use super::Context;
 
-/// Names can be built from each other to any size, and no key of interest needs more parts.
+/// The most parts that are folded into one string. Constants can be built from each other to any
+/// size, and no key that a rule looks for needs more.
 const MAX_STEPS: usize = 32;
 
 impl<'a> Context<'_, 'a> {

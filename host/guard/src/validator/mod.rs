@@ -19,7 +19,8 @@ pub use tool_calls::ToolCall;
 
 use crate::{
     ConfigError, Environment, Issue, Severity,
-    syntax::{self, Script, Shapes},
+    source::Shapes,
+    syntax::{self, Script},
 };
 
 /// A list of rules, each with a severity. Cheap to clone.
@@ -48,7 +49,8 @@ pub struct Validator {
 pub struct Validation {
     /// Whether no issue is an error.
     pub valid: bool,
-    /// The gravest first, then in source order. At most 50 of each severity.
+    /// The issues, with the most severe first and then in source order. There are at most 50 of
+    /// each severity.
     pub issues: Vec<Issue>,
 }
 
@@ -145,7 +147,7 @@ impl Validator {
     /// Judges a script. One that does not parse, or is over a source limit, is invalid.
     pub fn validate_in(&self, script: &str, env: &Environment) -> Validation {
         let issues = env
-            .admit(script)
+            .checked_source(script)
             .and_then(|source| {
                 syntax::read(&source, Shapes::Any, |it| Ok(self.check(it, env, None)))
             })
@@ -153,7 +155,8 @@ impl Validator {
         Validation { valid: issues.iter().all(|issue| issue.severity != Severity::Error), issues }
     }
 
-    /// `prefix` is that of the transformer that comes next, if any.
+    /// Runs the rules on a parsed script. `prefix` is that of the transformer that comes next, if
+    /// any.
     pub(crate) fn check(
         &self,
         script: &Script,
@@ -180,7 +183,8 @@ impl fmt::Debug for Validator {
     }
 }
 
-/// The one check that the transformer cannot do without: its names must not be shadowed.
+/// Finds the script's uses of reserved names. The transformer runs this check by itself, because
+/// its names must not be shadowed.
 pub(crate) fn reserved_names(script: &Script, prefix: &str) -> Vec<Issue> {
     let env = Environment::default();
     let mut cx = Context::new(script, &env, Some(prefix));

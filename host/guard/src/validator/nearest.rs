@@ -1,4 +1,5 @@
-//! The tools whose names are nearest to one that a script wrote, spelt as the script would.
+//! Finds the tools whose names are nearest to one that a script wrote, and spells them as the
+//! script would.
 
 use std::{cmp::Reverse, collections::HashMap};
 
@@ -24,13 +25,13 @@ pub(super) enum Form {
 }
 
 /// Tool names, prepared so that ranking thousands of them takes microseconds.
-pub(super) struct Names<'n>(Vec<(&'n str, [Sketch; 2])>);
+pub(super) struct Names<'n>(Vec<(&'n str, [Fingerprint; 2])>);
 
 /// A name's letters and pairs of letters, each hashed to one bit.
 #[derive(Clone, Copy)]
-struct Sketch([u128; 2]);
+struct Fingerprint([u128; 2]);
 
-impl Sketch {
+impl Fingerprint {
     fn of(name: &str) -> Self {
         let letters = letters(&name[..name.floor_char_boundary(MAX_NAME_BYTES)]);
         let (mut bits, mut previous) = ([0; 2], 0);
@@ -44,7 +45,7 @@ impl Sketch {
         Self(bits)
     }
 
-    /// The share of their bits that two sketches have in common, in thousandths.
+    /// The share of their bits that two fingerprints have in common, in thousandths.
     fn likeness(self, other: Self) -> u32 {
         let ([a, b], [c, d]) = (self.0, other.0);
         let shared = (a & c).count_ones() + (b & d).count_ones();
@@ -56,13 +57,15 @@ impl<'n> Names<'n> {
     pub fn new(names: &[&'n str]) -> Self {
         // A tool's name is often given without its namespace.
         let own = |name: &'n str| name.rsplit(':').next().unwrap_or(name);
-        Self(names.iter().map(|&it| (it, [Sketch::of(it), Sketch::of(own(it))])).collect())
+        Self(
+            names.iter().map(|&it| (it, [Fingerprint::of(it), Fingerprint::of(own(it))])).collect(),
+        )
     }
 
     /// The names most like `name`, the nearest first.
     fn likeliest(&self, name: &str) -> Vec<&'n str> {
-        let wanted = Sketch::of(name);
-        let rank = |(index, (_, [whole, own])): (usize, &(&str, [Sketch; 2]))| {
+        let wanted = Fingerprint::of(name);
+        let rank = |(index, (_, [whole, own])): (usize, &(&str, [Fingerprint; 2]))| {
             (Reverse(wanted.likeness(*whole).max(wanted.likeness(*own))), index)
         };
         let mut ranked: Vec<_> = self.0.iter().enumerate().map(rank).collect();
@@ -80,7 +83,8 @@ impl<'c> Context<'c, '_> {
         self.names.get_or_init(|| Names::new(self.environment().tools.unwrap_or_default()))
     }
 
-    /// "did you mean …?" if one of `names` is a slip away from `name`, and else the nearest ones.
+    /// The help for an unknown tool: "did you mean …?" if `name` is a likely typo for one of
+    /// `names`, and otherwise a list of the nearest.
     pub(super) fn nearest(&self, names: &Names, name: &str, form: Form) -> String {
         let near = near_names(name, names.likeliest(name).into_iter());
         let quoted: Vec<_> = near.iter().map(|it| format!("`{}`", self.spell(it, form))).collect();

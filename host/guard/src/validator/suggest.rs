@@ -5,12 +5,13 @@ use oxc::semantic::NodeId;
 use super::{Context, nearest::Form};
 
 const MAX_SUGGESTIONS: usize = 3;
-/// Comparing two names takes the product of their lengths.
+/// The longest name that is compared with others. A comparison takes the product of the two
+/// lengths.
 pub(super) const MAX_NAME_BYTES: usize = 80;
 
 impl Context<'_, '_> {
     /// Help for a script that reaches for the outside world through `name`.
-    pub(super) fn use_tools(&self, name: &str) -> String {
+    pub(super) fn suggest_tools(&self, name: &str) -> String {
         let advice = "use `await tools.name(args)` to reach anything outside the script";
         match self.environment().tools {
             Some(_) if !self.is_full() => {
@@ -21,20 +22,20 @@ impl Context<'_, '_> {
     }
 
     /// Help for a use of the global `process`, which depends on what it is used for.
-    pub(super) fn instead_of_process(&self, node: NodeId) -> String {
+    pub(super) fn help_for_process(&self, node: NodeId) -> String {
         match self.accessed_key(self.parent(node)).as_ref().map(|(key, _)| key.as_ref()) {
             Some("exit" | "exitCode") => "remove it; `throw` to fail, or `return` to finish".into(),
             Some("env" | "argv") => {
                 "there is no environment or command line; write the value into the script".into()
             }
             Some("stdout" | "stderr") => "use `console.log`".into(),
-            _ => self.use_tools("process"),
+            _ => self.suggest_tools("process"),
         }
     }
 }
 
 /// Help for the name of a tool that an agent gives the model, beside the script's own tools.
-pub(super) fn of_the_model(name: &str) -> Option<&'static str> {
+pub(super) fn help_for_agent_tool(name: &str) -> Option<&'static str> {
     match name {
         "search_tools" => Some(
             "it is your own tool, so call it outside the script; in a script, \
@@ -57,7 +58,7 @@ pub(super) fn did_you_mean<'n>(
     (!quoted.is_empty()).then(|| format!("did you mean {}?", quoted.join(" or ")))
 }
 
-/// The few candidates nearest to `name`, if they are only a slip away.
+/// The few candidates nearest to `name`, if it is a likely typo for them.
 pub(super) fn near_names<'n>(
     name: &str,
     candidates: impl Iterator<Item = &'n str>,
@@ -86,7 +87,8 @@ pub(super) fn near_names<'n>(
     nearest.take(MAX_SUGGESTIONS).map(|(_, name)| *name).collect()
 }
 
-/// Case and separators are the commonest slips, so they cost nothing.
+/// A name in lower case and without separators. Those are the commonest typos, so they add no
+/// distance.
 pub(super) fn letters(name: &str) -> String {
     name.chars().filter(|c| c.is_alphanumeric()).flat_map(char::to_lowercase).collect()
 }

@@ -1,4 +1,4 @@
-//! Which tool a script means, given the names that exist.
+//! Works out which tool a script means, given the names that exist.
 
 use std::{borrow::Cow, cell::RefCell, collections::HashMap};
 
@@ -24,7 +24,7 @@ pub struct ToolCall<'c, 'a> {
 
 /// What a [`ToolUse`] leads to.
 #[derive(Clone)]
-pub(super) enum Reach<'c> {
+pub(super) enum Resolution<'c> {
     /// This tool and no other.
     Tool(Cow<'c, str>),
     /// A member that every function has, such as `bind`, of this tool's function.
@@ -35,11 +35,12 @@ pub(super) enum Reach<'c> {
     Nothing(usize),
 }
 
-/// Enough for 500 different members among 2,000 tools. Any further ones count as computed.
+/// The most tool names that are read for one script, which is enough for 500 different members
+/// among 2,000 tools. Further members count as computed.
 const MAX_NAMES_READ: usize = 1_000_000;
 
-/// Finding a key takes a pass over all the names, so each is found once.
-pub(super) type Found<'c> = RefCell<HashMap<(Option<&'c str>, &'c str), crate::Member<'c>>>;
+/// The members found so far. Finding a key takes a pass over all the names, so each is found once.
+pub(super) type MemberCache<'c> = RefCell<HashMap<(Option<&'c str>, &'c str), crate::Member<'c>>>;
 
 impl<'c, 'a> Context<'c, 'a> {
     /// The calls whose tool is evident, in source order. One that allows for a missing tool, as
@@ -55,7 +56,7 @@ impl<'c, 'a> Context<'c, 'a> {
             uses.iter().filter(|it| if is_member(it) { keeps_members } else { keeps_call_tool });
         let calls = kept.filter_map(|usage| {
             let Role::Called(call) = usage.role else { return None };
-            let Reach::Tool(tool) = (!usage.is_optional).then(|| self.reach(usage))? else {
+            let Resolution::Tool(tool) = (!usage.is_optional).then(|| self.resolve(usage))? else {
                 return None;
             };
             let arguments = match usage.target {
@@ -67,60 +68,63 @@ impl<'c, 'a> Context<'c, 'a> {
         calls.collect()
     }
 
-    pub(super) fn reach(&self, usage: &ToolUse<'a>) -> Reach<'c> {
+    pub(super) fn resolve(&self, usage: &ToolUse<'a>) -> Resolution<'c> {
         let is_called = matches!(usage.role, Role::Called(_));
         let keys = match &usage.target {
             Target::CallTool(Some(Key { text: Some(name), .. })) => {
-                return Reach::Tool(Cow::Borrowed(name));
+                return Resolution::Tool(Cow::Borrowed(name));
             }
-            Target::CallTool(_) => return Reach::Many,
+            Target::CallTool(_) => return Resolution::Many,
             Target::Member(keys) => keys,
         };
-        let Some(first) = keys.first().and_then(|key| key.text) else { return Reach::Many };
+        let Some(first) = keys.first().and_then(|key| key.text) else { return Resolution::Many };
         let second = keys.get(1).map(|key| key.text);
         let Some(names) = self.environment().tools else {
             return as_written(first, second, is_called);
         };
-        if self.found.borrow().len() * names.len() > MAX_NAMES_READ {
-            return Reach::Many;
+        if self.members.borrow().len() * names.len() > MAX_NAMES_READ {
+            return Resolution::Many;
         }
         let find = |namespace, key| {
-            let mut found = self.found.borrow_mut();
+            let mut found = self.members.borrow_mut();
             *found.entry((namespace, key)).or_insert_with(|| Spelling(names).find(namespace, key))
         };
         let outer = find(None, first);
         match (second, outer.tool, outer.namespace) {
-            (_, None, None) if is_inherited(first) => Reach::Many,
-            (_, None, None) => Reach::Nothing(0),
+            (_, None, None) if is_inherited(first) => Resolution::Many,
+            (_, None, None) => Resolution::Nothing(0),
             (None, Some(tool), namespace) if is_called || namespace.is_none() => {
-                Reach::Tool(tool.into())
+                Resolution::Tool(tool.into())
             }
-            (None, ..) if is_called => Reach::Nothing(0),
-            (None | Some(None), ..) => Reach::Many,
+            (None, ..) if is_called => Resolution::Nothing(0),
+            (None | Some(None), ..) => Resolution::Many,
             (Some(Some(key)), tool, namespace) => {
                 match (namespace.and_then(|_| find(namespace, key).tool), tool) {
-                    (Some(inner), _) => Reach::Tool(inner.into()),
-                    (None, Some(tool)) if is_of_functions(key) => Reach::FunctionOf(tool.into()),
-                    _ if is_inherited(key) => Reach::Many,
-                    _ => Reach::Nothing(1),
+                    (Some(inner), _) => Resolution::Tool(inner.into()),
+                    (None, Some(tool)) if is_function_member(key) => {
+                        Resolution::FunctionOf(tool.into())
+                    }
+                    _ if is_inherited(key) => Resolution::Many,
+                    _ => Resolution::Nothing(1),
                 }
             }
         }
     }
 }
 
-/// Where the tools are not known, any name may be one, and any key without a `:` a namespace.
-fn as_written<'c>(first: &'c str, second: Option<Option<&str>>, is_called: bool) -> Reach<'c> {
+/// Resolves a member when the tools are not known. Any name may then be a tool, and any key without
+/// a `:` a namespace.
+fn as_written<'c>(first: &'c str, second: Option<Option<&str>>, is_called: bool) -> Resolution<'c> {
     let is_whole = first.contains(':');
     match second {
-        _ if is_inherited(first) => Reach::Many,
-        None if is_called || is_whole => Reach::Tool(first.into()),
-        Some(Some(_)) if is_whole => Reach::FunctionOf(first.into()),
-        Some(Some(key)) if !is_inherited(key) => Reach::Tool(format!("{first}:{key}").into()),
-        _ => Reach::Many,
+        _ if is_inherited(first) => Resolution::Many,
+        None if is_called || is_whole => Resolution::Tool(first.into()),
+        Some(Some(_)) if is_whole => Resolution::FunctionOf(first.into()),
+        Some(Some(key)) if !is_inherited(key) => Resolution::Tool(format!("{first}:{key}").into()),
+        _ => Resolution::Many,
     }
 }
 
-fn is_of_functions(key: &str) -> bool {
+fn is_function_member(key: &str) -> bool {
     matches!(key, "apply" | "bind" | "call" | "length" | "name")
 }

@@ -140,7 +140,7 @@ fn long_ordinary_scripts_are_not_mistaken_for_deep_ones() {
     }
 }
 
-/// Too many brackets for a lexer that stays blind, as it does if a backtick follows the slash.
+/// Too many brackets for a lexer that stays uncertain, as when a backtick follows the slash.
 fn long_tail() -> String {
     "\nf([1], (a) < 2);".repeat(1100)
 }

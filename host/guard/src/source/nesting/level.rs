@@ -59,17 +59,17 @@ impl Level {
     }
 
     #[inline(always)]
-    pub fn see(&mut self, token: Token) {
-        if token.on_new_line || token.blind {
+    pub fn add(&mut self, token: Token) {
+        if token.on_new_line || token.is_uncertain {
             self.operators = 0;
         }
     }
 
     #[inline(always)]
-    pub fn see_word(&mut self, token: Token) {
-        self.see(token);
+    pub fn add_word(&mut self, token: Token) {
+        self.add(token);
         if token.starts_statement() {
-            self.settle();
+            self.end_speculation();
         }
         match token.text {
             b"case" => (self.questions, self.operators) = (self.questions + 1, 0),
@@ -79,27 +79,27 @@ impl Level {
     }
 
     #[inline(always)]
-    pub fn see_punctuation(&mut self, token: Token, previous: &[u8]) {
-        self.see(token);
-        let sees = !token.blind;
+    pub fn add_punctuation(&mut self, token: Token, previous: &[u8]) {
+        self.add(token);
+        let is_certain = !token.is_uncertain;
         match token.text {
             b"=" | b"@" => self.enter_parameter_expression(),
             b"<" => self.angles += 1,
             b"?" => self.questions += 1,
-            b":" if sees && !matches!(previous, b")" | b"") => {
+            b":" if is_certain && !matches!(previous, b")" | b"") => {
                 self.questions = self.questions.saturating_sub(1);
             }
             b":" if self.questions > 0 => self.return_types += 1,
-            b">" if sees => self.angles = self.angles.saturating_sub(1),
-            b"&&" | b"||" if sees => self.angles = 0,
-            b";" if sees => {
+            b">" if is_certain => self.angles = self.angles.saturating_sub(1),
+            b"&&" | b"||" if is_certain => self.angles = 0,
+            b";" if is_certain => {
                 self.operators = 0;
-                self.settle();
+                self.end_speculation();
             }
-            b"," if sees => {
+            b"," if is_certain => {
                 self.operators = 0;
                 if self.angles == 0 {
-                    self.settle();
+                    self.end_speculation();
                     // Between braces, a comma may be inside a statement that is itself nested.
                     if matches!(self.bracket, b'(' | b'[') {
                         self.run = 0;
@@ -111,18 +111,20 @@ impl Level {
         self.operators += 1;
     }
 
-    /// Each level of this kind may double the work on what is inside it, in either language.
+    /// Doubles the cost of what is inside this level, as JavaScript and as TypeScript.
     pub fn double_weight(&mut self) {
         self.rereads = self.rereads.saturating_mul(2).saturating_add(1);
         self.double_typescript_weight();
     }
 
-    /// Nothing before this point can be tried as type arguments or a return type.
-    fn settle(&mut self) {
+    /// Forgets the pending `<` and `?`, once they can no longer start type arguments or lead to a
+    /// return type.
+    fn end_speculation(&mut self) {
         (self.angles, self.questions, self.return_types) = (0, 0, 0);
     }
 
-    /// Only a default value, a computed key or a decorator lets parameters hold an expression.
+    /// Counts the cost of an expression inside what may be parameters. Only a default value, a
+    /// computed key or a decorator lets parameters hold one.
     fn enter_parameter_expression(&mut self) {
         if std::mem::take(&mut self.may_be_parameters) {
             self.rereads = self.rereads.saturating_add(1);

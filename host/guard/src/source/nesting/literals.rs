@@ -21,7 +21,8 @@ pub(super) fn depth_of_regex(literal: &str) -> usize {
     deepest
 }
 
-/// The parser turns a long BigInt into decimal, in quadratic time. In tokens read.
+/// The cost of a BigInt that is not decimal, in tokens read. The parser converts it in quadratic
+/// time.
 #[inline]
 pub(super) fn cost_of_conversion(token: Token) -> usize {
     match token.text {
@@ -35,16 +36,16 @@ fn regex_flags(literal: &str) -> &str {
 }
 
 /// How many errors oxc's lexer may record in the flags of a regex and still carry on.
-pub(super) fn faults_in_regex(literal: &str) -> usize {
+pub(super) fn errors_in_regex(literal: &str) -> usize {
     let flags = regex_flags(literal);
     flags.len() - "dgimsuvy".chars().filter(|&flag| flags.contains(flag)).count()
 }
 
-/// The same for a word. `text` is that of the whole script.
+/// How many errors oxc's lexer may record in a word. `text` is the whole script.
 #[inline]
-pub(super) fn faults_in_word(token: Token, text: &str) -> usize {
-    // These may be the flags of a regex.
-    if token.blind && text[..token.range().start].ends_with('/') {
+pub(super) fn errors_in_word(token: Token, text: &str) -> usize {
+    // The word may be the flags of a regex, each of which can be an error.
+    if token.is_uncertain && text[..token.range().start].ends_with('/') {
         token.text.len()
     } else if token.has_escape {
         text[token.range()].matches('\\').count()
@@ -53,8 +54,8 @@ pub(super) fn faults_in_word(token: Token, text: &str) -> usize {
     }
 }
 
-/// The same for a number or a string.
-pub(super) fn faults_in_literal(token: Token, text: &str) -> usize {
+/// How many errors oxc's lexer may record in a number or a string.
+pub(super) fn errors_in_literal(token: Token, text: &str) -> usize {
     let literal = &text[token.range()];
     if literal.starts_with(|c: char| c.is_ascii_digit()) {
         usize::from(is_unfinished_decimal(literal))

@@ -35,15 +35,16 @@ const MAX_STACK: usize = SCALE.saturating_mul(1 << 30);
 /// semicolons count as pending, so this allows for a token in every other byte.
 const STACK_PER_BYTE: usize = STACK_PER_TOKEN * 9 / 16;
 
-/// An expression with this many operators for each level allowed is not worth parsing to find out
-/// how deep it is.
+/// How many operators an expression may have for each level of `MAX_DEPTH`. One with more is
+/// refused without a parse to find its real depth.
 const OPERATORS_PER_LEVEL: usize = 8;
 
 /// How many tokens the parser may read again, beyond one for each byte: a few milliseconds' worth.
 const SPARE_REREADS: usize = 100_000;
 
-/// oxc's lexer carries on after an error, and keeps half a kilobyte for each.
-const MAX_FAULTS: usize = 20_000;
+/// The most errors that oxc's lexer may record. It carries on after each, and keeps half a kilobyte
+/// for it.
+const MAX_LEXER_ERRORS: usize = 20_000;
 
 /// What parsing a text will take.
 #[derive(Default)]
@@ -51,17 +52,17 @@ pub(crate) struct Nesting {
     /// Enough stack for the parser and every pass after it.
     pub stack_bytes: usize,
     pub tokens: usize,
-    /// Where reading the text as TypeScript becomes too dear, if it does.
+    /// Where parsing the text as TypeScript becomes too costly, if it does.
     pub beyond_typescript: Option<Range<usize>>,
-    /// Whether it has a `>` before a `(` or a template, as `f<T>(x)` does.
+    /// Whether the text has a `>` before a `(` or a template, as `f<T>(x)` does.
     pub may_have_type_arguments: bool,
     pub may_have_regex: bool,
-    /// What the estimates take for granted, and the text to parse if that is anything.
+    /// The guesses that the estimates rely on. If there are any, the parser gets `masked_text`.
     pub guesses: Guesses,
     pub masked_text: Option<String>,
 }
 
-/// The reading of one text.
+/// The state of one pass over a text's tokens.
 #[derive(Default)]
 struct Scan<'t> {
     text: &'t str,
@@ -72,8 +73,8 @@ struct Scan<'t> {
     rereads: usize,
     typescript_rereads: usize,
     /// The errors that oxc's lexer may have recorded so far.
-    faults: usize,
-    /// The token before, if that was surely code.
+    lexer_errors: usize,
+    /// The previous token, if it was certainly code.
     previous: &'t [u8],
     /// Where the token before ends.
     end: usize,
@@ -87,17 +88,19 @@ struct TooDeep;
 impl Nesting {
     pub fn of(source: &Source) -> Result<Self, Refusal> {
         let mut lexer = Lexer::new(source.text());
-        let sure = Self::estimate(source, &mut lexer);
-        if !lexer.has_been_blind() || sure.as_ref().is_ok_and(|it| it.beyond_typescript.is_none()) {
-            return sure;
+        let unguessed = Self::estimate(source, &mut lexer);
+        if !lexer.has_been_uncertain()
+            || unguessed.as_ref().is_ok_and(|it| it.beyond_typescript.is_none())
+        {
+            return unguessed;
         }
-        // To a blind lexer, a long text looks deep.
+        // Uncertain tokens close no brackets, so a long text looks deep. Guessing avoids that.
         let mut lexer = Lexer::guessing(source.text());
         match (Self::estimate(source, &mut lexer), lexer.guesses) {
             (Ok(nesting), Some(guesses)) => {
                 Ok(Self { masked_text: Some(guesses.mask(source.text())), guesses, ..nesting })
             }
-            (guessed, _) => sure.or(guessed),
+            (guessed, _) => unguessed.or(guessed),
         }
     }
 
@@ -112,7 +115,7 @@ impl Nesting {
     }
 }
 
-// All of this is inlined into one loop, so that tokens and counts stay in registers.
+// These methods are inlined into one loop, so that tokens and counts stay in registers.
 impl<'t> Scan<'t> {
     #[inline(always)]
     fn take(&mut self, token: Token<'t>) -> Result<(), TooDeep> {
@@ -123,13 +126,15 @@ impl<'t> Scan<'t> {
             self.reread(self.level.rereads.saturating_mul(size), token)?;
         }
         self.end = token.end;
-        self.nesting.may_have_regex |= token.blind || token.kind == Kind::Regex;
+        self.nesting.may_have_regex |= token.is_uncertain || token.kind == Kind::Regex;
         if token.kind == Kind::Comment {
             return Ok(());
         }
         match self.previous {
             // An `else` or a `while` carries on the statement that a semicolon seemed to end.
-            b";" if !token.blind && !matches!(token.text, b"else" | b"while") => self.level.run = 0,
+            b";" if !token.is_uncertain && !matches!(token.text, b"else" | b"while") => {
+                self.level.run = 0
+            }
             b">" => self.nesting.may_have_type_arguments |= matches!(token.text, [b'(' | b'`', ..]),
             _ => {}
         }
@@ -137,12 +142,12 @@ impl<'t> Scan<'t> {
         self.level.run += usize::from(token.kind != Kind::Literal && token.text != b",");
         match token.kind {
             Kind::Word => {
-                self.level.see_word(token);
-                self.faults += literals::faults_in_word(token, self.text);
+                self.level.add_word(token);
+                self.lexer_errors += literals::errors_in_word(token, self.text);
             }
             Kind::Punctuation => {
-                self.level.see_punctuation(token, self.previous);
-                self.try_reading(token, b"<")?;
+                self.level.add_punctuation(token, self.previous);
+                self.speculate(token, b"<")?;
                 check_depth(self.level.operators / OPERATORS_PER_LEVEL)?;
             }
             Kind::Open => {
@@ -153,7 +158,7 @@ impl<'t> Scan<'t> {
                 }
                 check_depth(self.level.operators / OPERATORS_PER_LEVEL)?;
                 self.outer.push(std::mem::replace(&mut self.level, inner));
-                self.try_reading(token, b"(")?;
+                self.speculate(token, b"(")?;
                 check_depth(self.outer.len())?;
             }
             Kind::Close => self.level = self.outer.pop().unwrap_or(self.level),
@@ -162,24 +167,24 @@ impl<'t> Scan<'t> {
                 let depth = literals::depth_of_regex(literal);
                 check_depth(depth)?;
                 self.use_stack(depth * STACK_PER_BRACKET)?;
-                self.faults += literals::faults_in_regex(literal);
+                self.lexer_errors += literals::errors_in_regex(literal);
             }
             Kind::Literal => {
-                self.level.see(token);
+                self.level.add(token);
                 if let cost @ 1.. = literals::cost_of_conversion(token) {
                     self.reread(cost, token)?;
                 }
-                self.faults += literals::faults_in_literal(token, self.text);
+                self.lexer_errors += literals::errors_in_literal(token, self.text);
             }
             Kind::Comment | Kind::Unclosed => {}
         }
-        if self.faults > MAX_FAULTS {
+        if self.lexer_errors > MAX_LEXER_ERRORS {
             return Err(TooDeep);
         }
-        self.previous = if token.blind { b"" } else { token.text };
+        self.previous = if token.is_uncertain { b"" } else { token.text };
         self.follows_abstract = match token.kind {
             Kind::Word => self.follows_abstract || token.text == b"abstract" || token.has_escape,
-            _ => self.follows_abstract && (token.blind || token.text == b"*"),
+            _ => self.follows_abstract && (token.is_uncertain || token.text == b"*"),
         };
         self.use_stack(0)
     }
@@ -192,11 +197,12 @@ impl<'t> Scan<'t> {
         1 + (token.end - self.end) / 16 + search + literals::cost_of_conversion(token)
     }
 
-    /// The parser copies the lexer's errors each time it tries a reading of `opening`.
+    /// Counts the cost of a speculative parse at `opening`, for which the parser copies the lexer's
+    /// errors.
     #[inline(always)]
-    fn try_reading(&mut self, token: Token, opening: &[u8; 1]) -> Result<(), TooDeep> {
-        if self.faults > 0 && token.text == opening {
-            self.reread(self.faults, token)
+    fn speculate(&mut self, token: Token, opening: &[u8; 1]) -> Result<(), TooDeep> {
+        if self.lexer_errors > 0 && token.text == opening {
+            self.reread(self.lexer_errors, token)
         } else {
             Ok(())
         }

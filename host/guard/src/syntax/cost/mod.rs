@@ -21,16 +21,17 @@ use crate::{
     Issue, Position, Refusal, RefusalKind,
     source::{MAX_DEPTH, too_deep},
 };
-use names::{Hashed, Listed};
+use names::{NameList, NameTable};
 
-/// A step is one name looked up in one scope. This many take about ten milliseconds.
+/// The steps that any script may take: about ten milliseconds' worth. A step is one name looked up
+/// in one scope.
 const SPARE_STEPS: usize = 4_000_000;
 const STEPS_PER_TOKEN: usize = 64;
 /// A `var` is recorded in each scope that it is hoisted through.
 const STEPS_PER_VAR: usize = 64;
 /// The validator follows a name through this many constants, and the parentheses around each.
 const STEPS_PER_PARENTHESIS: usize = 32;
-/// No work that is counted here matters in a shorter text, if it has few tokens too.
+/// A text shorter than this is not checked if it also has few tokens, as it cannot cost much.
 const MIN_BYTES: usize = 2048;
 
 pub(super) fn check(program: &Program, reader: Reader) -> Result<(), Refusal> {
@@ -45,7 +46,8 @@ pub(super) fn check(program: &Program, reader: Reader) -> Result<(), Refusal> {
     cost.excess.map_or(Ok(()), |(span, refuse)| Err(refuse(reader.position(span))))
 }
 
-/// A flat script can run out of steps too, so this does not blame its depth alone.
+/// The refusal for running out of steps. A flat script can do that too, so the message does not
+/// blame depth alone.
 fn too_slow(position: Position) -> Refusal {
     Issue::error("NESTING_TOO_DEEP", "the script would take too long to check")
         .help("nest less, and put long runs of like names or parameters in an array or an object")
@@ -57,16 +59,16 @@ type Refuse = fn(Position) -> Refusal;
 
 struct Cost<'a> {
     spare_steps: usize,
-    /// Where the depth or the steps ran out, and how to say which.
+    /// Where the depth or the steps ran out, and the refusal to give for it.
     excess: Option<(Span, Refuse)>,
-    around: Around<'a>,
+    enclosing: Enclosing<'a>,
     totals: Totals,
-    names: Hashed<'a>,
+    names: NameTable<'a>,
 }
 
 /// What encloses the current node.
 #[derive(Default)]
-struct Around<'a> {
+struct Enclosing<'a> {
     levels: usize,
     scopes: usize,
     /// Parameter lists and types. At the end of each, the names in it are looked up again.
@@ -74,8 +76,8 @@ struct Around<'a> {
     /// Parentheses with nothing between them.
     parentheses: usize,
     is_var: bool,
-    labels: Listed<'a>,
-    members: Listed<'a>,
+    labels: NameList<'a>,
+    members: NameList<'a>,
 }
 
 #[derive(Default)]
@@ -89,8 +91,8 @@ struct Totals {
 
 impl<'a> Cost<'a> {
     fn new(spare_steps: usize) -> Self {
-        let (around, totals) = Default::default();
-        Self { spare_steps, excess: None, around, totals, names: Hashed::new() }
+        let (enclosing, totals) = Default::default();
+        Self { spare_steps, excess: None, enclosing, totals, names: NameTable::new() }
     }
 
     fn spend(&mut self, steps: usize, span: Span) {
@@ -113,13 +115,13 @@ impl<'a> Cost<'a> {
     /// The steps that one node takes, beyond those that every node does.
     #[inline(always)]
     fn steps(&mut self, kind: AstKind<'a>) -> usize {
-        let Self { around, totals, names, .. } = self;
+        let Self { enclosing, totals, names, .. } = self;
         match kind {
             AstKind::IdentifierReference(it) => {
                 totals.references += 1;
-                let lookups = around.scopes * (1 + around.signatures);
+                let lookups = enclosing.scopes * (1 + enclosing.signatures);
                 let ancestors = if matches!(it.name.as_str(), "arguments" | "eval") {
-                    around.levels
+                    enclosing.levels
                 } else {
                     0
                 };
@@ -127,23 +129,24 @@ impl<'a> Cost<'a> {
             }
             AstKind::BindingIdentifier(it) => {
                 totals.declarations += 1;
-                let scopes = if around.is_var { around.scopes } else { 1 };
-                scopes * STEPS_PER_VAR * usize::from(around.is_var) + names.look_up(it.name, scopes)
+                let scopes = if enclosing.is_var { enclosing.scopes } else { 1 };
+                scopes * STEPS_PER_VAR * usize::from(enclosing.is_var)
+                    + names.look_up(it.name, scopes)
             }
             AstKind::TSEnumMember(it) => names.look_up(it.id.static_name().into(), 1),
-            AstKind::PrivateFieldExpression(it) => around.members.look_up(it.field.name),
-            AstKind::PrivateInExpression(it) => around.members.look_up(it.left.name),
+            AstKind::PrivateFieldExpression(it) => enclosing.members.look_up(it.field.name),
+            AstKind::PrivateInExpression(it) => enclosing.members.look_up(it.left.name),
             AstKind::BreakStatement(BreakStatement { label, .. })
             | AstKind::ContinueStatement(ContinueStatement { label, .. }) => {
-                around.levels + label.as_ref().map_or(0, |it| around.labels.look_up(it.name))
+                enclosing.levels + label.as_ref().map_or(0, |it| enclosing.labels.look_up(it.name))
             }
-            // These are checked against the nodes that enclose them.
+            // oxc checks these nodes against each node that encloses them.
             AstKind::AwaitExpression(_)
             | AstKind::ReturnStatement(_)
             | AstKind::Super(_)
             | AstKind::ThisExpression(_)
             | AstKind::TSInferType(_)
-            | AstKind::YieldExpression(_) => around.levels,
+            | AstKind::YieldExpression(_) => enclosing.levels,
             // Repeated parameters are compared with each other, as are a regex's named groups.
             AstKind::FormalParameters(it) => it.items.len().saturating_pow(2) / 2,
             AstKind::RegExpLiteral(it) => {
@@ -151,7 +154,7 @@ impl<'a> Cost<'a> {
                 let pairs = text.matches("(?<").count().saturating_pow(2) / 2;
                 pairs.saturating_mul(1 + text.matches('(').count() / 64)
             }
-            // The error for one of these quotes it whole.
+            // oxc's error for a JSDoc type quotes the whole type.
             AstKind::JSDocNullableType(_) | AstKind::JSDocNonNullableType(_) => {
                 kind.span().size() as usize
             }
@@ -178,13 +181,13 @@ fn is_signature(kind: AstKind) -> bool {
 macro_rules! count_levels {
     ($($visit:ident $walk:ident $node:ident,)*) => {$(
         fn $visit(&mut self, node: &$node<'a>) {
-            if self.around.levels == MAX_DEPTH {
+            if self.enclosing.levels == MAX_DEPTH {
                 self.excess.get_or_insert((node.span(), too_deep));
             } else if self.excess.is_none() {
-                self.spend(self.around.scopes, node.span());
-                self.around.levels += 1;
+                self.spend(self.enclosing.scopes, node.span());
+                self.enclosing.levels += 1;
                 walk::$walk(self, node);
-                self.around.levels -= 1;
+                self.enclosing.levels -= 1;
             }
         }
     )*};
@@ -192,17 +195,17 @@ macro_rules! count_levels {
 
 impl<'a> Visit<'a> for Cost<'a> {
     fn enter_scope(&mut self, _: ScopeFlags, _: &Cell<Option<ScopeId>>) {
-        self.around.scopes += 1;
+        self.enclosing.scopes += 1;
     }
 
     fn leave_scope(&mut self) {
-        self.around.scopes -= 1;
+        self.enclosing.scopes -= 1;
     }
 
     // Inlined, the match on the kind is gone from each node's walk.
     #[inline(always)]
     fn enter_node(&mut self, kind: AstKind<'a>) {
-        self.around.signatures += usize::from(is_signature(kind));
+        self.enclosing.signatures += usize::from(is_signature(kind));
         if self.excess.is_none()
             && let steps @ 1.. = self.steps(kind)
         {
@@ -212,7 +215,7 @@ impl<'a> Visit<'a> for Cost<'a> {
 
     #[inline(always)]
     fn leave_node(&mut self, kind: AstKind<'a>) {
-        self.around.signatures -= usize::from(is_signature(kind));
+        self.enclosing.signatures -= usize::from(is_signature(kind));
     }
 
     fn visit_statements(&mut self, it: &ArenaVec<'a, Statement<'a>>) {
@@ -221,30 +224,30 @@ impl<'a> Visit<'a> for Cost<'a> {
     }
 
     fn visit_variable_declaration(&mut self, it: &VariableDeclaration<'a>) {
-        let outer = std::mem::replace(&mut self.around.is_var, it.kind.is_var());
+        let outer = std::mem::replace(&mut self.enclosing.is_var, it.kind.is_var());
         walk::walk_variable_declaration(self, it);
-        self.around.is_var = outer;
+        self.enclosing.is_var = outer;
     }
 
     fn visit_parenthesized_expression(&mut self, it: &ParenthesizedExpression<'a>) {
-        let run = self.around.parentheses + 1;
+        let run = self.enclosing.parentheses + 1;
         self.totals.most_parentheses = self.totals.most_parentheses.max(run);
         let goes_on = matches!(it.expression, Expression::ParenthesizedExpression(_));
-        self.around.parentheses = if goes_on { run } else { 0 };
+        self.enclosing.parentheses = if goes_on { run } else { 0 };
         walk::walk_parenthesized_expression(self, it);
     }
 
     fn visit_labeled_statement(&mut self, it: &LabeledStatement<'a>) {
-        self.around.labels.0.push(Some(it.label.name));
+        self.enclosing.labels.0.push(Some(it.label.name));
         walk::walk_labeled_statement(self, it);
-        self.around.labels.0.pop();
+        self.enclosing.labels.0.pop();
     }
 
     fn visit_class_body(&mut self, it: &ClassBody<'a>) {
-        let outer = self.around.members.0.len();
-        self.around.members.0.extend(it.body.iter().map(|it| it.property_key()?.private_name()));
+        let outer = self.enclosing.members.0.len();
+        self.enclosing.members.0.extend(it.body.iter().map(|it| it.property_key()?.private_name()));
         walk::walk_class_body(self, it);
-        self.around.members.0.truncate(outer);
+        self.enclosing.members.0.truncate(outer);
     }
 
     count_levels! {

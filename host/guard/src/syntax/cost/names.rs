@@ -7,7 +7,7 @@ use oxc::str::{Ident, IdentBuildHasher};
 const BUCKETS: usize = 1024;
 
 /// The script's names by oxc's hash, which reads only some of their bytes and so collides easily.
-pub(super) struct Hashed<'a>(Vec<Bucket<'a>>);
+pub(super) struct NameTable<'a>(Vec<Bucket<'a>>);
 
 #[derive(Clone, Default)]
 struct Bucket<'a> {
@@ -15,7 +15,7 @@ struct Bucket<'a> {
     lookups: usize,
 }
 
-impl<'a> Hashed<'a> {
+impl<'a> NameTable<'a> {
     pub fn new() -> Self {
         Self(vec![Bucket::default(); BUCKETS])
     }
@@ -35,10 +35,11 @@ impl<'a> Hashed<'a> {
 
 /// The labels in scope, or the members of the classes in scope, which oxc keeps in a list.
 #[derive(Default)]
-pub(super) struct Listed<'a>(pub Vec<Option<Ident<'a>>>);
+pub(super) struct NameList<'a>(pub Vec<Option<Ident<'a>>>);
 
-impl Listed<'_> {
-    /// For a name that is missing, oxc works out the edit distance to those of about its length.
+impl NameList<'_> {
+    /// Counts one lookup. For a missing name, oxc works out the edit distance to each name of about
+    /// its length.
     pub fn look_up(&self, name: Ident) -> usize {
         let is_missing = !self.0.iter().flatten().any(|&it| it == name);
         let is_near = |other: &&Ident| is_missing && other.len().abs_diff(name.len()) <= 2;

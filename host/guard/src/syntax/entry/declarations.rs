@@ -13,7 +13,7 @@ use crate::syntax::Script;
 
 /// The functions, classes and objects with methods that nothing refers to, in source order, in a
 /// script that only declares things and so does nothing.
-pub(crate) fn idle_declarations(script: &Script) -> Vec<SymbolId> {
+pub(crate) fn unused_declarations(script: &Script) -> Vec<SymbolId> {
     if !only_declares(script) {
         return Vec::new();
     }
@@ -23,14 +23,14 @@ pub(crate) fn idle_declarations(script: &Script) -> Vec<SymbolId> {
             if object.properties.iter().filter_map(|it| it.as_property()).any(|it| is_callable(&it.value)));
         has_methods || is_function(script, symbol) || scoping.symbol_flags(symbol).is_class()
     };
-    let mut idle: Vec<_> = (scoping.iter_bindings_in(scoping.root_scope_id()))
+    let mut unused: Vec<_> = (scoping.iter_bindings_in(scoping.root_scope_id()))
         .filter(|&symbol| holds_code(symbol) && is_unused(script, symbol))
         .collect();
-    if !idle.is_empty() && starts_work(script) {
-        idle.clear();
+    if !unused.is_empty() && starts_work(script) {
+        unused.clear();
     }
-    idle.sort_unstable_by_key(|&symbol| scoping.symbol_span(symbol).start);
-    idle
+    unused.sort_unstable_by_key(|&symbol| scoping.symbol_span(symbol).start);
+    unused
 }
 
 pub(super) fn only_declares(script: &Script) -> bool {
@@ -101,7 +101,8 @@ pub(super) fn returns_value(script: &Script, symbol: SymbolId) -> bool {
     })
 }
 
-/// Whether the first parameter of a top-level function is a plain name that we have no value for.
+/// Whether the first parameter of a top-level function is a plain name for which the guard has no
+/// value.
 pub(super) fn needs_argument(script: &Script, symbol: SymbolId) -> bool {
     let declaration = script.semantic.symbol_declaration(symbol).span();
     script.parameters_in(declaration).and_then(|it| it.items.first()).is_some_and(|first| {
@@ -123,7 +124,7 @@ pub(super) fn is_unused(script: &Script, symbol: SymbolId) -> bool {
     is_unused_except(script, symbol, |_| false)
 }
 
-/// The same, but for the references that `is_ignored` picks.
+/// As [`is_unused`], but passes over the references that `is_ignored` picks.
 pub(super) fn is_unused_except(
     script: &Script,
     symbol: SymbolId,

@@ -1,4 +1,4 @@
-//! The entry that a default export gives.
+//! Finds the entry point that a default export gives.
 
 use std::collections::HashSet;
 
@@ -12,16 +12,16 @@ use oxc::{
 };
 
 use super::{
-    Entry, by_name,
+    Entry, ambiguous_entry, by_name,
     declarations::{
-        function_named_by, idle_declarations, is_callable, is_function, is_unused,
-        is_unused_except, needs_argument, only_declares, returns_value,
+        function_named_by, is_callable, is_function, is_unused, is_unused_except, needs_argument,
+        only_declares, returns_value, unused_declarations,
     },
-    is_entry_name, last_statement, unclear,
+    is_entry_name, last_statement,
 };
 use crate::{Refusal, syntax::Script};
 
-/// There is no entry if the export leaves the choice to the rest of the script.
+/// The entry of an export, or `None` if it leaves the choice to the rest of the script.
 type Found<'a> = Result<Option<Entry<'a>>, Refusal>;
 
 pub(super) fn default_entry<'a>(script: &Script<'a>) -> Found<'a> {
@@ -70,7 +70,7 @@ fn of_declaration<'a>(script: &Script<'a>, exported: &'a Exported<'a>) -> Found<
     symbol.map_or(Ok(Some(Entry::Export(None))), |symbol| of_name(script, symbol, None))
 }
 
-/// `holder` is as in [`Entry::Export`].
+/// The entry when the default export is a name. `holder` is as in [`Entry::Export`].
 fn of_name<'a>(script: &Script<'a>, symbol: SymbolId, holder: Option<SymbolId>) -> Found<'a> {
     let scoping = script.semantic.scoping();
     if is_function(script, symbol) {
@@ -80,7 +80,7 @@ fn of_name<'a>(script: &Script<'a>, symbol: SymbolId, holder: Option<SymbolId>) 
         return Ok((!is_helper && is_unused(script, symbol)).then_some(Entry::Function(symbol)));
     }
     if scoping.symbol_flags(symbol).is_class() {
-        return match idle_declarations(script)[..] == [symbol] {
+        return match unused_declarations(script)[..] == [symbol] {
             true => Err(class_is_exported(script, scoping.symbol_span(symbol))),
             false => Ok(None),
         };
@@ -141,7 +141,11 @@ fn of_object<'a>(
     {
         return Ok(None);
     }
-    Err(unclear(script, object.span, "it is unclear which function of the exported object to run"))
+    Err(ambiguous_entry(
+        script,
+        object.span,
+        "it is unclear which function of the exported object to run",
+    ))
 }
 
 /// Whether the script has work of its own, so that its exports are only for other modules.
@@ -149,7 +153,7 @@ fn runs_itself(script: &Script) -> bool {
     !only_declares(script) || main_gives_value(script)
 }
 
-/// Whether `main` is left for us to call, or the script ends by calling it for its result.
+/// Whether `main` is left for the host to call, or the script ends by calling it for its result.
 fn main_gives_value(script: &Script) -> bool {
     let main = script.semantic.scoping().get_root_binding("main".into());
     let Some(main) = main.filter(|&it| is_function(script, it)) else { return false };
@@ -158,7 +162,8 @@ fn main_gives_value(script: &Script) -> bool {
     is_unused(script, main) || (ends_script && returns_value(script, main))
 }
 
-/// `f()`, perhaps awaited or with a `catch` or `finally`, which pass its result on.
+/// Whether an expression is `function()`, perhaps awaited or with a `catch` or `finally`, which
+/// pass its result on.
 fn is_call_of(script: &Script, function: SymbolId, expression: &Expression) -> bool {
     match expression.without_parentheses() {
         Expression::AwaitExpression(it) => is_call_of(script, function, &it.argument),
@@ -190,5 +195,5 @@ fn methods<'a>(
 }
 
 fn class_is_exported(script: &Script, span: Span) -> Refusal {
-    unclear(script, span, "the default export is a class, which nothing runs")
+    ambiguous_entry(script, span, "the default export is a class, which nothing runs")
 }

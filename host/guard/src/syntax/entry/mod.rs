@@ -13,15 +13,16 @@ use oxc::{
 };
 
 pub(super) use declarations::function_named_by;
-pub(crate) use declarations::idle_declarations;
+pub(crate) use declarations::unused_declarations;
 
 use super::Script;
 use crate::{Issue, Refusal, RefusalKind};
 use declarations::{is_callable, is_exported, is_function, is_unused};
 
-/// What authors call the function to start with, besides `main`.
+/// The usual names of an entry function, besides `main`.
 const ENTRY_NAMES: [&str; 4] = ["default", "execute", "handler", "run"];
 
+/// Where a script's value comes from.
 #[derive(Clone, Copy)]
 pub(crate) enum Entry<'a> {
     /// The script returns by itself, or has no value.
@@ -53,7 +54,7 @@ impl<'a> Entry<'a> {
         Ok(match (last, script.program.directives.last()) {
             (Some(it), _) if is_callable(&it.expression) => Self::Literal(it.expression.span()),
             (Some(it), _) if exports::is_only_an_entry(script, &it.expression) => {
-                return Err(unclear(
+                return Err(ambiguous_entry(
                     script,
                     it.span,
                     "the script ends with an object of functions, and calls none",
@@ -71,11 +72,11 @@ impl<'a> Entry<'a> {
 
 /// The last statement that does something where it stands.
 pub(super) fn last_statement<'a>(script: &Script<'a>) -> Option<&'a Statement<'a>> {
-    script.program.body.iter().rfind(|statement| !is_inert(statement))
+    script.program.body.iter().rfind(|statement| !is_hoisted_or_empty(statement))
 }
 
-/// Whether a statement does nothing where it stands.
-pub(super) fn is_inert(statement: &Statement) -> bool {
+/// Whether a statement does nothing where it stands, as a function declaration or an export list.
+pub(super) fn is_hoisted_or_empty(statement: &Statement) -> bool {
     match statement {
         Statement::ExportDeclaration(it) => {
             matches!(it.declaration, Declaration::FunctionDeclaration(_))
@@ -100,7 +101,8 @@ pub(super) fn by_name<'n, T: Copy>(functions: &[T], name: impl Fn(T) -> &'n str)
     functions.clone().find(|&it| name(it) == "main").or(sole)
 }
 
-/// The function that the script leaves for its host to call. `last_expression` is where that starts.
+/// The function that the script leaves for its host to call. `last_expression` is where the
+/// script's last expression starts.
 fn uncalled_function(script: &Script, last_expression: u32) -> Option<SymbolId> {
     let scoping = script.semantic.scoping();
     let name = |symbol| scoping.symbol_name(symbol);
@@ -115,12 +117,13 @@ fn uncalled_function(script: &Script, last_expression: u32) -> Option<SymbolId> 
     if let Some(function) = by_name(&offered, name) {
         return (!has_top_level_return(script)).then_some(function);
     }
-    let mut idle = idle_declarations(script);
-    idle.retain(|&symbol| is_function(script, symbol));
-    if let [only] = idle[..] { Some(only) } else { by_name(&idle, name) }
+    let mut unused = unused_declarations(script);
+    unused.retain(|&symbol| is_function(script, symbol));
+    if let [only] = unused[..] { Some(only) } else { by_name(&unused, name) }
 }
 
-/// A timer is set for what it does. Its handle is no result.
+/// Whether an expression sets a timer. A timer is set for its effect, so its handle is not the
+/// script's value.
 fn is_timer<'a>(script: &Script<'a>, expression: &Expression<'a>) -> bool {
     match expression.without_parentheses() {
         Expression::AwaitExpression(it) => is_timer(script, &it.argument),
@@ -140,7 +143,7 @@ fn is_timer<'a>(script: &Script<'a>, expression: &Expression<'a>) -> bool {
     }
 }
 
-fn unclear(script: &Script, span: Span, message: &str) -> Refusal {
+fn ambiguous_entry(script: &Script, span: Span, message: &str) -> Refusal {
     Issue::error("AMBIGUOUS_ENTRY", message)
         .help("write the steps at the top level, or in `async function main()`, and `return` the result")
         .at(script.position(span))

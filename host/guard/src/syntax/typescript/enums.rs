@@ -22,7 +22,7 @@ use oxc::{
     span::{GetSpan, SPAN},
 };
 
-/// Leaves only ambient enums in the tree. New nodes have no scopes or symbols yet.
+/// Replaces every enum that is not ambient. The new nodes have no scopes or symbols yet.
 pub(super) fn lower<'a>(program: &mut Program<'a>, scoping: &Scoping, allocator: &'a Allocator) {
     Lowering { scoping, allocator, mentions: Vec::new(), members: HashMap::new() }
         .visit_program(program);
@@ -228,7 +228,7 @@ impl<'a> Body<'a, '_> {
     }
 }
 
-/// `place` is where the name stands in the text.
+/// A declaration of one variable. `place` is where its name stands in the text.
 fn declare<'a>(
     kind: VariableDeclarationKind,
     name: &'a str,

@@ -6,7 +6,7 @@ use oxc::semantic::{Scoping, SymbolFlags};
 
 use crate::{DEFAULT_MAX_CODE_LENGTH, Issue, Refusal, RefusalKind, syntax::Reader};
 
-/// About how many bytes of code each becomes, apart from its names and values.
+/// About how many bytes of code a declaration and a member become, apart from names and values.
 const BYTES_PER_DECLARATION: usize = 80;
 const BYTES_PER_MEMBER: usize = 32;
 
@@ -41,7 +41,8 @@ pub(super) fn check(scoping: &Scoping, reader: Reader) -> Result<(), Refusal> {
     Ok(())
 }
 
-/// Within namespace `N`, oxc calls it `_N`, with more underscores if the script has such a name.
+/// The length of the longest alias that oxc may make. Within namespace `N` it calls the namespace
+/// `_N`, with more underscores if the script has that name.
 fn longest_alias(scoping: &Scoping) -> usize {
     let namespaces = (scoping.symbol_ids())
         .filter(|&symbol| scoping.symbol_flags(symbol).is_value_module())

@@ -1,6 +1,6 @@
 //! Refuses a plain name that TypeScript would take from another block of the same namespace.
 //!
-//! Each block is lowered alone, so such a name would give an outer variable's value in silence.
+//! Each block is lowered alone, so such a name would silently give an outer variable's value.
 
 use std::collections::{BTreeMap, HashMap};
 
@@ -25,8 +25,8 @@ pub(super) fn check(program: &Program, scoping: &Scoping, reader: Reader) -> Res
         uses: Vec::new(),
     };
     merging.visit_program(program);
-    let stray = merging.uses.iter().find_map(|it| Some((it, merging.other_owner(it)?)));
-    let Some((IdentifierReference { name, span, .. }, owner)) = stray else { return Ok(()) };
+    let foreign = merging.uses.iter().find_map(|it| Some((it, merging.other_owner(it)?)));
+    let Some((IdentifierReference { name, span, .. }, owner)) = foreign else { return Ok(()) };
     let owner = scoping.symbol_name(owner);
     Err(Issue::error("SYNTAX_ERROR", format!("`{name}` belongs to another block of `{owner}`"))
         .help(format!("write `{owner}.{name}`, or join the blocks"))
@@ -34,8 +34,8 @@ pub(super) fn check(program: &Program, scoping: &Scoping, reader: Reader) -> Res
         .refuse(RefusalKind::Syntax))
 }
 
-/// What the blocks of one namespace or enum add to. An enum and a namespace of one name are two of
-/// these, as neither sees the other's members by their plain names.
+/// The object that the blocks of one namespace or enum add to. An enum and a namespace of one name
+/// count as two, because neither sees the other's members by their plain names.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 struct Object {
     first_symbol: SymbolId,
@@ -86,9 +86,9 @@ impl<'a> Merging<'a, '_> {
     fn other_owner(&self, it: &IdentifierReference) -> Option<SymbolId> {
         let owners = self.members.get(it.name.as_str())?;
         let reference = self.scoping.get_reference(it.reference_id());
-        let home = reference.symbol_id().map(|symbol| self.scoping.symbol_scope_id(symbol));
+        let declared_in = reference.symbol_id().map(|symbol| self.scoping.symbol_scope_id(symbol));
         let (block, &adder) = (self.scoping.scope_ancestors(reference.scope_id()))
-            .take_while(|&scope| Some(scope) != home)
+            .take_while(|&scope| Some(scope) != declared_in)
             .filter_map(|scope| self.blocks[scope.index()])
             .find_map(|block| Some((block, owners.get(&block.object)?)))?;
         // The lowering of enums joins the blocks that lie side by side.

@@ -1,4 +1,4 @@
-//! Makes JavaScript of TypeScript.
+//! Turns TypeScript into JavaScript.
 
 mod detect;
 mod enums;

@@ -1,4 +1,4 @@
-//! Some globals exist, and are not for these scripts.
+//! Refuses globals that exist but that these scripts may not use.
 
 use crate::{Context, Finding, Rule};
 
@@ -30,8 +30,8 @@ impl Rule for DisallowedIdentifier {
                     "setTimeout" | "setInterval" => {
                         "await each call instead of waiting for a time".to_owned()
                     }
-                    "process" => cx.instead_of_process(ident.node_id.get()),
-                    _ => cx.use_tools(name),
+                    "process" => cx.help_for_process(ident.node_id.get()),
+                    _ => cx.suggest_tools(name),
                 };
                 let message = format!("`{name}` is not allowed here");
                 cx.report(Finding::new("DISALLOWED_IDENTIFIER", message).at(ident.span).help(help));

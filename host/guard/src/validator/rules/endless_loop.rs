@@ -1,4 +1,5 @@
-//! A loop whose test is always true runs until something inside stops it, or a limit does.
+//! Finds loops whose test is always true. They run until something inside stops them, or a limit
+//! does.
 
 use oxc::{
     ast::{AstKind, ast::Expression},

@@ -1,11 +1,12 @@
-//! A member of `tools` sends only its first argument, so that it can be passed to `map`.
+//! Finds arguments that would be lost. A member of `tools` sends only its first, so that it can be
+//! passed to `map`.
 
 use oxc::span::GetSpan;
 
 use crate::{
     Context, Finding, Rule, Severity,
     syntax::{Role, Target},
-    validator::tool_calls::Reach,
+    validator::tool_calls::Resolution,
 };
 
 /// `extra-arguments`: finds a call through `tools` with arguments that its tool would never see. A
@@ -27,8 +28,8 @@ impl Rule for ExtraArguments {
             if let (Target::Member(_), Role::Called(call)) = (&usage.target, &usage.role)
                 && let Some(second) = call.arguments.get(1)
                 && !cx.is_full()
-                && let Reach::Tool(name) = cx.reach(usage)
-                // Where any name is a tool, these may be the methods of a tool's function.
+                && let Resolution::Tool(name) = cx.resolve(usage)
+                // When the tools are not known, these names may be methods of a tool's function.
                 && ![":apply", ":bind", ":call"].iter().any(|method| name.ends_with(method))
             {
                 let message = "a tool takes one argument, so this one is not sent";

@@ -1,4 +1,4 @@
-//! Some kinds of loop do not show how long they will run.
+//! Refuses the kinds of loop that do not show how long they will run.
 
 use oxc::{
     ast::AstKind,

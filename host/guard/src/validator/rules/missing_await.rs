@@ -1,4 +1,5 @@
-//! Reading data from a promise gives `undefined` or `{}`, often with no error at all.
+//! Finds promises that are used as values. Reading data from one gives `undefined` or `{}`, often
+//! with no error at all.
 
 use oxc::{
     ast::{

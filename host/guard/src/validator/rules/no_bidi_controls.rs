@@ -1,4 +1,5 @@
-//! Characters that reorder text can make code read differently from how it runs.
+//! Refuses characters that reorder text, because they can make code read differently from how it
+//! runs.
 
 use oxc::span::Span;
 
@@ -16,7 +17,7 @@ impl Rule for NoBidiControls {
 
     fn check(&self, cx: &mut Context) {
         let text = cx.script.text();
-        // In UTF-8 they all start with this byte.
+        // In UTF-8, all of these characters start with the byte 0xE2.
         for offset in memchr::memchr_iter(0xE2, text.as_bytes()) {
             let c = text[offset..].chars().next().unwrap_or_default();
             if matches!(c, '\u{202A}'..='\u{202E}' | '\u{2066}'..='\u{2069}') && !cx.is_full() {

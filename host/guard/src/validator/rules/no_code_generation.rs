@@ -1,4 +1,5 @@
-//! Code built from a string at run time cannot be checked before the run.
+//! Refuses code that is built from a string at run time, because it cannot be checked before the
+//! run.
 
 use oxc::{
     ast::{

@@ -1,4 +1,4 @@
-//! Through the global object a script could reach any global by a computed name.
+//! Refuses the global object, through which a script could reach any global by a computed name.
 
 use oxc::{ast::AstKind, span::GetSpan};
 

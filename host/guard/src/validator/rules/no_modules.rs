@@ -1,4 +1,4 @@
-//! A script is one text, with nothing to load.
+//! Refuses imports, because a script is one text and has nothing to load.
 
 use oxc::{
     ast::{
@@ -69,7 +69,7 @@ fn report(cx: &mut Context, what: &str, module: Option<&str>, span: Span) {
     let help = match module.map(|name| name.trim_start_matches("node:")) {
         Some("crypto") => INSTEAD_OF_NODE_CRYPTO.to_owned(),
         Some("zlib" | "pako") => INSTEAD_OF_ZLIB.to_owned(),
-        _ => format!("{}; `Buffer`, `URL` and `crypto` are globals", cx.use_tools("")),
+        _ => format!("{}; `Buffer`, `URL` and `crypto` are globals", cx.suggest_tools("")),
     };
     cx.report(Finding::new("NO_MODULES", message).at(span).help(help));
 }

@@ -1,4 +1,4 @@
-//! Prototypes and constructors are the usual first step out of a JavaScript sandbox.
+//! Refuses prototypes and constructors, which are the usual first step out of a JavaScript sandbox.
 
 use oxc::{ast::AstKind, span::GetSpan};
 

@@ -1,4 +1,4 @@
-//! Without functions that call themselves, a script's work can be read off its loops.
+//! Refuses functions that could call themselves, so that a script's work can be read off its loops.
 
 use std::collections::BTreeMap;
 

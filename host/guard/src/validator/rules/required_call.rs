@@ -1,4 +1,5 @@
-//! Some scripts are pointless, or unsafe, without a certain call.
+//! Requires calls to a given function, for embedders whose scripts are pointless or unsafe without
+//! them.
 
 use oxc::{ast::AstKind, span::GetSpan};
 

@@ -1,4 +1,4 @@
-//! A script must not see or shadow the names that the transformer adds.
+//! Refuses the names that the transformer adds, which a script must neither see nor shadow.
 
 use crate::{Context, DEFAULT_PREFIX, Finding, Rule};
 

@@ -1,4 +1,4 @@
-//! A call to a tool that does not exist is better found before any other has taken effect.
+//! Checks the names of tools, so that a wrong one is found before any other call has taken effect.
 
 use std::{cell::LazyCell, collections::HashSet};
 
@@ -13,8 +13,8 @@ use crate::{
     syntax::{Key, Role, Target, ToolUse},
     validator::{
         nearest::{Form, Names},
-        suggest::of_the_model,
-        tool_calls::Reach,
+        suggest::help_for_agent_tool,
+        tool_calls::Resolution,
     },
 };
 
@@ -47,11 +47,12 @@ impl Rule for ToolNames {
         let tested = tested_keys(cx);
         let allowed: Vec<&str> = self.allowed.iter().flatten().map(String::as_str).collect();
         let allowed = LazyCell::new(|| Names::new(&allowed));
-        // With an allow-list, an `Object.keys` that was replaced in some hidden way would matter.
+        // `Object.keys(tools)` is refused under an allow-list, because the script could have
+        // replaced that function in a way that the guard cannot see.
         let may_list = self.require_literal && self.allowed.is_none() && is_object_intact(cx);
         // An allow-list must not rest on a guess that a member is `undefined`.
-        let looks_round =
-            self.allowed.is_none() && script.tool_uses().iter().any(|it| is_look(it, cx));
+        let inspects_tools =
+            self.allowed.is_none() && script.tool_uses().iter().any(|it| is_inspection(it, cx));
         let (mut reported, mut warnings) = (HashSet::new(), 0);
         for usage in script.tool_uses() {
             if cx.is_full() {
@@ -78,38 +79,39 @@ impl Rule for ToolNames {
             }
             let form = if let Target::Member(_) = usage.target { Form::Member } else { Form::Name };
             let last = keys.last().map_or(usage.span, |key| key.span);
-            let (finding, span) = match cx.reach(usage) {
-                Reach::Nothing(index) if !is_tested(&keys[index]) => {
+            let (finding, span) = match cx.resolve(usage) {
+                Resolution::Nothing(index) if !is_tested(&keys[index]) => {
                     let throws = index + 1 < keys.len() || needs_value(usage, cx);
                     // A constant is judged by its uses.
                     if !throws && matches!(usage.role, Role::Named)
-                        || looks_round && warnings >= MAX_ISSUES
+                        || inspects_tools && warnings >= MAX_ISSUES
                     {
                         continue;
                     }
                     let (finding, span) = (unknown_member(keys, cx), keys[index].span);
-                    // A script that looks at what there is may keep away from what is missing.
-                    if looks_round && !(throws && cx.always_runs(usage.node)) {
+                    // A script that inspects `tools` may avoid the missing member, so it only gets
+                    // a warning.
+                    if inspects_tools && !(throws && cx.always_runs(usage.node)) {
                         warnings += 1;
                         cx.warn(finding.at(span));
                         continue;
                     }
                     (finding, span)
                 }
-                Reach::Tool(name) | Reach::FunctionOf(name)
+                Resolution::Tool(name) | Resolution::FunctionOf(name)
                     if may_call && self.allowed.as_ref().is_some_and(|it| !has(it, &name)) =>
                 {
                     let message = format!("the tool {name:?} is not allowed here");
                     let help = cx.nearest(&allowed, &name, form);
                     (Finding::new("TOOL_NOT_ALLOWED", message).help(help), last)
                 }
-                Reach::Tool(name)
+                Resolution::Tool(name)
                     if form == Form::Name
                         && cx.environment().tools.is_some_and(|it| !has(it, &name)) =>
                 {
                     (unknown(&format!("named {name:?}"), &name, form, cx), last)
                 }
-                reach if self.require_literal && is_dynamic(usage, &reach, may_call) => {
+                resolution if self.require_literal && is_dynamic(usage, &resolution, may_call) => {
                     let computed = keys.iter().find(|key| key.text.is_none());
                     (
                         dynamic(usage, computed.is_none(), may_list, cx),
@@ -128,9 +130,10 @@ fn has(names: &[impl AsRef<str>], name: &str) -> bool {
     names.iter().any(|it| it.as_ref() == name)
 }
 
-/// A function that is stored in `tools` would get all of it as `this`.
-fn is_dynamic(usage: &ToolUse, reach: &Reach, may_call: bool) -> bool {
-    matches!(usage.role, Role::Assigned) || may_call && matches!(reach, Reach::Many)
+/// Whether a use may call a tool that the text does not name. An assignment counts, because a
+/// function that is stored in `tools` gets all of it as `this`.
+fn is_dynamic(usage: &ToolUse, resolution: &Resolution, may_call: bool) -> bool {
+    matches!(usage.role, Role::Assigned) || may_call && matches!(resolution, Resolution::Many)
 }
 
 fn needs_value(usage: &ToolUse, cx: &Context) -> bool {
@@ -139,12 +142,14 @@ fn needs_value(usage: &ToolUse, cx: &Context) -> bool {
 }
 
 /// Whether a use may tell the script which tools there are.
-fn is_look<'a>(usage: &ToolUse<'a>, cx: &Context<'_, 'a>) -> bool {
+fn is_inspection<'a>(usage: &ToolUse<'a>, cx: &Context<'_, 'a>) -> bool {
     let Target::Member(keys) = &usage.target else { return false };
     match usage.role {
         Role::Called(_) => keys.last().is_some_and(|key| key.text == Some("hasOwnProperty")),
         Role::Named => false,
-        Role::Passed => !needs_value(usage, cx) && !matches!(cx.reach(usage), Reach::Tool(_)),
+        Role::Passed => {
+            !needs_value(usage, cx) && !matches!(cx.resolve(usage), Resolution::Tool(_))
+        }
         Role::Tested | Role::Listed { .. } | Role::Assigned => true,
     }
 }
@@ -173,8 +178,8 @@ fn unknown_member(keys: &[Key], cx: &Context) -> Finding {
 }
 
 fn unknown(shown: &str, name: &str, form: Form, cx: &Context) -> Finding {
-    let help =
-        of_the_model(name).map_or_else(|| cx.nearest(cx.tool_names(), name, form), str::to_owned);
+    let help = help_for_agent_tool(name)
+        .map_or_else(|| cx.nearest(cx.tool_names(), name, form), str::to_owned);
     Finding::new("UNKNOWN_TOOL", format!("there is no tool {shown}")).help(help)
 }
 

@@ -1,4 +1,4 @@
-//! A misspelt or missing name is better found before any tool has been called.
+//! Finds misspelt and missing names before any tool has been called.
 
 use std::cell::LazyCell;
 
@@ -13,12 +13,12 @@ use crate::{
     syntax::{SHELL_HELP, is_shell},
     validator::{
         nearest::Form,
-        suggest::{did_you_mean, of_the_model},
+        suggest::{did_you_mean, help_for_agent_tool},
     },
 };
 
-/// What scripts use elsewhere to reach the world.
-const OUTSIDE: &[&str] = &[
+/// The globals with which scripts reach the outside world in other runtimes.
+const IO_GLOBALS: &[&str] = &[
     "Bun",
     "Deno",
     "EventSource",
@@ -41,13 +41,14 @@ const OUTSIDE: &[&str] = &[
 
 /// Libraries and platform classes that scripts expect to find.
 #[rustfmt::skip]
-const ABSENT: &[&str] = &[
+const MISSING_GLOBALS: &[&str] = &[
     "$", "CustomEvent", "DOMParser", "Decimal", "Event", "EventEmitter", "EventTarget", "File",
     "FileReader", "FormData", "Papa", "Temporal", "WebAssembly", "Worker", "_", "cheerio",
     "dateFns", "dayjs", "lodash", "luxon", "moment",
 ];
 
-/// Each name is compared with every unknown one.
+/// Bounds on the declared names that help may suggest, since each is compared with every unknown
+/// name.
 const MAX_CANDIDATES: usize = 500;
 const MAX_CANDIDATE_BYTES: usize = 8192;
 
@@ -81,7 +82,7 @@ impl Rule for UnknownGlobal {
             .collect();
         unknown.sort_unstable_by_key(|(_, uses)| uses.first());
 
-        // `ls -la` is a subtraction.
+        // A shell command such as `ls -la` parses as a subtraction, so it gets as far as this rule.
         if let Some((name, uses)) = unknown.first()
             && let text = script.reader.source.text()
             && text.trim_start().starts_with(name.as_str())
@@ -135,10 +136,10 @@ impl UnknownGlobal {
             if call.callee.is_specific_id(name));
 
         match name {
-            _ if OUTSIDE.contains(&name) => cx.use_tools(name),
-            "process" => cx.instead_of_process(node),
+            _ if IO_GLOBALS.contains(&name) => cx.suggest_tools(name),
+            "process" => cx.help_for_process(node),
             "axios" | "Headers" => {
-                format!("it is not provided; {}", cx.use_tools(name))
+                format!("it is not provided; {}", cx.suggest_tools(name))
             }
             "module" | "exports" => "give the script's result with `return`".to_owned(),
             "window" | "global" | "self" => "use globals by their plain names".to_owned(),
@@ -155,17 +156,19 @@ impl UnknownGlobal {
                 "it is declared in another block or function; declare it where both can see it"
                     .to_owned()
             }
-            _ => match (of_other_runtimes(name, is_function), as_tool(name, node, is_function, cx))
-            {
+            _ => match (
+                help_for_foreign_global(name, is_function),
+                help_for_bare_tool(name, node, is_function, cx),
+            ) {
                 (Some(help), Some(tool)) if is_function => format!("{help}; {tool}"),
                 (_, Some(tool)) => tool,
                 (Some(help), None) => help.to_owned(),
-                _ if let Some(help) = of_the_model(name) => help.to_owned(),
-                _ if ABSENT.contains(&name) => {
+                _ if let Some(help) = help_for_agent_tool(name) => help.to_owned(),
+                _ if MISSING_GLOBALS.contains(&name) => {
                     "it is not provided, and cannot be loaded; use plain JavaScript".to_owned()
                 }
                 _ => did_you_mean(name, candidates).unwrap_or_else(|| match name {
-                    "api" | "mcp" => cx.use_tools(name),
+                    "api" | "mcp" => cx.suggest_tools(name),
                     _ => "declare it with `const` or `let`".to_owned(),
                 }),
             },
@@ -174,7 +177,7 @@ impl UnknownGlobal {
 }
 
 /// Help for a tool or a namespace that is used without `tools`.
-fn as_tool(name: &str, node: NodeId, is_function: bool, cx: &Context) -> Option<String> {
+fn help_for_bare_tool(name: &str, node: NodeId, is_function: bool, cx: &Context) -> Option<String> {
     let written = match cx.parent(node) {
         _ if is_function => name.to_owned(),
         AstKind::StaticMemberExpression(it) => format!("{name}:{}", it.property.name),
@@ -189,7 +192,7 @@ fn as_tool(name: &str, node: NodeId, is_function: bool, cx: &Context) -> Option<
 
 /// Help for a global of another runtime for model-written scripts. Most are also likely names for
 /// a variable, so they count only when called.
-fn of_other_runtimes(name: &str, is_called: bool) -> Option<&'static str> {
+fn help_for_foreign_global(name: &str, is_called: bool) -> Option<&'static str> {
     Some(match name {
         "ALL_TOOLS" | "TOOLS" | "listTools" | "list_tools" | "searchTools" | "describeTool" => {
             "`Object.keys(tools)` lists the tools and their namespaces"

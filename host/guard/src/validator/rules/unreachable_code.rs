@@ -1,4 +1,4 @@
-//! Code that can never run is usually a misplaced `return`.
+//! Finds code that can never run, which usually follows a misplaced `return`.
 
 use oxc::{
     ast::{AstKind, ast::Statement},
@@ -7,7 +7,7 @@ use oxc::{
 
 use crate::{
     Context, Finding, Rule, Severity,
-    syntax::{Entry, idle_declarations},
+    syntax::{Entry, unused_declarations},
 };
 
 /// `unreachable-code`: finds a statement after `return`, `throw`, `break` or `continue`, or after an
@@ -35,7 +35,7 @@ impl Rule for UnreachableCode {
                 _ => continue,
             };
             let mut after_exit =
-                statements.iter().skip_while(|statement| !leaves(statement)).skip(1);
+                statements.iter().skip_while(|statement| !always_exits(statement)).skip(1);
             if let Some(statement) = after_exit.find(|statement| is_meant_to_run(statement)) {
                 let finding = Finding::new("UNREACHABLE_CODE", "this code never runs");
                 cx.report(
@@ -50,8 +50,8 @@ impl Rule for UnreachableCode {
 }
 
 fn check_uncalled(cx: &mut Context) {
-    let idle = idle_declarations(cx.script);
-    let (Some(&first), Some(&last)) = (idle.first(), idle.last()) else { return };
+    let unused = unused_declarations(cx.script);
+    let (Some(&first), Some(&last)) = (unused.first(), unused.last()) else { return };
     if !matches!(cx.script.entry(), Ok(Entry::Body)) {
         return;
     }
@@ -65,18 +65,19 @@ fn check_uncalled(cx: &mut Context) {
     cx.report(Finding::new("UNCALLED_FUNCTIONS", message).at(scoping.symbol_span(last)).help(help));
 }
 
-fn leaves(statement: &Statement) -> bool {
+fn always_exits(statement: &Statement) -> bool {
     match statement {
-        Statement::BlockStatement(block) => block.body.last().is_some_and(leaves),
+        Statement::BlockStatement(block) => block.body.last().is_some_and(always_exits),
         Statement::IfStatement(it) => it
             .alternate
             .as_ref()
-            .is_some_and(|alternate| leaves(&it.consequent) && leaves(alternate)),
+            .is_some_and(|alternate| always_exits(&it.consequent) && always_exits(alternate)),
         other => other.is_jump_statement(),
     }
 }
 
-/// Hoisted declarations work from anywhere, and a `break` after a `return` is only a habit.
+/// Whether an unreachable statement is worth a warning. Hoisted declarations work from anywhere,
+/// and a `break` after a `return` is only a habit.
 fn is_meant_to_run(statement: &Statement) -> bool {
     match statement {
         Statement::FunctionDeclaration(_)

@@ -1,4 +1,5 @@
-//! What oxc parses and the engine does not would otherwise fail with no position.
+//! Refuses syntax that oxc parses and the engine does not, which would otherwise fail with no
+//! position.
 
 use oxc::ast::AstKind;
 
