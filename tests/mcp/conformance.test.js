@@ -2,7 +2,7 @@ import assert from 'node:assert/strict';
 import { test } from 'node:test';
 import { failedChecks, scenarios } from './conformance/suite.js';
 
-/** The checks that fuelcell fails, by scenario. docs/mcp.md gives the reasons. */
+/** The checks that fuelcell fails, by scenario. docs/mcp-reference.md gives the reasons. */
 const EXCEPTIONS = {
   'elicitation-sep1034-client-defaults': ['boolean-default', 'enum-default', 'general', 'integer-default', 'number-default', 'string-default']
     .map(check => `client-elicitation-sep1034-${check}`),

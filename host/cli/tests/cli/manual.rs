@@ -8,7 +8,7 @@
 //! | `rust` | The page is a doctest of `tests/manual` |
 //! | `python` | `host/python/tests/adapters/test_manual.py` runs it |
 //! | `ts` | `host/node/test/node24/manual.test.mjs` checks its types, and runs it |
-//! | `text` | None: it is a diagram |
+//! | `text` | None, as it is a diagram. In the tutorial it is what the Python before it prints |
 //!
 //! A command follows `$ `, and goes on over lines that start with `> `. In its output `[..]` stands
 //! for any text within a line. `/home/me` stands for the scratch folder.
@@ -56,7 +56,7 @@ fn no_block_goes_unchecked() {
         let command = line.split('#').next().unwrap().trim();
         makefile.lines().any(|recipe| recipe.strip_prefix('\t') == Some(command))
             // `tests/package/check` takes these from their pages.
-            || page == "README.md" && command.starts_with("cargo install")
+            || page == "docs/install.md" && command.starts_with("cargo install")
             || page == "docs/library.md" && command.starts_with("cargo add")
             // `make package` builds the wheel, and installs it and a clone with pip.
             || page == "docs/python.md" && ["make wheel", "pip install ."].contains(&command)
@@ -74,12 +74,48 @@ fn no_block_goes_unchecked() {
                 ("js", None) => page == GUARD,
                 ("rust", None) => read("tests/manual/src/lib.rs").contains(&format!("../{page}")),
                 ("sh", None) => block.lines().all(|line| is_run(&page, line)),
+                (_, Some(file)) if file.starts_with("examples/") => true,
                 (_, Some(file)) => steps(&text).iter().any(|step| step.command.contains(file)),
                 _ => false,
             };
             assert!(is_checked, "nothing runs this `{language}` block of {page}:\n{block}");
         }
     }
+}
+
+#[test]
+fn every_link_leads_to_a_file_and_a_heading() {
+    let mut broken = Vec::new();
+    for page in pages() {
+        // Every other piece between backticks is code.
+        let text: String = prose(&read(&page)).split('`').step_by(2).collect();
+        let links = text.split("](").skip(1).filter_map(|rest| Some(rest.split_once(')')?.0));
+        for link in links.filter(|link| !link.contains("://")) {
+            let (file, anchor) = link.split_once('#').unwrap_or((link, ""));
+            let page_path = repository().join(&page);
+            let target = if file.is_empty() { page_path } else { page_path.with_file_name(file) };
+            let has_anchor =
+                || anchors(&fs::read_to_string(&target).unwrap()).iter().any(|it| it == anchor);
+            if !target.exists() || !(anchor.is_empty() || has_anchor()) {
+                broken.push(format!("{page}: {link}"));
+            }
+        }
+    }
+    assert!(broken.is_empty(), "broken links:\n{}", broken.join("\n"));
+}
+
+/// A page without its code blocks.
+fn prose(page: &str) -> String {
+    page.split("\n```").step_by(2).collect()
+}
+
+/// The anchors that GitHub gives a page's headings.
+fn anchors(page: &str) -> Vec<String> {
+    let anchor = |heading: &str| {
+        let words = heading.trim_start_matches(['#', ' ']).to_lowercase().replace(' ', "-");
+        words.replace(|c: char| !c.is_alphanumeric() && !"-_".contains(c), "")
+    };
+    prose(page).lines().filter(|line| line.starts_with('#')).map(anchor).collect()
 }
 
 fn read(path: &str) -> String {

@@ -1,4 +1,7 @@
-"""Runs each block of Python in the manual. An adapter's example gets that framework's scripted model."""
+"""Runs each block of Python in the manual. An adapter's example gets that framework's scripted model.
+
+The tutorial's blocks are one program, which test_tutorial.py runs.
+"""
 
 import importlib
 import re
@@ -11,6 +14,7 @@ REPOSITORY = Path(__file__).parents[4]
 BLOCKS = {
     f"{page.name}-{number}": block
     for page in [REPOSITORY / "README.md", *sorted(REPOSITORY.glob("docs/*.md"))]
+    if page.name != "tutorial.md"
     for number, block in enumerate(re.findall(r"^```python\n(.*?)^```", page.read_text(), re.DOTALL | re.MULTILINE))
 }
 

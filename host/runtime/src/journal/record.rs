@@ -1,4 +1,4 @@
-//! The records of a journal. Their JSON is a stored format: see `docs/journal.md`.
+//! The records of a journal. Their JSON is a stored format: see `docs/journal-reference.md`.
 //!
 //! That includes the JSON of the types in them. A field that is added to one needs a default, and a
 //! new record, limit, level or error code needs a new [`FORMAT_VERSION`].
