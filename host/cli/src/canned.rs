@@ -5,9 +5,9 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use anyhow::Context;
-use fuelcell::json_text::digest;
+use fuelcell::json_text::{digest, even_null};
 use fuelcell::{Call, Json, Tool, ToolError, Tools};
-use serde::{Deserialize, Deserializer};
+use serde::Deserialize;
 
 /// How much of a call's arguments an error repeats.
 const MAX_QUOTED_BYTES: usize = 500;
@@ -33,10 +33,6 @@ struct ReplyFields {
     error: Option<String>,
     #[serde(default)]
     delay_ms: u32,
-}
-
-fn even_null<'de, D: Deserializer<'de>>(reader: D) -> Result<Option<Json>, D::Error> {
-    Json::deserialize(reader).map(Some)
 }
 
 impl TryFrom<ReplyFields> for Reply {

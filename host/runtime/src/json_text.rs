@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use serde::{Deserialize, Deserializer};
 use xxhash_rust::xxh3::{xxh3_128, xxh3_128_with_seed};
 
 /// As in `serde_json`, and more than a script's values may have.
@@ -97,6 +98,19 @@ fn digest_scalar(token: &str) -> u128 {
     xxh3_128(float.map(|float| float.to_string()).as_deref().unwrap_or(token).as_bytes())
 }
 
+/// A `message` about `error`, less the line and column, for a reader who never saw the JSON text.
+pub fn without_place(message: &str, error: &serde_json::Error) -> String {
+    let place = format!(" at line {} column {}", error.line(), error.column());
+    message.trim_end_matches(&place).to_owned()
+}
+
+/// Deserialises an optional field in which `null` is a value, and not its absence.
+pub fn even_null<'de, D: Deserializer<'de>, T: Deserialize<'de>>(
+    reader: D,
+) -> Result<Option<T>, D::Error> {
+    T::deserialize(reader).map(Some)
+}
+
 #[test]
 fn digests_are_equal_only_for_equal_values() {
     let of = |json: &str| digest(json, |_| ());
@@ -106,10 +120,4 @@ fn digests_are_equal_only_for_equal_values() {
     let digests: std::collections::HashSet<_> = different.split_whitespace().map(of).collect();
     assert_eq!(digests.len(), different.split_whitespace().count());
     assert_eq!(of(&("[".repeat(129) + &"]".repeat(129))), None);
-}
-
-/// A `message` about `error`, less the line and column, for a reader who never saw the JSON text.
-pub fn without_place(message: &str, error: &serde_json::Error) -> String {
-    let place = format!(" at line {} column {}", error.line(), error.column());
-    message.trim_end_matches(&place).to_owned()
 }

@@ -2,14 +2,14 @@
 
 use std::sync::Arc;
 
-pub(crate) struct Draw {
+pub(crate) struct Entropy {
     /// 32 hex digits.
     pub run_id: Arc<str>,
-    /// The low and high halves. Without one the run must not start.
+    /// The low and high halves of the seed. Without one the run must not start.
     pub seed: Result<(u64, u64), getrandom::Error>,
 }
 
-impl Draw {
+impl Entropy {
     pub fn new() -> Self {
         let mut random = [[0; 16]; 2];
         let drawn = getrandom::fill(random.as_flattened_mut());

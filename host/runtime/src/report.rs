@@ -5,7 +5,8 @@ use fuelcell_guard::{Issue, Severity};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::random::Draw;
+use crate::json_text::even_null;
+use crate::random::Entropy;
 use crate::{ErrorCode, Journal, Json, RunError, State, Writes};
 
 /// All that a run did. It has a value, an error, or pending calls, and the rest survives any failure.
@@ -111,12 +112,8 @@ impl Report {
 /// The report of a run that failed before it began.
 impl From<RunError> for Report {
     fn from(error: RunError) -> Self {
-        Self::failed(&Draw::new().run_id, error)
+        Self::failed(&Entropy::new().run_id, error)
     }
-}
-
-fn even_null<'de, D: serde::Deserializer<'de>>(reader: D) -> Result<Option<Json>, D::Error> {
-    Json::deserialize(reader).map(Some)
 }
 
 pub(crate) fn warning(code: &str, message: String) -> Issue {

@@ -11,12 +11,13 @@ use tokio_util::sync::CancellationToken;
 use tracing::Instrument;
 use tracing::field::Empty;
 
-use crate::execution::{Attendant, Options, Subject};
+use crate::execution::{Handles, Options, RunKind};
 use crate::limits::millis;
 use crate::policy::{Glob, globs};
+use crate::random::Entropy;
 use crate::{
-    Events, JournalStore, Json, Level, Limit, Reach, Report, Ruling, RunError, RunHandle, Sandbox,
-    State, Tools,
+    Events, Journal, JournalStore, Json, Level, Limit, Reach, Report, Ruling, RunError, RunHandle,
+    Sandbox, State, Tools,
 };
 
 /// One run, not yet started. Await it on a Tokio runtime that has timers on, call
@@ -53,7 +54,7 @@ use crate::{
 #[must_use = "a run does nothing until it is awaited"]
 pub struct Run {
     sandbox: Sandbox,
-    subject: Subject,
+    kind: RunKind,
     options: Options,
 }
 
@@ -63,9 +64,43 @@ static RUNTIME: LazyLock<std::io::Result<Runtime>> = LazyLock::new(|| {
     runtime.worker_threads(1).thread_name("fuelcell").enable_all().build()
 });
 
+impl Sandbox {
+    /// Prepares a run of `script`. Await it, or call [`Run::blocking`].
+    pub fn run(&self, script: impl Into<Arc<str>>) -> Run {
+        Run::new(self, RunKind::New(script.into(), Entropy::new()))
+    }
+
+    /// Prepares to go on with a paused or interrupted run. Finished calls are not made again.
+    ///
+    /// The script, globals, prelude, state and limits come from the journal, and the tools from this
+    /// sandbox. A call must pass the journal's allow, block and ask lists as well as this sandbox's
+    /// policy. A journal that has a verdict gives its report again.
+    ///
+    /// ```
+    /// use fuelcell::Sandbox;
+    ///
+    /// let sandbox = Sandbox::builder().tool("mail:send", || async { Ok("sent") }).ask("mail:*").build()?;
+    ///
+    /// let paused = sandbox.run("await callTool('mail:send')").blocking();
+    /// let (id, journal) = (paused.pending[0].id, paused.journal.unwrap());
+    ///
+    /// let report = sandbox.resume(journal).approve(id).blocking();
+    /// assert_eq!(report.parse::<&str>()?, "sent");
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
+    pub fn resume(&self, journal: Journal) -> Run {
+        Run::new(self, RunKind::Resume(journal))
+    }
+
+    /// Prepares to run a journal again, with no tools and no waiting, as far as it goes.
+    pub fn replay(&self, journal: Journal) -> Run {
+        Run::new(self, RunKind::Replay(journal))
+    }
+}
+
 impl Run {
-    pub(crate) fn new(sandbox: &Sandbox, subject: Subject) -> Self {
-        Self { sandbox: sandbox.clone(), subject, options: Options::default() }
+    fn new(sandbox: &Sandbox, kind: RunKind) -> Self {
+        Self { sandbox: sandbox.clone(), kind, options: Options::default() }
     }
 
     fn with(mut self, change: impl FnOnce(&mut Options)) -> Self {
@@ -75,16 +110,16 @@ impl Run {
 
     /// The id that the run's report, events and journal have.
     pub fn id(&self) -> &str {
-        self.subject.run_id()
+        self.kind.run_id()
     }
 
     /// The namespaces that the script and its prelude may call.
     pub fn reach(&self) -> Reach {
-        let (script, preludes) = match &self.subject {
-            Subject::Script(script, _) => {
+        let (script, preludes) = match &self.kind {
+            RunKind::New(script, _) => {
                 (script, [&self.sandbox.0.settings.realm.prelude, &self.options.inputs.prelude])
             }
-            Subject::Resume(journal) | Subject::Replay(journal) => {
+            RunKind::Resume(journal) | RunKind::Replay(journal) => {
                 (&journal.start().script, [&journal.start().prelude, &None])
             }
         };
@@ -156,7 +191,7 @@ impl Run {
 
     /// Streams the run's events as they happen. A resumed run does not repeat earlier ones.
     pub fn events(&mut self) -> Events {
-        Events::new(self.options.events.subscribe(), Arc::clone(self.subject.run_id()), None)
+        Events::new(self.options.events.subscribe(), Arc::clone(self.kind.run_id()), None)
     }
 
     /// As [`SandboxBuilder::consent`](crate::SandboxBuilder::consent), for this run, which also
@@ -214,12 +249,12 @@ impl Run {
 
     /// Starts the run on a task of its own: of the current Tokio runtime, if there is one.
     pub fn start(mut self) -> RunHandle {
-        let (commands, attendant) = Attendant::new();
-        self.options.attendant = attendant;
+        let (commands, handles) = Handles::new();
+        self.options.handles = handles;
         // The handle must not cancel other runs that share the caller's token.
         self.options.cancel = self.options.cancel.child_token();
         let (reports, last_report) = watch::channel(None);
-        let (id, log) = (Arc::clone(self.subject.run_id()), self.options.events.subscribe());
+        let (id, log) = (Arc::clone(self.kind.run_id()), self.options.events.subscribe());
         let handle = RunHandle { id, commands, log, last_report, cancel: self.cancel_token() };
         match Handle::try_current().or_else(|_| self.own_runtime().map(|it| it.handle().clone())) {
             Ok(runtime) => {
@@ -248,7 +283,7 @@ impl Run {
     fn own_runtime(&self) -> Result<&'static Runtime, Box<Report>> {
         RUNTIME.as_ref().map_err(|error| {
             let error = RunError::internal("no runtime could be started", error);
-            Box::new(Report::failed(self.subject.run_id(), error))
+            Box::new(Report::failed(self.kind.run_id(), error))
         })
     }
 }
@@ -258,14 +293,14 @@ impl IntoFuture for Run {
     type IntoFuture = BoxFuture<'static, Report>;
 
     fn into_future(self) -> Self::IntoFuture {
-        let Self { sandbox, subject, options } = self;
+        let Self { sandbox, kind, options } = self;
         let span = tracing::info_span!("run", outcome = Empty, fuel = Empty, calls = Empty);
         let run = async move {
             if Handle::try_current().is_err() {
                 let message = "a run must be awaited on a Tokio runtime; elsewhere, use `blocking`";
-                return Report::failed(subject.run_id(), RunError::invalid_request(message));
+                return Report::failed(kind.run_id(), RunError::invalid_request(message));
             }
-            let report = crate::execution::execute(&sandbox, subject, options).await;
+            let report = crate::execution::execute(&sandbox, kind, options).await;
             sandbox.0.metrics.record(&report);
             report
         };

@@ -15,7 +15,7 @@ use crate::Json;
 #[serde(from = "Values", into = "Values")]
 #[schemars(with = "BTreeMap<String, Json>", !from, !into)]
 pub struct State {
-    /// Absent while there are none, as every run makes several empty states.
+    /// The map is absent while there are no values, as every run makes several empty states.
     values: Option<Arc<Values>>,
     bytes: u64,
 }
@@ -126,17 +126,17 @@ impl From<State> for Values {
 }
 
 /// A state with one run's writes over it. Nothing is copied, so a key costs only those who use it.
-pub(crate) struct Draft {
+pub(crate) struct Overlay {
     base: State,
     /// Each value has the count of the stores before its key's first, which gives their order.
     stored: BTreeMap<Arc<str>, (u64, Json)>,
     stores: u64,
-    /// Only keys of `base`, so that their number is bounded.
+    /// The deleted keys. Only those of `base` are kept, so that their number is bounded.
     deleted: BTreeSet<Arc<str>>,
     bytes: u64,
 }
 
-impl Draft {
+impl Overlay {
     pub fn new(base: State) -> Self {
         let (stored, deleted) = Default::default();
         Self { bytes: base.bytes, base, stored, stores: 0, deleted }

@@ -14,7 +14,9 @@ use std::{fmt, sync::Arc};
 use serde::Serialize;
 
 pub use context::{Context, Finding};
+pub use nearest::nearest_names;
 pub use preset::Preset;
+pub use suggest::letters;
 pub use tool_calls::ToolCall;
 
 use crate::{

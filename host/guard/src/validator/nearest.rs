@@ -78,6 +78,11 @@ impl<'n> Names<'n> {
     }
 }
 
+/// The few of `names` that are most like `name`, the nearest first.
+pub fn nearest_names<'n>(name: &str, names: &[&'n str]) -> Vec<&'n str> {
+    Names::new(names).likeliest(name)
+}
+
 impl<'c> Context<'c, '_> {
     pub(super) fn tool_names(&self) -> &Names<'c> {
         self.names.get_or_init(|| Names::new(self.environment().tools.unwrap_or_default()))

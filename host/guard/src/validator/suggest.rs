@@ -89,6 +89,6 @@ pub(super) fn near_names<'n>(
 
 /// A name in lower case and without separators. Those are the commonest typos, so they add no
 /// distance.
-pub(super) fn letters(name: &str) -> String {
+pub fn letters(name: &str) -> String {
     name.chars().filter(|c| c.is_alphanumeric()).flat_map(char::to_lowercase).collect()
 }

@@ -10,7 +10,7 @@ use crate::catalogue::{one_line, quoted};
 use crate::json_text::without_place;
 
 const MAX_NAMESPACE_LIST_BYTES: usize = 1500;
-/// Of a model's own words, where an error repeats them.
+/// The most that an error repeats of a model's own words.
 const MAX_ECHO_BYTES: usize = 200;
 
 /// A tool for a model, in the terms that every model's API has.
@@ -78,7 +78,7 @@ impl Agent {
         ]
     }
 
-    /// `None` if they and their instructions do not fit, or if some tools are still to come.
+    /// The description with every tool declared, unless that is too long or some are still to come.
     fn declare_all(&self, prompt: &str) -> Option<String> {
         if self.outages().next().is_some() {
             return None;

@@ -45,7 +45,7 @@ pub struct Agent {
     namespaces: Arc<[Namespace]>,
     /// If present, each run needs consent for the destructive tools that match none of these.
     trusted: Option<Vec<String>>,
-    /// Built on first use, as a run needs none.
+    /// The catalogue is built on first use, as a run needs none.
     catalogue: Arc<OnceLock<Catalogue>>,
     budget: usize,
     max_description: usize,
@@ -163,7 +163,7 @@ impl Agent {
         match Request::read(name, arguments) {
             Err(problem) => Step::Reply(Reply::plain(problem, true)),
             Ok(Request::Search(query)) => Step::Reply(
-                self.aside(move |agent| Reply::plain(agent.search(&query), false)).await,
+                self.off_thread(move |agent| Reply::plain(agent.search(&query), false)).await,
             ),
             Ok(Request::Run(code)) => match self.check_globs() {
                 Ok(()) => Step::Run(self.equip(self.sandbox.run(code).state(self.state()))),
@@ -215,11 +215,11 @@ impl Agent {
     pub async fn finish_with(&self, mut report: Report, advice: Option<String>) -> Reply {
         let limits = self.sandbox.0.settings.limits(self.sandbox.level(), &Default::default());
         self.conversation.apply(&mut report, &limits);
-        self.aside(move |agent| agent.render(report, advice)).await
+        self.off_thread(move |agent| agent.render(report, advice)).await
     }
 
     /// Works off the runtime's threads, as a large value or a new index would hold up other runs.
-    async fn aside(&self, work: impl FnOnce(&Self) -> Reply + Send + 'static) -> Reply {
+    async fn off_thread(&self, work: impl FnOnce(&Self) -> Reply + Send + 'static) -> Reply {
         let agent = self.clone();
         let reply = tokio::task::spawn_blocking(move || work(&agent)).await;
         reply.unwrap_or_else(|error| Reply::plain(format!("there is no reply: {error}"), true))

@@ -12,7 +12,7 @@ use crate::catalogue::one_line;
 
 const MAX_NAME_BYTES: usize = 64;
 const MAX_TEXT_BYTES: usize = 200;
-/// Of one namespace's instructions.
+/// The most that is shown of one namespace's instructions.
 const MAX_INSTRUCTION_BYTES: usize = 4000;
 const MAX_EXAMPLES: usize = 10;
 
@@ -72,7 +72,7 @@ impl Agent {
         groups
     }
 
-    /// Those that have tools, or may soon.
+    /// The namespaces that have tools, or may soon.
     pub(super) fn namespace_names(&self) -> Vec<String> {
         let mut groups = self.groups();
         for namespace in self.namespaces.iter().filter(|it| it.outage.is_some()) {

@@ -137,7 +137,8 @@ fn list(items: Vec<impl Serialize>) -> Option<Json> {
     (!items.is_empty()).then(|| json(items))
 }
 
-/// It names neither the journal nor a way to resume it, as the model may have a shell.
+/// What the model is told of a missing approval. The text names neither the journal nor a way to
+/// resume it, as the model may have a shell.
 fn approval(report: &Report, advice: Option<String>) -> Option<String> {
     let paused = report.is_paused().then(|| {
         let tools: BTreeSet<&str> = report.pending.iter().map(|call| &*call.tool).collect();

@@ -87,7 +87,7 @@ impl<'a> Node<'a> {
         self.text.starts_with('{')
     }
 
-    /// `None` unless it is an array or an object.
+    /// The members of an array or an object. Any other value gives `None`.
     pub fn members(self) -> Option<impl Iterator<Item = Member<'a>>> {
         let mut tokens = Tokens { text: self.outline.text.as_bytes(), at: self.start + 1 };
         let next = move || {

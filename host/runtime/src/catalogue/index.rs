@@ -62,7 +62,7 @@ impl Index {
         Self { postings, tool_count: tools.len() }
     }
 
-    /// `None` if the query has no words.
+    /// Ranks the tools, unless the query has no words.
     pub fn rank(&self, query: &str) -> Option<Ranking> {
         let wanted: BTreeSet<Term> = terms(query).into_iter().take(MAX_QUERY_TERMS).collect();
         if wanted.is_empty() {

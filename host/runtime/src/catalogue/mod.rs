@@ -16,7 +16,7 @@ use index::Index;
 pub(crate) use typescript::{key, one_line, quoted};
 
 use crate::policy::{NameRules, globs};
-use crate::{Sandbox, Tool, Tools};
+use crate::{Sandbox, SandboxBuilder, Tool, Tools};
 
 /// Tools, indexed for search. Build it once for each set of tools.
 ///
@@ -33,11 +33,11 @@ use crate::{Sandbox, Tool, Tools};
 /// ```
 #[derive(Debug)]
 pub struct Catalogue {
-    /// In order of name.
+    /// The permitted tools, in order of name.
     tools: Vec<Tool>,
     /// For each tool, the expression that gives its function, unless only `callTool` reaches it.
     paths: Vec<Option<String>>,
-    /// Built at the first search, as a few tools are never searched.
+    /// The index is built at the first search, as a few tools are never searched.
     index: OnceLock<Index>,
     rules: NameRules,
 }
@@ -55,7 +55,7 @@ impl Catalogue {
         Self::permitted([tools].into_iter(), &NameRules::default())
     }
 
-    pub(crate) fn permitted<'a>(sets: impl Iterator<Item = &'a Tools>, rules: &NameRules) -> Self {
+    fn permitted<'a>(sets: impl Iterator<Item = &'a Tools>, rules: &NameRules) -> Self {
         let all: Tools = sets.flat_map(Tools::iter).cloned().collect();
         // A blocked tool is spelt too, since it can take a spelling from another.
         let names: Vec<&str> = all.iter().map(Tool::name).collect();
@@ -138,6 +138,13 @@ impl Sandbox {
             catalogue.paths.fill(None);
         }
         catalogue
+    }
+}
+
+impl SandboxBuilder {
+    /// The tools that scripts could call, without starting the wasm engine.
+    pub fn catalogue(&self) -> Catalogue {
+        Catalogue::permitted(self.tools.iter(), &self.rules)
     }
 }
 

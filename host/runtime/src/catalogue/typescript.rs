@@ -19,7 +19,7 @@ const PART_COST: usize = 8;
 /// A longer description or list of values would leave no room for the fields after it.
 const MAX_COMMENT_BYTES: usize = 8 << 10;
 const MAX_ENUM_VALUES: usize = 500;
-/// Of each of the two names that make up an alias.
+/// The most that is kept of each of the two names that make up an alias.
 const MAX_ALIAS_BYTES: usize = 64;
 /// Keywords that TypeScript cannot express and that a caller needs.
 const NOTED_KEYWORDS: [&str; 7] =
@@ -39,7 +39,7 @@ pub(super) struct Writer<'a> {
     taken: HashSet<String>,
     unwritten: VecDeque<(String, &'a Value)>,
     aliases: String,
-    /// `None` once something has been left out.
+    /// The room that is left, or `None` once something has been left out.
     room: Option<usize>,
 }
 

@@ -20,7 +20,7 @@ pub(super) enum Stage {
 
 #[derive(Default)]
 pub(super) struct Calls {
-    /// Shared with the policy hook while that runs.
+    /// Every call so far. The policy hook shares the list while it runs.
     records: Arc<Vec<CallRecord>>,
     progress: Vec<Progress>,
     held: BTreeMap<u32, PendingReason>,
@@ -95,7 +95,7 @@ impl Calls {
             || self.value_bytes + bytes > limits[Limit::TotalValueBytes]
     }
 
-    /// Returns false for a record about a call that is unknown or done.
+    /// Takes in a record. Returns false for one about a call that is unknown or done.
     pub fn apply(&mut self, record: &Record) -> bool {
         let (&id, stage) = match record {
             Record::Begin { id, .. } => (id, Stage::Running),
@@ -150,7 +150,7 @@ impl Calls {
         self.set_stage(id, Stage::Requested);
     }
 
-    /// For a run that has stopped, in which a call that is still running is in doubt.
+    /// Holds each call that was with its tool as in doubt, because the run has stopped.
     pub fn doubt_running(&mut self) {
         for (id, _) in self.stages().into_iter().filter(|(_, stage)| *stage == Stage::Running) {
             self.set_stage(id, Stage::Held(PendingReason::InDoubt));

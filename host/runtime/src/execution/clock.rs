@@ -6,8 +6,8 @@ use tokio::time::Instant;
 
 use crate::limits::millis;
 
-/// Both stand still while a ruling is awaited. The script's clock also leaves out the time that
-/// the guest computes, so a timer set after a long computation still gets its whole delay.
+/// The deadline and the script's clock, which both stand still while a ruling is awaited. The script's
+/// clock also leaves out computing, so a timer set after a long computation gets its whole delay.
 pub(super) struct Clock {
     timeout: Duration,
     /// What was spent before the clock last went on, and when that was.
@@ -35,7 +35,7 @@ impl Clock {
             Self { spent_before: spent, base: reading, deadline, ..Self::new(self.timeout, now) };
     }
 
-    /// Starts the script's clock, once the run has had its turn.
+    /// Starts the script's clock, once the run has its instance.
     pub fn start(&mut self) {
         self.origin = Instant::now();
     }

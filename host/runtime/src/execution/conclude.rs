@@ -10,29 +10,29 @@ use super::clock::Clock;
 use super::phase::Phase;
 use super::script::{Script, Step};
 use super::session::Session;
-use super::{Execution, Halt, explain};
+use super::{Execution, Exit, explain};
 use crate::journal::{Record, Start};
 use crate::limits::millis;
 use crate::report::warning;
-use crate::sandbox::Screening;
-use crate::wasm::Stop;
+use crate::sandbox::GuardInput;
+use crate::wasm::Failure;
 use crate::{CallOutcome, ErrorCode, Report, RunError, Stats};
 
 impl<'a, 's> Execution<'a, 's> {
-    pub(super) async fn conclude(mut self, halt: Halt) -> Report {
+    pub(super) async fn conclude(mut self, exit: Exit) -> Report {
         use ErrorCode::{Cancelled, FuelLimit, InternalError, MemoryLimit, Timeout};
 
         let was_overdue = matches!(self.phase, Phase::Overdue(_));
-        match halt {
-            Halt::Ended => self.judge().await,
-            Halt::Paused => self.calls.doubt_running(),
+        match exit {
+            Exit::Ended => self.judge().await,
+            Exit::Paused => self.calls.doubt_running(),
         }
         self.record_requests();
         // These depend on the machine, or on the guest's release, as well as on the script.
         let is_cut_short = was_overdue
             || match &self.phase {
                 Phase::Overdue(_) => true,
-                Phase::Failed(Stop { error, .. }) => {
+                Phase::Failed(Failure { error, .. }) => {
                     matches!(
                         error.code,
                         Timeout | Cancelled | FuelLimit | MemoryLimit | InternalError
@@ -42,11 +42,11 @@ impl<'a, 's> Execution<'a, 's> {
             };
         let (at, spent_ms) = (self.clock.reading(), millis(self.clock.spent()));
         let delivered = self.delivered;
-        let (report, session) = self.report(halt).await;
+        let (report, session) = self.report(exit).await;
         let line_numbers = is_cut_short.then(|| std::mem::take(&mut session.events.line_numbers));
-        let last = match halt {
-            Halt::Ended => Record::end(at, &report, line_numbers),
-            Halt::Paused => Record::Pause { at, spent_ms },
+        let last = match exit {
+            Exit::Ended => Record::end(at, &report, line_numbers),
+            Exit::Paused => Record::Pause { at, spent_ms },
         };
         session.close(delivered, last, report).await
     }
@@ -70,25 +70,25 @@ impl<'a, 's> Execution<'a, 's> {
             pending: calls.pending(),
             console: self.script.console().to_vec(),
             calls: calls.records().to_vec(),
-            ..account(&start, calls, &mut self.script, &self.clock)
+            ..partial_report(&start, calls, &mut self.script, &self.clock)
         };
-        self.session.attendant.answer(|| calls.pending(), report);
+        self.session.handles.answer(|| calls.pending(), report);
     }
 
     /// Frees the instance and the tools, and gives the session back with the report.
-    pub(super) async fn report(self, halt: Halt) -> (Report, &'a mut Session<'s>) {
-        let Self { session, phase, clock, calls, gate, in_flight, mut script, _turn, .. } = self;
+    pub(super) async fn report(self, exit: Exit) -> (Report, &'a mut Session<'s>) {
+        let Self { session, phase, clock, calls, gate, in_flight, mut script, _permit, .. } = self;
         let start = Arc::clone(session.start());
-        let mut report = account(&start, &calls, &mut script, &clock);
+        let mut report = partial_report(&start, &calls, &mut script, &clock);
         drop((gate, in_flight));
-        let remains = script.into_remains();
-        drop(_turn);
-        (report.console, session.events) = (remains.console, remains.events);
+        let output = script.into_output();
+        drop(_permit);
+        (report.console, session.events) = (output.console, output.events);
 
         let is_overdue = matches!(phase, Phase::Overdue(_));
         match phase {
-            _ if halt == Halt::Paused => report.pending = calls.pending(),
-            Phase::Failed(stop) => report.error = Some(locate(stop, &calls, session).await),
+            _ if exit == Exit::Paused => report.pending = calls.pending(),
+            Phase::Failed(failure) => report.error = Some(locate(failure, &calls, session).await),
             phase => {
                 (report.success, report.value) = (true, phase.value().cloned());
                 let undone = [
@@ -96,19 +96,19 @@ impl<'a, 's> Execution<'a, 's> {
                         is_overdue,
                         "the deadline came before its leftover calls and timers were done",
                     ),
-                    (remains.dropped_interval, "an interval that was still running was dropped"),
+                    (output.dropped_interval, "an interval that was still running was dropped"),
                 ];
                 let undone = undone.into_iter().filter(|(happened, _)| *happened);
                 report.warnings.extend(undone.map(|(_, what)| unfinished_work(what)));
             }
         }
         report.calls = calls.into_records();
-        (report.with_writes(&start.state, remains.writes), session)
+        (report.with_writes(&start.state, output.writes), session)
     }
 }
 
 /// The id, warnings and cost of the run so far.
-fn account(start: &Start, calls: &Calls, script: &mut Script, clock: &Clock) -> Report {
+fn partial_report(start: &Start, calls: &Calls, script: &mut Script, clock: &Clock) -> Report {
     let accepted = calls.records().iter().filter(|call| call.outcome != CallOutcome::Denied);
     let (duration, tool_call_count) = (as_ms(clock.spent()), accepted.count() as u64);
     let mut warnings = [&start.warnings, calls.warnings()].concat();
@@ -123,19 +123,19 @@ fn account(start: &Start, calls: &Calls, script: &mut Script, clock: &Clock) -> 
 
 /// The failure with its place in the script, and its help.
 async fn locate(
-    Stop { error, at, call }: Stop,
+    Failure { error, at, call }: Failure,
     calls: &Calls,
     session: &mut Session<'_>,
 ) -> RunError {
     let mut location = None;
     if let Some(at) = at {
         let (start, is_foreign) = (Arc::clone(session.start()), session.is_foreign);
-        let locate = move |screening: &Screening, settings: &_| {
-            screening.locate(settings, at, start.body.as_deref().filter(|_| is_foreign))
+        let locate = move |guard_input: &GuardInput, settings: &_| {
+            guard_input.locate(settings, at, start.body.as_deref().filter(|_| is_foreign))
         };
-        location = session.screening.offload(session.sandbox, locate).await;
+        location = session.guard_input.offload(session.sandbox, locate).await;
     }
-    let (tools, policy) = (&session.screening.tools, &session.start().policy);
+    let (tools, policy) = (session.tools(), &session.start().policy);
     let names = tools.names().into_iter().flatten().filter(|name| policy.permits(name));
     let error = explain::of_unknown_tool(explain::of_call(*error, call, calls), calls, names);
     let error = explain::in_script(error, location, &session.start().script);

@@ -6,7 +6,7 @@ use std::task::{Context, Waker};
 use super::Execution;
 use super::gate::Verdict;
 use crate::journal::{Record, Reply, Stamp};
-use crate::tools::{Fault, takes_warning};
+use crate::tools::{ToolFailure, takes_warning};
 use crate::{Json, Limit, PendingReason};
 
 /// What is left of an error's details that are over a limit.
@@ -24,7 +24,7 @@ impl Execution<'_, '_> {
     /// Moves the queued calls on, as far as that takes no waiting.
     pub(super) fn dispatch(&mut self) {
         self.record_requests();
-        if !self.phase.is_live() || self.session.attendant.wants_pause() {
+        if !self.phase.is_live() || self.session.handles.wants_pause() {
             return self.gate.withdraw();
         }
         let has_calls = self.gate.has_queue() || self.gate.is_busy();
@@ -34,7 +34,7 @@ impl Execution<'_, '_> {
         let places = self.session.start().limits[Limit::ConcurrentCalls];
         loop {
             if !self.gate.is_busy() && (self.in_flight.len() as u64) < places {
-                let tools = &self.session.screening.tools;
+                let tools = self.session.tools();
                 self.gate.judge_next(self.session, &self.calls, |id| {
                     let record = self.calls.get(id);
                     self.in_flight.make_call(record, tools.find(&record.tool).cloned())
@@ -69,16 +69,18 @@ impl Execution<'_, '_> {
         for (id, answer) in self.in_flight.take_answers() {
             match answer {
                 Ok(value) => self.reply(id, Reply::Ok(value), None),
-                Err(Fault::Shown(message, data)) => self.reject(id, Reply::error(&message), data),
-                Err(Fault::Unknown(message, data)) => {
+                Err(ToolFailure::Shown(message, data)) => {
+                    self.reject(id, Reply::error(&message), data)
+                }
+                Err(ToolFailure::Unknown(message, data)) => {
                     self.reject(id, Reply::unknown(&message), data)
                 }
-                Err(Fault::Hidden(_)) => self.reject(id, Reply::error("tool failed"), None),
-                Err(Fault::TooLarge(bytes)) => {
+                Err(ToolFailure::Hidden(_)) => self.reject(id, Reply::error("tool failed"), None),
+                Err(ToolFailure::TooLarge(bytes)) => {
                     let least = self.session.start().limits[Limit::ValueBytes] + 1;
                     self.reply(id, Reply::TooLarge(bytes.max(least)), None);
                 }
-                Err(Fault::Deferred) => self.hold(id, PendingReason::Deferred),
+                Err(ToolFailure::Deferred) => self.hold(id, PendingReason::Deferred),
             }
         }
     }

@@ -2,17 +2,17 @@
 
 use std::collections::BTreeSet;
 
-use fuelcell_guard::{Issue, Location, rules};
+use fuelcell_guard::{Issue, Location, nearest_names, rules};
 
 use super::calls::Calls;
 use crate::report::warning;
-use crate::tools::Layers;
-use crate::wasm::{Cause, Failure, Stop};
+use crate::tools::RunTools;
+use crate::wasm::{Cause, Failure, GuestFailure};
 use crate::{CallOutcome, CallRecord, ErrorCode, RunError};
 
 const MAX_EXPRESSION_CHARS: usize = 80;
 
-pub(super) fn failure(Failure { cause, name, message, at, call }: Failure) -> Stop {
+pub(super) fn failure(GuestFailure { cause, name, message, at, call }: GuestFailure) -> Failure {
     let code = match cause {
         Cause::Syntax if name.as_deref() == Some("RangeError") => {
             return RunError::new(ErrorCode::SourceLimit, "the script is nested too deeply").into();
@@ -28,7 +28,7 @@ pub(super) fn failure(Failure { cause, name, message, at, call }: Failure) -> St
         }
     };
     let error = RunError::new(code, message);
-    Stop { error: Box::new(RunError { name: name.unwrap_or(error.name), ..error }), at, call }
+    Failure { error: Box::new(RunError { name: name.unwrap_or(error.name), ..error }), at, call }
 }
 
 /// Adds the details of the call that failed. One that was denied, or may have taken effect, must
@@ -58,17 +58,13 @@ pub(super) fn of_unknown_tool<'n>(
     calls: &Calls,
     names: impl Iterator<Item = &'n str>,
 ) -> RunError {
-    const MAX_COMPARED_BYTES: usize = 80;
     const SHOWN: usize = 5;
-    let is_comparable = |name: &&str| name.len() <= MAX_COMPARED_BYTES;
-    let mut called = calls.records().iter().map(|call| &*call.tool).filter(is_comparable);
+    let mut called = calls.records().iter().map(|call| &*call.tool);
     let unknown = called
         .find(|name| error.code == ErrorCode::ToolError && error.message == no_such_tool(name));
     let Some(unknown) = unknown else { return error };
-    let distance = |name| (strsim::osa_distance(unknown, name), name);
-    let mut near: Vec<_> = names.filter(is_comparable).map(distance).collect();
-    near.sort_unstable();
-    let near: Vec<_> = near.iter().take(SHOWN).map(|(_, name)| format!("`{name}`")).collect();
+    let near = nearest_names(unknown, &Vec::from_iter(names));
+    let near: Vec<_> = near.iter().take(SHOWN).map(|name| format!("`{name}`")).collect();
     if near.is_empty() {
         error
     } else {
@@ -77,7 +73,7 @@ pub(super) fn of_unknown_tool<'n>(
 }
 
 /// Adds what a tool says of its lists, if the script took something else for an array.
-pub(super) fn of_missing_list(error: RunError, calls: &Calls, tools: &Layers) -> RunError {
+pub(super) fn of_missing_list(error: RunError, calls: &Calls, tools: &RunTools) -> RunError {
     const SIGNS: &str = "at entries every filter find findIndex findLast flat flatMap forEach \
         includes iterable iterator join length map reduce reverse slice some sort toSorted";
     let mut words = error.message.rsplit(|c: char| !c.is_alphanumeric());

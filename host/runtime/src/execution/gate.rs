@@ -30,12 +30,12 @@ pub(super) struct Gate {
 enum Current {
     #[default]
     None,
-    Judging(u32, BoxFuture<'static, Findings>),
-    Judged(Findings),
+    Judging(u32, BoxFuture<'static, Judgement>),
+    Judged(Judgement),
 }
 
 /// The answers that may take time: the hook's, and that of the tool's schema.
-struct Findings {
+struct Judgement {
     call: Call,
     decision: Decision,
     /// The tool, or why the call cannot work.
@@ -77,7 +77,7 @@ impl Gate {
         match std::mem::take(&mut self.current) {
             Current::None => {}
             Current::Judging(id, _) => self.enqueue(id),
-            Current::Judged(findings) => self.enqueue(findings.call.id()),
+            Current::Judged(judgement) => self.enqueue(judgement.call.id()),
         }
     }
 
@@ -93,7 +93,7 @@ impl Gate {
         let is_permitted =
             settings.rules.permits(call.tool()) && session.start().policy.permits(call.tool());
         let hook = settings.hook.clone().map(|hook| (hook, calls.before(id)));
-        let findings = async move {
+        let judgement = async move {
             let decision = match hook {
                 _ if !is_permitted => {
                     Decision::Deny(format!("the tool `{}` is not allowed", call.tool()))
@@ -106,26 +106,26 @@ impl Gate {
                 Some(tool) => tool.check_args(&call).await.map(|()| tool.clone()),
                 None => Err(explain::no_such_tool(call.tool())),
             };
-            Findings { call, decision, tool }
+            Judgement { call, decision, tool }
         };
-        self.current = Current::Judging(id, findings.boxed());
+        self.current = Current::Judging(id, judgement.boxed());
     }
 
-    /// Ready once there is a verdict to take.
+    /// Moves the judgement on, and is ready once there is a verdict to take.
     pub fn poll(&mut self, cx: &mut Context<'_>) -> Poll<()> {
         match &mut self.current {
             Current::None => return Poll::Pending,
-            Current::Judging(_, findings) => {
-                self.current = Current::Judged(ready!(findings.poll_unpin(cx)));
+            Current::Judging(_, judgement) => {
+                self.current = Current::Judged(ready!(judgement.poll_unpin(cx)));
             }
             Current::Judged(_) => {}
         }
         Poll::Ready(())
     }
 
-    /// The strictest answer wins. Call this once [`poll`](Self::poll) is ready.
+    /// Gives the strictest of the answers. Call this once [`poll`](Self::poll) is ready.
     pub fn take_verdict(&mut self, session: &Session, calls: &Calls) -> (u32, Verdict) {
-        let Current::Judged(Findings { call, decision, tool }) = std::mem::take(&mut self.current)
+        let Current::Judged(Judgement { call, decision, tool }) = std::mem::take(&mut self.current)
         else {
             unreachable!("the call has been judged")
         };
@@ -177,7 +177,7 @@ impl Gate {
 
 /// Whether the call's tool is missing now, and may have been there when the run started.
 fn may_have_lost(call: &Call, session: &Session) -> bool {
-    let (start, tools) = (session.start(), &session.screening.tools);
+    let (start, tools) = (session.start(), session.tools());
     session.is_foreign
         && start.has_tools
         && call.definition().is_none()

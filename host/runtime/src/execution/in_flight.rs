@@ -9,12 +9,12 @@ use futures_util::stream::FuturesUnordered;
 use futures_util::{FutureExt, StreamExt};
 use tracing::Instrument;
 
-use crate::tools::{Fault, RunContext};
+use crate::tools::{RunContext, ToolFailure};
 use crate::{Call, CallOutcome, CallRecord, Json, Tool};
 
-pub(super) type Answer = (u32, Result<Json, Fault>);
+pub(super) type Answer = (u32, Result<Json, ToolFailure>);
 
-/// They run inside the run's own future, so dropping the run drops them.
+/// The calls run inside the run's own future, so dropping the run drops them.
 pub(super) struct InFlight {
     /// Calls whose `Begin` record is not yet stored, each with the outcome that it had before.
     prepared: Vec<(Tool, Call, CallOutcome)>,
@@ -42,14 +42,14 @@ impl InFlight {
         self.prepared.push((tool, call, outcome_before));
     }
 
-    /// The tools are not called before the next poll.
+    /// Starts the prepared calls, whose tools are called at the next poll.
     pub fn start_prepared(&mut self) {
         for (tool, call, _) in self.prepared.drain(..) {
             let id = call.id();
             // The tool's own name, as a script chooses the name that reaches a fallback.
             let span = tracing::info_span!("call", id, tool = tool.name());
             let answer = tool.call(call, self.context.limits.call_timeout()).map(move |answer| {
-                if let Err(Fault::Hidden(error)) = &answer {
+                if let Err(ToolFailure::Hidden(error)) = &answer {
                     tracing::error!(?error, "the tool failed");
                 }
                 (id, answer)
@@ -79,7 +79,7 @@ impl InFlight {
         if self.answers.is_empty() { Poll::Pending } else { Poll::Ready(()) }
     }
 
-    /// Answers that are ready together come in the order of their calls.
+    /// Takes the answers that are ready, in the order of their calls.
     pub fn take_answers(&mut self) -> Vec<Answer> {
         self.answers.sort_unstable_by_key(|(id, _)| *id);
         std::mem::take(&mut self.answers)

@@ -6,13 +6,13 @@
 
 mod account;
 mod announce;
-mod attendant;
 mod calls;
 mod clock;
 mod conclude;
 mod dispatch;
 mod explain;
 mod gate;
+mod handles;
 mod in_flight;
 mod options;
 mod phase;
@@ -27,8 +27,8 @@ mod wait;
 use std::sync::Arc;
 
 pub use account::Account;
-pub(crate) use attendant::{Attendant, Command};
-pub(crate) use options::{Options, Subject};
+pub(crate) use handles::{Command, Handles};
+pub(crate) use options::{Options, RunKind};
 pub(crate) use session::execute;
 use tokio::sync::SemaphorePermit;
 use tokio::time::Instant;
@@ -45,7 +45,7 @@ use crate::journal::Record;
 use crate::wasm::Instance;
 use crate::{Limit, RunError};
 
-/// One stretch of a run, on one instance of the guest. Each part keeps its own state, and the
+/// The part of a run that one instance of the guest serves. Each part keeps its own state, and the
 /// methods here only carry records between them.
 struct Execution<'a, 's> {
     session: &'a mut Session<'s>,
@@ -57,33 +57,33 @@ struct Execution<'a, 's> {
     script: Script,
     /// How many of the journal's records have been delivered.
     delivered: usize,
-    _turn: SemaphorePermit<'s>,
+    _permit: SemaphorePermit<'s>,
 }
 
-/// Why the loop stopped.
+/// Why the run loop returned.
 #[derive(Clone, Copy, PartialEq)]
-enum Halt {
+enum Exit {
     Ended,
     Paused,
 }
 
 impl<'a, 's> Execution<'a, 's> {
-    /// Waits for the run's turn and its instance, within a deadline that counts from `began`.
+    /// Waits for the run's permit and its instance, within a deadline that counts from `began`.
     async fn new(session: &'a mut Session<'s>, began: Instant) -> Result<Self, Box<RunError>> {
         let (shared, start) = (&*session.sandbox.0, Arc::clone(session.start()));
         let clock = Clock::new(start.limits.timeout(), began);
-        let tools = session.screening.tools.clone();
+        let tools = session.tools().clone();
         let admitted = tokio::time::timeout_at(clock.deadline(), async {
-            let turn = shared.turns.take().await;
-            (turn, Instance::new(&shared.machine, &start, &tools).await)
+            let permit = shared.run_queue.acquire().await;
+            (permit, Instance::new(&shared.engines, &start, &tools).await)
         });
         let admitted = session.cancel.run_until_cancelled(admitted).await;
-        let (turn, guest) = admitted.ok_or_else(RunError::cancelled)?.map_err(|_| {
+        let (permit, guest) = admitted.ok_or_else(RunError::cancelled)?.map_err(|_| {
             RunError::over(Limit::TimeoutMs, &start.limits, None)
                 .help("the sandbox was too busy to start the script: try it again")
         })?;
-        let mut guest = guest.map_err(|stop| stop.error)?;
-        guest.ledger().events = session.events.rewound();
+        let mut guest = guest.map_err(|failure| failure.error)?;
+        guest.host().events = session.events.rewound();
         Ok(Self {
             phase: Phase::Running,
             clock,
@@ -93,22 +93,22 @@ impl<'a, 's> Execution<'a, 's> {
             script: Script::new(guest, start, began),
             delivered: 0,
             session,
-            _turn: turn,
+            _permit: permit,
         })
     }
 
-    async fn drive(&mut self) -> Halt {
+    async fn drive(&mut self) -> Exit {
         loop {
             self.dispatch();
             if self.session.recorder.is_stored() {
-                self.session.attendant.confirm_rulings(Ok(()));
+                self.session.handles.confirm_rulings(Ok(()));
                 self.in_flight.start_prepared();
                 if self.deliver_next().await {
                     continue;
                 }
             }
-            if let Some(halt) = self.wait().await {
-                return halt;
+            if let Some(exit) = self.wait().await {
+                return exit;
             }
         }
     }
@@ -120,7 +120,7 @@ impl<'a, 's> Execution<'a, 's> {
         self.sync_clock();
     }
 
-    /// Returns false for a record that does not fit the run so far.
+    /// Updates the calls and the gate. Returns false for a record that does not fit the run so far.
     fn apply(&mut self, record: &Record) -> bool {
         let fits = self.calls.apply(record);
         if fits {
@@ -131,7 +131,7 @@ impl<'a, 's> Execution<'a, 's> {
 
     /// Time stands still while a run that can go on waits for a ruling, or is about to pause.
     fn sync_clock(&mut self) {
-        let is_held = self.calls.has_held() || self.session.attendant.wants_pause();
+        let is_held = self.calls.has_held() || self.session.handles.wants_pause();
         self.clock.set_frozen(is_held && self.phase.is_live());
     }
 
@@ -167,7 +167,7 @@ impl<'a, 's> Execution<'a, 's> {
         match stepped {
             Some(Ok(None)) => {}
             Some(Ok(Some(value))) => self.phase.take_value(value),
-            Some(Err(stop)) => self.phase.fail(stop),
+            Some(Err(failure)) => self.phase.fail(failure),
             None => self.stop_waiting(),
         }
     }
@@ -176,7 +176,7 @@ impl<'a, 's> Execution<'a, 's> {
         self.session.cancel.is_cancelled() || Instant::now() >= self.clock.deadline()
     }
 
-    /// The run was cancelled, or its deadline has come.
+    /// Ends the script, because the run was cancelled or its deadline has come.
     fn stop_waiting(&mut self) {
         if self.phase.value().is_some() && !self.session.cancel.is_cancelled() {
             self.phase.drop_leftovers();

@@ -7,16 +7,17 @@ use std::sync::Arc;
 
 use tokio_util::sync::CancellationToken;
 
-use super::Attendant;
+use super::Handles;
 use crate::events::Emitter;
 use crate::journal::{DynStore, Start};
 use crate::limits::Overrides;
 use crate::policy::Glob;
-use crate::random::Draw;
+use crate::random::Entropy;
 use crate::{Journal, Json, Level, Ruling, RunError, State, Tools};
 
-pub(crate) enum Subject {
-    Script(Arc<str>, Draw),
+/// What is to be run.
+pub(crate) enum RunKind {
+    New(Arc<str>, Entropy),
     Resume(Journal),
     Replay(Journal),
 }
@@ -28,7 +29,7 @@ pub(crate) struct Options {
     pub context: Option<Arc<dyn Any + Send + Sync>>,
     pub cancel: CancellationToken,
     pub events: Emitter,
-    pub attendant: Attendant,
+    pub handles: Handles,
     /// The trusted globs, if the run needs consent.
     pub consent: Option<Vec<Glob>>,
     /// Tools that need no consent in this process.
@@ -51,30 +52,28 @@ pub(crate) struct Inputs {
     pub prelude: Option<Arc<str>>,
 }
 
-impl Subject {
+impl RunKind {
     pub fn run_id(&self) -> &Arc<str> {
         match self {
-            Self::Script(_, draw) => &draw.run_id,
+            Self::New(_, entropy) => &entropy.run_id,
             Self::Resume(journal) | Self::Replay(journal) => &journal.start().run_id,
         }
     }
 }
 
 impl Options {
-    /// Refuses an option that would have no effect on `subject`.
-    pub(super) fn check(&self, subject: &Subject) -> Result<(), Box<RunError>> {
+    /// Refuses an option that would have no effect on `kind`.
+    pub(super) fn check(&self, kind: &RunKind) -> Result<(), Box<RunError>> {
         let refuse = |message| Err(RunError::invalid_request(message).into());
         let has_rulings = self.approve_all || !self.rulings.is_empty();
         let acts = self.tools.is_some() || self.store.is_some() || self.consent.is_some();
-        match subject {
-            Subject::Script(..) if has_rulings => {
-                refuse("a new run has no pending call to rule on")
-            }
-            Subject::Script(..) => Ok(()),
-            Subject::Replay(_) if has_rulings || acts => {
+        match kind {
+            RunKind::New(..) if has_rulings => refuse("a new run has no pending call to rule on"),
+            RunKind::New(..) => Ok(()),
+            RunKind::Replay(_) if has_rulings || acts => {
                 refuse("a replay calls no tool and writes nothing: resume the run instead")
             }
-            Subject::Resume(journal) | Subject::Replay(journal) => {
+            RunKind::Resume(journal) | RunKind::Replay(journal) => {
                 self.inputs.check(journal.start())
             }
         }

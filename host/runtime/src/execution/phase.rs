@@ -2,7 +2,7 @@
 
 use super::script::Step;
 use crate::Json;
-use crate::wasm::Stop;
+use crate::wasm::Failure;
 
 pub(super) enum Phase {
     /// The script has yet to give its value.
@@ -12,7 +12,7 @@ pub(super) enum Phase {
     /// It has returned, and the deadline came before its leftover work was done.
     Overdue(Json),
     /// Nothing new starts, and the run ends once its calls in flight have.
-    Failed(Stop),
+    Failed(Failure),
 }
 
 impl Phase {
@@ -45,9 +45,9 @@ impl Phase {
     }
 
     /// The first failure is the one that is reported.
-    pub fn fail(&mut self, stop: impl Into<Stop>) {
+    pub fn fail(&mut self, failure: impl Into<Failure>) {
         if !matches!(self, Self::Failed(_)) {
-            *self = Self::Failed(stop.into());
+            *self = Self::Failed(failure.into());
         }
     }
 }

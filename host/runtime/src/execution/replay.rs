@@ -8,11 +8,11 @@ use super::announce::announce;
 use super::calls::Calls;
 use super::script::Step;
 use super::session::Session;
-use super::{Execution, Halt};
+use super::{Execution, Exit};
 use crate::journal::{End, Record, Verdict};
 use crate::{Report, RunError};
 
-/// The error is the replay's own. A run that failed has a report.
+/// Gives the report of the session's journal. An error is the replay's own, and not the run's.
 pub(super) async fn reproduce(session: &mut Session<'_>) -> Result<Report, Box<RunError>> {
     match session.recorder.journal().records().last().cloned() {
         Some(Record::End(end)) if end.cut_short => read_back(session, &end),
@@ -25,11 +25,11 @@ async fn run_so_far(session: &mut Session<'_>, is_paused: bool) -> Result<Report
     let mut run = Execution::restore(session).await?;
     run.calls.doubt_running();
     if run.phase.is_live() && (is_paused || run.calls.has_held()) {
-        return Ok(run.report(Halt::Paused).await.0);
+        return Ok(run.report(Exit::Paused).await.0);
     }
     run.phase
         .fail(RunError::invalid_request("the journal stops before its run did").help("resume it"));
-    Ok(run.report(Halt::Ended).await.0)
+    Ok(run.report(Exit::Ended).await.0)
 }
 
 async fn run_to_end(session: &mut Session<'_>, end: Arc<End>) -> Result<Report, Box<RunError>> {
@@ -37,7 +37,7 @@ async fn run_to_end(session: &mut Session<'_>, end: Arc<End>) -> Result<Report, 
     run.judge().await;
     run.check_uninterrupted()?;
     let has_same_calls = run.calls.next_unrecorded().is_none();
-    let (report, session) = run.report(Halt::Ended).await;
+    let (report, session) = run.report(Exit::Ended).await;
     // A later release may word an error in another way.
     let has_same_verdict = match &end.verdict {
         Verdict::Value(value) => report.value.as_ref() == Some(value),
@@ -100,7 +100,7 @@ impl<'a, 's> Execution<'a, 's> {
         Ok(run)
     }
 
-    /// Returns false if the script has not done what `record` says.
+    /// Applies an old record. Returns false if the script has not done what `record` says.
     fn take_record(&mut self, record: &Record) -> bool {
         match record {
             Record::Call { id, tool, args, .. } => self
@@ -112,7 +112,7 @@ impl<'a, 's> Execution<'a, 's> {
         }
     }
 
-    /// A replay that was itself stopped says nothing about the run.
+    /// Fails if the replay was itself stopped, as it then says nothing about the run.
     fn check_uninterrupted(&mut self) -> Result<(), Box<RunError>> {
         if !self.script.is_interrupted() && !self.session.cancel.is_cancelled() {
             return Ok(());

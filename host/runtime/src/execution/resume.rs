@@ -3,8 +3,8 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::Execution;
-use super::attendant::Confirmation;
 use super::calls::Stage;
+use super::handles::Confirmation;
 use super::replay::reproduce;
 use super::rulings::reply_of;
 use super::session::Session;
@@ -47,11 +47,11 @@ pub(super) async fn resume(
         }
     };
     if let Some(sender) = sender {
-        run.session.attendant.confirm_when_stored(sender);
+        run.session.handles.confirm_when_stored(sender);
     }
     run.take_over(rulings, stages);
-    let halt = run.drive().await;
-    Ok(run.conclude(halt).await)
+    let exit = run.drive().await;
+    Ok(run.conclude(exit).await)
 }
 
 /// A run that has ended gives its report again, but never to someone who would take it for the
@@ -108,7 +108,7 @@ impl Execution<'_, '_> {
     fn may_repeat(&self, id: u32) -> bool {
         let name = &self.calls.get(id).tool;
         self.phase.is_live()
-            && self.session.screening.tools.find(name).is_some_and(Tool::is_idempotent)
+            && self.session.tools().find(name).is_some_and(Tool::is_idempotent)
             && !self.calls.was_approved(id)
             && !self.gate.is_approved_tool(name)
     }

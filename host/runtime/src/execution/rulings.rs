@@ -3,8 +3,8 @@
 use std::sync::Arc;
 
 use super::Execution;
-use super::attendant::Confirmation;
 use super::calls::Stage;
+use super::handles::Confirmation;
 use crate::journal::{Record, Reply, Stamp, clip};
 use crate::limits::unix_millis;
 use crate::policy::{DENIED, any_match};
@@ -33,10 +33,10 @@ impl Execution<'_, '_> {
         }
         self.clock.renew();
         self.take_rulings(rulings);
-        self.session.attendant.confirm_when_stored(sender);
+        self.session.handles.confirm_when_stored(sender);
     }
 
-    /// Also puts the rulings in the order of their calls.
+    /// Checks the rulings, and puts them in the order of their calls.
     pub(super) fn check_rulings(&self, rulings: &mut Vec<Ruling>) -> Result<(), Box<RunError>> {
         rulings.sort_by_key(|ruling| ruling.id);
         rulings.dedup();
@@ -70,7 +70,7 @@ impl Execution<'_, '_> {
                 refuse("has a ruling for its whole tool, which only an approval can be")
             }
             // The call would fail for good, because of a slip that is easy to put right.
-            _ if action == Action::Approve && self.session.screening.tools.find(name).is_none() => {
+            _ if action == Action::Approve && self.session.tools().find(name).is_none() => {
                 refuse(&format!("needs the tool `{name}`"))
                     .help("resume the run with the tools that it had")
             }
@@ -79,7 +79,7 @@ impl Execution<'_, '_> {
         Err(error.into())
     }
 
-    /// The rulings have been checked.
+    /// Records rulings that have been checked.
     pub(super) fn take_rulings(&mut self, rulings: Vec<Ruling>) {
         let covers_others = rulings.iter().any(|ruling| ruling.for_tool);
         for ruling in rulings {
@@ -105,7 +105,7 @@ impl Execution<'_, '_> {
     /// because its tool now has one or is trusted.
     pub(super) fn release_covered(&mut self) {
         for call in self.calls.pending() {
-            let tool = self.session.screening.tools.find(&call.tool);
+            let tool = self.session.tools().find(&call.tool);
             let is_newly_trusted = any_match(&self.session.exempt, &call.tool)
                 && tool.is_some_and(|tool| self.gate.distrusts(tool, self.session));
             if call.reason == PendingReason::Ask

@@ -14,13 +14,13 @@ use super::explain;
 use super::in_flight::InFlight;
 use crate::events::Emitter;
 use crate::journal::{Record, Reply, Start};
-use crate::wasm::{self, Instance, Progress, Stop, Timer};
+use crate::wasm::{self, Failure, Instance, Progress, Timer};
 use crate::{ConsoleLine, Json, Limit, Stats, Writes};
 
 /// Time past the deadline in which the guest may still say whether a rejection is unhandled.
 const FINISH_GRACE: Duration = Duration::from_millis(5);
 /// How long a run may keep its thread from other tasks.
-const TURN: Duration = Duration::from_micros(200);
+const TIME_SLICE: Duration = Duration::from_micros(200);
 
 pub(super) struct Script {
     guest: Instance,
@@ -33,7 +33,7 @@ pub(super) struct Script {
     /// The host stopped the guest in the middle of a step, so it can take no other.
     is_interrupted: bool,
     /// When the guest last let other tasks have the thread.
-    gave_way_at: Instant,
+    yielded_at: Instant,
 }
 
 pub(super) enum Step {
@@ -44,7 +44,7 @@ pub(super) enum Step {
 }
 
 /// What a script leaves for the report once its instance is gone.
-pub(super) struct Remains {
+pub(super) struct Output {
     pub console: Vec<ConsoleLine>,
     pub writes: Writes,
     pub events: Emitter,
@@ -74,7 +74,7 @@ impl Script {
             has_rejection: false,
             dropped_interval: false,
             is_interrupted: false,
-            gave_way_at: began,
+            yielded_at: began,
         }
     }
 
@@ -95,45 +95,45 @@ impl Script {
     }
 
     pub fn events(&mut self) -> &mut Emitter {
-        &mut self.guest.ledger().events
+        &mut self.guest.host().events
     }
 
     pub fn console(&mut self) -> &[ConsoleLine] {
-        &self.guest.ledger().console
+        &self.guest.host().console
     }
 
     /// The calls that the script has asked for since the last time, by tool and arguments.
     pub fn take_requests(&mut self) -> impl Iterator<Item = (Arc<str>, Json)> {
-        self.guest.ledger().requests.drain(..)
+        self.guest.host().requests.drain(..)
     }
 
     /// The figures that the guest's side knows.
     pub fn stats(&mut self) -> Stats {
         let fuel_used = self.guest.fuel_used();
-        let ledger = self.guest.ledger();
-        let (iteration_count, peak_memory_bytes) = (ledger.iterations, ledger.memory_bytes);
+        let host = self.guest.host();
+        let (iteration_count, peak_memory_bytes) = (host.iterations, host.memory_bytes);
         Stats { iteration_count, fuel_used, peak_memory_bytes, ..Stats::default() }
     }
 
-    pub fn into_remains(mut self) -> Remains {
-        let ledger = self.guest.ledger();
-        Remains {
-            console: std::mem::take(&mut ledger.console),
-            writes: ledger.state.take_writes(),
-            events: std::mem::take(&mut ledger.events),
+    pub fn into_output(mut self) -> Output {
+        let host = self.guest.host();
+        Output {
+            console: std::mem::take(&mut host.console),
+            writes: host.state.take_writes(),
+            events: std::mem::take(&mut host.events),
             dropped_interval: self.dropped_interval,
         }
     }
 
     /// Gives the script's value if this step brought it, and nothing if a cancel or the deadline
-    /// stopped the guest. The tools go on whenever the guest gives way.
+    /// stopped the guest. The tools go on whenever the guest yields.
     pub async fn step(
         &mut self,
         step: Step,
         clock: &mut Clock,
         cancel: &CancellationToken,
         in_flight: &mut InFlight,
-    ) -> Option<Result<Option<Json>, Stop>> {
+    ) -> Option<Result<Option<Json>, Failure>> {
         let began = Instant::now();
         let mut deadline = clock.step_deadline(began);
         match &step {
@@ -145,7 +145,7 @@ impl Script {
         let progress = {
             let mut work = pin!(enter(&mut self.guest, &self.start, step));
             loop {
-                // The guest is pending only to give way, so it needs no waker.
+                // The guest is pending only to yield, so it needs no waker.
                 if let Poll::Ready(progress) =
                     work.as_mut().poll(&mut Context::from_waker(Waker::noop()))
                 {
@@ -155,13 +155,13 @@ impl Script {
                 if cancel.is_cancelled() || now >= deadline {
                     break None;
                 }
-                if now < self.gave_way_at + TURN {
+                if now < self.yielded_at + TIME_SLICE {
                     continue;
                 }
                 let _ = poll_fn(|cx| Poll::Ready(in_flight.poll(cx))).await;
                 // Unlike a plain wake-up, this lets the runtime serve its timers and sockets first.
                 tokio::task::yield_now().await;
-                self.gave_way_at = Instant::now();
+                self.yielded_at = Instant::now();
             }
         };
         clock.count_computing(began.elapsed());
@@ -169,15 +169,15 @@ impl Script {
         progress.map(|progress| self.take_in(progress?))
     }
 
-    fn take_in(&mut self, progress: Progress) -> Result<Option<Json>, Stop> {
+    fn take_in(&mut self, progress: Progress) -> Result<Option<Json>, Failure> {
         (self.next_timer, self.dropped_interval) = (progress.next_timer, progress.dropped_interval);
         self.has_rejection = progress.has_rejection;
         let json = progress.outcome.transpose().map_err(explain::failure)?;
-        json.map(|json| self.guest.ledger().receive_value(json)).transpose()
+        json.map(|json| self.guest.host().receive_value(json)).transpose()
     }
 }
 
-async fn enter(guest: &mut Instance, start: &Start, step: Step) -> Result<Progress, Stop> {
+async fn enter(guest: &mut Instance, start: &Start, step: Step) -> Result<Progress, Failure> {
     match step {
         Step::Start => {
             let limit = |limit| start.limits[limit] as u32;
@@ -197,12 +197,10 @@ async fn enter(guest: &mut Instance, start: &Start, step: Step) -> Result<Progre
             guest.start(script).await
         }
         Step::Reply { at, id, reply: Reply::Ok(value), .. } => {
-            guest.ledger().charge_value(value.text().len() as u64)?;
+            guest.host().charge_value(value.text().len() as u64)?;
             guest.settle(id, Ok(value.text()), at).await
         }
-        Step::Reply { reply: Reply::TooLarge(bytes), .. } => {
-            Err(guest.ledger().refuse_value(bytes))
-        }
+        Step::Reply { reply: Reply::TooLarge(bytes), .. } => Err(guest.host().refuse_value(bytes)),
         Step::Reply {
             at,
             id,
@@ -210,13 +208,13 @@ async fn enter(guest: &mut Instance, start: &Start, step: Step) -> Result<Progre
             data,
         } => match data {
             Some(data) => {
-                guest.ledger().charge_value(data.text().len() as u64)?;
+                guest.host().charge_value(data.text().len() as u64)?;
                 guest.reject(id, &message, data.text(), at).await
             }
             None => guest.settle(id, Err(&message), at).await,
         },
         Step::Timer => {
-            guest.ledger().charge_timer()?;
+            guest.host().charge_timer()?;
             guest.fire_timer().await
         }
         Step::Finish => guest.finish().await,

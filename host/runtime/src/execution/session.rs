@@ -11,13 +11,13 @@ use tokio_util::sync::{CancellationToken, DropGuard};
 
 use super::announce::announce;
 use super::start::{self, NewRun};
-use super::{Attendant, Execution, Options, Subject, conclude, replay, resume};
+use super::{Execution, Handles, Options, RunKind, conclude, replay, resume};
 use crate::events::Emitter;
 use crate::journal::{Record, Recorder, Start};
 use crate::policy::Glob;
-use crate::random::Draw;
-use crate::sandbox::Screening;
-use crate::tools::RunContext;
+use crate::random::Entropy;
+use crate::sandbox::GuardInput;
+use crate::tools::{RunContext, RunTools};
 use crate::{Ending, Event, Journal, Report, RunError, Sandbox};
 
 /// How long a cancelled run waits for its store to take the last records.
@@ -25,10 +25,10 @@ const CANCEL_GRACE: Duration = Duration::from_secs(1);
 
 pub(super) struct Session<'s> {
     pub sandbox: &'s Sandbox,
-    pub screening: Screening,
+    pub guard_input: GuardInput,
     pub recorder: Recorder,
     pub events: Emitter,
-    pub attendant: Attendant,
+    pub handles: Handles,
     pub cancel: CancellationToken,
     /// The trusted globs, if this process needs consent whatever the journal says.
     pub consent: Option<Vec<Glob>>,
@@ -40,38 +40,43 @@ pub(super) struct Session<'s> {
     _ended: DropGuard,
 }
 
-pub(crate) async fn execute(sandbox: &Sandbox, subject: Subject, options: Options) -> Report {
-    let checked = options.check(&subject);
-    match (subject, checked) {
-        (Subject::Script(script, draw), Ok(())) => run(sandbox, script, draw, options).await,
-        (Subject::Script(_, draw), Err(error)) => refuse(&draw, *error, options),
+pub(crate) async fn execute(sandbox: &Sandbox, kind: RunKind, options: Options) -> Report {
+    let checked = options.check(&kind);
+    match (kind, checked) {
+        (RunKind::New(script, entropy), Ok(())) => run(sandbox, script, entropy, options).await,
+        (RunKind::New(_, entropy), Err(error)) => refuse(&entropy, *error, options),
         // Boxed, so that a plain run does not carry room for these.
-        (Subject::Resume(journal), Ok(())) => resume(sandbox, journal, options).boxed().await,
-        (Subject::Replay(journal), Ok(())) => replay(sandbox, journal, options).boxed().await,
-        (Subject::Resume(journal) | Subject::Replay(journal), Err(error)) => {
+        (RunKind::Resume(journal), Ok(())) => resume(sandbox, journal, options).boxed().await,
+        (RunKind::Replay(journal), Ok(())) => replay(sandbox, journal, options).boxed().await,
+        (RunKind::Resume(journal) | RunKind::Replay(journal), Err(error)) => {
             let report = Report::failed(&journal.start().run_id, *error);
             Report { journal: Some(journal), ..report }
         }
     }
 }
 
-fn refuse(draw: &Draw, error: RunError, mut options: Options) -> Report {
+fn refuse(entropy: &Entropy, error: RunError, mut options: Options) -> Report {
     options.events.emit(|| Event::Ended(Ending { success: false, code: Some(error.code) }));
-    Report::failed(&draw.run_id, error)
+    Report::failed(&entropy.run_id, error)
 }
 
-async fn run(sandbox: &Sandbox, script: Arc<str>, draw: Draw, mut options: Options) -> Report {
+async fn run(
+    sandbox: &Sandbox,
+    script: Arc<str>,
+    entropy: Entropy,
+    mut options: Options,
+) -> Report {
     let began = Instant::now();
-    let NewRun { start, screening, refusal } =
-        match start::prepare(sandbox, script, &draw, &mut options).await {
+    let NewRun { start, guard_input, refusal } =
+        match start::prepare(sandbox, script, &entropy, &mut options).await {
             Ok(new_run) => new_run,
-            Err(error) => return refuse(&draw, *error, options),
+            Err(error) => return refuse(&entropy, *error, options),
         };
     let (recorder, wants_journal) = (Recorder::begin(start, options.store.take()), options.record);
-    let mut session = Session::new(sandbox, screening, recorder, options);
+    let mut session = Session::new(sandbox, guard_input, recorder, options);
     let mut report = match refusal {
         Some(refusal) => session.end_unstarted(*refusal, began).await,
-        None => session.first_stretch(began).await,
+        None => session.execute_new(began).await,
     };
     if report.is_paused() {
         report = session.stay_parked(report).boxed().await;
@@ -117,21 +122,21 @@ fn called_tools(journal: &Journal) -> BTreeSet<Arc<str>> {
 impl<'s> Session<'s> {
     fn new(
         sandbox: &'s Sandbox,
-        screening: Screening,
+        guard_input: GuardInput,
         recorder: Recorder,
         options: Options,
     ) -> Self {
-        let Options { events, attendant, cancel, consent, exempt, context, .. } = options;
+        let Options { events, handles, cancel, consent, exempt, context, .. } = options;
         let consent = sandbox.0.settings.rules.trust_with(consent.as_ref());
         let (start, ended) = (recorder.journal().start(), cancel.child_token());
         let (id, limits) = (Arc::clone(&start.run_id), start.limits);
         let called_before = called_tools(recorder.journal());
         Self {
             sandbox,
-            screening,
+            guard_input,
             recorder,
             events,
-            attendant,
+            handles,
             cancel,
             consent,
             exempt,
@@ -151,10 +156,10 @@ impl<'s> Session<'s> {
     fn of_journal(sandbox: &'s Sandbox, journal: Journal, mut options: Options) -> Self {
         let (start, tools) = (journal.start(), options.tools.take());
         let script = Arc::clone(&start.script);
-        let screening =
-            Screening::new(&sandbox.0.settings, script, start.level, &start.limits, tools);
+        let guard_input =
+            GuardInput::new(&sandbox.0.settings, script, start.level, &start.limits, tools);
         let recorder = Recorder::resume(journal, options.store.take());
-        Self { is_foreign: true, ..Self::new(sandbox, screening, recorder, options) }
+        Self { is_foreign: true, ..Self::new(sandbox, guard_input, recorder, options) }
     }
 
     /// The caller gets its journal back whatever the run came to, as it may hold no other copy.
@@ -163,16 +168,20 @@ impl<'s> Session<'s> {
         Report { journal: self.recorder.into_journal(), ..report }
     }
 
+    pub fn tools(&self) -> &RunTools {
+        &self.guard_input.tools
+    }
+
     pub fn start(&self) -> &Arc<Start> {
         self.recorder.journal().start()
     }
 
-    async fn first_stretch(&mut self, began: Instant) -> Report {
+    async fn execute_new(&mut self, began: Instant) -> Report {
         let error = match Execution::new(self, began).await {
             Ok(mut run) => {
                 run.clock.start();
-                let halt = run.drive().await;
-                return run.conclude(halt).await;
+                let exit = run.drive().await;
+                return run.conclude(exit).await;
             }
             Err(error) => error,
         };
@@ -188,9 +197,9 @@ impl<'s> Session<'s> {
 
     /// Serves the run's handles while it has no instance, and wakes it for their rulings.
     async fn stay_parked(&mut self, mut report: Report) -> Report {
-        while report.is_paused() && self.attendant.is_attending() {
-            self.attendant.answer(|| report.pending.clone(), || report.clone());
-            let commanded = poll_fn(|cx| self.attendant.poll(cx));
+        while report.is_paused() && self.handles.may_rule() {
+            self.handles.answer(|| report.pending.clone(), || report.clone());
+            let commanded = poll_fn(|cx| self.handles.poll(cx));
             match self.cancel.run_until_cancelled(commanded).await {
                 Some(None) => {}
                 Some(Some((rulings, sender))) => {
@@ -222,7 +231,7 @@ impl<'s> Session<'s> {
         if !self.recorder.is_stored() {
             written = self.write_unless_cancelled().boxed().await;
         }
-        self.attendant.confirm_rulings(written.clone());
+        self.handles.confirm_rulings(written.clone());
         match written {
             Ok(()) if self.recorder.has_failed() => {}
             Ok(()) => {

@@ -6,11 +6,11 @@ use std::task::Poll;
 
 use tokio::time::{sleep_until, timeout_at};
 
-use super::attendant::Confirmation;
+use super::handles::Confirmation;
 use super::phase::Phase;
-use super::{Execution, Halt};
+use super::{Execution, Exit};
 use crate::journal::Record;
-use crate::wasm::{Stop, Timer};
+use crate::wasm::{Failure, Timer};
 use crate::{Limit, Ruling, RunError};
 
 /// What ends a wait.
@@ -26,13 +26,13 @@ enum Wake {
 
 impl Execution<'_, '_> {
     /// Waits for the next thing that moves the run, and records it, unless the run has stopped.
-    pub(super) async fn wait(&mut self) -> Option<Halt> {
+    pub(super) async fn wait(&mut self) -> Option<Exit> {
         let is_stored = self.session.recorder.is_stored();
         let is_busy = !is_stored || !self.in_flight.is_empty() || self.gate.is_busy();
         let is_moving = self.phase.is_live() && !self.clock.is_frozen();
         let timer = self.script.next_timer().filter(|_| is_moving && is_stored);
         if !(is_busy || timer.is_some() || is_moving && self.gate.has_queue()) {
-            return self.rest().await;
+            return self.wait_at_rest().await;
         }
         if self.must_stop() {
             self.take_answers();
@@ -40,7 +40,7 @@ impl Execution<'_, '_> {
                 return self.pause_when_delivered().await;
             }
             self.stop_waiting();
-            return Some(Halt::Ended);
+            return Some(Exit::Ended);
         }
         if self.phase.value().is_some() && !is_busy {
             self.run_forward(timer).await;
@@ -52,40 +52,41 @@ impl Execution<'_, '_> {
 
     /// The calls in flight have had their time under a frozen clock. The guest still sees all that
     /// is recorded, as a resumed one will.
-    async fn pause_when_delivered(&mut self) -> Option<Halt> {
+    async fn pause_when_delivered(&mut self) -> Option<Exit> {
         if !self.session.recorder.is_stored() {
             self.sleep(std::future::pending()).await;
         }
         let recorded = self.session.recorder.journal().records().len();
-        (self.delivered == recorded && self.phase.is_live()).then_some(Halt::Paused)
+        (self.delivered == recorded && self.phase.is_live()).then_some(Exit::Paused)
     }
 
     /// Nothing moves by itself, so the run is over, or needs a ruling, or was told to pause.
-    async fn rest(&mut self) -> Option<Halt> {
+    async fn wait_at_rest(&mut self) -> Option<Exit> {
         let has_work =
             self.calls.has_held() || self.gate.has_queue() || self.script.next_timer().is_some();
         if has_work && self.phase.is_live() && self.session.cancel.is_cancelled() {
             self.stop_waiting();
         }
         if !has_work || !self.phase.is_live() {
-            return Some(Halt::Ended);
+            return Some(Exit::Ended);
         }
-        if !self.session.attendant.is_attending() {
-            return Some(Halt::Paused);
+        if !self.session.handles.may_rule() {
+            return Some(Exit::Paused);
         }
         self.answer_handles();
         let shared = &self.session.sandbox.0;
-        let parks_at = self.session.attendant.idle_deadline(shared.settings.park_after);
+        let parks_at = self.session.handles.idle_deadline(shared.settings.park_after);
         let must_park = async {
             match parks_at {
-                Some(time) => _ = timeout_at(time, shared.turns.wanted()).await,
-                None => shared.turns.wanted().await,
+                Some(time) => _ = timeout_at(time, shared.run_queue.wanted()).await,
+                None => shared.run_queue.wanted().await,
             }
         };
-        self.sleep(must_park).await.then_some(Halt::Paused)
+        self.sleep(must_park).await.then_some(Exit::Paused)
     }
 
-    /// A reply wins a tie with a timer, so that a stalled host fakes no timeout in the script.
+    /// Waits for a reply or the next timer. A reply wins a tie, so that a stalled host fakes no
+    /// timeout in the script.
     async fn race(&mut self, timer: Option<Timer>) {
         if timer.is_some_and(|timer| timer.due <= self.script.now()) {
             return self.fire_timer();
@@ -139,7 +140,7 @@ impl Execution<'_, '_> {
         poll_fn(|cx| {
             let has_answers = self.in_flight.poll(cx).is_ready();
             let is_judged = self.gate.poll(cx).is_ready();
-            if let Poll::Ready(rulings) = session.attendant.poll(cx) {
+            if let Poll::Ready(rulings) = session.handles.poll(cx) {
                 return Poll::Ready(
                     rulings.map_or(Wake::Change, |(all, to)| Wake::Rulings(all, to)),
                 );
@@ -160,14 +161,14 @@ impl Execution<'_, '_> {
         .await
     }
 
-    /// Nothing that was not stored takes effect, and the store's error is the run's.
+    /// Fails the run with its store's error. Nothing that was not stored takes effect.
     fn lose_store(&mut self, error: Box<RunError>) {
         for (id, outcome) in self.in_flight.drop_prepared() {
             self.calls.set_outcome(id, outcome);
         }
         self.delivered = self.session.recorder.journal().records().len();
-        self.session.attendant.confirm_rulings(Err(error.clone()));
-        self.phase = Phase::Failed(Stop { error, at: None, call: None });
+        self.session.handles.confirm_rulings(Err(error.clone()));
+        self.phase = Phase::Failed(Failure { error, at: None, call: None });
         self.sync_clock();
     }
 }

@@ -57,7 +57,7 @@ pub(crate) enum Record {
         /// The details of a tool's error.
         #[serde(default, skip_serializing_if = "Option::is_none")]
         data: Option<Json>,
-        /// Present if a ruling gave the reply.
+        /// The stamp of the ruling that gave the reply, if one did.
         #[serde(default, skip_serializing_if = "Option::is_none")]
         ruled: Option<Arc<Stamp>>,
     },
@@ -90,7 +90,7 @@ pub(crate) struct Start {
     pub version: u32,
     pub run_id: Arc<str>,
     pub script: Arc<str>,
-    /// Absent if the script was refused.
+    /// The script as the guard rewrote it, unless it was refused.
     pub body: Option<String>,
     pub prefix: Option<String>,
     pub warnings: Vec<Issue>,
@@ -110,7 +110,7 @@ pub(crate) struct Start {
     pub time_zone: Option<Arc<str>>,
     #[serde(default, skip_serializing_if = "State::is_empty")]
     pub state: State,
-    /// Left out if neither the script nor the prelude has the word `tools` or `globalThis`.
+    /// The tools, unless neither the script nor the prelude has the word `tools` or `globalThis`.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub tools: Option<Listing>,
 }
@@ -148,7 +148,7 @@ pub(crate) struct End {
     pub verdict: Verdict,
     /// The host stopped the script, which a replay cannot work out for itself.
     pub cut_short: bool,
-    /// Kept only if the run was cut short. Otherwise a replay prints it again.
+    /// The console, if the run was cut short. Otherwise a replay prints it again.
     pub console: Vec<ConsoleLine>,
     /// The number of each of those lines among the run's events.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
@@ -209,7 +209,7 @@ impl End {
 }
 
 impl Record {
-    /// `line_numbers` are given if the host cut the run short.
+    /// The record of a run's verdict. `line_numbers` are given if the host cut the run short.
     pub fn end(at: u64, report: &Report, line_numbers: Option<Vec<u64>>) -> Self {
         let verdict = match &report.error {
             Some(error) => Verdict::Error(error.clone().into()),

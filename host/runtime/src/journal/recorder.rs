@@ -36,7 +36,7 @@ impl Recorder {
         Self { stored: 0, ..Self::resume(Journal(records), store) }
     }
 
-    /// `store` already holds `journal`.
+    /// Goes on with `journal`, which `store` already holds.
     pub fn resume(journal: Journal, store: Option<Box<dyn DynStore>>) -> Self {
         Self { stored: journal.0.len(), journal, store: store.map_or(Store::None, Store::Idle) }
     }

@@ -49,7 +49,7 @@ fn signature(stamp: &Stamp) -> String {
     [scope, &by.unwrap_or_default()].concat()
 }
 
-/// Without a tool's own spacing, which would take the place of what there is to read.
+/// The start of a value, without a tool's own spacing, which would take the place of what there is to read.
 fn brief_json(json: &Json) -> String {
     let (mut is_quoted, mut is_escaped) = (false, false);
     let compact = json.text().chars().filter(|&c| {

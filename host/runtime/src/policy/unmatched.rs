@@ -4,9 +4,11 @@ use std::cmp::Reverse;
 use std::collections::BTreeSet;
 use std::sync::{Mutex, PoisonError};
 
+use fuelcell_guard::letters;
+
 use super::{Glob, NameRules, globs};
-use crate::tools::Layers;
-use crate::{RunError, Sandbox, SandboxBuilder, Tools};
+use crate::RunError;
+use crate::tools::RunTools;
 
 /// Shorter words differ from other words by one letter too often.
 const MIN_MISSPELT_LETTERS: usize = 4;
@@ -23,47 +25,12 @@ struct Checked {
     warned: BTreeSet<String>,
 }
 
-impl Sandbox {
-    /// Checks the sandbox's globs, and the `trusted` ones of a run, against its own tools and
-    /// `tools`. Each glob that matches none is logged once, as a warning through `tracing`.
-    ///
-    /// ```
-    /// let sandbox = fuelcell::Sandbox::builder().tool("files:write", || async { Ok(()) });
-    /// let error = sandbox.ask("write").build()?.check_globs(None, &[]).unwrap_err();
-    /// assert_eq!(error.help.unwrap(), "write `files:write`");
-    /// # Ok::<(), fuelcell::BuildError>(())
-    /// ```
-    ///
-    /// # Errors
-    /// If a block or ask glob matches no tool but nearly does: it lacks the tool's namespace, has
-    /// another case or separator, or is one letter off.
-    pub fn check_globs(
-        &self,
-        tools: Option<&Tools>,
-        trusted: &[String],
-    ) -> Result<(), Box<RunError>> {
-        let settings = &self.0.settings;
-        let tools = Layers([tools.cloned(), settings.tools.clone()]);
-        self.0.glob_check.run(&settings.rules, trusted, &tools)
-    }
-}
-
-impl SandboxBuilder {
-    /// As [`Sandbox::check_globs`], without starting the wasm engine.
-    ///
-    /// # Errors
-    /// The same.
-    pub fn check_globs(&self, trusted: &[String]) -> Result<(), Box<RunError>> {
-        GlobCheck::default().run(&self.rules, trusted, &Layers([None, self.tools.clone()]))
-    }
-}
-
 impl GlobCheck {
-    fn run(
+    pub fn run(
         &self,
         rules: &NameRules,
         trusted: &[String],
-        tools: &Layers,
+        tools: &RunTools,
     ) -> Result<(), Box<RunError>> {
         let mut checked = self.0.lock().unwrap_or_else(PoisonError::into_inner);
         let digest = tools.digest();
@@ -148,10 +115,6 @@ fn mend(glob: &str, name: &str) -> Option<(usize, String)> {
             .then_some((distance, mended))
     });
     mended.min_by_key(|(distance, mended)| (*distance, Reverse(mended.len())))
-}
-
-fn letters(text: &str) -> String {
-    text.chars().filter(|c| c.is_alphanumeric()).flat_map(char::to_lowercase).collect()
 }
 
 #[test]

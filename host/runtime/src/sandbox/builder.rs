@@ -8,14 +8,14 @@ use futures_util::FutureExt;
 use serde::Serialize;
 
 use super::guards::{Guards, Validation};
-use super::{Realm, Sandbox, Screening, Settings, Shared, Turns};
+use super::{GuardInput, Realm, RunQueue, Sandbox, Settings, Shared};
 use crate::limits::{Overrides, millis};
-use crate::policy::{Hook, NameRules, globs};
+use crate::policy::{GlobCheck, Hook, NameRules, globs};
 use crate::telemetry::Metrics;
-use crate::wasm::Machine;
+use crate::tools::RunTools;
+use crate::wasm::Engines;
 use crate::{
-    BuildError, Call, CallRecord, Catalogue, Decision, Handler, History, Json, Level, Limit,
-    RunError, Tools,
+    BuildError, Call, CallRecord, Decision, Handler, History, Json, Level, Limit, RunError, Tools,
 };
 
 /// Configures a [`Sandbox`]. Nothing is granted unasked, and every limit has a default.
@@ -212,13 +212,13 @@ impl SandboxBuilder {
     /// # Errors
     /// See [`BuildError`].
     pub fn build(mut self) -> Result<Sandbox, BuildError> {
-        let turns = Turns::new(self.max_concurrent_runs);
+        let run_queue = RunQueue::new(self.max_concurrent_runs);
         let cache_dir = self.cache_dir.take();
         let settings = self.settings()?;
-        let machine = Machine::shared(cache_dir.as_deref())
+        let engines = Engines::shared(cache_dir.as_deref())
             .map_err(|error| BuildError::Engine(format!("{error:#}")))?;
         let (metrics, glob_check) = (Metrics::new(), Default::default());
-        Ok(Sandbox(Arc::new(Shared { settings, machine, turns, metrics, glob_check })))
+        Ok(Sandbox(Arc::new(Shared { settings, engines, run_queue, metrics, glob_check })))
     }
 
     /// Takes `script` through the guard as a run would, without starting the wasm engine.
@@ -228,13 +228,16 @@ impl SandboxBuilder {
     pub fn check(self, script: &str) -> Result<Result<Prepared, Box<RunError>>, BuildError> {
         let settings = self.settings()?;
         let limits = settings.default_limits();
-        Ok(Screening::new(&settings, script.into(), settings.level, &limits, None)
+        Ok(GuardInput::new(&settings, script.into(), settings.level, &limits, None)
             .prepare(&settings))
     }
 
-    /// The tools that scripts could call, without starting the wasm engine.
-    pub fn catalogue(&self) -> Catalogue {
-        Catalogue::permitted(self.tools.iter(), &self.rules)
+    /// As [`Sandbox::check_globs`], without starting the wasm engine.
+    ///
+    /// # Errors
+    /// The same.
+    pub fn check_globs(&self, trusted: &[String]) -> Result<(), Box<RunError>> {
+        GlobCheck::default().run(&self.rules, trusted, &RunTools([None, self.tools.clone()]))
     }
 
     fn settings(self) -> Result<Settings, BuildError> {

@@ -15,9 +15,9 @@ pub(super) enum Validation {
 pub(super) struct Guards {
     validation: Validation,
     transformer: Option<Transformer>,
-    /// The custom ones, if there are any.
+    /// The custom text rules, if there are any.
     text_rules: Option<CodeTransformer>,
-    /// Built on first use, as compiling the built-in text rules takes longer than most runs.
+    /// Each guard is built on first use, as compiling the built-in text rules takes longer than most runs.
     by_level: [OnceLock<Guard>; Level::ALL.len()],
 }
 

@@ -1,27 +1,26 @@
 //! What stays the same from run to run.
 
 mod builder;
+mod guard_input;
 mod guards;
 mod realm;
-mod screening;
-mod turns;
+mod run_queue;
 
 use std::fmt;
 use std::sync::Arc;
 use std::time::Duration;
 
 pub use builder::SandboxBuilder;
-pub(crate) use screening::Screening;
+pub(crate) use guard_input::GuardInput;
 
 use self::realm::Realm;
-use self::turns::Turns;
-use crate::execution::Subject;
+use self::run_queue::RunQueue;
 use crate::limits::{Limits, Overrides};
 use crate::policy::{GlobCheck, Hook, NameRules};
-use crate::random::Draw;
 use crate::telemetry::Metrics;
-use crate::wasm::Machine;
-use crate::{Journal, Level, Limit, Run, Tools};
+use crate::tools::RunTools;
+use crate::wasm::Engines;
+use crate::{Level, Limit, RunError, Tools};
 
 /// Runs scripts, each in a fresh instance. Build one and share it: clones are cheap.
 #[derive(Clone)]
@@ -29,8 +28,8 @@ pub struct Sandbox(pub(crate) Arc<Shared>);
 
 pub(crate) struct Shared {
     pub settings: Settings,
-    pub machine: Arc<Machine>,
-    pub turns: Turns,
+    pub engines: Arc<Engines>,
+    pub run_queue: RunQueue,
     pub metrics: Metrics,
     pub glob_check: GlobCheck,
 }
@@ -54,38 +53,6 @@ impl Sandbox {
         SandboxBuilder::default()
     }
 
-    /// Prepares a run of `script`. Await it, or call [`Run::blocking`].
-    pub fn run(&self, script: impl Into<Arc<str>>) -> Run {
-        Run::new(self, Subject::Script(script.into(), Draw::new()))
-    }
-
-    /// Prepares to go on with a paused or interrupted run. Finished calls are not made again.
-    ///
-    /// The script, globals, prelude, state and limits come from the journal, and the tools from this
-    /// sandbox. A call must pass the journal's allow, block and ask lists as well as this sandbox's
-    /// policy. A journal that has a verdict gives its report again.
-    ///
-    /// ```
-    /// use fuelcell::Sandbox;
-    ///
-    /// let sandbox = Sandbox::builder().tool("mail:send", || async { Ok("sent") }).ask("mail:*").build()?;
-    ///
-    /// let paused = sandbox.run("await callTool('mail:send')").blocking();
-    /// let (id, journal) = (paused.pending[0].id, paused.journal.unwrap());
-    ///
-    /// let report = sandbox.resume(journal).approve(id).blocking();
-    /// assert_eq!(report.parse::<&str>()?, "sent");
-    /// # Ok::<(), Box<dyn std::error::Error>>(())
-    /// ```
-    pub fn resume(&self, journal: Journal) -> Run {
-        Run::new(self, Subject::Resume(journal))
-    }
-
-    /// Prepares to run a journal again, with no tools and no waiting, as far as it goes.
-    pub fn replay(&self, journal: Journal) -> Run {
-        Run::new(self, Subject::Replay(journal))
-    }
-
     /// The level of a run that does not choose its own.
     pub fn level(&self) -> Level {
         self.0.settings.level
@@ -100,10 +67,33 @@ impl Sandbox {
     pub fn limit(&self, limit: Limit) -> u64 {
         self.0.settings.default_limits()[limit]
     }
+
+    /// Checks the sandbox's globs, and the `trusted` ones of a run, against its own tools and
+    /// `tools`. Each glob that matches none is logged once, as a warning through `tracing`.
+    ///
+    /// ```
+    /// let sandbox = fuelcell::Sandbox::builder().tool("files:write", || async { Ok(()) });
+    /// let error = sandbox.ask("write").build()?.check_globs(None, &[]).unwrap_err();
+    /// assert_eq!(error.help.unwrap(), "write `files:write`");
+    /// # Ok::<(), fuelcell::BuildError>(())
+    /// ```
+    ///
+    /// # Errors
+    /// If a block or ask glob matches no tool but nearly does: it lacks the tool's namespace, has
+    /// another case or separator, or is one letter off.
+    pub fn check_globs(
+        &self,
+        tools: Option<&Tools>,
+        trusted: &[String],
+    ) -> Result<(), Box<RunError>> {
+        let settings = &self.0.settings;
+        let tools = RunTools([tools.cloned(), settings.tools.clone()]);
+        self.0.glob_check.run(&settings.rules, trusted, &tools)
+    }
 }
 
 impl Settings {
-    /// For a run with this level and these overrides of its own.
+    /// The limits of a run with this level and these overrides of its own.
     pub fn limits(&self, level: Level, overrides: &Overrides) -> Limits {
         Limits::new(level, self.overrides.iter().chain(overrides))
     }

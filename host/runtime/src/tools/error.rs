@@ -5,10 +5,11 @@ use crate::{BoxError, Json};
 /// The script sees only a message given to [`ToolError::new`], and its data. Any other error, passed on with `?`
 /// or `into`, may describe your systems: it shows as "tool failed" and goes in full to `tracing`.
 #[derive(Debug)]
-pub struct ToolError(pub(crate) Fault);
+pub struct ToolError(pub(crate) ToolFailure);
 
+/// How a call came to have no result, with a variant for each way to make a [`ToolError`].
 #[derive(Debug)]
-pub(crate) enum Fault {
+pub(crate) enum ToolFailure {
     Shown(String, Option<Json>),
     Hidden(BoxError),
     Unknown(String, Option<Json>),
@@ -19,14 +20,14 @@ pub(crate) enum Fault {
 impl ToolError {
     /// A failure whose message the script may read.
     pub fn new(message: impl Into<String>) -> Self {
-        Self(Fault::Shown(message.into(), None))
+        Self(ToolFailure::Shown(message.into(), None))
     }
 
     /// As [`new`](Self::new), for a call that may have taken effect all the same, as when a
     /// connection breaks after the request was sent. Its outcome is
     /// [`Unknown`](crate::CallOutcome::Unknown).
     pub fn unknown(message: impl Into<String>) -> Self {
-        Self(Fault::Unknown(message.into(), None))
+        Self(ToolFailure::Unknown(message.into(), None))
     }
 
     /// Gives the error of [`new`](Self::new) or [`unknown`](Self::unknown) details, which the script
@@ -43,7 +44,7 @@ impl ToolError {
     /// ```
     #[must_use]
     pub fn with_data(mut self, data: Json) -> Self {
-        if let Fault::Shown(_, place) | Fault::Unknown(_, place) = &mut self.0 {
+        if let ToolFailure::Shown(_, place) | ToolFailure::Unknown(_, place) = &mut self.0 {
             // A journal cannot tell `null` from none.
             *place = Some(data).filter(|data| data.text() != "null");
         }
@@ -53,17 +54,17 @@ impl ToolError {
     /// The call was made, and its result has at least `bytes`, which is more than
     /// [`Call::limit`](crate::Call::limit) allows for a value. The run ends as if it had got it.
     pub fn too_large(bytes: u64) -> Self {
-        Self(Fault::TooLarge(bytes))
+        Self(ToolFailure::TooLarge(bytes))
     }
 
     /// No failure: the call is pending until a [`Ruling`](crate::Ruling) supplies its answer.
     pub fn deferred() -> Self {
-        Self(Fault::Deferred)
+        Self(ToolFailure::Deferred)
     }
 }
 
 impl<E: Into<BoxError>> From<E> for ToolError {
     fn from(error: E) -> Self {
-        Self(Fault::Hidden(error.into()))
+        Self(ToolFailure::Hidden(error.into()))
     }
 }

@@ -44,7 +44,7 @@ handler!(<> (), (), |self, (), _| self());
 handler!(<A> A, (A), |self, args, _| self(args));
 handler!(<A> A, (A, Call), |self, args, call| self(args, call));
 
-/// The error names the field, for the script's author to fix.
+/// Deserialises a call's arguments. The error names the field, for the script's author to fix.
 pub(super) fn read_args<A: DeserializeOwned>(args: &Json) -> Result<A, String> {
     let mut reader = serde_json::Deserializer::from_str(args.text());
     serde_path_to_error::deserialize(&mut reader).or_else(|error| {

@@ -3,7 +3,6 @@
 mod call;
 #[cfg(feature = "schema")]
 mod check;
-mod directory;
 mod error;
 mod handler;
 mod schema;
@@ -16,12 +15,12 @@ use std::sync::{Arc, OnceLock};
 
 pub use call::Call;
 pub(crate) use call::{RunContext, takes_warning};
-pub(crate) use directory::{Directory, Listing};
-pub(crate) use error::Fault;
 pub use error::ToolError;
+pub(crate) use error::ToolFailure;
 pub use handler::Handler;
 #[cfg(feature = "schema")]
 pub(crate) use schema_rule::with_schema_rule;
+use serde::{Deserialize, Serialize};
 pub use tool::Tool;
 use xxhash_rust::xxh3::xxh3_64;
 
@@ -136,9 +135,9 @@ impl FromIterator<Tool> for Tools {
 
 /// The tools of one run: its own in front of the sandbox's.
 #[derive(Clone)]
-pub(crate) struct Layers(pub [Option<Tools>; 2]);
+pub(crate) struct RunTools(pub [Option<Tools>; 2]);
 
-impl Layers {
+impl RunTools {
     fn sets(&self) -> impl Iterator<Item = &Tools> {
         self.0.iter().flatten()
     }
@@ -180,5 +179,20 @@ impl Layers {
             (Some(own), Some(shared)) => own.iter().chain(&**shared).cloned().collect(),
             (only, _) => only.cloned().unwrap_or_default(),
         }
+    }
+}
+
+/// The tools of a run, by name. A journal keeps this, so that `tools` is the same in a replay.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub(crate) struct Listing {
+    pub names: Names,
+    /// Whether any other name can be called too.
+    pub is_open: bool,
+}
+
+impl Listing {
+    pub fn of(tools: &RunTools) -> Self {
+        Self { names: tools.listed_names(), is_open: !tools.is_complete() }
     }
 }

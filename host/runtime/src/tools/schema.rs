@@ -3,7 +3,7 @@ use std::sync::Arc;
 use serde_json::Value;
 
 #[cfg(feature = "schema")]
-use super::check::{Checker, Meter, Shapes, Stop, Verdict};
+use super::check::{CheckFailure, Checker, Meter, Shapes, Verdict};
 use crate::Json;
 
 /// The JSON Schema of a tool's arguments or of its result.
@@ -41,7 +41,8 @@ impl Schema {
 
 #[cfg(feature = "schema")]
 impl Schema {
-    /// The error names each wrong field. What cannot be checked passes only a lenient schema.
+    /// Checks a call's arguments. The error names each wrong field, and arguments that cannot be
+    /// checked pass only a lenient schema.
     ///
     /// A check that proves long starts again on the blocking pool, and stops if this is dropped.
     pub async fn check(self: &Arc<Self>, args: &Json) -> Result<(), String> {
@@ -59,12 +60,16 @@ impl Schema {
             }
             _ if self.is_lenient => Ok(()),
             Ok(Verdict::Unsure(why)) => Err(why),
-            Err(Stop::TooLong) => Err("checking them against the schema takes too long".into()),
-            Err(Stop::TooDeep) => Err("they or the schema nest too deeply to be checked".into()),
+            Err(CheckFailure::TooLong) => {
+                Err("checking them against the schema takes too long".into())
+            }
+            Err(CheckFailure::TooDeep) => {
+                Err("they or the schema nest too deeply to be checked".into())
+            }
         }
     }
 
-    pub fn judge(&self, text: &str, meter: &mut Meter) -> Result<Verdict, Stop> {
+    pub fn judge(&self, text: &str, meter: &mut Meter) -> Result<Verdict, CheckFailure> {
         self.checker.check(&self.json, text, meter)
     }
 

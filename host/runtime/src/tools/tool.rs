@@ -11,7 +11,7 @@ use serde_json::Value;
 
 use super::handler::read_args;
 use super::schema::Schema;
-use super::{Call, Fault, Handler, ToolError};
+use super::{Call, Handler, ToolError, ToolFailure};
 use crate::Json;
 
 type RawHandler = dyn Fn(Call) -> BoxFuture<'static, Result<Json, ToolError>> + Send + Sync;
@@ -203,7 +203,7 @@ impl Tool {
         self.0.is_idempotent
     }
 
-    /// Those of the arguments and of the result.
+    /// The schemas of the arguments and of the result.
     #[cfg(feature = "schema")]
     pub(super) fn schemas(&self) -> (Option<&Schema>, Option<&Schema>) {
         (self.0.input_schema.as_deref(), self.0.output_schema.as_deref())
@@ -215,7 +215,11 @@ impl Tool {
     }
 
     /// Runs the handler, and contains its panic.
-    pub(crate) async fn call(self, call: Call, timeout: Option<Duration>) -> Result<Json, Fault> {
+    pub(crate) async fn call(
+        self,
+        call: Call,
+        timeout: Option<Duration>,
+    ) -> Result<Json, ToolFailure> {
         let work = AssertUnwindSafe(async { (self.0.handler)(call).await }).catch_unwind();
         let answer = match timeout {
             None => work.await,
@@ -223,13 +227,13 @@ impl Tool {
                 let (name, ms) = (self.name(), timeout.as_millis());
                 let message =
                     format!("`{name}` gave no answer in {ms} ms, and may have taken effect");
-                Fault::Unknown(message, None)
+                ToolFailure::Unknown(message, None)
             })?,
         };
         let answer = answer.map_err(|panic| {
             let text = panic.downcast_ref::<String>().map(String::as_str);
             let text = text.or_else(|| panic.downcast_ref::<&str>().copied());
-            Fault::Hidden(format!("panicked: {}", text.unwrap_or("no message")).into())
+            ToolFailure::Hidden(format!("panicked: {}", text.unwrap_or("no message")).into())
         })?;
         answer.map_err(|error| error.0)
     }

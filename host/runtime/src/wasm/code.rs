@@ -25,7 +25,7 @@ const STALE_AFTER: Duration = Duration::from_secs(30 * 24 * 3600);
 pub(super) struct Code(Box<dyn AsRef<[u8]> + Send + Sync>);
 
 impl Code {
-    /// `engine` may differ from the one that compiled the code in how it allocates instances.
+    /// Loads the code for `engine`, which may allocate instances in another way than its compiler did.
     pub fn copy_into(&self, engine: &Engine) -> Result<Component> {
         // SAFETY: These are wasmtime's own bytes. For a cache entry, the checksum has shown that.
         unsafe { Component::deserialize(engine, &*self.0) }

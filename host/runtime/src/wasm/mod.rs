@@ -1,21 +1,22 @@
 //! Everything that knows of wasmtime.
 
-#[allow(unsafe_code, reason = "calls glibc, where that is the allocator")]
-mod census;
 #[expect(unsafe_code, reason = "loads compiled machine code")]
 mod code;
+mod directory;
+mod engines;
+mod host_state;
 mod instance;
-mod ledger;
-mod machine;
+#[allow(unsafe_code, reason = "calls glibc, where that is the allocator")]
+mod instance_count;
 #[allow(unsafe_code, reason = "asks Linux for huge pages")]
 mod private;
 
 pub(crate) use bindings::fuelcell::guest::types::{
-    Cause, Failure, Position, Progress, Script, Timer,
+    Cause, Failure as GuestFailure, Position, Progress, Script, Timer,
 };
+pub(crate) use engines::Engines;
+pub(crate) use host_state::{Failure, HostState};
 pub(crate) use instance::Instance;
-pub(crate) use ledger::{Ledger, Stop};
-pub(crate) use machine::Machine;
 
 /// The guest as a portable wasm component, which any host of `wit/guest.wit` can run.
 pub static GUEST_COMPONENT: &[u8] = include_bytes!("../../guest/guest.wasm");

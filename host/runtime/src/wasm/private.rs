@@ -3,7 +3,7 @@
 use std::fs::File;
 use std::io;
 
-/// The copy may have zeros after the first `len` bytes.
+/// Copies the first `len` bytes of `file`. The copy may have zeros after them.
 pub(super) fn copy(file: &File, len: u64) -> io::Result<File> {
     let mut copy = blank(len)?;
     io::copy(&mut io::Read::take(file, len), &mut copy)?;

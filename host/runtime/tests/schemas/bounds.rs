@@ -6,7 +6,7 @@ use std::time::Duration;
 use fuelcell::{ErrorCode, Tool};
 use serde_json::{Map, Value, json};
 
-use crate::property::check::{Checker, Meter, Stop, Verdict};
+use crate::property::check::{CheckFailure, Checker, Meter, Verdict};
 use crate::{answers, builder, filter, tool};
 
 /// A chain of `length` definitions, each made by `link` from a reference to the next.
@@ -86,13 +86,16 @@ fn a_small_stack_is_enough() {
     };
     let thread = std::thread::Builder::new().stack_size(64 << 10);
     let verdicts = thread.spawn(move || [check(200), check(20_000)]).unwrap().join().unwrap();
-    assert!(matches!(verdicts, [Ok(Verdict::Right), Err(Stop::TooDeep)]), "{verdicts:?}");
+    assert!(matches!(verdicts, [Ok(Verdict::Right), Err(CheckFailure::TooDeep)]), "{verdicts:?}");
 }
 
 #[test]
 fn a_check_stops_once_nobody_waits_for_it() {
     let mut meter = Meter::thorough(0, Arc::downgrade(&Arc::new(())));
-    assert!(matches!(Checker::new(false).check(&json!({}), "1", &mut meter), Err(Stop::TooLong)));
+    assert!(matches!(
+        Checker::new(false).check(&json!({}), "1", &mut meter),
+        Err(CheckFailure::TooLong)
+    ));
 }
 
 /// On the test's one thread, an inline check would have rejected the call before the other run.

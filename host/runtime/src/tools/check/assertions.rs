@@ -8,7 +8,7 @@ use serde::de::IgnoredAny;
 use serde_json::{Map, Value};
 
 use super::document::{Kind, Node, cut};
-use super::meter::{Meter, Stop};
+use super::meter::{CheckFailure, Meter};
 
 #[rustfmt::skip]
 const KEYWORDS: [&str; 12] = [
@@ -66,13 +66,13 @@ impl Assertions {
         self.keywords["enum"].as_array().is_some_and(|it| !it.iter().any(is_of_kind))
     }
 
-    /// `None` if it cannot be told.
+    /// Whether the value meets the assertions, or `None` if that cannot be told.
     pub fn allow(
         &self,
         node: Node,
         is_lenient: bool,
         meter: &mut Meter,
-    ) -> Result<Option<bool>, Stop> {
+    ) -> Result<Option<bool>, CheckFailure> {
         if node.is_scalar() {
             meter.read(node.text())?;
         } else if self.choices == 0 || node.has_unknown(meter)? {

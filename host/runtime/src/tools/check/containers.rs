@@ -5,8 +5,8 @@ use std::hash::RandomState;
 
 use super::document::{Kind, Node};
 use super::judge::{Judge, MAY_BE_SLOPPY, NOT_KNOWN};
-use super::meter::Stop;
-use super::outcome::{FaultKind, Outcome};
+use super::meter::CheckFailure;
+use super::outcome::{Outcome, ViolationKind};
 use super::rules::{ArrayRules, Count, Id, ObjectRules, Rules};
 
 impl Judge<'_> {
@@ -16,7 +16,7 @@ impl Judge<'_> {
         rules: &ObjectRules,
         node: Node,
         outcome: &mut Outcome,
-    ) -> Result<(), Stop> {
+    ) -> Result<(), CheckFailure> {
         // An unknown value may be `undefined`, which leaves its key out.
         let (mut known, mut unknown, mut is_open) = (0, 0, false);
         // Which of the first 64 required keys are surely there.
@@ -51,7 +51,7 @@ impl Judge<'_> {
             let property = rules.declared[name].rules;
             match self.is_lenient && property.is_some_and(|it| self.graph.has_default(it)) {
                 true => outcome.doubt(MAY_BE_SLOPPY),
-                false => outcome.fail(node, id, FaultKind::Missing(index)),
+                false => outcome.fail(node, id, ViolationKind::Missing(index)),
             }
             if self.has_enough(outcome) {
                 return Ok(());
@@ -74,7 +74,7 @@ impl Judge<'_> {
         declared: Option<Id>,
         (key, value): (Node, Node),
         outcome: &mut Outcome,
-    ) -> Result<(), Stop> {
+    ) -> Result<(), CheckFailure> {
         if let Some(declared) = declared {
             self.require(declared, value, outcome)?;
         }
@@ -99,16 +99,16 @@ impl Judge<'_> {
         inner: Id,
         (key, value): (Node, Node),
         outcome: &mut Outcome,
-    ) -> Result<(), Stop> {
+    ) -> Result<(), CheckFailure> {
         if self.graph.rules[inner].is_never && value.kind() != Kind::Unknown {
-            outcome.fail(key, id, FaultKind::UnexpectedKey);
+            outcome.fail(key, id, ViolationKind::UnexpectedKey);
             return Ok(());
         }
         self.require(inner, value, outcome)
     }
 
-    /// `None` if it depends on what is unknown.
-    fn has_key(&mut self, node: Node, name: &str) -> Result<Option<bool>, Stop> {
+    /// Whether the object has the key, or `None` if that depends on what is unknown.
+    fn has_key(&mut self, node: Node, name: &str) -> Result<Option<bool>, CheckFailure> {
         let mut has = Some(false);
         self.meter.spend(1)?;
         for (key, value) in node.members() {
@@ -128,7 +128,7 @@ impl Judge<'_> {
         rules: &ArrayRules,
         node: Node,
         outcome: &mut Outcome,
-    ) -> Result<(), Stop> {
+    ) -> Result<(), CheckFailure> {
         let (mut length, mut fits, mut may_fit) = (0, 0, 0);
         for item in node.items() {
             if self.has_enough(outcome) {
@@ -157,7 +157,7 @@ impl Judge<'_> {
                 if item.has_unknown(self.meter)? {
                     outcome.doubt(NOT_KNOWN);
                 } else if !seen.insert(item.digest(&keys, self.meter)?) {
-                    outcome.fail(item, id, FaultKind::NotUnique);
+                    outcome.fail(item, id, ViolationKind::NotUnique);
                     break;
                 }
             }
@@ -172,7 +172,7 @@ impl Judge<'_> {
         rules: &Rules,
         node: Node,
         outcome: &mut Outcome,
-    ) -> Result<(), Stop> {
+    ) -> Result<(), CheckFailure> {
         let inner = |rules: &Rules| match node.kind() {
             Kind::Object => rules.object.as_ref()?.unevaluated,
             Kind::Array => rules.array.as_ref()?.unevaluated,
@@ -201,7 +201,12 @@ impl Judge<'_> {
     }
 
     /// `id`, and the subschemas under it that apply to `node` itself and may hold for it.
-    fn applied(&mut self, id: Id, node: Node, outcome: &mut Outcome) -> Result<Vec<Id>, Stop> {
+    fn applied(
+        &mut self,
+        id: Id,
+        node: Node,
+        outcome: &mut Outcome,
+    ) -> Result<Vec<Id>, CheckFailure> {
         let (mut applied, mut seen, mut next) = (vec![id], HashSet::from([id]), 0);
         while let Some(&id) = applied.get(next) {
             next += 1;
@@ -239,7 +244,7 @@ impl Judge<'_> {
         index: usize,
         part: Node,
         outcome: &mut Outcome,
-    ) -> Result<bool, Stop> {
+    ) -> Result<bool, CheckFailure> {
         self.meter.spend(1)?;
         match (node.kind(), &rules.object, &rules.array) {
             (Kind::Object, Some(object), _) => {
@@ -270,11 +275,11 @@ fn count(
     allowed: Count,
     (least, most): (u64, u64),
     things: &'static str,
-    mut fail: impl FnMut(FaultKind),
+    mut fail: impl FnMut(ViolationKind),
 ) {
     match allowed {
-        Count { min: Some(min), .. } if most < min => fail(FaultKind::TooFew(min, things)),
-        Count { max: Some(max), .. } if least > max => fail(FaultKind::TooMany(max, things)),
+        Count { min: Some(min), .. } if most < min => fail(ViolationKind::TooFew(min, things)),
+        Count { max: Some(max), .. } if least > max => fail(ViolationKind::TooMany(max, things)),
         _ => {}
     }
 }

@@ -4,7 +4,7 @@ use std::borrow::Cow;
 use std::fmt::Write;
 use std::hash::{BuildHasher, RandomState};
 
-use super::meter::{BYTES_PER_STEP, Meter, Stop};
+use super::meter::{BYTES_PER_STEP, CheckFailure, Meter};
 
 /// Stands in the text for what a script computes, and so is not known before it runs.
 pub const UNKNOWN: &str = "?";
@@ -52,8 +52,8 @@ pub enum Step {
 
 impl<'t> Document<'t> {
     /// `text` must be well formed.
-    pub fn new(text: &'t str, meter: &mut Meter) -> Result<Self, Stop> {
-        u32::try_from(text.len()).map_err(|_| Stop::TooLong)?;
+    pub fn new(text: &'t str, meter: &mut Meter) -> Result<Self, CheckFailure> {
+        u32::try_from(text.len()).map_err(|_| CheckFailure::TooLong)?;
         meter.read(text)?;
         let bytes = text.as_bytes();
         let mut tokens: Vec<Token> = Vec::with_capacity(32);
@@ -161,13 +161,13 @@ impl<'d> Node<'d> {
     }
 
     /// Whether it or any part of it is [`UNKNOWN`].
-    pub fn has_unknown(self, meter: &mut Meter) -> Result<bool, Stop> {
+    pub fn has_unknown(self, meter: &mut Meter) -> Result<bool, CheckFailure> {
         meter.spend(self.size() as usize)?;
         Ok(self.parts().any(|part| part.kind() == Kind::Unknown))
     }
 
     /// The same for values that are equal as JSON, and by chance alone for others.
-    pub fn digest(self, keys: &RandomState, meter: &mut Meter) -> Result<u64, Stop> {
+    pub fn digest(self, keys: &RandomState, meter: &mut Meter) -> Result<u64, CheckFailure> {
         meter.descend()?;
         let mut digest = 0_u64;
         match self.kind() {

@@ -5,8 +5,8 @@ use std::collections::HashMap;
 use jsonschema::JsonType;
 
 use super::document::{Kind, Node};
-use super::meter::{Meter, Stop};
-use super::outcome::{FaultKind, MAX_FAULTS, Outcome};
+use super::meter::{CheckFailure, Meter};
+use super::outcome::{MAX_VIOLATIONS, Outcome, ViolationKind};
 use super::rules::{Graph, Id, Rules};
 
 /// An outcome that took fewer steps is found again sooner than it is looked up.
@@ -23,10 +23,10 @@ pub struct Judge<'j> {
     pub(super) meter: &'j mut Meter,
     pub(super) is_lenient: bool,
     pub saw_undeclared_key: bool,
-    /// How many faults it finds in a value before it stops looking.
+    /// How many violations it finds in a value before it stops looking.
     most_faults: usize,
-    /// Without these, a recursive union takes time exponential in the depth of the value. Each has
-    /// the steps that it took.
+    /// Earlier outcomes, each with the steps that it took. Without them, a recursive union takes
+    /// time exponential in the depth of the value.
     kept: HashMap<(Id, u32), (Outcome, usize)>,
 }
 
@@ -36,16 +36,16 @@ impl<'j> Judge<'j> {
         Self { graph, meter, is_lenient, saw_undeclared_key: false, most_faults: 1, kept }
     }
 
-    /// Goes on after a fault, to find the others and the branch of a union that fits best.
+    /// Goes on after a violation, to find the others and the branch of a union that fits best.
     pub fn explaining(self) -> Self {
-        Self { most_faults: MAX_FAULTS, ..self }
+        Self { most_faults: MAX_VIOLATIONS, ..self }
     }
 
     pub(super) fn has_enough(&self, outcome: &Outcome) -> bool {
-        outcome.faults.len() >= self.most_faults
+        outcome.violations.len() >= self.most_faults
     }
 
-    pub fn judge(&mut self, id: Id, node: Node) -> Result<Outcome, Stop> {
+    pub fn judge(&mut self, id: Id, node: Node) -> Result<Outcome, CheckFailure> {
         let rules = &self.graph.rules[id];
         let steps = self.meter.steps_left();
         self.meter.descend()?;
@@ -78,7 +78,7 @@ impl<'j> Judge<'j> {
         id: Id,
         node: Node,
         outcome: &mut Outcome,
-    ) -> Result<(), Stop> {
+    ) -> Result<(), CheckFailure> {
         if !self.has_enough(outcome) {
             outcome.and(self.judge(id, node)?);
         }
@@ -91,13 +91,13 @@ impl<'j> Judge<'j> {
         rules: &Rules,
         node: Node,
         outcome: &mut Outcome,
-    ) -> Result<(), Stop> {
+    ) -> Result<(), CheckFailure> {
         match node.kind() {
             Kind::Unknown => outcome.doubt(NOT_KNOWN),
             // Schemas that come from OpenAPI or Python often leave out that a field may be null.
             Kind::Null if self.is_lenient => outcome.doubt(MAY_BE_SLOPPY),
-            _ if rules.is_never => outcome.fail(node, id, FaultKind::Never),
-            _ if !self.has_type(rules, node)? => outcome.fail(node, id, FaultKind::Type),
+            _ if rules.is_never => outcome.fail(node, id, ViolationKind::Never),
+            _ if !self.has_type(rules, node)? => outcome.fail(node, id, ViolationKind::Type),
             kind => {
                 self.assertions(id, rules, node, outcome)?;
                 match (kind, &rules.object, &rules.array) {
@@ -112,7 +112,7 @@ impl<'j> Judge<'j> {
         Ok(())
     }
 
-    fn has_type(&mut self, rules: &Rules, node: Node) -> Result<bool, Stop> {
+    fn has_type(&mut self, rules: &Rules, node: Node) -> Result<bool, CheckFailure> {
         let Some(types) = rules.types else { return Ok(true) };
         Ok(types.contains(match node.kind() {
             Kind::Number if !types.contains(JsonType::Number) => {
@@ -137,7 +137,7 @@ impl<'j> Judge<'j> {
         rules: &Rules,
         node: Node,
         outcome: &mut Outcome,
-    ) -> Result<(), Stop> {
+    ) -> Result<(), CheckFailure> {
         if let Some(assertions) = &rules.assertions {
             match assertions.allow(node, self.is_lenient, self.meter)? {
                 // A format that is not checked might have been the one to rule the value out.
@@ -153,7 +153,7 @@ impl<'j> Judge<'j> {
                 {
                     outcome.doubt(MAY_BE_SLOPPY)
                 }
-                Some(false) => outcome.fail(node, id, FaultKind::Assertion),
+                Some(false) => outcome.fail(node, id, ViolationKind::Assertion),
                 None => {
                     outcome.doubt("a value is out of range, or its part of the schema is faulty")
                 }
@@ -162,7 +162,7 @@ impl<'j> Judge<'j> {
         if let Some(pattern) = rules.pattern.filter(|_| node.kind() == Kind::String)
             && self.matches(pattern, node, outcome)? == Some(false)
         {
-            outcome.fail(node, id, FaultKind::Pattern);
+            outcome.fail(node, id, ViolationKind::Pattern);
         }
         Ok(())
     }
@@ -173,7 +173,7 @@ impl<'j> Judge<'j> {
         pattern: usize,
         node: Node,
         outcome: &mut Outcome,
-    ) -> Result<Option<bool>, Stop> {
+    ) -> Result<Option<bool>, CheckFailure> {
         self.meter.read(node.text())?;
         // Dialects differ on what `\w` matches beyond ASCII, on `$` before a last line feed, on
         // `[[:alpha:]]`, and on whether slashes are part of a pattern.
@@ -200,7 +200,7 @@ impl<'j> Judge<'j> {
         rules: &Rules,
         node: Node,
         outcome: &mut Outcome,
-    ) -> Result<(), Stop> {
+    ) -> Result<(), CheckFailure> {
         for &part in &rules.all_of {
             self.require(part, node, outcome)?;
             if self.has_enough(outcome) {
@@ -215,7 +215,7 @@ impl<'j> Judge<'j> {
         if let Some(not) = rules.not.filter(|_| !self.has_enough(outcome)) {
             let inner = self.judge(not, node)?;
             match inner.truth() {
-                Some(true) => outcome.fail(node, id, FaultKind::Not),
+                Some(true) => outcome.fail(node, id, ViolationKind::Not),
                 Some(false) => {}
                 None => outcome.and(inner),
             }
@@ -237,7 +237,7 @@ impl<'j> Judge<'j> {
         branches: &[Id],
         is_exclusive: bool,
         node: Node,
-    ) -> Result<Outcome, Stop> {
+    ) -> Result<Outcome, CheckFailure> {
         let (mut outcome, mut wrong, mut fits) = (Outcome::default(), Outcome::default(), 0);
         for &branch in branches {
             let inner = self.judge(branch, node)?;
@@ -246,8 +246,9 @@ impl<'j> Judge<'j> {
                 Some(true) => fits += 1,
                 Some(false) if !wrong.is_wrong() => wrong = inner,
                 Some(false) if self.most_faults > 1 => {
-                    // Ranking a fault may take a pass over the members of the value.
-                    self.meter.spend((4 + node.items().count()) * (1 + wrong.faults.len() / 4))?;
+                    // Ranking a violation may take a pass over the members of the value.
+                    self.meter
+                        .spend((4 + node.items().count()) * (1 + wrong.violations.len() / 4))?;
                     wrong = wrong.or(inner, node, self.graph);
                 }
                 Some(false) => {}
@@ -259,7 +260,7 @@ impl<'j> Judge<'j> {
             0 | 1 => {}
             // Many a `oneOf` has branches that overlap, and means `anyOf`.
             _ if self.is_lenient => outcome.doubt(MAY_BE_SLOPPY),
-            _ => outcome.fail(node, id, FaultKind::SeveralOf),
+            _ => outcome.fail(node, id, ViolationKind::SeveralOf),
         }
         Ok(outcome)
     }

@@ -13,16 +13,16 @@ pub struct Meter {
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Effort {
-    /// For all the literal arguments of a script. It tries no pattern, and no large schema.
+    /// The check of all the literal arguments of a script. It tries no pattern, and no large schema.
     Glance,
-    /// Short enough for an executor's thread. If it stops, a thorough check follows.
+    /// A check that is short enough for an executor's thread. If it stops, a thorough check follows.
     Quick,
     Thorough,
 }
 
 /// Why a check gave no verdict.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Stop {
+pub enum CheckFailure {
     TooLong,
     TooDeep,
 }
@@ -41,7 +41,7 @@ impl Meter {
         Self { effort: Effort::Quick, steps: 20_000, depth: 64, wanted: None }
     }
 
-    /// For `bytes` of text. It stops as soon as `wanted` is gone.
+    /// The meter for `bytes` of text. It stops as soon as `wanted` is gone.
     pub fn thorough(bytes: usize, wanted: Weak<()>) -> Self {
         let steps = bytes.saturating_mul(16).saturating_add(10_000_000);
         Self { effort: Effort::Thorough, steps, depth: 1024, wanted: Some(wanted) }
@@ -57,23 +57,28 @@ impl Meter {
     }
 
     #[inline]
-    pub fn spend(&mut self, steps: usize) -> Result<(), Stop> {
+    pub fn spend(&mut self, steps: usize) -> Result<(), CheckFailure> {
         let is_wanted = self.wanted.as_ref().is_none_or(|it| it.strong_count() > 0);
-        self.steps = self.steps.checked_sub(steps).filter(|_| is_wanted).ok_or(Stop::TooLong)?;
+        self.steps =
+            self.steps.checked_sub(steps).filter(|_| is_wanted).ok_or(CheckFailure::TooLong)?;
         Ok(())
     }
 
     #[inline]
-    pub(super) fn read(&mut self, text: &str) -> Result<(), Stop> {
+    pub(super) fn read(&mut self, text: &str) -> Result<(), CheckFailure> {
         self.spend(1 + text.len() / BYTES_PER_STEP)
     }
 
     /// Comes before work that may be long and cannot be counted as it goes.
-    pub(super) fn need_thread(&self) -> Result<(), Stop> {
-        if self.effort == Effort::Thorough { Ok(()) } else { Err(Stop::TooLong) }
+    pub(super) fn need_thread(&self) -> Result<(), CheckFailure> {
+        if self.effort == Effort::Thorough { Ok(()) } else { Err(CheckFailure::TooLong) }
     }
 
-    pub(super) fn admit_schema(&mut self, size: usize, is_compiled: bool) -> Result<(), Stop> {
+    pub(super) fn admit_schema(
+        &mut self,
+        size: usize,
+        is_compiled: bool,
+    ) -> Result<(), CheckFailure> {
         if size > MAX_QUICK_SCHEMA {
             self.need_thread()?;
         }
@@ -81,9 +86,9 @@ impl Meter {
     }
 
     /// Takes one level of recursion, which [`ascend`](Self::ascend) gives back.
-    pub(super) fn descend(&mut self) -> Result<(), Stop> {
+    pub(super) fn descend(&mut self) -> Result<(), CheckFailure> {
         self.spend(1)?;
-        self.depth = self.depth.checked_sub(1).ok_or(Stop::TooDeep)?;
+        self.depth = self.depth.checked_sub(1).ok_or(CheckFailure::TooDeep)?;
         Ok(())
     }
 
@@ -91,8 +96,11 @@ impl Meter {
         self.depth += 1;
     }
 
-    /// Passes a stop on if a thorough check would follow, and else does without the result.
-    pub(super) fn unless_final<T>(&self, result: Result<T, Stop>) -> Result<Option<T>, Stop> {
+    /// Passes a failure on if a thorough check would follow, and else does without the result.
+    pub(super) fn unless_final<T>(
+        &self,
+        result: Result<T, CheckFailure>,
+    ) -> Result<Option<T>, CheckFailure> {
         if self.effort == Effort::Quick { result.map(Some) } else { Ok(result.ok()) }
     }
 }

@@ -24,8 +24,8 @@ use std::sync::OnceLock;
 use document::{Document, Kind};
 pub use document::{Step, UNKNOWN};
 use judge::Judge;
-pub use meter::{Effort, Meter, Stop};
-use outcome::{Fault, MAX_FAULTS};
+pub use meter::{CheckFailure, Effort, Meter};
+use outcome::{MAX_VIOLATIONS, Violation};
 use rules::Graph;
 use serde_json::Value;
 pub use shape::{ShapeId, Shapes};
@@ -65,7 +65,12 @@ impl Checker {
 
     /// `schema` is the same at every call. `text` is JSON, in which [`UNKNOWN`] may stand for a
     /// value, or for both parts of a member to say that an object may have any others.
-    pub fn check(&self, schema: &Value, text: &str, meter: &mut Meter) -> Result<Verdict, Stop> {
+    pub fn check(
+        &self,
+        schema: &Value,
+        text: &str,
+        meter: &mut Meter,
+    ) -> Result<Verdict, CheckFailure> {
         stacker::maybe_grow(meter.stack_bytes(), meter.stack_bytes(), || {
             let graph = match self.graph(schema, meter)? {
                 Ok(graph) => graph,
@@ -91,7 +96,11 @@ impl Checker {
         Some(Shapes::new(graph.ok()?.ok()?))
     }
 
-    fn graph(&self, schema: &Value, meter: &mut Meter) -> Result<Result<&Graph, &str>, Stop> {
+    fn graph(
+        &self,
+        schema: &Value,
+        meter: &mut Meter,
+    ) -> Result<Result<&Graph, &str>, CheckFailure> {
         // A glance must give the same answer whether or not a call has compiled the schema.
         if self.graph.get().is_none() || meter.effort == Effort::Glance {
             match self.size.get_or_init(|| compile::measure(schema)) {
@@ -111,7 +120,7 @@ impl Checker {
         graph: &Graph,
         document: &Document,
         meter: &mut Meter,
-    ) -> Result<Verdict, Stop> {
+    ) -> Result<Verdict, CheckFailure> {
         let root = document.root();
         let mut judge = Judge::new(graph, self.is_lenient, meter);
         let mut outcome = judge.judge(Graph::ROOT, root)?;
@@ -129,9 +138,9 @@ impl Checker {
         }
         // A misspelt key is also a missing one and an unexpected one, and is best called what it is.
         if !problems.iter().any(|problem| problem.is_certain) {
-            problems.extend(Fault::describe(&outcome.faults, graph, document));
+            problems.extend(Violation::describe(&outcome.violations, graph, document));
         }
-        problems.truncate(MAX_FAULTS);
+        problems.truncate(MAX_VIOLATIONS);
         Ok(match outcome.doubt {
             _ if !problems.is_empty() => Verdict::Wrong(problems),
             Some(why) => Verdict::Unsure(format!("they cannot be checked: {why}")),

@@ -1,6 +1,6 @@
 //! Tells a slip in a key from another word.
 
-/// No longer key is compared.
+/// A key that is longer than this is not compared.
 const MAX_BYTES: usize = 64;
 /// Shorter words that differ by a letter are most often different words.
 const MIN_LETTERS_FOR_A_TYPO: usize = 5;
@@ -8,7 +8,7 @@ const MIN_LETTERS_FOR_ANY_OMISSION: usize = 9;
 
 /// A key in lower case, without the marks between its words. Marks that start it stay, because
 /// `_id`, `$id` and `id` are three keys.
-pub fn letters(key: &str) -> Option<Vec<char>> {
+pub fn normalize(key: &str) -> Option<Vec<char>> {
     let words = key.trim_start_matches(|c: char| !c.is_alphanumeric());
     let marks = key[..key.len() - words.len()].chars();
     let words = words.chars().filter(|c| !"_- ".contains(*c)).flat_map(char::to_lowercase);
@@ -19,7 +19,7 @@ pub fn letters(key: &str) -> Option<Vec<char>> {
         .filter(|it| it.iter().filter(|c| c.is_alphanumeric()).count() > 1)
 }
 
-/// Whether two keys, as [`letters`] gives them, are surely meant to be the same.
+/// Whether two keys, as [`normalize`] gives them, are surely meant to be the same.
 ///
 /// A changed letter, a digit, and a letter more at either end make other words too often:
 /// `content` and `context`, `line1` and `line2`, `label` and `labels`.

@@ -8,7 +8,7 @@ use fancy_regex::{Expr, LookAround};
 use regex_automata::hybrid::dfa::{Cache, DFA};
 use regex_automata::nfa::thompson::{self, WhichCaptures};
 
-use super::meter::{BYTES_PER_STEP, Effort, Meter, Stop};
+use super::meter::{BYTES_PER_STEP, CheckFailure, Effort, Meter};
 
 const MAX_BYTES: usize = 16 << 10;
 const MAX_BACKTRACKING_BYTES: usize = 2 << 10;
@@ -37,7 +37,7 @@ struct Pattern {
 
 enum Engine {
     Automaton(Box<(DFA, Mutex<Cache>)>),
-    /// For a pattern that looks around or refers back.
+    /// A pattern that looks around or refers back.
     Backtracking {
         translated: String,
         /// Whether it looks ahead or behind in a loop, and so may read the text once for each
@@ -61,13 +61,13 @@ impl Patterns {
         &self.list[index].source
     }
 
-    /// `None` if it cannot be told.
+    /// Whether the pattern matches, or `None` if that cannot be told.
     pub fn is_match(
         &self,
         index: usize,
         text: &str,
         meter: &mut Meter,
-    ) -> Result<Option<bool>, Stop> {
+    ) -> Result<Option<bool>, CheckFailure> {
         let Pattern { source, engine } = &self.list[index];
         if meter.effort == Effort::Glance || source.len() > MAX_BYTES {
             return Ok(None);
@@ -109,7 +109,7 @@ impl Patterns {
         cell: &'c OnceLock<Option<T>>,
         meter: &mut Meter,
         compile: impl FnOnce() -> Option<(T, usize)>,
-    ) -> Result<Option<&'c T>, Stop> {
+    ) -> Result<Option<&'c T>, CheckFailure> {
         if let Some(compiled) = cell.get() {
             return Ok(compiled.as_ref());
         }
@@ -181,7 +181,7 @@ fn search(
     cache: &mut Cache,
     text: &str,
     meter: &mut Meter,
-) -> Result<Option<bool>, Stop> {
+) -> Result<Option<bool>, CheckFailure> {
     let Ok(mut state) = dfa.start_state_forward(cache, &text.into()) else { return Ok(None) };
     let mut state_bytes = 0;
     for chunk in text.as_bytes().chunks(BYTES_PER_STEP) {

@@ -49,7 +49,7 @@ pub struct Rules {
     pub assertions: Option<Box<Assertions>>,
     /// An index into [`Graph::patterns`].
     pub pattern: Option<usize>,
-    /// Those of `allOf`, and what references lead to.
+    /// The subschemas of `allOf`, and what references lead to.
     pub all_of: Vec<Id>,
     pub any_of: Vec<Id>,
     pub one_of: Vec<Id>,

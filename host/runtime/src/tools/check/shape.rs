@@ -6,9 +6,9 @@ use jsonschema::JsonType;
 
 use super::Problem;
 use super::document::{Kind, Node, place};
-use super::meter::{Meter, Stop};
-use super::near_miss::{is_near_miss, letters};
-use super::outcome::MAX_FAULTS;
+use super::meter::{CheckFailure, Meter};
+use super::near_miss::{is_near_miss, normalize};
+use super::outcome::MAX_VIOLATIONS;
 use super::rules::{Graph, Id, Rules};
 
 /// How many subschemas and keys the shapes of one check may hold.
@@ -27,7 +27,7 @@ pub struct Shapes<'g> {
 
 #[derive(Default)]
 struct Shape<'g> {
-    /// Each declared key, with its [`letters`] and its subschemas.
+    /// Each declared key, with its [normal form](normalize) and its subschemas.
     keys: BTreeMap<&'g str, (Option<Vec<char>>, Vec<Id>)>,
     /// Whether the schema gives other keys a meaning, as that of a map does.
     is_map: bool,
@@ -42,10 +42,10 @@ struct Shape<'g> {
 /// How much a subschema tells of the keys of an object.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 enum Told {
-    /// It takes any object, and so makes no key a mistake.
+    /// The subschema takes any object, and so makes no key a mistake.
     Nothing,
     SomeKeys,
-    /// It rules out other keys, or objects altogether.
+    /// The subschema rules out other keys, or objects altogether.
     AllKeys,
 }
 
@@ -55,7 +55,7 @@ impl<'g> Shapes<'g> {
     }
 
     /// There is no shape where a value may be anything.
-    pub fn root(&mut self, meter: &mut Meter) -> Result<Option<ShapeId>, Stop> {
+    pub fn root(&mut self, meter: &mut Meter) -> Result<Option<ShapeId>, CheckFailure> {
         self.of(vec![Graph::ROOT], meter)
     }
 
@@ -64,12 +64,16 @@ impl<'g> Shapes<'g> {
         id: ShapeId,
         key: &str,
         meter: &mut Meter,
-    ) -> Result<Option<ShapeId>, Stop> {
+    ) -> Result<Option<ShapeId>, CheckFailure> {
         let Shape { keys, others, .. } = &self.list[id];
         self.of([keys.get(key).map_or(&[][..], |(_, ids)| ids), others].concat(), meter)
     }
 
-    pub fn item(&mut self, id: ShapeId, meter: &mut Meter) -> Result<Option<ShapeId>, Stop> {
+    pub fn item(
+        &mut self,
+        id: ShapeId,
+        meter: &mut Meter,
+    ) -> Result<Option<ShapeId>, CheckFailure> {
         let Shape { items, has_free_items, .. } = &self.list[id];
         if *has_free_items { Ok(None) } else { self.of(items.clone(), meter) }
     }
@@ -85,14 +89,14 @@ impl<'g> Shapes<'g> {
         id: ShapeId,
         key: &str,
         meter: &mut Meter,
-    ) -> Result<Option<&'g str>, Stop> {
+    ) -> Result<Option<&'g str>, CheckFailure> {
         let Shape { keys, is_map, .. } = &self.list[id];
         meter.read(key)?;
         if *is_map || keys.contains_key(key) {
             return Ok(None);
         }
         meter.spend(4 + keys.len() / 2)?;
-        let Some(written) = letters(key) else { return Ok(None) };
+        let Some(written) = normalize(key) else { return Ok(None) };
         let near = keys.iter().filter_map(|(name, (letters, _))| {
             let letters = letters.as_ref().filter(|it| is_near_miss(it, &written))?;
             Some((*letters != written, *name))
@@ -106,7 +110,7 @@ impl<'g> Shapes<'g> {
         root: Node,
         meter: &mut Meter,
         found: &mut Vec<Problem>,
-    ) -> Result<(), Stop> {
+    ) -> Result<(), CheckFailure> {
         self.root(meter)?.map_or(Ok(()), |id| self.search(id, root, meter, found))
     }
 
@@ -116,20 +120,20 @@ impl<'g> Shapes<'g> {
         node: Node,
         meter: &mut Meter,
         found: &mut Vec<Problem>,
-    ) -> Result<(), Stop> {
+    ) -> Result<(), CheckFailure> {
         meter.descend()?;
         if node.kind() == Kind::Array {
             if let Some(inner) = self.item(id, meter)? {
                 for item in node.items() {
                     meter.spend(1)?;
-                    if !item.is_scalar() && found.len() < MAX_FAULTS {
+                    if !item.is_scalar() && found.len() < MAX_VIOLATIONS {
                         self.search(inner, item, meter, found)?;
                     }
                 }
             }
         } else {
             for (key, value) in node.members() {
-                let Some(name) = key.string().filter(|_| found.len() < MAX_FAULTS) else {
+                let Some(name) = key.string().filter(|_| found.len() < MAX_VIOLATIONS) else {
                     continue;
                 };
                 if let Some(meant) = self.meant(id, &name, meter)? {
@@ -146,7 +150,7 @@ impl<'g> Shapes<'g> {
     }
 
     /// The shape of a value that fits any of `choices`.
-    fn of(&mut self, choices: Vec<Id>, meter: &mut Meter) -> Result<Option<ShapeId>, Stop> {
+    fn of(&mut self, choices: Vec<Id>, meter: &mut Meter) -> Result<Option<ShapeId>, CheckFailure> {
         meter.spend(2 + choices.len())?;
         if let Some(id) = self.ids.get(&choices) {
             return Ok(*id);
@@ -158,7 +162,7 @@ impl<'g> Shapes<'g> {
         self.size += 1 + choices.len() + shape.others.len() + shape.items.len();
         self.size += shape.keys.values().map(|(_, ids)| 1 + ids.len()).sum::<usize>();
         if self.size > MAX_SIZE {
-            return Err(Stop::TooLong);
+            return Err(CheckFailure::TooLong);
         }
         let id = is_told.then_some(self.list.len());
         self.list.extend(is_told.then_some(shape));
@@ -173,7 +177,7 @@ impl<'g> Shapes<'g> {
         shape: &mut Shape<'g>,
         seen: &mut HashMap<Id, Told>,
         meter: &mut Meter,
-    ) -> Result<Told, Stop> {
+    ) -> Result<Told, CheckFailure> {
         let mut told = if choices.is_empty() { Told::Nothing } else { Told::AllKeys };
         for &choice in choices {
             told = told.min(self.gather(choice, shape, seen, meter)?);
@@ -188,7 +192,7 @@ impl<'g> Shapes<'g> {
         shape: &mut Shape<'g>,
         seen: &mut HashMap<Id, Told>,
         meter: &mut Meter,
-    ) -> Result<Told, Stop> {
+    ) -> Result<Told, CheckFailure> {
         meter.spend(2)?;
         if let Some(told) = seen.get(&id) {
             return Ok(*told);
@@ -219,7 +223,7 @@ impl<'g> Shapes<'g> {
         rules: &'g Rules,
         shape: &mut Shape<'g>,
         meter: &mut Meter,
-    ) -> Result<Told, Stop> {
+    ) -> Result<Told, CheckFailure> {
         if let Some(array) = &rules.array {
             meter.spend(array.prefix.len())?;
             shape.items.extend(array.prefix.iter().chain(&array.rest).chain(&array.unevaluated));
@@ -241,7 +245,7 @@ impl<'g> Shapes<'g> {
             .spend(8 * (object.declared.len() + object.dependent.len()) + object.patterned.len())?;
         let declared = object.declared.iter().map(|(key, property)| (key, property.rules));
         for (key, inner) in declared.chain(object.dependent.iter().map(|(key, _)| (key, None))) {
-            shape.keys.entry(key).or_insert_with(|| (letters(key), Vec::new())).1.extend(inner);
+            shape.keys.entry(key).or_insert_with(|| (normalize(key), Vec::new())).1.extend(inner);
             if inner.is_some() {
                 told = told.max(Told::SomeKeys);
             }
@@ -269,7 +273,7 @@ fn misspelt(
     (key, value): (Node, Node),
     meant: &str,
     meter: &mut Meter,
-) -> Result<Option<Problem>, Stop> {
+) -> Result<Option<Problem>, CheckFailure> {
     // A computed value may be `undefined`, and then its key is not sent.
     let mut is_certain = value.kind() != Kind::Unknown;
     for (other, _) in object.members() {

@@ -9,7 +9,7 @@ use std::borrow::Cow;
 
 use fuelcell_guard::{Context, Guard, Rule};
 
-use super::Layers;
+use super::RunTools;
 use super::check::Meter;
 use crate::policy::NameRules;
 
@@ -20,7 +20,7 @@ const STEPS_TO_REPORT: usize = 2000;
 /// that can call none.
 pub(crate) fn with_schema_rule<'g>(
     guard: &'g Guard,
-    tools: Option<&Layers>,
+    tools: Option<&RunTools>,
     rules: &NameRules,
 ) -> Cow<'g, Guard> {
     let (Some(tools), Some(validator)) = (tools, &guard.validator) else {
@@ -33,7 +33,7 @@ pub(crate) fn with_schema_rule<'g>(
 /// `tool-schemas`: finds literal arguments that a tool would refuse, and misspelt or forgotten
 /// fields of its result. A finding is an error if the script cannot work, and a warning if it may.
 struct ToolSchemas {
-    tools: Layers,
+    tools: RunTools,
     /// The schema of a tool that these block stays unknown to the script's author.
     rules: NameRules,
 }

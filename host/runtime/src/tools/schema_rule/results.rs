@@ -13,7 +13,7 @@ use super::uses::{
     assigned_keys, call_of, index_in, is_fixed, only_reads, throwing_use, throwing_use_of_name,
 };
 use super::wrapped::{self, Wrapped};
-use crate::tools::check::{Meter, ShapeId, Shapes, Stop};
+use crate::tools::check::{CheckFailure, Meter, ShapeId, Shapes};
 use crate::tools::schema::Schema;
 
 /// What holds for the results of all of a script's calls.
@@ -112,7 +112,7 @@ struct Search<'s, 'c, 'a, 'g> {
 }
 
 impl<'a> Search<'_, '_, 'a, '_> {
-    fn run(&mut self, call: NodeId) -> Result<(), Stop> {
+    fn run(&mut self, call: NodeId) -> Result<(), CheckFailure> {
         let root = self.shapes.root(self.meter)?.map(|shape| Part::plain(shape, Vec::new()));
         self.pending.extend(root.map(|root| (call, Part { is_promised: true, ..root })));
         while let Some((node, part)) = self.pending.pop() {
@@ -122,7 +122,7 @@ impl<'a> Search<'_, '_, 'a, '_> {
     }
 
     /// Follows a part that is still inside a promise, or the array of a `Promise.all`.
-    fn unwrap(&mut self, node: NodeId, part: Part) -> Result<(), Stop> {
+    fn unwrap(&mut self, node: NodeId, part: Part) -> Result<(), CheckFailure> {
         let (cx, (holder, span)) = (self.cx, self.cx.holder(node));
         match cx.semantic().nodes().kind(holder) {
             AstKind::VariableDeclarator(it) => self.bind(&it.id, part)?,
@@ -153,7 +153,7 @@ impl<'a> Search<'_, '_, 'a, '_> {
         Ok(())
     }
 
-    fn follow(&mut self, node: NodeId, part: Part) -> Result<(), Stop> {
+    fn follow(&mut self, node: NodeId, part: Part) -> Result<(), CheckFailure> {
         let (cx, (holder, span)) = (self.cx, self.cx.holder(node));
         let kind = cx.semantic().nodes().kind(holder);
         if let Some(wrapped) = self.wrapped.as_mut().filter(|_| part.path.is_empty()) {
@@ -210,7 +210,7 @@ impl<'a> Search<'_, '_, 'a, '_> {
         name: &str,
         call: &'a CallExpression<'a>,
         array: Part,
-    ) -> Result<(), Stop> {
+    ) -> Result<(), CheckFailure> {
         let Some(item) = self.item(&array)? else { return Ok(()) };
         let (parameters, given) = match name {
             "every" | "findIndex" | "findLastIndex" | "flatMap" | "forEach" | "map" | "some" => {
@@ -233,7 +233,7 @@ impl<'a> Search<'_, '_, 'a, '_> {
         call: &'a CallExpression<'a>,
         index: usize,
         part: Part,
-    ) -> Result<(), Stop> {
+    ) -> Result<(), CheckFailure> {
         let parameters = match call.arguments.first().and_then(|it| it.as_expression()) {
             Some(Expression::ArrowFunctionExpression(it)) => &it.params,
             Some(Expression::FunctionExpression(it)) => &it.params,
@@ -242,7 +242,7 @@ impl<'a> Search<'_, '_, 'a, '_> {
         parameters.items.get(index).map_or(Ok(()), |it| self.bind(&it.pattern, part))
     }
 
-    fn bind(&mut self, pattern: &'a BindingPattern<'a>, part: Part) -> Result<(), Stop> {
+    fn bind(&mut self, pattern: &'a BindingPattern<'a>, part: Part) -> Result<(), CheckFailure> {
         let cx = self.cx;
         match pattern {
             BindingPattern::BindingIdentifier(name) if is_fixed(name.symbol_id(), cx) => {
@@ -290,7 +290,7 @@ impl<'a> Search<'_, '_, 'a, '_> {
         key: &str,
         span: Span,
         throws_at: impl FnOnce() -> Option<NodeId>,
-    ) -> Result<Option<Part>, Stop> {
+    ) -> Result<Option<Part>, CheckFailure> {
         self.meter.spend(8 + 4 * part.path.len())?;
         if let Some(wrapped) = self.wrapped.as_mut().filter(|_| part.path.is_empty()) {
             wrapped.is_unwrapped |= key == wrapped::KEY;
@@ -309,7 +309,7 @@ impl<'a> Search<'_, '_, 'a, '_> {
         Ok(self.shapes.member(part.shape, key, self.meter)?.map(|shape| Part::plain(shape, path)))
     }
 
-    fn item(&mut self, part: &Part) -> Result<Option<Part>, Stop> {
+    fn item(&mut self, part: &Part) -> Result<Option<Part>, CheckFailure> {
         Ok(self.shapes.item(part.shape, self.meter)?.map(|shape| Part { shape, ..part.clone() }))
     }
 }

@@ -3,7 +3,7 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use super::{Machine, component, sandbox_on};
+use super::{Engines, component, sandbox_on};
 
 /// Two guests of one size, which a run tells apart by the digit that it returns.
 fn guest(digit: u8) -> Vec<u8> {
@@ -15,8 +15,8 @@ fn guest(digit: u8) -> Vec<u8> {
 
 /// Loads a guest under the given hash, and says which one ran.
 fn load(folder: &Path, digit: u8, hash: &str) -> u8 {
-    let machine = Machine::new(&guest(digit), Some((folder, hash))).unwrap();
-    sandbox_on(machine).run("").timeout(std::time::Duration::MAX).blocking().parse().unwrap()
+    let engines = Engines::new(&guest(digit), Some((folder, hash))).unwrap();
+    sandbox_on(engines).run("").timeout(std::time::Duration::MAX).blocking().parse().unwrap()
 }
 
 fn only_entry(folder: &Path) -> PathBuf {
@@ -64,7 +64,7 @@ fn a_loaded_entry_may_be_truncated_or_overwritten() {
         let parent = tempfile::tempdir().unwrap();
         let folder = parent.path().join("cache");
         load(&folder, 1, "hash");
-        let sandbox = sandbox_on(Machine::new(&guest(2), Some((&folder, "hash"))).unwrap());
+        let sandbox = sandbox_on(Engines::new(&guest(2), Some((&folder, "hash"))).unwrap());
         rewrite(|bytes| *bytes = bytes.iter().filter_map(|_| fill).collect())(&only_entry(&folder));
         let report = sandbox.run("").timeout(std::time::Duration::MAX).blocking();
         assert_eq!(report.parse::<u8>().unwrap(), 1);

@@ -6,25 +6,25 @@ use std::time::Duration;
 use futures_util::future::join_all;
 use tokio::sync::Barrier;
 
-use super::{Machine, component, sandbox_on};
-use crate::wasm::census::Census;
+use super::{Engines, component, sandbox_on};
+use crate::wasm::instance_count::InstanceCount;
 use crate::{Json, Tools};
 
 const RUNS: usize = 150;
 
 /// Each run's call is answered once `group` of them wait. Gives the most runs that were alive.
-async fn most_alive(census: Census, group: usize) -> usize {
+async fn most_alive(instances: InstanceCount, group: usize) -> usize {
     let wasm = component(
         "(call $send (i32.const 0) (i32.const 100) (i32.const 2))
          (call $return (i32.const 100) (i32.const 2))",
     );
-    let (census, barrier) = (Arc::new(census), Arc::new(Barrier::new(group)));
-    let mut machine = Machine::new(&wasm, None).unwrap();
-    machine.census = Arc::clone(&census);
-    let sandbox = sandbox_on(machine);
+    let (instances, barrier) = (Arc::new(instances), Arc::new(Barrier::new(group)));
+    let mut engines = Engines::new(&wasm, None).unwrap();
+    engines.instances = Arc::clone(&instances);
+    let sandbox = sandbox_on(engines);
     let (seen, counts) = std::sync::mpsc::channel();
     let tools = Tools::new().fallback(move |_| {
-        seen.send(census.live()).unwrap();
+        seen.send(instances.live()).unwrap();
         let barrier = Arc::clone(&barrier);
         async move { Ok(Json::new(&barrier.wait().await.is_leader())?) }
     });
@@ -36,10 +36,10 @@ async fn most_alive(census: Census, group: usize) -> usize {
 
 #[tokio::test]
 async fn runs_go_on_past_the_pool() {
-    assert_eq!(most_alive(Census::within(None), RUNS).await, RUNS);
+    assert_eq!(most_alive(InstanceCount::within(None), RUNS).await, RUNS);
 }
 
 #[tokio::test]
 async fn runs_wait_where_mappings_would_run_out() {
-    assert_eq!(most_alive(Census::within(Some(4114)), 3).await, 3);
+    assert_eq!(most_alive(InstanceCount::within(Some(4114)), 3).await, 3);
 }

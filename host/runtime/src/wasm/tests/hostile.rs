@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use super::{Machine, component, sandbox_on};
+use super::{Engines, component, sandbox_on};
 use crate::ErrorCode::{self, *};
 use crate::{Limit, Report};
 
@@ -14,7 +14,7 @@ fn run(steps: &str, total_value_bytes: u64) -> Report {
         Err(_) => word.to_owned(),
     };
     let steps = words.split_whitespace().map(constant).collect::<Vec<_>>().join(" ");
-    let sandbox = sandbox_on(Machine::new(&component(&steps), None).unwrap());
+    let sandbox = sandbox_on(Engines::new(&component(&steps), None).unwrap());
     let run = sandbox.run("const é = 1;\né").timeout(Duration::from_secs(600));
     run.limit(Limit::Fuel, 100_000_000)
         .limit(Limit::TotalValueBytes, total_value_bytes)

@@ -9,7 +9,7 @@ use std::sync::Arc;
 
 use wit_component::{ComponentEncoder, StringEncoding};
 
-use super::Machine;
+use super::Engines;
 use crate::{Call, Level, Sandbox, Tools};
 
 /// A component of the guest's world, whose `start` runs `steps`.
@@ -30,16 +30,16 @@ fn sandbox() -> Sandbox {
     Sandbox::builder().level(Level::Strict).tools(tools).cache_dir(cache).build().unwrap()
 }
 
-fn sandbox_on(machine: Machine) -> Sandbox {
+fn sandbox_on(engines: Engines) -> Sandbox {
     let mut sandbox = sandbox();
-    Arc::get_mut(&mut sandbox.0).unwrap().machine = Arc::new(machine);
+    Arc::get_mut(&mut sandbox.0).unwrap().engines = Arc::new(engines);
     sandbox
 }
 
 #[test]
 fn the_guest_imports_only_what_the_interface_lists() {
     let sandbox = sandbox();
-    let guest = &sandbox.0.machine.guest;
+    let guest = &sandbox.0.engines.guest;
     let component = guest.instance_pre().component().component_type();
     let is_type = |item: &_| matches!(item, wasmtime::component::types::ComponentItem::Type(_));
     let imports = component.imports(guest.engine()).filter(|(_, import)| !is_type(&import.ty));
@@ -61,6 +61,6 @@ fn the_guest_imports_only_what_the_interface_lists() {
 #[test]
 fn the_host_offers_no_other_import() {
     let wasi = r#"(component (import "wasi:random/random@0.2.0" (instance (export "get-random-u64" (func (result u64))))))"#;
-    let error = Machine::new(&wat::parse_str(wasi).unwrap(), None).err().unwrap();
+    let error = Engines::new(&wat::parse_str(wasi).unwrap(), None).err().unwrap();
     assert!(error.to_string().contains("wasi:random/random"), "{error}");
 }

@@ -18,9 +18,9 @@ pub(crate) enum Command {
     Pause,
 }
 
-/// The default is that of a run with no handle.
+/// The commands of a run's handles, and their answers to come. The default is a run with no handle.
 #[derive(Default)]
-pub(crate) struct Attendant {
+pub(crate) struct Handles {
     commands: Option<mpsc::UnboundedReceiver<Command>>,
     wants_pause: bool,
     /// The handles that wait for the run to come to rest.
@@ -31,7 +31,7 @@ pub(crate) struct Attendant {
     idle_since: Option<Instant>,
 }
 
-impl Attendant {
+impl Handles {
     pub fn new() -> (mpsc::UnboundedSender<Command>, Self) {
         let (sender, commands) = mpsc::unbounded_channel();
         (sender, Self { commands: Some(commands), ..Self::default() })
@@ -42,7 +42,7 @@ impl Attendant {
     }
 
     /// Whether a ruling may still come.
-    pub(super) fn is_attending(&self) -> bool {
+    pub(super) fn may_rule(&self) -> bool {
         self.commands.is_some() && !self.wants_pause
     }
 

@@ -1,4 +1,4 @@
-//! One script on its way through the guard.
+//! A script, with all that the guard needs to know of its run.
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;
@@ -7,7 +7,7 @@ use fuelcell_guard::{Environment, Guard, Location, Prepared, Refusal, RefusalKin
 
 use super::Settings;
 use crate::limits::Limits;
-use crate::tools::Layers;
+use crate::tools::RunTools;
 use crate::wasm::Position;
 use crate::{Level, Limit, LimitReached, RunError, Sandbox, Tools};
 
@@ -15,17 +15,17 @@ use crate::{Level, Limit, LimitReached, RunError, Sandbox, Tools};
 const MAX_INLINE_BYTES: usize = 8 << 10;
 
 #[derive(Clone)]
-pub(crate) struct Screening {
+pub(crate) struct GuardInput {
     pub script: Arc<str>,
     level: Level,
-    pub tools: Layers,
+    pub tools: RunTools,
     /// The names of the globals and of what the prelude declares.
     globals: Arc<[String]>,
     max_code_length: usize,
 }
 
-impl Screening {
-    /// `tools` are the run's own.
+impl GuardInput {
+    /// `tools` are the run's own, and go in front of the sandbox's.
     pub fn new(
         settings: &Settings,
         script: Arc<str>,
@@ -33,7 +33,7 @@ impl Screening {
         limits: &Limits,
         tools: Option<Tools>,
     ) -> Self {
-        let tools = Layers([tools, settings.tools.clone()]);
+        let tools = RunTools([tools, settings.tools.clone()]);
         let (globals, max_code_length) =
             (&settings.realm.names, limits[Limit::CodeLength] as usize);
         Self { script, level, tools, globals: Arc::clone(globals), max_code_length }
@@ -127,8 +127,8 @@ impl Screening {
         if self.script.len() <= MAX_INLINE_BYTES || self.script.len() > self.max_code_length {
             return work(self, &sandbox.0.settings);
         }
-        let (screening, sandbox) = (self.clone(), sandbox.clone());
-        match tokio::task::spawn_blocking(move || work(&screening, &sandbox.0.settings)).await {
+        let (guard_input, sandbox) = (self.clone(), sandbox.clone());
+        match tokio::task::spawn_blocking(move || work(&guard_input, &sandbox.0.settings)).await {
             Ok(result) => result,
             // The guard's panics are caught, so the runtime is shutting down and will drop this run.
             Err(_) => std::future::pending().await,

@@ -5,29 +5,13 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use fuelcell_guard::{Member, Spelling};
-use serde::{Deserialize, Serialize};
 
-use super::{Layers, Names};
 use crate::journal::Start;
+use crate::tools::{Listing, Names, RunTools};
 
-/// The tools of a run, by name. A journal keeps this, so that `tools` is the same in a replay.
-#[derive(Clone, Debug, Serialize, Deserialize)]
-#[serde(rename_all = "camelCase")]
-pub(crate) struct Listing {
-    names: Names,
-    /// Whether any other name can be called too.
-    is_open: bool,
-}
-
-impl Listing {
-    pub fn of(tools: &Layers) -> Self {
-        Self { names: tools.listed_names(), is_open: !tools.is_complete() }
-    }
-}
-
-pub(crate) struct Directory {
+pub(super) struct Directory {
     start: Arc<Start>,
-    tools: Layers,
+    tools: RunTools,
     /// All the tools, and the names that the policy permits. Most runs never ask.
     read: OnceCell<(Listing, Names)>,
     /// The members of what has been listed, as the guest goes on to look each of them up.
@@ -43,7 +27,7 @@ const LIST_WORK: u64 = 4096;
 
 impl Directory {
     /// `tools` count only if the journal has no listing.
-    pub fn new(start: Arc<Start>, tools: Layers) -> Self {
+    pub fn new(start: Arc<Start>, tools: RunTools) -> Self {
         Self { start, tools, read: OnceCell::new(), listed: BTreeMap::new() }
     }
 
@@ -59,7 +43,7 @@ impl Directory {
         })
     }
 
-    /// Also gives the work that it took. A blocked tool is found too, so that its call is denied as
+    /// What `key` stands for, and the work that finding it took. A blocked tool is found too, so that its call is denied as
     /// it is through `callTool`.
     pub fn find(&self, namespace: &Option<String>, key: &str) -> (Found, u64) {
         let (all, permitted) = self.read();

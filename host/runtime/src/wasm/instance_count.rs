@@ -10,23 +10,24 @@ use tokio::sync::Semaphore;
 /// Each instance takes about 40 KiB of the host's heap, so a smaller burst is not worth the time.
 const MIN_BURST: usize = 128;
 
-pub(super) struct Census {
+pub(super) struct InstanceCount {
     capacity: usize,
     room: Semaphore,
-    /// The most that were alive since the heap was last trimmed.
+    /// The most instances that were alive since the heap was last trimmed.
     peak: AtomicUsize,
 }
 
 /// Counts as one instance until it is dropped.
-pub(super) struct Entry(Arc<Census>);
+pub(super) struct InstancePermit(Arc<InstanceCount>);
 
-impl Census {
+impl InstanceCount {
     pub fn new() -> Self {
         let limit = std::fs::read_to_string("/proc/sys/vm/max_map_count").ok();
         Self::within(limit.and_then(|text| text.trim().parse().ok()))
     }
 
-    /// A process that runs out of memory mappings cannot even free memory, and wasmtime then panics.
+    /// Allows as many instances as fit in `max_mappings`. A process that runs out of memory mappings
+    /// cannot even free memory, and wasmtime then panics.
     pub fn within(max_mappings: Option<usize>) -> Self {
         // A memory is two guards, its snapshot and its growth, and a stack has a guard too.
         const PER_INSTANCE: usize = 6;
@@ -41,21 +42,21 @@ impl Census {
         self.capacity - self.room.available_permits()
     }
 
-    /// Waits for room.
-    pub async fn enter(self: &Arc<Self>) -> Entry {
+    /// Waits until there is room for one more instance.
+    pub async fn acquire(self: &Arc<Self>) -> InstancePermit {
         self.room.acquire().await.expect("it is never closed").forget();
         self.peak.fetch_max(self.live(), Relaxed);
-        Entry(Arc::clone(self))
+        InstancePermit(Arc::clone(self))
     }
 }
 
-impl Drop for Entry {
+impl Drop for InstancePermit {
     fn drop(&mut self) {
-        let Self(census) = self;
-        census.room.add_permits(1);
-        let live = census.live();
-        let has_ebbed = |peak: usize| (peak >= MIN_BURST && live <= peak / 8).then_some(live);
-        if census.peak.fetch_update(Relaxed, Relaxed, has_ebbed).is_ok() {
+        let Self(instances) = self;
+        instances.room.add_permits(1);
+        let live = instances.live();
+        let has_dropped = |peak: usize| (peak >= MIN_BURST && live <= peak / 8).then_some(live);
+        if instances.peak.fetch_update(Relaxed, Relaxed, has_dropped).is_ok() {
             trim_heap();
         }
     }

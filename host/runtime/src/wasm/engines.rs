@@ -8,11 +8,11 @@ use wasmtime::component::{Component, HasSelf, Linker};
 use wasmtime::{Config, Enabled, Engine, PoolingAllocationConfig, Result};
 
 use super::bindings::{Guest, GuestPre};
-use super::census::Census;
 use super::code::{self, Code};
-use super::{GUEST_COMPONENT, Ledger, guest_hash};
+use super::instance_count::InstanceCount;
+use super::{GUEST_COMPONENT, HostState, guest_hash};
 
-/// The engine's own guard watches its 1.5 MiB stack in wasm memory. The machine's stack must
+/// The engine's own guard watches its 1.5 MiB stack in wasm memory. The native stack must
 /// outlast that one. Plain recursion fills about 10 MiB of it on x86-64, and frames vary by machine.
 const WASM_STACK_BYTES: usize = 20 << 20;
 const HOST_FRAMES_BYTES: usize = 256 << 10;
@@ -25,26 +25,26 @@ const SLOTS_PER_CORE: usize = 4;
 /// Where address space is short, a memory starts with this much room and moves when it outgrows it.
 const COMPACT_RESERVATION_BYTES: u64 = 16 << 20;
 
-pub(crate) struct Machine {
+pub(crate) struct Engines {
     code: Code,
-    /// Runs in a pool of slots, whose memory stays mapped between runs, if there is room for one.
-    pub(super) guest: GuestPre<Ledger>,
+    /// The guest in a pool of slots, whose memory stays mapped between runs, if a pool has room.
+    pub(super) guest: GuestPre<HostState>,
     free_slots: Option<Arc<Semaphore>>,
-    /// For runs that find the pool full. Loading it is a tenth of a short process's time.
-    overflow: OnceLock<Result<GuestPre<Ledger>>>,
-    pub(super) census: Arc<Census>,
+    /// The guest for runs that find the pool full. Loading it is a tenth of a short process's time.
+    overflow: OnceLock<Result<GuestPre<HostState>>>,
+    pub(super) instances: Arc<InstanceCount>,
 }
 
-impl Machine {
-    /// The first call compiles the guest, or loads it from `cache_dir`.
+impl Engines {
+    /// The process's engines. The first call compiles the guest, or loads it from `cache_dir`.
     pub fn shared(cache_dir: Option<&Path>) -> Result<Arc<Self>> {
-        static SHARED: Mutex<Option<Arc<Machine>>> = Mutex::new(None);
+        static SHARED: Mutex<Option<Arc<Engines>>> = Mutex::new(None);
         let mut shared = SHARED.lock().unwrap_or_else(PoisonError::into_inner);
-        if let Some(machine) = &*shared {
-            return Ok(Arc::clone(machine));
+        if let Some(engines) = &*shared {
+            return Ok(Arc::clone(engines));
         }
-        let machine = Self::new(GUEST_COMPONENT, cache_dir.map(|folder| (folder, guest_hash())))?;
-        Ok(Arc::clone(shared.insert(Arc::new(machine))))
+        let engines = Self::new(GUEST_COMPONENT, cache_dir.map(|folder| (folder, guest_hash())))?;
+        Ok(Arc::clone(shared.insert(Arc::new(engines))))
     }
 
     pub fn new(wasm: &[u8], cache: Option<(&Path, &str)>) -> Result<Self> {
@@ -61,13 +61,13 @@ impl Machine {
         };
         let (component, code) = code::load(&engine, wasm, cache)?;
         let guest = link(&component)?;
-        let census = Arc::new(Census::new());
-        Ok(Self { code, guest, free_slots, overflow: OnceLock::new(), census })
+        let instances = Arc::new(InstanceCount::new());
+        Ok(Self { code, guest, free_slots, overflow: OnceLock::new(), instances })
     }
 
     /// The guest to instantiate now, and the permit for its slot if it takes one. There is none
     /// while the pool is full, if the overflow could not be loaded.
-    pub(super) fn place(&self) -> Option<(&GuestPre<Ledger>, Option<OwnedSemaphorePermit>)> {
+    pub(super) fn reserve(&self) -> Option<(&GuestPre<HostState>, Option<OwnedSemaphorePermit>)> {
         if let Ok(slot) = self.free_slots.clone().map(Semaphore::try_acquire_owned).transpose() {
             return Some((&self.guest, slot));
         }
@@ -83,9 +83,9 @@ impl Machine {
     }
 }
 
-fn link(component: &Component) -> Result<GuestPre<Ledger>> {
+fn link(component: &Component) -> Result<GuestPre<HostState>> {
     let mut linker = Linker::new(component.engine());
-    Guest::add_to_linker::<_, HasSelf<_>>(&mut linker, |ledger| ledger)?;
+    Guest::add_to_linker::<_, HasSelf<_>>(&mut linker, |host| host)?;
     GuestPre::new(linker.instantiate_pre(component)?)
 }
 
