@@ -1,4 +1,4 @@
-import { Attendant } from './attendant.js';
+import { RunListener } from './listener.js';
 import { perform } from './bridge.js';
 import { decode } from './decode.js';
 import { encodeOptions } from './encode.js';
@@ -47,12 +47,12 @@ export class Agent<Context = any> {
   /** Answers a model's call, whose arguments are an object or its JSON text. */
   async call(name: string, args: unknown, { state, ...given }: Attendance<Context> & OwnState = {}): Promise<Reply> {
     const call = { name, arguments: args ?? null, state, options: attendance(given) };
-    return perform(this.#agent, { call }, new Attendant(this.#sandbox.hooks, given));
+    return perform(this.#agent, { call }, new RunListener(this.#sandbox.hooks, given));
   }
 
   /** Goes on with a call whose run paused, from the journal in its reply's `report`. */
   async resume(journal: Journal, { state, ...given }: Resumption<Context> & OwnState = {}): Promise<Reply> {
     const resume = { ...resumption(journal, given), state };
-    return perform(this.#agent, { resume }, new Attendant(this.#sandbox.hooks, given));
+    return perform(this.#agent, { resume }, new RunListener(this.#sandbox.hooks, given));
   }
 }

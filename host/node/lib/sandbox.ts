@@ -1,5 +1,5 @@
 /// <reference lib="esnext.disposable" preserve="true" />
-import type { Hooks } from './attendant.js';
+import type { Hooks } from './listener.js';
 import { perform } from './bridge.js';
 import { decode } from './decode.js';
 import { encodeOptions, wellFormed } from './encode.js';
@@ -98,8 +98,8 @@ export class Sandbox<Context = any, Inputs = any> {
     return this.close();
   }
 
-  #perform<T>(operation: string, [task, attendant]: Task): Promise<T> {
-    return perform(this.native, { [operation]: task }, attendant);
+  #perform<T>(operation: string, [task, listener]: Task): Promise<T> {
+    return perform(this.native, { [operation]: task }, listener);
   }
 }
 

@@ -1,12 +1,12 @@
 // Splits a run's options into the JSON for Rust and the functions that stay here.
-import { Attendant, type Hooks } from './attendant.js';
+import { RunListener, type Hooks } from './listener.js';
 import { wellFormed } from './encode.js';
 import { refuseOthers } from './error.js';
 import type { Attendance, Journal, ResumeOptions, Resumption, RunOptions } from './options.js';
 import { listRulings } from './rulings.js';
 import { Toolbox, type ToolOptions } from './tools.js';
 
-export type Task = [task: object, attendant: Attendant];
+export type Task = [task: object, listener: RunListener];
 
 export function newRun(hooks: Hooks, code: string, given: RunOptions<any>): Task {
   const { tools, fallback, level, limits, timeZone, globals, prelude, state, seed, ...rest } = given;
@@ -22,12 +22,12 @@ export function newRun(hooks: Hooks, code: string, given: RunOptions<any>): Task
     state,
     seed,
   };
-  return [{ request, options: attendance(rest) }, new Attendant(own ?? hooks, rest)];
+  return [{ request, options: attendance(rest) }, new RunListener(own ?? hooks, rest)];
 }
 
 export function resumedRun(hooks: Hooks, journal: Journal, { tools, fallback, ...given }: ResumeOptions<any>): Task {
   const own = withTools(hooks, { tools, fallback });
-  return [{ ...resumption(journal, given), tools: own?.toolbox.described }, new Attendant(own ?? hooks, given)];
+  return [{ ...resumption(journal, given), tools: own?.toolbox.described }, new RunListener(own ?? hooks, given)];
 }
 
 export function attendance(given: Attendance): object {

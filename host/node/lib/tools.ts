@@ -1,5 +1,5 @@
 // Tools as the programmer writes them, and as Rust is told of them.
-import type { OpenCall } from './attendant.js';
+import type { OpenCall } from './listener.js';
 import { refuseOthers, ToolError } from './error.js';
 import { isShape, isStandard, type Output, parse, parseArguments, type Schema, toJsonSchema } from './standard-schema.js';
 

@@ -45,14 +45,14 @@ class Bridge:
     def cancel(self, job: int) -> _Letters: ...
     def discard(self, job: int) -> _Letters: ...
     def take(self) -> _Letters: ...
-    def ring(self) -> None:
+    def notify(self) -> None:
         """Asks the bridge's owner for a `take`, from any thread."""
 
     def wait(self, milliseconds: int) -> bool:
-        """Whether it rang in that time."""
+        """Whether a notification came in that time."""
 
     def fileno(self) -> int:
-        """On Unix, a descriptor that each ring makes readable from now on, in place of ending a `wait`."""
+        """On Unix, a descriptor that each `notify` makes readable from now on, in place of ending a `wait`."""
 
 def check(options: str, script: str) -> str: ...
 def transform(options: str, script: str) -> str: ...

@@ -7,8 +7,8 @@ use fuelcell_bindings::{self as bindings, Answer, CallInfo, Letter, Message};
 use pyo3::IntoPyObjectExt;
 use pyo3::prelude::*;
 
-use crate::bell::Bell;
 use crate::detached;
+use crate::notifier::Notifier;
 use crate::sources::{LiveRun, Source};
 
 /// Each is the job, the kind of message, its ticket or 0, and the rest of it.
@@ -18,7 +18,7 @@ type Letters<'py> = PyResult<Vec<(u32, &'static str, u32, Bound<'py, PyAny>)>>;
 pub struct Bridge {
     /// Empty only while it is dropped.
     inner: Option<Mutex<bindings::Bridge>>,
-    bell: Arc<Bell>,
+    notifier: Arc<Notifier>,
     process: u32,
 }
 
@@ -26,10 +26,10 @@ pub struct Bridge {
 impl Bridge {
     #[new]
     fn new(py: Python) -> PyResult<Self> {
-        let bell = Arc::new(Bell::default());
-        let rung = Arc::clone(&bell);
-        let inner = detached(py, || bindings::Bridge::new(move || rung.ring()))?;
-        Ok(Self { inner: Some(inner.into()), bell, process: std::process::id() })
+        let notifier = Arc::new(Notifier::default());
+        let shared = Arc::clone(&notifier);
+        let inner = detached(py, || bindings::Bridge::new(move || shared.notify()))?;
+        Ok(Self { inner: Some(inner.into()), notifier, process: std::process::id() })
     }
 
     fn begin<'py>(
@@ -55,21 +55,21 @@ impl Bridge {
     }
 
     fn take<'py>(&self, py: Python<'py>) -> Letters<'py> {
-        self.bell.hush();
+        self.notifier.clear();
         self.advance(py, |bridge| Ok(bridge.take()))
     }
 
-    fn ring(&self) {
-        self.bell.ring();
+    fn notify(&self) {
+        self.notifier.notify();
     }
 
     fn wait(&self, py: Python, milliseconds: u64) -> bool {
-        py.detach(|| self.bell.wait(Duration::from_millis(milliseconds)))
+        py.detach(|| self.notifier.wait(Duration::from_millis(milliseconds)))
     }
 
     #[cfg(unix)]
     fn fileno(&self) -> std::io::Result<i32> {
-        self.bell.descriptor()
+        self.notifier.descriptor()
     }
 }
 

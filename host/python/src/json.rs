@@ -18,7 +18,7 @@ pub fn dumps<'py>(
     let mut writer = Writer { text: Vec::new(), ancestors: Vec::new(), max_depth, plain };
     match writer.value(value) {
         Ok(()) => PyString::from_bytes(value.py(), &writer.text),
-        Err(fault) => Err(fault.at(value.py(), name)),
+        Err(failure) => Err(failure.at(value.py(), name)),
     }
 }
 
@@ -31,7 +31,7 @@ struct Writer<'py> {
 }
 
 impl<'py> Writer<'py> {
-    fn value(&mut self, value: &Bound<'py, PyAny>) -> Result<(), Fault> {
+    fn value(&mut self, value: &Bound<'py, PyAny>) -> Result<(), Failure> {
         if let Ok(text) = value.cast_exact::<PyString>() {
             self.string(text)
         } else if value.is_exact_instance_of::<PyInt>() {
@@ -45,12 +45,12 @@ impl<'py> Writer<'py> {
                 finite if finite.is_finite() => {
                     written(serde_json::to_writer(&mut self.text, &finite))
                 }
-                _ => Err(Fault::new(format!("{number} has no JSON form"))),
+                _ => Err(Failure::new(format!("{number} has no JSON form"))),
             }
         } else if self.ancestors.contains(&value.as_ptr()) {
-            Err(Fault::new("it contains itself".into()))
+            Err(Failure::new("it contains itself".into()))
         } else if self.ancestors.len() == self.max_depth {
-            Err(Fault::new("it is nested too deeply".into()))
+            Err(Failure::new("it is nested too deeply".into()))
         } else {
             self.ancestors.push(value.as_ptr());
             self.compound(value)?;
@@ -59,7 +59,7 @@ impl<'py> Writer<'py> {
         }
     }
 
-    fn compound(&mut self, value: &Bound<'py, PyAny>) -> Result<(), Fault> {
+    fn compound(&mut self, value: &Bound<'py, PyAny>) -> Result<(), Failure> {
         if let Ok(members) = value.cast_exact::<PyDict>() {
             // `plain` runs Python code, which may change the dictionary under its iterator.
             self.object(&members.copy()?)
@@ -77,35 +77,35 @@ impl<'py> Writer<'py> {
         }
     }
 
-    fn object(&mut self, members: &Bound<'py, PyDict>) -> Result<(), Fault> {
+    fn object(&mut self, members: &Bound<'py, PyDict>) -> Result<(), Failure> {
         self.text.push(b'{');
         for (index, (key, member)) in members.iter().enumerate() {
             let Ok(key) = key.cast::<PyString>() else {
-                return Err(Fault::new(format!("its key {} is no str", key.repr()?)));
+                return Err(Failure::new(format!("its key {} is no str", key.repr()?)));
             };
             self.text.extend((index > 0).then_some(b','));
-            self.string(key).map_err(|fault| fault.under_key(key))?;
+            self.string(key).map_err(|failure| failure.under_key(key))?;
             self.text.push(b':');
-            self.value(&member).map_err(|fault| fault.under_key(key))?;
+            self.value(&member).map_err(|failure| failure.under_key(key))?;
         }
         self.raw("}")
     }
 
-    fn array(&mut self, items: impl Iterator<Item = Bound<'py, PyAny>>) -> Result<(), Fault> {
+    fn array(&mut self, items: impl Iterator<Item = Bound<'py, PyAny>>) -> Result<(), Failure> {
         self.text.push(b'[');
         for (index, item) in items.enumerate() {
             self.text.extend((index > 0).then_some(b','));
-            self.value(&item).map_err(|fault| fault.under(format!("[{index}]")))?;
+            self.value(&item).map_err(|failure| failure.under(format!("[{index}]")))?;
         }
         self.raw("]")
     }
 
-    fn string(&mut self, text: &Bound<'py, PyString>) -> Result<(), Fault> {
-        let text = text.to_str().map_err(|_| Fault::new("it has a lone surrogate".into()))?;
+    fn string(&mut self, text: &Bound<'py, PyString>) -> Result<(), Failure> {
+        let text = text.to_str().map_err(|_| Failure::new("it has a lone surrogate".into()))?;
         written(serde_json::to_writer(&mut self.text, text))
     }
 
-    fn integer(&mut self, number: &Bound<'py, PyAny>) -> Result<(), Fault> {
+    fn integer(&mut self, number: &Bound<'py, PyAny>) -> Result<(), Failure> {
         if let Ok(small) = number.extract::<i64>() {
             return written(serde_json::to_writer(&mut self.text, &small));
         }
@@ -114,20 +114,20 @@ impl<'py> Writer<'py> {
         self.raw(exact.str()?.to_str()?)
     }
 
-    fn raw(&mut self, text: &str) -> Result<(), Fault> {
+    fn raw(&mut self, text: &str) -> Result<(), Failure> {
         self.text.extend_from_slice(text.as_bytes());
         Ok(())
     }
 }
 
-fn written(outcome: serde_json::Result<()>) -> Result<(), Fault> {
-    outcome.map_err(|error| Fault::new(error.to_string()))
+fn written(outcome: serde_json::Result<()>) -> Result<(), Failure> {
+    outcome.map_err(|error| Failure::new(error.to_string()))
 }
 
 /// It is boxed, as every value that is written returns room for one.
-struct Fault(Box<(PyErr, Vec<String>)>);
+struct Failure(Box<(PyErr, Vec<String>)>);
 
-impl Fault {
+impl Failure {
     /// A longer path loses its end.
     const MAX_STEPS: usize = 12;
 
@@ -157,7 +157,7 @@ impl Fault {
     }
 }
 
-impl From<PyErr> for Fault {
+impl From<PyErr> for Failure {
     fn from(error: PyErr) -> Self {
         Self(Box::new((error, Vec::new())))
     }

@@ -2,9 +2,9 @@
 //!
 //! `fuelcell/_native.pyi` describes each item. The GIL is released for all but converting values.
 
-mod bell;
 mod bridge;
 mod json;
+mod notifier;
 mod sources;
 
 use std::ffi::OsString;

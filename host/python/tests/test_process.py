@@ -96,7 +96,7 @@ async def test_the_loop_turns_between_runs_that_never_wait():
 @pytest.mark.parametrize("kind", ["asyncio", "uvloop", "relayed"])
 def test_each_kind_of_loop_is_woken_and_then_let_go(kind, monkeypatch):
     if kind == "relayed":
-        monkeypatch.setattr(LoopPort, "_watch_bell", LoopPort._relay_bell)
+        monkeypatch.setattr(LoopPort, "_watch_bridge", LoopPort._relay_bridge)
 
     async def main():
         assert (await Sandbox([wait, block]).run(BUSY)).value == [900_000, 1]
@@ -104,7 +104,7 @@ def test_each_kind_of_loop_is_woken_and_then_let_go(kind, monkeypatch):
 
     port = (uvloop.run if kind == "uvloop" else asyncio.run)(main())
     for thread in threading.enumerate():
-        if thread.name == "fuelcell-bell":
+        if thread.name == "fuelcell-relay":
             thread.join()
     gc.collect()
     assert port() is None

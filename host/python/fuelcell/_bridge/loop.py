@@ -20,7 +20,7 @@ from .threads import GRACE_SECONDS
 RENEW_SECONDS = 0.001
 """Half of the time that a bridge works on the loop's thread between two calls of `take`."""
 
-# A loop keeps its port alive, by watching its bell, until it is closed.
+# A loop keeps its port alive, by watching its bridge, until it is closed.
 _ports: weakref.WeakValueDictionary[int, LoopPort] = weakref.WeakValueDictionary()
 if sys.platform != "win32":
     os.register_at_fork(after_in_child=_ports.clear)
@@ -38,12 +38,12 @@ class LoopPort(Port):
         self._renew_at = time.monotonic() + RENEW_SECONDS
         self._is_renewing = False
         # The port outlives its first caller, and so takes none of that one's context variables.
-        Context().run(self._relay_bell if sys.platform == "win32" else self._watch_bell)
+        Context().run(self._relay_bridge if sys.platform == "win32" else self._watch_bridge)
 
-    def _watch_bell(self) -> None:
+    def _watch_bridge(self) -> None:
         self._loop.add_reader(self.bridge.fileno(), self.take)
 
-    def _relay_bell(self) -> None:
+    def _relay_bridge(self) -> None:
         """Windows's proactor loop watches no descriptors."""
 
         def relay() -> None:
@@ -52,7 +52,7 @@ class LoopPort(Port):
                     if self.bridge.wait(1000):
                         self._loop.call_soon_threadsafe(self.take)
 
-        threading.Thread(target=relay, name="fuelcell-bell", daemon=True).start()
+        threading.Thread(target=relay, name="fuelcell-relay", daemon=True).start()
 
     async def perform(self, job: Job) -> Any:
         if time.monotonic() > self._renew_at:

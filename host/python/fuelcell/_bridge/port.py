@@ -48,10 +48,10 @@ class Port:
 
     def post(self, action: Callable[..., object], *arguments: object) -> None:
         self._posted.append(partial(action, *arguments))
-        self.bridge.ring()
+        self.bridge.notify()
 
     def take(self) -> None:
-        """Does what the bell rang for. What is posted meanwhile waits its turn, behind the loop's other work."""
+        """Does what the bridge has notified of. What is posted meanwhile waits its turn, behind the loop's other work."""
         self._read(self.bridge.take())
         for _ in range(len(self._posted)):
             self._posted.popleft()()

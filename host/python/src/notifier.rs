@@ -9,34 +9,35 @@ use std::time::Duration;
 
 /// A thread waits for it, or else an event loop watches its socket.
 #[derive(Default)]
-pub struct Bell {
-    has_rung: Mutex<bool>,
-    rings: Condvar,
+pub struct Notifier {
+    is_notified: Mutex<bool>,
+    changed: Condvar,
     /// The ends to write and to read.
     #[cfg(unix)]
     sockets: std::sync::OnceLock<(UnixStream, UnixStream)>,
 }
 
-impl Bell {
-    pub fn ring(&self) {
+impl Notifier {
+    pub fn notify(&self) {
         #[cfg(unix)]
         if let Some((writer, _)) = self.sockets.get() {
-            // A socket that is full has been rung already.
+            // A socket that is full has a notification already.
             _ = (&*writer).write(&[0]);
             return;
         }
-        *self.has_rung.lock().unwrap_or_else(PoisonError::into_inner) = true;
-        self.rings.notify_one();
+        *self.is_notified.lock().unwrap_or_else(PoisonError::into_inner) = true;
+        self.changed.notify_one();
     }
 
-    /// Whether it rang before the time was up.
+    /// Whether a notification came before the time was up.
     pub fn wait(&self, timeout: Duration) -> bool {
-        let has_rung = self.has_rung.lock().unwrap_or_else(PoisonError::into_inner);
-        let waited = self.rings.wait_timeout_while(has_rung, timeout, |has_rung| !*has_rung);
+        let is_notified = self.is_notified.lock().unwrap_or_else(PoisonError::into_inner);
+        let waited =
+            self.changed.wait_timeout_while(is_notified, timeout, |is_notified| !*is_notified);
         std::mem::take(&mut waited.unwrap_or_else(PoisonError::into_inner).0)
     }
 
-    /// From now on, a ring makes this descriptor readable until [`hush`](Self::hush).
+    /// From now on, a notification makes this descriptor readable until [`clear`](Self::clear).
     #[cfg(unix)]
     pub fn descriptor(&self) -> io::Result<i32> {
         let (writer, reader) = UnixStream::pair()?;
@@ -45,7 +46,7 @@ impl Bell {
         Ok(self.sockets.get_or_init(|| (writer, reader)).1.as_raw_fd())
     }
 
-    pub fn hush(&self) {
+    pub fn clear(&self) {
         #[cfg(unix)]
         if let Some((_, reader)) = self.sockets.get() {
             _ = (&*reader).read(&mut [0; 1024]);

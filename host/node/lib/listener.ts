@@ -14,7 +14,7 @@ export interface Hooks {
   onError(error: unknown, source: string): void;
 }
 
-export class Attendant implements Listener {
+export class RunListener implements Listener {
   readonly signal: AbortSignal | undefined;
   readonly #hooks: Hooks;
   readonly #attendance: Attendance;
