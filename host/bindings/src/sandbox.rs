@@ -6,7 +6,7 @@ use std::sync::Arc;
 use fuelcell::{
     CancellationToken, Findings, Limit, Report, Request, Run, RunError, SandboxBuilder, Tools,
 };
-use fuelcell_mcp::{Config, Servers};
+use fuelcell_mcp::{Config, Servers, Toolset};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -166,13 +166,10 @@ impl Sandbox {
             Some(request) => self.library().request(request),
             None => self.library().resume(options.journal(journal).await?),
         };
-        let served = match self.servers()? {
-            Some(servers) => cancel.run_until_cancelled(servers.tools_for(&run.reach())).await,
-            None => None,
-        };
-        let tools = served.into_iter().chain(own.map(Tools::from)).reduce(Tools::merge);
-        let checked = self.library().check_globs(tools.as_ref(), &options.trust);
-        Ok(checked.map(|()| (tools.into_iter().fold(run, Run::tools), options)))
+        let (servers, own) = (self.servers()?, own.map(Tools::from));
+        let toolset = Toolset { servers: servers.as_ref(), own, trusted: &options.trust };
+        let tools = toolset.gather(self.library(), Some(&run), cancel).await;
+        Ok(tools.map(|tools| (tools.into_iter().fold(run, Run::tools), options)))
     }
 
     async fn server_tools(&self) -> Result<Option<Tools>> {

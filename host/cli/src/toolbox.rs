@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result};
 use clap::Args;
 use fuelcell::{CancellationToken, Run, RunError, Sandbox, SandboxBuilder, Tools};
-use fuelcell_mcp::{Config, Servers, TraceContext};
+use fuelcell_mcp::{Config, Servers, Toolset, TraceContext};
 
 use crate::canned::CannedTools;
 use crate::diagnostics::as_usage_error;
@@ -56,10 +56,12 @@ impl ToolFlags {
     }
 
     /// Gives `builder` the tools, for a command that calls none.
-    pub async fn describe(&self, builder: SandboxBuilder) -> Result<SandboxBuilder> {
+    pub async fn describe(&self, mut builder: SandboxBuilder) -> Result<SandboxBuilder> {
         let toolbox = self.load()?;
-        let builder =
-            toolbox.tools(None, None).await.into_iter().fold(builder, SandboxBuilder::tools);
+        if let Some(servers) = &toolbox.servers {
+            builder = builder.tools(servers.tools().await);
+        }
+        builder = toolbox.canned.clone().into_iter().fold(builder, SandboxBuilder::tools);
         toolbox.close().await;
         builder.check_globs(&self.trust).map_err(as_usage_error)?;
         Ok(builder)
@@ -67,20 +69,8 @@ impl ToolFlags {
 }
 
 impl Toolbox {
-    /// `None` if no flag names any, in which case tool names are not checked ahead of a run.
-    /// `canned` takes the place of the flag's replies.
-    async fn tools(&self, run: Option<&Run>, canned: Option<Tools>) -> Option<Tools> {
-        let canned = canned.or_else(|| self.canned.clone());
-        let Some(servers) = &self.servers else { return canned };
-        let served = match run {
-            Some(run) => servers.tools_for(&run.reach()).await,
-            None => servers.tools().await,
-        };
-        Some(canned.into_iter().fold(served, Tools::merge))
-    }
-
-    /// The tools of one run, checked against the globs. It waits for the servers that are starting
-    /// and that `run` may call, or with none for all, unless it is cancelled.
+    /// The tools of one run, as [`Toolset::gather`] gives them. There are none if no flag names any,
+    /// and names are then not checked ahead of the run. `canned` takes the place of the flag's replies.
     pub async fn gather(
         &self,
         sandbox: &Sandbox,
@@ -88,15 +78,10 @@ impl Toolbox {
         canned: Option<Tools>,
         cancel: &CancellationToken,
     ) -> Result<Option<Tools>, Box<RunError>> {
-        let checked = async |run| {
-            let tools = cancel.run_until_cancelled(self.tools(run, canned.clone())).await.flatten();
-            sandbox.check_globs(tools.as_ref(), &self.trusted).map(|()| tools)
-        };
-        match checked(run).await {
-            // A glob that looks misspelt may be meant for a server that the run did not wait for.
-            Err(_) if run.is_some() => checked(None).await,
-            tools => tools,
-        }
+        let own = canned.or_else(|| self.canned.clone());
+        Toolset { servers: self.servers.as_ref(), own, trusted: &self.trusted }
+            .gather(sandbox, run, cancel)
+            .await
     }
 
     pub fn equip(&self, run: Run, tools: Option<Tools>) -> Run {

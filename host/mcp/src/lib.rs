@@ -33,6 +33,7 @@ mod server;
 mod source;
 mod stamp;
 mod tokens;
+mod toolset;
 mod unanswered;
 
 #[cfg(feature = "http")]
@@ -44,7 +45,7 @@ pub use rmcp;
 pub use server::{Found, Keeper, Kept, Server};
 // For the other crates of this project, and no part of the API.
 #[doc(hidden)]
-pub use source::Source;
+pub use {source::Source, toolset::Toolset};
 
 fn identity() -> rmcp::model::Implementation {
     rmcp::model::Implementation::new("fuelcell", env!("CARGO_PKG_VERSION"))

@@ -46,7 +46,9 @@ impl Source {
             return self.agent().await;
         }
         let reach = self.latest().agent.clone().reach(arguments);
-        self.agent_with(|server| Need::of(&reach, server)).await
+        let agent = self.agent_with(|server| Need::of(&reach, server)).await;
+        // A glob that looks misspelt may be meant for a server that the call did not wait for.
+        if agent.check_globs().is_ok() { agent } else { self.agent().await }
     }
 
     pub(crate) async fn agent_with(&self, need: impl Fn(&str) -> Need) -> Agent {

@@ -1,5 +1,8 @@
-use fuelcell::Limit;
-use fuelcell_mcp::Servers;
+use std::time::Duration;
+
+use fuelcell::{Agent, Limit};
+use fuelcell_mcp::{Servers, Source, Toolset};
+use rmcp::ServiceExt;
 use serde_json::json;
 
 use crate::mock::{Mock, SANDBOX, builder, soon};
@@ -141,6 +144,28 @@ async fn a_run_waits_only_for_the_servers_that_it_may_call() {
     sandbox.check_globs(Some(&tools), &[]).unwrap();
     let misspelt = builder().block("*:erace").build().unwrap().check_globs(Some(&tools), &[]);
     assert_eq!(misspelt.unwrap_err().help.unwrap(), "write `*:erase`");
+}
+
+#[tokio::test]
+async fn a_glob_for_a_server_that_is_starting_is_not_taken_for_a_slip() {
+    let start = || {
+        Servers::start(Mock::default().config().in_process("mock2", |pipe| {
+            tokio::spawn(async move {
+                tokio::time::sleep(Duration::from_millis(200)).await;
+                Mock::default().serve(pipe).await.ok()?.waiting().await.ok()
+            });
+        }))
+    };
+    // Until `mock2` is ready, the glob matches nothing and is one letter from `mock:erase`.
+    let sandbox = builder().block("*2:erase").build().unwrap();
+    let (run, servers) = (sandbox.run("await tools.mock.echo()"), start());
+    let toolset = Toolset { servers: Some(&servers), own: None, trusted: &[] };
+    let tools = toolset.gather(&sandbox, Some(&run), &Default::default()).await.unwrap().unwrap();
+    assert!(tools.iter().any(|tool| tool.name() == "mock2:erase"));
+
+    let source = Source::new(start(), Agent::new(builder().block("*2:erase").build().unwrap()));
+    let agent = source.agent_for("run_script", r#"{"code": "await tools.mock.echo()"}"#).await;
+    agent.check_globs().unwrap();
 }
 
 #[tokio::test]

@@ -167,7 +167,12 @@ impl Agent {
             ),
             Ok(Request::Run(code)) => match self.check_globs() {
                 Ok(()) => Step::Run(self.equip(self.sandbox.run(code).state(self.state()))),
-                Err(error) => Step::Reply(self.finish(Report::from(*error)).await),
+                Err(error) => {
+                    let help = error.help.clone().unwrap_or_default();
+                    tracing::error!("{}: {help}", error.message);
+                    let help = format!("no script can run: tell the person to {help} in its place");
+                    Step::Reply(self.finish(Report::from(error.help(help))).await)
+                }
             },
         }
     }
@@ -181,16 +186,13 @@ impl Agent {
         }
     }
 
-    /// A misspelt restriction restricts nothing, so no script runs until it is mended.
-    fn check_globs(&self) -> Result<(), Box<RunError>> {
-        let trusted = self.trusted.as_deref().unwrap_or_default();
-        self.sandbox.check_globs(self.tools.as_ref(), trusted).map_err(|error| {
-            let help = error.help.clone().unwrap_or_default();
-            tracing::error!("{}: {help}", error.message);
-            Box::new(
-                error.help(format!("no script can run: tell the person to {help} in its place")),
-            )
-        })
+    /// As [`Sandbox::check_globs`], with this agent's tools. A misspelt restriction restricts nothing,
+    /// so no script runs while this fails.
+    ///
+    /// # Errors
+    /// The same.
+    pub fn check_globs(&self) -> Result<(), Box<RunError>> {
+        self.sandbox.check_globs(self.tools.as_ref(), self.trusted.as_deref().unwrap_or_default())
     }
 
     /// Prepares to go on with a paused run, with this agent's tools. Pass its report to
