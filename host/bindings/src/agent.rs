@@ -71,7 +71,7 @@ impl Agent {
     /// If they are faulty.
     pub fn new(sandbox: &Sandbox, options: &str) -> Result<Self> {
         let Options { budget, max_description, namespaces, state } = read(options)?;
-        let mut library = fuelcell::Agent::new(sandbox.library().clone());
+        let mut library = sandbox.agent();
         library = budget.into_iter().fold(library, fuelcell::Agent::budget);
         library = max_description.into_iter().fold(library, fuelcell::Agent::max_description);
         library = library.namespaces(namespaces).conversation(Conversation::new(state));
@@ -92,8 +92,7 @@ impl Agent {
     /// If it is faulty.
     pub fn work(&self, operation: &str) -> Result<Work> {
         let (operation, library) = (read(operation)?, self.library.clone());
-        let follow = || Ok(self.sandbox.servers()?.map(|it| Source::new(it, library.clone())));
-        let source = self.source.with(follow, Clone::clone)?;
+        let source = self.sandbox.source(&self.source, &library)?;
         Ok(Work::new(|host, cancel| async move {
             let followed = async {
                 Some(match (source?, &operation) {

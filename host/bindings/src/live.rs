@@ -17,9 +17,8 @@ enum Operation {
     Events(u64),
     Pending,
     Report,
-    Rule(Vec<Ruling>),
-    /// As `Rule`, with who gave them.
-    RuleBy(Vec<Ruling>, Option<String>),
+    /// Has the rulings, and who gave them.
+    Rule(Vec<Ruling>, Option<String>),
     Pause,
 }
 
@@ -45,8 +44,7 @@ impl LiveRun {
                 Operation::Events(from) => write(&forward(Some(run.events(from)), &host).await?),
                 Operation::Pending => write(&run.pending().await),
                 Operation::Report => write(&FullReport::from(run.report().await)),
-                Operation::Rule(rulings) => write(&run.rule(rulings).await?),
-                Operation::RuleBy(rulings, by) => {
+                Operation::Rule(rulings, by) => {
                     write(&run.rule(signed(rulings, by.as_deref()).collect::<Vec<_>>()).await?)
                 }
                 Operation::Pause => write(&FullReport::from(run.pause().await)),

@@ -13,7 +13,7 @@ use crate::Result;
 use crate::tools::{HostTools, judge};
 
 /// Each is the method of that name on [`SandboxBuilder`], unless it says otherwise.
-#[derive(Clone, Default, Deserialize)]
+#[derive(Default, Deserialize)]
 #[serde(default, rename_all = "camelCase", deny_unknown_fields)]
 pub struct Options {
     level: Level,
@@ -44,7 +44,7 @@ pub struct Options {
 }
 
 /// Where the MCP servers are listed.
-#[derive(Clone, Deserialize)]
+#[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
 enum McpSource {
     File(PathBuf),
@@ -53,35 +53,36 @@ enum McpSource {
 }
 
 impl Options {
-    pub fn builder(&self) -> Result<SandboxBuilder> {
+    pub fn builder(self) -> Result<SandboxBuilder> {
         if self.allow.as_ref().is_some_and(Vec::is_empty) {
             // To the builder, no glob means no list.
             return Err("allow: an empty list is ambiguous; to allow no tool, block `*`".into());
         }
-        let it = self.clone();
-        let mut builder = SandboxBuilder::default().level(it.level);
-        builder = it.limits.into_iter().fold(builder, |to, (limit, value)| to.limit(limit, value));
-        builder = it.tools.map(Into::into).into_iter().fold(builder, SandboxBuilder::tools);
-        builder = it.allow.into_iter().flatten().fold(builder, SandboxBuilder::allow);
-        builder = it.block.into_iter().fold(builder, SandboxBuilder::block);
-        builder = it.ask.into_iter().fold(builder, SandboxBuilder::ask);
-        builder = it.consent.into_iter().fold(builder, SandboxBuilder::consent);
+        let mut builder = SandboxBuilder::default().level(self.level);
         builder =
-            it.policy.then_some(judge).into_iter().fold(builder, SandboxBuilder::policy_async);
-        builder = it.globals.into_iter().fold(builder, |to, (name, value)| to.global(name, value));
-        builder = it.prelude.into_iter().fold(builder, SandboxBuilder::prelude);
-        builder = it.time_zone.into_iter().fold(builder, SandboxBuilder::time_zone);
+            self.limits.into_iter().fold(builder, |to, (limit, value)| to.limit(limit, value));
+        builder = self.tools.map(Into::into).into_iter().fold(builder, SandboxBuilder::tools);
+        builder = self.allow.into_iter().flatten().fold(builder, SandboxBuilder::allow);
+        builder = self.block.into_iter().fold(builder, SandboxBuilder::block);
+        builder = self.ask.into_iter().fold(builder, SandboxBuilder::ask);
+        builder = self.consent.into_iter().fold(builder, SandboxBuilder::consent);
         builder =
-            it.preset.map(Validator::preset).into_iter().fold(builder, SandboxBuilder::validator);
-        builder = it.validate.into_iter().fold(builder, SandboxBuilder::validate);
-        builder = it.transform.into_iter().fold(builder, SandboxBuilder::transform);
-        builder = it.text_rules.into_iter().fold(builder, SandboxBuilder::text_rule);
+            self.policy.then_some(judge).into_iter().fold(builder, SandboxBuilder::policy_async);
         builder =
-            it.max_concurrent_runs.into_iter().fold(builder, SandboxBuilder::max_concurrent_runs);
-        let park_after = it.park_after_ms.map(Duration::from_millis);
+            self.globals.into_iter().fold(builder, |to, (name, value)| to.global(name, value));
+        builder = self.prelude.into_iter().fold(builder, SandboxBuilder::prelude);
+        builder = self.time_zone.into_iter().fold(builder, SandboxBuilder::time_zone);
+        builder =
+            self.preset.map(Validator::preset).into_iter().fold(builder, SandboxBuilder::validator);
+        builder = self.validate.into_iter().fold(builder, SandboxBuilder::validate);
+        builder = self.transform.into_iter().fold(builder, SandboxBuilder::transform);
+        builder = self.text_rules.into_iter().fold(builder, SandboxBuilder::text_rule);
+        builder =
+            self.max_concurrent_runs.into_iter().fold(builder, SandboxBuilder::max_concurrent_runs);
+        let park_after = self.park_after_ms.map(Duration::from_millis);
         builder = park_after.into_iter().fold(builder, SandboxBuilder::park_after);
         let cache =
-            it.cache_dir.or_else(fuelcell_cli::cache_dir).filter(|_| it.cache != Some(false));
+            self.cache_dir.or_else(fuelcell_cli::cache_dir).filter(|_| self.cache != Some(false));
         Ok(cache.into_iter().fold(builder, SandboxBuilder::cache_dir))
     }
 

@@ -4,9 +4,9 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use fuelcell::{
-    CancellationToken, Findings, Limit, Report, Request, Run, RunError, SandboxBuilder, Tools,
+    CancellationToken, Catalogue, Findings, Limit, Report, Request, Run, RunError, Tools,
 };
-use fuelcell_mcp::{Config, Servers, Toolset};
+use fuelcell_mcp::{Config, Servers, Source, Toolset};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -23,7 +23,9 @@ pub struct Sandbox(Arc<Shared>);
 
 struct Shared {
     library: fuelcell::Sandbox,
-    options: Options,
+    /// Its catalogue serves every search, so that the index is built once.
+    agent: fuelcell::Agent,
+    source: PerProcess<Option<Source>>,
     config: Option<Config>,
     servers: PerProcess<Servers>,
 }
@@ -78,8 +80,10 @@ impl Sandbox {
         fuelcell_cli::start_logging()?;
         let options: Options = read(options)?;
         let (config, library) = (options.servers()?, options.builder()?.build()?);
-        let sandbox =
-            Self(Arc::new(Shared { library, options, config, servers: PerProcess::new() }));
+        library.time_zone().map(check_time_zone).transpose()?;
+        let (agent, source, servers) =
+            (fuelcell::Agent::new(library.clone()), PerProcess::new(), PerProcess::new());
+        let sandbox = Self(Arc::new(Shared { library, agent, source, config, servers }));
         sandbox.servers().map(|_| sandbox)
     }
 
@@ -91,11 +95,25 @@ impl Sandbox {
         write(&BTreeMap::from(Limit::ALL.map(|limit| (limit, self.library().limit(limit)))))
     }
 
-    pub(crate) fn library(&self) -> &fuelcell::Sandbox {
+    fn library(&self) -> &fuelcell::Sandbox {
         &self.0.library
     }
 
-    pub(crate) fn servers(&self) -> Result<Option<Servers>> {
+    /// An agent whose index all of this sandbox's share.
+    pub(crate) fn agent(&self) -> fuelcell::Agent {
+        self.0.agent.clone()
+    }
+
+    /// What keeps `agent` up to date with the MCP servers, if there are any. `made` keeps it.
+    pub(crate) fn source(
+        &self,
+        made: &PerProcess<Option<Source>>,
+        agent: &fuelcell::Agent,
+    ) -> Result<Option<Source>> {
+        made.with(|| Ok(self.servers()?.map(|it| Source::new(it, agent.clone()))), Clone::clone)
+    }
+
+    fn servers(&self) -> Result<Option<Servers>> {
         let start = |config: &Config| {
             let runtime = runtime()?;
             let _context = runtime.enter();
@@ -135,15 +153,18 @@ impl Sandbox {
                 report(options.drive(run, &host, cancel).await?)
             }
             Operation::Check(script) => {
-                let builder = self.0.options.builder()?;
-                let builder =
-                    self.server_tools().await?.into_iter().fold(builder, SandboxBuilder::tools);
-                let check = move || write(&Findings::try_from(builder.check(&script)?)?);
-                tokio::task::spawn_blocking(check).await?
+                let tools = match self.servers()? {
+                    Some(servers) => Some(servers.tools().await),
+                    None => None,
+                };
+                write(&Findings::try_from(self.library().check(&script, tools).await)?)
             }
             Operation::Search(query) => {
-                let tools = self.server_tools().await?.unwrap_or_default();
-                tokio::task::spawn_blocking(move || self.search(&tools, &query)).await?
+                let agent = match self.source(&self.0.source, &self.0.agent)? {
+                    Some(source) => source.agent().await,
+                    None => self.agent(),
+                };
+                tokio::task::spawn_blocking(move || search(agent.catalogue(), &query)).await?
             }
             Operation::Prompt => write(&self.library().prompt()),
             Operation::Close => {
@@ -171,19 +192,20 @@ impl Sandbox {
         let tools = toolset.gather(self.library(), Some(&run), cancel).await;
         Ok(tools.map(|tools| (tools.into_iter().fold(run, Run::tools), options)))
     }
+}
 
-    async fn server_tools(&self) -> Result<Option<Tools>> {
-        let Some(servers) = self.servers()? else { return Ok(None) };
-        Ok(Some(servers.tools().await))
+/// Fails for a zone that the guest does not know. Only a run can ask it, as it has the zones' rules.
+fn check_time_zone(name: &str) -> Result<()> {
+    let run = fuelcell::Sandbox::builder().time_zone(name).build()?.run("");
+    match runtime()?.block_on(run.into_future()).error {
+        Some(error) => Err(error.message.into()),
+        None => Ok(()),
     }
+}
 
-    fn search(&self, tools: &Tools, query: &str) -> Result<String> {
-        let catalogue = self.library().catalogue(tools);
-        let found = catalogue.search(query).into_iter();
-        let declared = found.map(|tool| Declared {
-            name: tool.name().into(),
-            declaration: catalogue.declare(tool),
-        });
-        write(&declared.collect::<Vec<_>>())
-    }
+fn search(catalogue: &Catalogue, query: &str) -> Result<String> {
+    let found = catalogue.search(query).into_iter();
+    let declared = found
+        .map(|tool| Declared { name: tool.name().into(), declaration: catalogue.declare(tool) });
+    write(&declared.collect::<Vec<_>>())
 }

@@ -11,7 +11,7 @@ use serde_json::Value;
 use crate::bridge::{Answer, Host, Message};
 
 /// The tools of a sandbox or of one run.
-#[derive(Clone, Deserialize)]
+#[derive(Deserialize)]
 #[serde(from = "Described")]
 pub struct HostTools(pub Tools);
 

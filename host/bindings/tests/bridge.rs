@@ -37,7 +37,7 @@ impl Host {
     }
 
     fn answer(&mut self, ticket: u32, value: Value) {
-        self.letters.extend(self.bridge.answer(ticket, Answer::Value(value.to_string())));
+        self.letters.extend(self.bridge.answer(ticket, Answer::new("value", value.to_string())));
     }
 
     /// Answers each question with what `answer` gives, until a job is done.
@@ -149,7 +149,7 @@ fn a_started_run_takes_rulings_through_its_handle() {
     let Message::Started(live) = host.next() else { panic!("not started") };
     host.begin(live.work(r#""pending""#).unwrap());
     assert_eq!(host.finish(double)[0]["args"], 5);
-    host.begin(live.work(r#"{"rule": [{"id": 0, "action": "approve"}]}"#).unwrap());
+    host.begin(live.work(r#"{"rule": [[{"id": 0, "action": "approve"}], null]}"#).unwrap());
     assert_eq!([host.finish(double), host.finish(double)], [Value::Null, Value::Null]);
     host.begin(live.work(r#""report""#).unwrap());
     assert_eq!(host.finish(double)["value"], 10);

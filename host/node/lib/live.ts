@@ -28,7 +28,7 @@ export class LiveRun<Value = unknown> {
 
   /** Takes all of the rulings or none, and resolves once the journal has them. */
   async rule(rulings: Rulings | Ruling[]): Promise<void> {
-    await perform(this.#run, { rule: listRulings(rulings) });
+    await perform(this.#run, { rule: [listRulings(rulings), null] });
     this.#keepAlive();
   }
 

@@ -173,6 +173,7 @@ test('a faulty option is refused by name', async () => {
   const faults = [
     [{ alow: [] }, /`alow`/],
     [{ level: 'lax' }, /level/],
+    [{ timeZone: 'Mars' }, /Mars/],
     [{ limits: { timeout: 5 } }, /`timeout`/],
     [{ limits: { timeoutMs: NaN } }, /limits\.timeoutMs is NaN/],
     [{ globals: { lib: { f() {} } } }, /globals\.lib\.f is a function/],

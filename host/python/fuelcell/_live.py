@@ -76,7 +76,7 @@ class LiveRun:
     async def rule(self, **rulings: Unpack[RulingOptions]) -> None:
         """Takes all of the rulings, or raises `ValueError` and takes none."""
         check_names(rulings, RulingOptions.__annotations__)
-        await perform(Job(self._native, {"ruleBy": [take_rulings(dict(rulings)), rulings.get("by")]}))
+        await perform(Job(self._native, {"rule": [take_rulings(dict(rulings)), rulings.get("by")]}))
 
     async def pause(self) -> Report:
         """Starts no further call, waits for those in flight, and gives a report with the journal to resume."""

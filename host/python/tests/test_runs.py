@@ -50,6 +50,8 @@ def test_a_faulty_option_is_named():
         Sandbox().run_sync("1", approve=[0])
     with pytest.raises(ValueError, match="ask: invalid type: string"):
         Sandbox(ask="mail:*")
+    with pytest.raises(ValueError, match="Mars"):
+        Sandbox(time_zone="Mars")
     with pytest.raises(ValueError, match="journal"):
         Sandbox().resume_sync("no journal")
 

@@ -162,9 +162,11 @@ impl Agent {
     pub async fn begin(&self, name: &str, arguments: &str) -> Step {
         match Request::read(name, arguments) {
             Err(problem) => Step::Reply(Reply::plain(problem, true)),
-            Ok(Request::Search(query)) => Step::Reply(
-                self.off_thread(move |agent| Reply::plain(agent.search(&query), false)).await,
-            ),
+            Ok(Request::Search(query)) => {
+                let is_quick = self.catalogue.get().is_some_and(Catalogue::is_quick);
+                let search = move |agent: &Self| Reply::plain(agent.search(&query), false);
+                Step::Reply(self.offload(is_quick, search).await)
+            }
             Ok(Request::Run(code)) => match self.check_globs() {
                 Ok(()) => Step::Run(self.equip(self.sandbox.run(code).state(self.state()))),
                 Err(error) => {
@@ -217,17 +219,26 @@ impl Agent {
     pub async fn finish_with(&self, mut report: Report, advice: Option<String>) -> Reply {
         let limits = self.sandbox.0.settings.limits(self.sandbox.level(), &Default::default());
         self.conversation.apply(&mut report, &limits);
-        self.off_thread(move |agent| agent.render(report, advice)).await
+        self.offload(outcome::is_short(&report), move |agent| agent.render(report, advice)).await
     }
 
-    /// Works off the runtime's threads, as a large value or a new index would hold up other runs.
-    async fn off_thread(&self, work: impl FnOnce(&Self) -> Reply + Send + 'static) -> Reply {
+    /// Does `work` on the blocking pool, as a large value or a new index would hold up other runs.
+    /// Quick work is done at once, since waking a thread would take longer.
+    async fn offload(
+        &self,
+        is_quick: bool,
+        work: impl FnOnce(&Self) -> Reply + Send + 'static,
+    ) -> Reply {
+        if is_quick {
+            return work(self);
+        }
         let agent = self.clone();
         let reply = tokio::task::spawn_blocking(move || work(&agent)).await;
         reply.unwrap_or_else(|error| Reply::plain(format!("there is no reply: {error}"), true))
     }
 
-    fn catalogue(&self) -> &Catalogue {
+    /// The tools that scripts may call. Clones of this agent share it, and so its index.
+    pub fn catalogue(&self) -> &Catalogue {
         self.catalogue.get_or_init(|| {
             let catalogue = self.sandbox.catalogue(&self.tools.clone().unwrap_or_default());
             self.trusted.as_deref().into_iter().fold(catalogue, Catalogue::with_consent)

@@ -123,6 +123,17 @@ impl Agent {
     }
 }
 
+/// Whether `report` is of a run that succeeded and has so little to show that rendering it is quick.
+pub(super) fn is_short(report: &Report) -> bool {
+    const MAX_BYTES: usize = 32 << 10;
+    const MAX_LINES: usize = 256;
+    let Some(value) = &report.value else { return false };
+    let console = report.console.iter().map(|line| line.text.len());
+    report.console.len() <= MAX_LINES
+        && value.text().len() + console.sum::<usize>() <= MAX_BYTES
+        && report.calls.iter().all(|call| call.outcome != CallOutcome::Unknown)
+}
+
 impl Field {
     fn new(name: &'static str, json: Json) -> Self {
         Self { name, chars: json.text().chars().count(), json }

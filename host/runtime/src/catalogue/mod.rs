@@ -122,6 +122,12 @@ impl Catalogue {
         declaration::write(tool, at.ok().and_then(|at| self.paths[at].as_deref()), asks)
     }
 
+    /// Whether a search takes under half a millisecond, and so may have an executor's thread.
+    pub(crate) fn is_quick(&self) -> bool {
+        const MAX_TOOLS: usize = 4000;
+        self.index.get().is_some() && self.tools.len() <= MAX_TOOLS
+    }
+
     pub(crate) fn tools(&self) -> &[Tool] {
         &self.tools
     }

@@ -11,6 +11,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 pub use builder::SandboxBuilder;
+use fuelcell_guard::Prepared;
 pub(crate) use guard_input::GuardInput;
 
 use self::realm::Realm;
@@ -51,6 +52,26 @@ impl Sandbox {
     /// Starts with the standard level and no tools.
     pub fn builder() -> SandboxBuilder {
         SandboxBuilder::default()
+    }
+
+    /// Takes `script` through the guard as a run that is given `tools` would, and runs nothing.
+    ///
+    /// # Errors
+    /// Why the script is refused.
+    pub async fn check(
+        &self,
+        script: &str,
+        tools: Option<Tools>,
+    ) -> Result<Prepared, Box<RunError>> {
+        let settings = &self.0.settings;
+        let input = GuardInput::new(
+            settings,
+            script.into(),
+            settings.level,
+            &settings.default_limits(),
+            tools,
+        );
+        input.offload(self, GuardInput::prepare).await
     }
 
     /// The level of a run that does not choose its own.
