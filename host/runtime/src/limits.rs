@@ -35,7 +35,7 @@ pub enum Limit {
     /// Wall-clock time, tools included and pauses not: 30,000. It cannot stop a tool that blocks
     /// its thread.
     TimeoutMs,
-    /// Wasm instructions, about 8e9 to a second: 4e10. Tools use none.
+    /// Wasm instructions: 4e10, which is 1 to 5 s of computing. Tools use none.
     Fuel,
     /// The guest's whole memory, about 3.5 MiB of which is the engine: 128 MiB. The host's copies of
     /// values fall under [`TotalValueBytes`](Self::TotalValueBytes).
