@@ -93,6 +93,35 @@ onEachDatabase(open => {
     await until(async () => (await agent.run('1')).http === 200);
   });
 
+  test('the answer to a ruling stays short, and the last one is whole', async t => {
+    const { agent } = await team(t, open);
+    const { runId } = await agent.run('for (let n = 0; n < 30; n++) console.log(await tools.own({ n }))', own);
+    const reports = [];
+    for (let id = 0; id < 29; id++) reports.push(await agent.rule(runId, answer(id, id)));
+    assert.deepEqual([reports[5].calls.length, reports[5].omitted], [7, undefined]);
+    const { calls, console, omitted, pending } = reports.at(-1);
+    assert.deepEqual([calls.length, calls[0].id, console[0].text, omitted, pending[0].id], [20, 10, '9', { calls: 10, console: 9 }, 29]);
+    assert.equal((await agent.get(runId)).calls.length, 30);
+    const last = await agent.rule(runId, answer(29));
+    assert.deepEqual([last.calls.length, last.console.length, last.omitted], [30, 30, undefined]);
+  });
+
+  test("a token's paused runs are limited, and so is what their rulings store", async t => {
+    const { agent, approver, database } = await team(t, open, ['--max-paused-runs', '2', '--max-stored-bytes', '100000']);
+    const code = 'await tools.own({ n: 1 }); await tools.own({ n: 2 })';
+    const [first, second] = [await agent.run(code, own), await agent.run(code, own)];
+    assert.match((await agent.run('1')).error.message, /2 runs paused.*--max-paused-runs/);
+    assert.ok((await approver.run('1')).success);
+
+    const large = answer(0, 'x'.repeat(60_000));
+    assert.equal((await agent.rule(first.runId, large)).status, 'paused');
+    for (const caller of [agent, approver]) assert.match((await caller.rule(second.runId, large)).error.message, /--max-stored-bytes/);
+    await agent.cancel(first.runId);
+    assert.ok((await agent.run('1')).success);
+    await cli(database, 'runs', 'prune', '--older-than', '0s');
+    await until(async () => (await agent.rule(second.runId, large)).status === 'paused');
+  });
+
   test('events are numbered, go on from the last one, and can come with a POST', async t => {
     const { agent, approver } = await team(t, open);
     const first = await Array.fromAsync(events(await agent.send('/v1/runs', { code: MAIL }, STREAM)));
@@ -142,6 +171,17 @@ test('a request can lower the level and the limits, and never raise them', async
   for (const raised of [{ level: 'permissive' }, { limits: { timeoutMs: 300_001 } }]) assert.equal((await agent.run('1', raised)).http, 422);
   for (const unchecked of [{ prelude: '1' }, { globals: {} }, { state: {} }]) assert.equal((await agent.run('1', unchecked)).http, 400);
   assert.equal((await agent.run('new Date(0).getHours()', { timeZone: 'Asia/Tokyo' })).value, 9);
+});
+
+test('a token that is revoked gets no further event, nor an answer that it waits for', async t => {
+  const { agent, approver, database } = await team(t, sqlite);
+  const waiting = agent.run('await tools.slow()');
+  const { runId } = await until(async () => (await agent.list('status=running')).runs[0]);
+  const heard = Array.fromAsync(events(await agent.send(`/v1/runs/${runId}/events`)));
+  await cli(database, 'tokens', 'revoke', 'agent');
+  assert.deepEqual((await heard).map(it => it.type), ['call_started']);
+  await approver.cancel(runId);
+  assert.equal((await waiting).http, 401);
 });
 
 test('strangers, other sites and long bodies are turned away', async t => {

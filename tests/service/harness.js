@@ -6,6 +6,7 @@ import { createServer } from 'node:net';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { createInterface } from 'node:readline';
+import { DatabaseSync } from 'node:sqlite';
 import { describe } from 'node:test';
 import { promisify } from 'node:util';
 import { FUELCELL, folder } from '../mcp/harness.js';
@@ -45,6 +46,17 @@ export const sharedPostgres = async () => (await (postgres ??= startPostgres()))
 export function onEachDatabase(tests) {
   describe('SQLite', () => tests(sqlite));
   describe('Postgres', () => tests(sharedPostgres));
+}
+
+export const psql = database => [join(process.env.POSTGRES, 'psql'), ['-XAtq', '-v', 'ON_ERROR_STOP=1', database]];
+
+/** Runs one statement on `database`, and gives the first value of its result as text. */
+export function sql(database, statement) {
+  if (!database.startsWith('sqlite:')) return execFileSync(...psql(database), { input: statement, encoding: 'utf8' }).trim();
+  const file = new DatabaseSync(database.slice('sqlite:'.length), { timeout: 30_000 });
+  const row = file.prepare(statement).get();
+  file.close();
+  return String(Object.values(row ?? {})[0] ?? '');
 }
 
 /** Runs a command on `database`. */

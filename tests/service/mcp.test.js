@@ -4,7 +4,7 @@ import { createServer, request as send } from 'node:http';
 import { test } from 'node:test';
 import { connectHttp, reply } from '../mcp/harness.js';
 import { scenarios, testServer } from '../mcp/conformance/suite.js';
-import { approve, cliJson, sqlite, team } from './harness.js';
+import { approve, cliJson, serve, sharedPostgres, sqlite, team } from './harness.js';
 
 const MAIL = "store('sent', await tools.mail.send()); load('sent')";
 const allow = () => ({ action: 'accept', content: { decision: 'once' } });
@@ -27,6 +27,64 @@ for (const version of ['2025-11-25', '2026-07-28']) {
     assert.equal((await cliJson(database, 'runs', 'show', latest.runId)).rulings[0].by, 'approver');
   });
 }
+
+/** Two replicas on Postgres, behind a proxy that gives each POST to the one that did not get the last. */
+async function balanced(t) {
+  const members = await team(t, sharedPostgres);
+  const replicas = [members.server, await serve(t, members.database, members.flags)];
+  let turn = 0;
+  const proxy = createServer((request, response) => {
+    const { url } = replicas[(request.method === 'POST' ? ++turn : turn) % replicas.length];
+    const forwarded = send(`${url}/mcp`, { method: request.method, headers: request.headers }, answer => answer.pipe(response.writeHead(answer.statusCode, answer.headers)));
+    request.pipe(forwarded.on('error', () => response.destroy()));
+  }).listen(0, '127.0.0.1');
+  t.after(() => proxy.close().closeAllConnections());
+  await once(proxy, 'listening');
+  return { ...members, replicas, url: `http://127.0.0.1:${proxy.address().port}/mcp` };
+}
+
+for (const version of ['2025-11-25', '2026-07-28']) {
+  test(`over protocol ${version}, any replica takes a client's next request`, async t => {
+    const { url, tokens, approver, replicas } = await balanced(t);
+    const client = await connectHttp(t, url, tokens.agent, version);
+    const call = async (name, args) => reply(await client.callTool({ name, arguments: args }));
+    const run = code => call('run_script', { code });
+    const count = "store('n', (load('n') ?? 0) + 1); load('n')";
+    for (const n of [1, 2, 3]) assert.equal((await run(count)).value, n);
+    assert.match((await run("'x'.repeat(50_000)")).cut, /load\('cut:1'\)/);
+    assert.equal((await run("load('cut:1').length")).value, 50_000);
+    await Promise.all(['a', 'b', 'c', 'd'].map(key => run(`store('${key}', await tools.db.get())`)));
+    assert.deepEqual((await run("['a', 'b', 'c', 'd'].map(key => load(key))")).value, [7, 7, 7, 7]);
+
+    const [runId] = (await run(`await tools.mail.send(); ${count}`)).approval.match(/[0-9a-f]{32}/);
+    await approver.rule(runId, approve(0));
+    assert.equal((await call('get_result', {})).value, 4);
+    assert.equal((await run(count)).value, 5);
+    await call('get_result', { runId });
+    await replicas.shift().stop();
+    assert.equal((await run(count)).value, 6);
+  });
+}
+
+test('any replica takes the answer to a question, and none asks one that only it could take', async t => {
+  const { url, tokens, replicas } = await balanced(t);
+  const decisions = ['once', 'deny', 'once'];
+  const decide = () => (decisions.length ? { action: 'accept', content: { decision: decisions.shift() } } : { action: 'cancel' });
+  const person = await connectHttp(t, url, tokens.approver, '2026-07-28', decide);
+  const run = async (client, code) => reply(await client.callTool({ name: 'run_script', arguments: { code } }));
+  const code = "const send = () => tools.mail.send().catch(() => 'no'); store('all', [await send(), await send(), await send()]); load('all')";
+  assert.deepEqual((await run(person, code)).value, ['sent', 'no', 'sent']);
+  assert.deepEqual((await run(person, "load('all')")).value, ['sent', 'no', 'sent']);
+  assert.match((await run(person, MAIL)).approval, /The run is paused/);
+
+  const older = await connectHttp(t, url, tokens.approver, '2025-11-25', allow);
+  assert.match((await run(older, MAIL)).approval, /The run is paused/);
+  const headers = { 'mcp-session-id': older.transport.sessionId, accept: 'application/json, text/event-stream', 'content-type': 'application/json' };
+  const statuses = () => Promise.all(replicas.map(async it => (await it.as(tokens.approver).send('/mcp', { jsonrpc: '2.0', id: 'x', method: 'ping' }, headers)).status));
+  assert.deepEqual(await statuses(), [200, 200]);
+  await older.transport.terminateSession();
+  assert.deepEqual(await statuses(), [404, 404]);
+});
 
 test("one token cannot use another's MCP session", async t => {
   const { server, tokens, approver } = await team(t, sqlite);

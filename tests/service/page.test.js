@@ -1,8 +1,10 @@
 import assert from 'node:assert/strict';
+import { once } from 'node:events';
+import { createServer } from 'node:http';
 import { test } from 'node:test';
 import { launch } from 'puppeteer-core';
 import { until } from '../mcp/harness.js';
-import { cli, cliJson, serve, sqlite, team } from './harness.js';
+import { cli, cliJson, serve, sql, sqlite, team } from './harness.js';
 
 async function signIn(t, server, token) {
   // Chromium's own sandbox does not start as root, and the only pages are ours.
@@ -40,18 +42,33 @@ await Promise.all(people.map(to =>
   await page.waitForSelector('[value="deny 1:ask"]', { hidden: true });
   await press(page, '[value="deny 2:ask"]');
   await page.focus('[name=for-tool]');
+  await page.keyboard.press('Space');
   await page.keyboard.press('Tab');
   await Promise.all([page.waitForNavigation(), page.keyboard.press('Enter')]);
   assert.deepEqual((await agent.rule(runId)).value, ['sent', 'the call was denied: has paid', 'sent']);
 
   const together = await agent.run('await Promise.all([1, 2, 3].map(n => tools.mail.send({ n })))');
   await (await page.waitForSelector(`#run-${together.runId} [value="1:ask"]`)).click();
+  await page.click('[name=for-tool]');
+  await press(page, '[value=approve]');
+  assert.match(await text(page), /nothing was approved.*#1/);
+  assert.equal((await agent.get(together.runId)).pending.length, 3);
+
+  // The plain address leads to the login's own.
+  await page.goto(server.url);
+  await (await page.waitForSelector(`#run-${together.runId} [value="1:ask"]`)).click();
   await press(page, '[value=approve]');
   assert.deepEqual((await agent.rule(together.runId)).pending.map(call => call.id), [1]);
 
-  await press(page, 'a[href="/runs"]');
-  await press(page, `a[href="/runs/${runId}"]`);
-  assert.match(await text(page), /succeeded.*Approved by operator.*Denied by approver at .* UTC: has paid.*Timeline.*return/s);
+  await press(page, 'nav a[href$="/runs"]');
+  await press(page, `a[href="runs/${runId}"]`);
+  assert.match(await text(page), /succeeded.*Approved by operator.*Denied by approver at .* UTC: has paid.*Timeline.*all other calls to its tool.*return/s);
+
+  // Only a run that has changed is read again.
+  sql(database, `UPDATE journals SET lines = 'damaged' WHERE run = '${together.runId}'`);
+  const later = await agent.run('await tools.mail.send()');
+  await press(page, 'nav a');
+  assert.deepEqual(await page.$$eval('article:has(form)', cards => cards.map(it => it.id)), [`run-${later.runId}`, `run-${together.runId}`]);
 });
 
 test("a script's text stays text, and only the page's own forms count", async t => {
@@ -67,12 +84,21 @@ test("a script's text stays text, and only the page's own forms count", async t 
 
   const [{ name, value, httpOnly, sameSite }] = await page.browser().cookies();
   assert.deepEqual([httpOnly, sameSite, value.includes(tokens.approver)], [true, 'Strict', false]);
-  const post = (csrf, headers) => fetch(`${server.url}/runs/${runId}/rulings`, {
+  const post = (csrf, headers) => fetch(`${page.url()}runs/${runId}/rulings`, {
     method: 'POST', redirect: 'manual', headers: { cookie: `${name}=${value}`, ...headers }, body: new URLSearchParams({ csrf, action: 'approve 0:ask' }),
   });
   assert.equal((await post('guess')).status, 403);
   assert.equal((await post(await page.$eval('[name=csrf]', it => it.value), { origin: 'http://other.test' })).status, 403);
   assert.equal((await agent.get(runId)).status, 'paused');
+
+  // Another server on the same host is not sent the cookie.
+  const neighbour = createServer((request, answer) => answer.end(`cookie: ${request.headers.cookie}`)).listen(0, '127.0.0.1');
+  t.after(() => neighbour.close().closeAllConnections());
+  await once(neighbour, 'listening');
+  const home = page.url();
+  await page.goto(`http://127.0.0.1:${neighbour.address().port}/`);
+  assert.equal(await text(page, 'body'), 'cookie: undefined');
+  await page.goto(home);
 
   // The login outlasts a crash, which leaves a call in doubt.
   agent.run('await tools.slow()').catch(() => {});

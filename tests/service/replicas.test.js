@@ -2,7 +2,7 @@ import assert from 'node:assert/strict';
 import { test } from 'node:test';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { until } from '../mcp/harness.js';
-import { answer, approve, cli, cliJson, events, onEachDatabase, serve, sharedPostgres, sqlite, team } from './harness.js';
+import { answer, approve, cli, cliJson, events, onEachDatabase, serve, sharedPostgres, sql, sqlite, team } from './harness.js';
 
 const own = { tools: [{ name: 'own' }] };
 
@@ -20,6 +20,34 @@ onEachDatabase(open => {
     assert.equal((await farApprover.rule(runId, approve(1))).value, 'end');
     assert.deepEqual(await heard.all, await near.all);
     assert.equal((await far.cancel((await agent.run('await tools.own()', own)).runId)).error.code, 'CANCELLED');
+  });
+
+  test('an answer through another replica needs no replay', async t => {
+    const { agent, tokens, database, flags } = await team(t, open);
+    const far = (await serve(t, database, flags)).as(tokens.agent);
+    const { runId } = await agent.run('for (let n = 0; n < 900; n++) await tools.own()', own);
+    for (let id = 0; id < 25; id++) await far.rule(runId, answer(id));
+    sql(database, "UPDATE journals SET lines = 'damaged' WHERE record = 0");
+    // The holder sends its report only if that comes at once, which on a busy machine it may not.
+    let id = 25;
+    const { calls, omitted } = await until(async () => far.rule(runId, answer(id++)).then(it => it.pending && it));
+    assert.deepEqual([calls.length, omitted.calls], [20, id + 1 - 20]);
+  });
+
+  test("a call's result is stored even if no record follows it", async t => {
+    const { agent, database, server } = await team(t, open);
+    agent.run('await tools.db.get(); await new Promise(done => setTimeout(done, 200_000))').catch(() => {});
+    const { runId } = await until(async () => (await agent.list()).runs[0]);
+    await until(async () => (await agent.get(runId)).calls[0].outcome === 'ok');
+    await server.stop();
+    assert.deepEqual((await cliJson(database, 'runs', 'show', runId)).calls.map(call => call.result), [7]);
+  });
+
+  test('past 32, runs that wait for a person leave the server, and still take their rulings', async t => {
+    const { agent, approver, database } = await team(t, open);
+    const runs = await Promise.all(Array.from({ length: 36 }, () => agent.run('await tools.mail.send()')));
+    await until(() => sql(database, 'SELECT count(*) FROM runs WHERE holder IS NOT NULL') === '32');
+    for (const { runId } of runs) assert.equal((await approver.rule(runId, approve(0))).value, 'sent');
   });
 
   test('the runs of a killed replica go on, and its call in flight is in doubt', async t => {
@@ -74,6 +102,14 @@ test('a replica that was taken for dead starts no further call, and takes new ru
   const next = await agent.run('await tools.mail.send()');
   await server.stop();
   assert.equal((await far.rule(next.runId, approve(0))).value, 'sent');
+});
+
+test('a run is freed whose holder died without a job in the queue', async t => {
+  const { agent, approver, database } = await team(t, sharedPostgres);
+  const { runId } = await agent.run('await tools.mail.send()');
+  sql(database, "UPDATE runs SET holder = 'gone', epoch = epoch + 1");
+  await until(() => sql(database, 'SELECT holder FROM runs') === '');
+  await until(async () => (await approver.rule(runId, approve(0))).value === 'sent');
 });
 
 test('a cancel holds even if it comes while the run is being taken up', async t => {

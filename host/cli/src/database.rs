@@ -4,7 +4,7 @@ use anyhow::{Context, Result};
 use clap::Args;
 use fuelcell_service::Store;
 
-use crate::pause::{make_private_folder, state_folder};
+use crate::pause::{make_private_folder, state_folder, user};
 
 #[derive(Args)]
 pub struct DatabaseFlag {
@@ -17,6 +17,12 @@ pub struct DatabaseFlag {
         hide_env_values = true
     )]
     pub database: Option<String>,
+}
+
+/// Whose the runs of `mcp` are, as USER@MACHINE. A client may not pass the user's name on.
+pub fn user_at_machine() -> String {
+    let user = user().or_else(|| whoami::username().ok()).unwrap_or_default();
+    format!("{user}@{}", whoami::hostname().unwrap_or_default())
 }
 
 impl DatabaseFlag {

@@ -17,6 +17,10 @@ pub enum Error {
     Conflict(String),
     #[error("{0}")]
     OverQuota(String),
+    #[error(
+        "a later release has changed its tables in a way that this one cannot work with: upgrade fuelcell"
+    )]
+    TooNew,
     /// It may work later.
     #[error("{0}")]
     Unavailable(String),

@@ -2,6 +2,7 @@
 //! and the approvals page. This is no API: to embed fuelcell, use its own crate.
 #![doc(hidden)]
 
+mod abridged;
 mod error;
 mod http;
 mod runs;
@@ -13,6 +14,6 @@ pub use error::{Error, Result};
 pub use http::{Quotas, Service};
 pub use runs::{Equipment, Fleet, Runs};
 pub use store::{
-    Delivery, Filter, Message, Record, Role, Status, Store, Summary, Token, timestamp,
+    Delivery, Filter, Message, Record, Role, Scope, Status, Store, Summary, Token, timestamp,
 };
 pub use telemetry::Telemetry;

@@ -2,8 +2,9 @@ use std::time::Duration;
 
 use anyhow::Result;
 use clap::Args;
-use fuelcell_service::Fleet;
+use fuelcell_service::{Error, Fleet};
 
+use crate::database::user_at_machine;
 use crate::hosting::{HostFlags, block_on, cancel_on_stop};
 use crate::{Status, terminal};
 
@@ -30,6 +31,7 @@ impl Mcp {
         let host = self.flags.load()?;
         let runs = match self.flags.database.open().await {
             Ok(store) => Some(host.join(store, self.fleet()?).await?),
+            Err(error) if matches!(error.downcast_ref(), Some(Error::TooNew)) => return Err(error),
             // A container often has no folder to write to, and its scripts need no approval.
             Err(error) if self.flags.database.database.is_none() => {
                 terminal::note(format_args!(
@@ -62,6 +64,6 @@ impl Mcp {
             [Some(".".into()), self.flags.tools.mcp.clone(), self.flags.tools.tools.clone()];
         let paths = paths.map(|path| path.and_then(|path| std::path::absolute(path).ok()));
         let paths = paths.map(|path| path.map(|path| path.display().to_string()));
-        Ok(Fleet::Local(serde_json::to_string(&paths)?))
+        Ok(Fleet::Local { user: user_at_machine(), files: serde_json::to_string(&paths)? })
     }
 }

@@ -24,6 +24,9 @@ pub struct Serve {
     /// How many runs one token may have going at once, paused ones aside
     #[arg(long, value_name = "N", default_value_t = 128, value_parser = clap::value_parser!(u32).range(1..=1_000_000))]
     max_runs: u32,
+    /// How many runs of one token may wait for a ruling
+    #[arg(long, value_name = "N", default_value_t = 250_000, value_parser = clap::value_parser!(u64).range(1..))]
+    max_paused_runs: u64,
     /// The longest body of a request
     #[arg(long, value_name = "N", default_value_t = 17 << 20, value_parser = Limit::parse_amount)]
     max_body_bytes: u64,
@@ -57,8 +60,12 @@ impl Serve {
             }
             let runs = host.join(store, Fleet::Replicas).await?;
             let body_bytes = self.max_body_bytes.try_into().unwrap_or(usize::MAX);
-            let quotas =
-                Quotas { body_bytes, runs: self.max_runs, stored_bytes: self.max_stored_bytes };
+            let quotas = Quotas {
+                body_bytes,
+                runs: self.max_runs,
+                paused_runs: self.max_paused_runs,
+                stored_bytes: self.max_stored_bytes,
+            };
             terminal::print(&format!("listening on http://{}", listener.local_addr()?))?;
             Service::new(runs, host.server.clone(), quotas, self.allow_host)
                 .serve(listener, stop)

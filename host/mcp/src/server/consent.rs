@@ -65,6 +65,24 @@ pub(super) fn answer(retry: &CallToolRequestParams) -> Option<Answer> {
     Answer::of(retry.input_responses.as_ref()?.get(KEY)?)
 }
 
+/// Asks for a retry that any server can take, as its ticket names the run and the calls. A client
+/// that made one up could rule only on what it would be asked about anyway.
+pub(super) fn ask_anywhere(run: &str, question: &Question) -> InputRequiredResult {
+    let ticket = serde_json::to_string(&(run, Vec::from_iter(question.ids()))).expect("it is JSON");
+    retry(question, false, ticket)
+}
+
+/// The run and the calls in a ticket of [`ask_anywhere`].
+pub(super) fn read_ticket(ticket: &str) -> Result<(String, Vec<u32>), ErrorData> {
+    serde_json::from_str(ticket)
+        .map_err(|_| ErrorData::invalid_params("the requestState is not this server's", None))
+}
+
+fn retry(question: &Question, has_connection: bool, ticket: String) -> InputRequiredResult {
+    let questions = [(KEY.into(), InputRequest::Elicitation(question.form(has_connection)))];
+    InputRequiredResult::new(Some(questions.into()), Some(ticket))
+}
+
 /// Runs whose clients are to come back. A client gets only a random ticket, which works once.
 #[derive(Default)]
 pub(super) struct Waiting(Mutex<VecDeque<(String, Live, Question)>>);
@@ -84,15 +102,14 @@ impl Waiting {
         getrandom::fill(&mut random)
             .map_err(|error| ErrorData::internal_error(error.to_string(), None))?;
         let ticket = format!("{:032x}", u128::from_le_bytes(random));
-        let questions =
-            [(KEY.into(), InputRequest::Elicitation(question.form(has_connection)))].into();
+        let asking = retry(&question, has_connection, ticket.clone());
 
         let mut runs = self.runs();
         if runs.len() == MAX_WAITING_RUNS {
             runs.pop_front();
         }
-        runs.push_back((ticket.clone(), live, question));
-        Ok(InputRequiredResult::new(Some(questions), Some(ticket)))
+        runs.push_back((ticket, live, question));
+        Ok(asking)
     }
 
     pub fn take(&self, ticket: &str) -> Result<(Live, Question), ErrorData> {

@@ -77,8 +77,14 @@ impl Keeping {
         self.unfinished.lock().expect("nothing panics under this lock")
     }
 
-    pub async fn start(&self, run: Run, conversation: &Conversation) -> Result<Kept, BoxError> {
+    /// `conversation` is the one that is to take in what the run stores, if it is in this process.
+    pub async fn start(
+        &self,
+        run: Run,
+        conversation: Option<&Conversation>,
+    ) -> Result<Kept, BoxError> {
         let kept = self.keeper.start(run).await?;
+        let Some(conversation) = conversation else { return Ok(kept) };
         let mut unfinished = self.unfinished();
         if unfinished.len() == MAX_UNFINISHED {
             unfinished.pop_front();

@@ -7,6 +7,7 @@ mod offer;
 mod progress;
 mod question;
 mod run;
+mod sessions;
 
 use std::collections::BTreeSet;
 use std::fmt;
@@ -27,6 +28,7 @@ use self::input::ClientPipes;
 use self::keeper::Keeping;
 pub use self::keeper::{Found, Keeper, Kept};
 use self::offer::Offer;
+pub use self::sessions::{Memory, Sessions};
 use crate::Servers;
 use crate::Source;
 
@@ -48,6 +50,8 @@ pub struct Server {
     source: Source,
     on_pause: Option<Arc<PauseHandler>>,
     keeping: Option<Arc<Keeping>>,
+    /// If present, it takes the place of `waiting` and of the connection's conversation.
+    sessions: Option<Arc<dyn Sessions>>,
     /// Who the client's answers are recorded as. With none, it is not asked.
     approver: Option<String>,
     /// Clones share these, because over HTTP a client's answers may come to another clone.
@@ -93,6 +97,7 @@ impl Server {
             source: Source::new(servers, agent.max_description(MAX_DESCRIPTION_CHARS)),
             on_pause: None,
             keeping: None,
+            sessions: None,
             approver: Some("the MCP client".into()),
             waiting: Arc::default(),
             connection: Connection::default(),
@@ -133,6 +138,13 @@ impl Server {
     /// gives no answer for stays with it, and the model gets the tool `get_result` to come back.
     pub fn keeper(self, keeper: impl Keeper) -> Self {
         Self { keeping: Some(Arc::new(Keeping::new(keeper))), waiting: Arc::default(), ..self }
+    }
+
+    /// Keeps what belongs to each client in `sessions`, so that any server with the same
+    /// [keeper](Self::keeper) can answer its next request.
+    #[doc(hidden)]
+    pub fn sessions(self, sessions: impl Sessions) -> Self {
+        Self { sessions: Some(Arc::new(sessions)), ..self }
     }
 
     /// Says who answers the client's questions, for the journal. With `None` it is asked nothing.

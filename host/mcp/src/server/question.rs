@@ -46,6 +46,10 @@ impl Question {
         self.0.iter().any(|call| call.id == id)
     }
 
+    pub fn ids(&self) -> impl Iterator<Item = u32> {
+        self.0.iter().map(|call| call.id)
+    }
+
     pub fn tools(&self) -> BTreeSet<Arc<str>> {
         self.0.iter().map(|call| Arc::clone(&call.tool)).collect()
     }
@@ -107,19 +111,23 @@ impl Question {
     }
 
     pub fn rulings(&self, answer: Answer, by: &str) -> Vec<Ruling> {
-        let ruling = |call: &Pending| match answer {
-            Answer::Once => Ruling::approve(call.id),
-            Answer::ForRun => Ruling::approve(call.id).for_tool(),
-            Answer::ForConnection => {
-                Ruling::approve(call.id).for_tool().because("allowed for the connection")
-            }
-            Answer::Deny => Ruling::deny(call.id),
-        };
-        self.0.iter().map(|call| ruling(call).by(by)).collect()
+        self.ids().map(|id| answer.ruling(id).by(by)).collect()
     }
 }
 
 impl Answer {
+    pub fn ruling(self, id: u32) -> Ruling {
+        let ruling = match self {
+            Self::Once => Ruling::approve(id),
+            Self::ForRun => Ruling::approve(id).for_tool(),
+            Self::ForConnection => {
+                Ruling::approve(id).for_tool().because("allowed for the connection")
+            }
+            Self::Deny => Ruling::deny(id),
+        };
+        ruling.pending_for(PendingReason::Ask)
+    }
+
     /// Reads an elicitation's result. A form that was dismissed, or accepted empty, is no answer.
     pub fn of(result: &Value) -> Option<Self> {
         match result["action"].as_str()? {

@@ -13,7 +13,7 @@ use rmcp::model::{CallToolRequestParams, CallToolResponse, CallToolResult, Conte
 use super::consent::{self, Channel};
 use super::progress::Progress;
 use super::question::{Answer, Question};
-use super::{Context, Found, GET_RESULT, Kept, Server};
+use super::{Context, Found, GET_RESULT, Kept, Server, Sessions};
 use crate::TraceContext;
 
 /// A run that has started. It outlives its request if the client is to come back with answers.
@@ -71,13 +71,18 @@ impl Server {
         context: &Context,
     ) -> Result<CallToolResponse, ErrorData> {
         if let Some(ticket) = &request.request_state {
+            if let Some(sessions) = &self.sessions {
+                return self
+                    .take_retry(&**sessions, ticket, consent::answer(request), context)
+                    .await;
+            }
             let (live, question) = self.waiting.take(ticket)?;
             let asked = self.take_answer(&question, consent::answer(request));
             return self.attend(live, Some(asked), context).await;
         }
-        if let Some((keeping, id)) = self.keeping.as_ref().zip(wanted_result(request)) {
+        if let Some(id) = wanted_result(request).filter(|_| self.keeping.is_some()) {
             return match id {
-                Ok(id) => self.get_result(keeping.find(id), context).await,
+                Ok(id) => self.get_result(id, None, context).await,
                 Err(error) => Ok(refusal(&error)),
             };
         }
@@ -90,7 +95,7 @@ impl Server {
             Step::Reply(reply) => Err(ErrorData::invalid_params(reply.text, None)),
             // The wait for the servers can be long enough for a client to give up.
             Step::Run(_) if context.ct.is_cancelled() => Err(cancelled()),
-            Step::Run(run) => match self.start(traced(run, context)).await {
+            Step::Run(run) => match self.start(traced(run, context), context).await {
                 Ok(run) => {
                     self.attend(Live::new(agent, run, self.keeping.is_some(), true), None, context)
                         .await
@@ -100,35 +105,80 @@ impl Server {
         }
     }
 
-    async fn start(&self, run: Run) -> Result<Kept, BoxError> {
+    async fn start(&self, mut run: Run, context: &Context) -> Result<Kept, BoxError> {
+        let mut conversation = Some(&self.connection.conversation);
+        if let Some(sessions) = &self.sessions {
+            (run, conversation) = (run.state(sessions.load(context).await?.1.state), None);
+        }
         match &self.keeping {
-            Some(keeping) => keeping.start(run, &self.connection.conversation).await,
+            Some(keeping) => keeping.start(run, conversation).await,
             None => Ok(Kept::new(run.start(), ())),
         }
     }
 
+    /// With sessions, another server may have left one.
     pub(super) fn has_left_a_run(&self) -> bool {
-        self.keeping.as_ref().is_some_and(|keeping| keeping.has_left_one.load(Ordering::Relaxed))
+        self.sessions.is_some()
+            || self.keeping.as_ref().is_some_and(|it| it.has_left_one.load(Ordering::Relaxed))
     }
 
-    fn note_left_run(&self) {
+    /// Notes that the request ends before its run does.
+    async fn note_left_run(&self, live: &Live, context: &Context) -> Result<(), ErrorData> {
         self.keeping.iter().for_each(|keeping| keeping.has_left_one.store(true, Ordering::Relaxed));
+        let Some(sessions) = self.sessions.as_ref().filter(|_| live.is_own) else { return Ok(()) };
+        let noted = sessions.leave(live.handle().id(), context).await;
+        noted.map_err(|error| ErrorData::internal_error(error.to_string(), None))
     }
 
-    async fn get_result(
+    /// Takes the answer to a question that any server may have asked.
+    async fn take_retry(
         &self,
-        find: impl Future<Output = Result<Found, BoxError>>,
+        sessions: &dyn Sessions,
+        ticket: &str,
+        answer: Option<Answer>,
         context: &Context,
     ) -> Result<CallToolResponse, ErrorData> {
-        let found = context.ct.run_until_cancelled(find).await.ok_or_else(cancelled)?;
-        let agent = self.source.agent_now().conversation(self.connection.conversation.clone());
-        match found {
-            Ok(Found::Live(run)) => {
-                self.attend(Live::new(agent, run, true, false), None, context).await
-            }
-            Ok(Found::Report(report)) => Ok(self.finish(agent, *report, &BTreeSet::new()).await),
+        let (id, calls) = consent::read_ticket(ticket)?;
+        let Some(answer) = answer.filter(|_| self.approver.is_some()) else {
+            return self.get_result(Some(&id), Some(Asked::Unanswered), context).await;
+        };
+        match sessions.rule(&id, calls.into_iter().map(|id| answer.ruling(id)).collect()).await {
+            Ok(()) => self.get_result(Some(&id), None, context).await,
             Err(error) => Ok(refusal(&error)),
         }
+    }
+
+    /// `asked` is what came of a question about the run, if this request brings that.
+    async fn get_result(
+        &self,
+        id: Option<&str>,
+        asked: Option<Asked>,
+        context: &Context,
+    ) -> Result<CallToolResponse, ErrorData> {
+        let found = context.ct.run_until_cancelled(self.find(id, context)).await;
+        let agent = self.source.agent_now().conversation(self.connection.conversation.clone());
+        let report = match found.ok_or_else(cancelled)? {
+            Ok(Found::Live(run)) => {
+                return self.attend(Live::new(agent, run, true, false), asked, context).await;
+            }
+            Ok(Found::Report(report)) => *report,
+            Err(error) => return Ok(refusal(&error)),
+        };
+        let can_ask = asked.is_none() && self.sessions.is_some() && self.approver.is_some();
+        Ok(match (Question::about(&report.pending), Channel::of(context)) {
+            (Some(question), Some(Channel::Retry)) if can_ask => {
+                consent::ask_anywhere(&report.run_id, &question).into()
+            }
+            _ => self.finish(agent, report, None, context).await,
+        })
+    }
+
+    async fn find(&self, id: Option<&str>, context: &Context) -> Result<Found, BoxError> {
+        let latest = match &self.sessions {
+            Some(sessions) if id.is_none() => sessions.load(context).await?.1.unread.pop(),
+            _ => None,
+        };
+        self.keeping.as_ref().ok_or("no run is kept")?.find(id.or(latest.as_deref())).await
     }
 
     /// Sees the run to its end, to a pause that nobody here can end, or to a question for a retry.
@@ -171,10 +221,12 @@ impl Server {
             asked = Some(match (allowed, Question::about(&pending), channel) {
                 (Some(allowed), ..) => self.take_answer(&allowed, Some(Answer::ForConnection)),
                 (_, Some(question), Some(Channel::Retry)) => {
-                    return self
-                        .waiting
-                        .hold(live, question, self.connection.is_piped)
-                        .map(Into::into);
+                    if self.sessions.is_none() {
+                        let is_piped = self.connection.is_piped;
+                        return self.waiting.hold(live, question, is_piped).map(Into::into);
+                    }
+                    self.note_left_run(&live, context).await?;
+                    return Ok(consent::ask_anywhere(live.handle().id(), &question).into());
                 }
                 (_, Some(question), Some(Channel::Request)) => {
                     progress.await_person(self.ask(&mut live, &question, context)).await
@@ -182,11 +234,11 @@ impl Server {
                 _ => Asked::Unanswered,
             });
             if context.ct.is_cancelled() {
-                self.note_left_run();
+                self.note_left_run(&live, context).await?;
                 return Err(cancelled());
             }
         };
-        Ok(self.finish(live.agent.clone(), report, &live.unasked).await)
+        Ok(self.finish(live.agent.clone(), report, Some(&live), context).await)
     }
 
     async fn ask(&self, live: &mut Live, question: &Question, context: &Context) -> Asked {
@@ -236,29 +288,34 @@ impl Server {
         Some(report)
     }
 
+    /// `live` is the run, if this request has attended to it.
     async fn finish(
         &self,
         mut agent: Agent,
         mut report: Report,
-        unasked: &BTreeSet<Arc<str>>,
+        live: Option<&Live>,
+        context: &Context,
     ) -> CallToolResponse {
-        let mut advice = advice(unasked, &report);
-        match &self.keeping {
-            Some(_) if report.is_paused() => {
-                self.note_left_run();
-                // It does not say how to approve, as the model may have a shell.
-                let id = &report.run_id;
-                let later = format!(
-                    "Tell the person that run {id} waits for them, and later call {GET_RESULT} with that runId. \
-                     If you lack that tool, call run_script with only the id as its code."
-                );
-                advice = Some(advice.map_or(later.clone(), |advice| format!("{later} {advice}")));
-            }
-            Some(keeping) => match keeping.finish(&report.run_id) {
+        let mut advice = live.and_then(|live| advice(&live.unasked, &report));
+        if let Some(keeping) = self.keeping.as_ref().filter(|_| report.is_paused()) {
+            keeping.has_left_one.store(true, Ordering::Relaxed);
+            // It does not say how to approve, as the model may have a shell.
+            let id = &report.run_id;
+            let later = format!(
+                "Tell the person that run {id} waits for them, and later call {GET_RESULT} with that runId. \
+                 If you lack that tool, call run_script with only the id as its code."
+            );
+            advice = Some(advice.map_or(later.clone(), |advice| format!("{later} {advice}")));
+        }
+        if let Some(sessions) = &self.sessions {
+            let is_own = live.is_some_and(|live| live.is_own);
+            return result(sessions.finish(agent, report, advice, is_own, context).await);
+        }
+        if let Some(keeping) = self.keeping.as_ref().filter(|_| !report.is_paused()) {
+            match keeping.finish(&report.run_id) {
                 Some(conversation) => agent = agent.conversation(conversation),
                 None => (report.state, report.writes) = (None, Writes::default()),
-            },
-            None => {}
+            }
         }
         result(agent.finish_with(report, advice).await)
     }

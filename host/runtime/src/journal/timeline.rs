@@ -44,7 +44,7 @@ impl Journal {
 }
 
 fn signature(stamp: &Stamp) -> String {
-    let scope = if stamp.for_tool { ", and later calls to its tool" } else { "" };
+    let scope = if stamp.for_tool { ", and all other calls to its tool" } else { "" };
     let by = stamp.by.as_deref().map(|by| format!(" (by {})", brief(by)));
     [scope, &by.unwrap_or_default()].concat()
 }

@@ -3,15 +3,19 @@
 use std::net::IpAddr;
 use std::sync::Arc;
 
-use axum::extract::{FromRequestParts, Request, State};
-use axum::http::request::Parts;
+use axum::Extension;
+use axum::body::Body;
+use axum::extract::{Request, State};
 use axum::http::uri::Authority;
 use axum::http::{HeaderMap, HeaderValue, StatusCode, header};
 use axum::middleware::Next;
 use axum::response::Response;
+use futures_util::{StreamExt, stream};
 
 use super::tenant::Tenant;
 use super::{App, Problem, Service};
+use crate::secret::hash;
+use crate::store::TOKEN_CACHE_TIME;
 
 /// Keeps other sites' pages out, also those that point a name of their own at this server.
 pub(super) async fn check_site(
@@ -56,23 +60,50 @@ pub(super) fn text(headers: &HeaderMap, name: impl header::AsHeaderName) -> Opti
 }
 
 /// The tenant whose bearer token the request has.
-pub(super) struct Caller(pub Arc<Tenant>);
+pub(super) type Caller = Extension<Arc<Tenant>>;
 
-impl FromRequestParts<Arc<Service>> for Caller {
-    type Rejection = Problem;
+/// Finds the [`Caller`]. An answer can be long in coming, so none is sent once the token is revoked.
+pub(super) async fn check_token(
+    State(service): App,
+    mut request: Request,
+    next: Next,
+) -> Result<Response, Problem> {
+    let refuse = |message| Problem::new(StatusCode::UNAUTHORIZED, message);
+    let unknown = || refuse("the token is unknown, or was revoked");
+    let (_, secret) = text(request.headers(), header::AUTHORIZATION)
+        .and_then(|value| value.split_once(' '))
+        .filter(|(scheme, _)| scheme.eq_ignore_ascii_case("bearer"))
+        .ok_or_else(|| {
+            refuse("send `Authorization: Bearer TOKEN`, with one from `fuelcell tokens create`")
+        })?;
+    let hash = hash([secret.trim()]);
+    let tenant = service.tenants.find(service.runs.store(), &hash).await?.ok_or_else(unknown)?;
+    request.extensions_mut().insert(tenant);
 
-    async fn from_request_parts(
-        parts: &mut Parts,
-        service: &Arc<Service>,
-    ) -> Result<Self, Problem> {
-        let refuse = |message| Problem::new(StatusCode::UNAUTHORIZED, message);
-        let (_, secret) = text(&parts.headers, header::AUTHORIZATION)
-            .and_then(|value| value.split_once(' '))
-            .filter(|(scheme, _)| scheme.eq_ignore_ascii_case("bearer"))
-            .ok_or_else(|| {
-                refuse("send `Authorization: Bearer TOKEN`, with one from `fuelcell tokens create`")
-            })?;
-        let tenant = service.tenants.find(service.runs.store(), secret.trim()).await?;
-        tenant.map(Self).ok_or_else(|| refuse("the token is unknown, or was revoked"))
+    let response = next.run(request).await;
+    if response.status().is_success() && is_revoked(&service, &hash).await {
+        return Err(unknown());
     }
+    let is_stream = text(response.headers(), header::CONTENT_TYPE) == Some("text/event-stream");
+    Ok(if is_stream { response.map(|body| until_revoked(body, service, hash)) } else { response })
+}
+
+/// A store that is down has revoked nothing.
+async fn is_revoked(service: &Service, hash: &str) -> bool {
+    matches!(service.tenants.find(service.runs.store(), hash).await, Ok(None))
+}
+
+fn until_revoked(body: Body, service: Arc<Service>, hash: String) -> Body {
+    let state = (body.into_data_stream(), service, hash);
+    Body::from_stream(stream::unfold(state, |(mut parts, service, hash)| async move {
+        loop {
+            let part = tokio::time::timeout(TOKEN_CACHE_TIME, parts.next()).await;
+            if is_revoked(&service, &hash).await {
+                return None;
+            }
+            if let Ok(part) = part {
+                return Some((part?, (parts, service, hash)));
+            }
+        }
+    }))
 }

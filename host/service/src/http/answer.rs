@@ -16,7 +16,8 @@ use tokio::sync::mpsc;
 
 use super::Problem;
 use super::access::text;
-use crate::runs::Live;
+use crate::abridged::{Abridged, Omitted};
+use crate::runs::{Live, Sent};
 use crate::{Result, Runs, Status};
 
 /// A run's report so far.
@@ -25,6 +26,10 @@ pub(super) struct Answer {
     status: Status,
     #[serde(flatten)]
     report: Report,
+    /// After a ruling, a run that is paused again has only its latest calls and lines of the console
+    /// here. This counts the earlier ones, if there are any.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    omitted: Option<Omitted>,
 }
 
 /// How a caller wants to be answered.
@@ -33,11 +38,17 @@ pub(super) struct Form {
     pub is_stream: bool,
     /// The number of the first event that it lacks.
     pub from: u64,
+    /// Whether it has just ruled, and so has seen the run's past.
+    has_ruled: bool,
 }
 
 impl Answer {
     pub fn of((status, report): (Status, Report)) -> Json<Self> {
-        Json(Self { status, report })
+        Json(Self { status, report, omitted: None })
+    }
+
+    fn abridged(status: Status, Abridged { report, omitted }: Abridged) -> Json<Self> {
+        Json(Self { status, report, omitted: Some(omitted).filter(|it| *it != Omitted::default()) })
     }
 }
 
@@ -53,7 +64,33 @@ impl Form {
                 .map(|last| last.ok_or_else(faulty))
                 .transpose()?
                 .map_or(0, |it| it.saturating_add(1)),
+            has_ruled: false,
         })
+    }
+
+    fn shape(self, (status, report): (Status, Report)) -> Json<Answer> {
+        match self.has_ruled {
+            true => Answer::abridged(status, report.into()),
+            false => Answer::of((status, report)),
+        }
+    }
+
+    /// As [`answer`](Self::answer), for a run that has taken the caller's rulings.
+    pub async fn answer_rulings(
+        self,
+        runs: Runs,
+        id: String,
+        sent: Sent,
+        permits: impl Any + Send,
+    ) -> Result<Response, Problem> {
+        let live = match sent {
+            Sent::Here(live) => Some(live),
+            Sent::Elsewhere(Some(report)) if !self.is_stream => {
+                return Ok(Answer::abridged(Status::Paused, *report).into_response());
+            }
+            Sent::Elsewhere(_) => None,
+        };
+        Self { has_ruled: true, ..self }.answer(runs, id, live, permits).await
     }
 
     /// Answers once the run has ended or needs a ruling, and holds `permits` until then.
@@ -66,7 +103,7 @@ impl Form {
     ) -> Result<Response, Problem> {
         let location = [(header::LOCATION, format!("/v1/runs/{id}"))];
         if !self.is_stream {
-            return Ok(Answer::of(runs.settle(&id, live).await?).into_response());
+            return Ok(self.shape(runs.settle(&id, live).await?).into_response());
         }
         let (to, mut parts) = mpsc::channel(1);
         let mut settled = tokio::spawn({
@@ -88,7 +125,7 @@ impl Form {
                 to.send(numbered(event)).await.ok()?;
             }
             let last = match settled {
-                Ok(settled) => named("report", &Answer::of(settled).0),
+                Ok(settled) => named("report", &self.shape(settled).0),
                 Err(error) => named("problem", &Problem::from(error)),
             };
             to.send(last).await.ok()

@@ -3,11 +3,11 @@
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
-use axum::Json;
 use axum::extract::rejection::{PathRejection, QueryRejection};
 use axum::extract::{Path, Query, Request, State};
 use axum::http::{HeaderMap, StatusCode};
 use axum::response::Response;
+use axum::{Extension, Json};
 use fuelcell::{Action, PendingReason, Ruling, Run};
 use fuelcell_mcp::TraceContext;
 use futures_util::stream;
@@ -19,10 +19,10 @@ use super::answer::{Answer, Form, numbered, streamed};
 use super::request::{MAX_TREE_BYTES, NewRun, Paging, Rulings, check_name, parse, read_body};
 use super::tenant::Tenant;
 use super::{App, Problem};
-use crate::runs::Live;
+use crate::runs::{Live, Sent};
 use crate::secret::hash;
 use crate::store::Opening;
-use crate::{Error, Filter, Message, Result, Runs, Summary};
+use crate::{Error, Filter, Message, Result, Runs, Scope, Summary};
 
 type Id = Result<Path<String>, PathRejection>;
 
@@ -37,7 +37,7 @@ pub(super) struct RunList {
 
 pub(super) async fn start(
     State(service): App,
-    Caller(tenant): Caller,
+    Extension(tenant): Caller,
     request: Request,
 ) -> Result<Response, Problem> {
     let (form, permit) = (Form::of(request.headers())?, tenant.admit_run()?);
@@ -86,7 +86,7 @@ async fn begin(
         return Ok(earlier);
     }
     let mut run = trace.into_iter().fold(new.prepare(&runs.equipment().sandbox)?, Run::context);
-    tenant.check_room(runs).await?;
+    tenant.quotas.check_start(runs, owner).await?;
     if let Some(session) = &new.session {
         run = run.state(runs.store().state(owner, session, runs.keep()).await?);
     }
@@ -103,20 +103,20 @@ async fn begin(
 
 pub(super) async fn resume(
     State(service): App,
-    Caller(tenant): Caller,
+    Extension(tenant): Caller,
     id: Id,
     request: Request,
 ) -> Result<Response, Problem> {
     let (form, permit) = (Form::of(request.headers())?, tenant.admit_run()?);
     let Rulings { rulings } = parse(&read_body(request, tenant.quotas.body_bytes).await?)?;
-    let id = own(&service.runs, &tenant, id).await?;
+    let (id, owner) = visible(&service.runs, &tenant, id).await?;
     detached(async move {
-        let live = if rulings.is_empty() {
-            None
-        } else {
-            rule(&service.runs, &tenant, &id, rulings).await?
-        };
-        form.answer(service.runs.clone(), id, live, permit).await
+        let runs = service.runs.clone();
+        if rulings.is_empty() {
+            return form.answer(runs, id, None, permit).await;
+        }
+        let sent = rule(&runs, &tenant, &id, &owner, rulings).await?;
+        form.answer_rulings(runs, id, sent, permit).await
     })
     .await
 }
@@ -125,8 +125,10 @@ async fn rule(
     runs: &Runs,
     tenant: &Tenant,
     id: &str,
+    owner: &str,
     mut rulings: Vec<Ruling>,
-) -> Result<Option<Arc<Live>>> {
+) -> Result<Sent> {
+    tenant.quotas.check_rulings(runs, owner, &rulings).await?;
     let by = Some(tenant.token.name.clone());
     if tenant.is_approver() {
         return runs.send(id, Message::Rule { rulings, by }).await;
@@ -161,30 +163,30 @@ async fn rule(
 
 pub(super) async fn cancel(
     State(service): App,
-    Caller(tenant): Caller,
+    Extension(tenant): Caller,
     id: Id,
 ) -> Result<Json<Answer>, Problem> {
-    let (id, _permit) = (own(&service.runs, &tenant, id).await?, tenant.admit_read()?);
+    let ((id, _), _permit) = (visible(&service.runs, &tenant, id).await?, tenant.admit_read()?);
     service.runs.send(&id, Message::Cancel).await?;
     Ok(Answer::of(service.runs.settle(&id, None).await?))
 }
 
 pub(super) async fn show(
     State(service): App,
-    Caller(tenant): Caller,
+    Extension(tenant): Caller,
     id: Id,
 ) -> Result<Json<Answer>, Problem> {
-    let (id, _permit) = (own(&service.runs, &tenant, id).await?, tenant.admit_read()?);
+    let ((id, _), _permit) = (visible(&service.runs, &tenant, id).await?, tenant.admit_read()?);
     Ok(Answer::of(service.runs.read(service.runs.store().summary(&id).await?).await?))
 }
 
 pub(super) async fn events(
     State(service): App,
-    Caller(tenant): Caller,
+    Extension(tenant): Caller,
     id: Id,
     headers: HeaderMap,
 ) -> Result<Response, Problem> {
-    let (id, permit) = (own(&service.runs, &tenant, id).await?, tenant.admit_read()?);
+    let ((id, _), permit) = (visible(&service.runs, &tenant, id).await?, tenant.admit_read()?);
     let mut events = service.runs.follow(&id, Form::of(&headers)?.from);
     Ok(streamed(stream::poll_fn(move |cx| {
         let _held = &permit;
@@ -194,7 +196,7 @@ pub(super) async fn events(
 
 pub(super) async fn list(
     State(service): App,
-    Caller(tenant): Caller,
+    Extension(tenant): Caller,
     paging: Result<Query<Paging>, QueryRejection>,
 ) -> Result<Json<RunList>, Problem> {
     let Query(Paging { status, limit, after }) =
@@ -202,17 +204,20 @@ pub(super) async fn list(
     let limit @ 1..=1000 = limit.unwrap_or(50) else {
         return Err(Error::Invalid("`limit` is from 1 to 1000".into()).into());
     };
-    let owner = (!tenant.is_approver()).then(|| tenant.token.id.clone());
+    let scope =
+        if tenant.is_approver() { Scope::All } else { Scope::Token(tenant.token.id.clone()) };
     let (runs, next) =
-        service.runs.store().page(Filter { owner, status, after, limit, asks: false }).await?;
+        service.runs.store().page(Filter { scope, status, after, limit, asks: false }).await?;
     Ok(Json(RunList { runs, next }))
 }
 
-/// The run's id, if the token may see the run. Another's run is answered as one that does not exist.
-async fn own(runs: &Runs, tenant: &Tenant, id: Id) -> Result<String> {
+/// The ids of the run and of its owner, if the token may see the run. Another's run is answered as
+/// one that does not exist.
+async fn visible(runs: &Runs, tenant: &Tenant, id: Id) -> Result<(String, String)> {
     let Path(id) = id.map_err(|_| Error::NoSuchRun)?;
-    let is_visible = runs.find(&id).await?.owner() == tenant.token.id || tenant.is_approver();
-    is_visible.then_some(id).ok_or(Error::NoSuchRun)
+    let owner = runs.find(&id).await?.owner().to_owned();
+    let is_visible = owner == tenant.token.id || tenant.is_approver();
+    is_visible.then_some((id, owner)).ok_or(Error::NoSuchRun)
 }
 
 /// A run goes on when its caller hangs up, and so must what counts it against the token.

@@ -37,6 +37,7 @@ pub struct Service {
     mcp: Server,
     tenants: Tenants,
     hosts: Vec<String>,
+    cards: page::Cards,
     /// Ends the streams of MCP.
     closing: CancellationToken,
 }
@@ -46,7 +47,8 @@ type App = State<Arc<Service>>;
 impl Service {
     /// `hosts` are the names by which it may be reached, besides `localhost` and any address.
     pub fn new(runs: Runs, mcp: Server, quotas: Quotas, hosts: Vec<String>) -> Self {
-        Self { runs, mcp, tenants: Tenants::new(quotas), hosts, closing: CancellationToken::new() }
+        let (cards, closing) = Default::default();
+        Self { runs, mcp, tenants: Tenants::new(quotas), hosts, cards, closing }
     }
 
     /// Serves until `stop` is cancelled, and then leaves the runs that have not ended to others.
@@ -60,6 +62,7 @@ impl Service {
             .route("/v1/runs/{id}/cancel", post(api::cancel))
             .route("/v1/runs/{id}/events", get(api::events))
             .route("/mcp", any(mcp::serve))
+            .route_layer(middleware::from_fn_with_state(Arc::clone(&service), access::check_token))
             .route(
                 "/openapi.json",
                 get(([(header::CONTENT_TYPE, "application/json")], description)),

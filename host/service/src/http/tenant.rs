@@ -2,21 +2,18 @@
 
 use std::collections::HashMap;
 use std::sync::{Arc, Mutex, OnceLock, Weak};
-use std::time::{Duration, Instant};
+use std::time::Instant;
 
+use fuelcell::Ruling;
 use tokio::sync::{OwnedMutexGuard, OwnedSemaphorePermit, Semaphore};
 
 use super::mcp::Endpoints;
 use crate::runs::lock;
-use crate::secret::hash;
-use crate::store::TOKEN_CACHE_TIME;
+use crate::store::{TOKEN_CACHE_TIME, Usage};
 use crate::{Error, Result, Role, Runs, Store, Token};
 
 /// How many requests to read runs, streams included, one token may have open.
 const MAX_READS: usize = 1024;
-/// How often the store is asked what a token keeps, which other replicas and pruning also change.
-const RECOUNT: Duration = Duration::from_secs(60);
-const RECOUNT_WHEN_FULL: Duration = Duration::from_secs(1);
 
 /// What one token may use.
 #[derive(Clone, Copy)]
@@ -24,11 +21,55 @@ pub struct Quotas {
     pub body_bytes: usize,
     /// Runs that compute or call at once, on one replica.
     pub runs: u32,
+    pub paused_runs: u64,
     pub stored_bytes: u64,
 }
 
+impl Quotas {
+    /// Whether the token with the id `owner` may start a run.
+    pub(super) async fn check_start(self, runs: &Runs, owner: &str) -> Result<()> {
+        let check = |usage: Usage| {
+            let (count, max) = (usage.paused_runs.max(0) as u64, self.paused_runs);
+            if count >= max {
+                return Err(Error::OverQuota(format!(
+                    "the token has {count} runs paused, and --max-paused-runs allows {max}: rule on some, or cancel them"
+                )));
+            }
+            self.check_bytes(usage, 0)
+        };
+        runs.check_usage(owner, check).await
+    }
+
+    /// Whether a run of `owner` may go on with `rulings`. If not it stays paused, and loses nothing.
+    pub(super) async fn check_rulings(
+        self,
+        runs: &Runs,
+        owner: &str,
+        rulings: &[Ruling],
+    ) -> Result<()> {
+        let values = rulings.iter().filter_map(|ruling| ruling.value.as_ref());
+        let bytes = values.map(|value| value.text().len() as u64).sum();
+        self.check_room(runs, owner, bytes).await
+    }
+
+    pub(super) async fn check_room(self, runs: &Runs, owner: &str, bytes: u64) -> Result<()> {
+        runs.check_usage(owner, |usage| self.check_bytes(usage, bytes)).await
+    }
+
+    fn check_bytes(self, usage: Usage, more: u64) -> Result<()> {
+        let (bytes, max) = (usage.bytes.max(0) as u64, self.stored_bytes);
+        if bytes + more < max {
+            return Ok(());
+        }
+        Err(Error::OverQuota(format!(
+            "the token has {bytes} bytes stored, and --max-stored-bytes allows {max}: \
+             `fuelcell runs prune --older-than TIME` makes room, from the runs that have ended or are cancelled"
+        )))
+    }
+}
+
 pub(super) struct Tenants {
-    quotas: Quotas,
+    pub quotas: Quotas,
     /// By the hash of the token, with the time when that was last known to be good.
     known: Mutex<HashMap<String, (Instant, Arc<Tenant>)>>,
 }
@@ -39,8 +80,6 @@ pub(super) struct Tenant {
     pub mcp: OnceLock<Endpoints>,
     runs: Arc<Semaphore>,
     reads: Arc<Semaphore>,
-    /// The bytes in the store, and when they were last counted there.
-    stored: Mutex<(u64, Option<Instant>)>,
     sessions: Mutex<HashMap<String, Weak<tokio::sync::Mutex<()>>>>,
 }
 
@@ -49,21 +88,23 @@ impl Tenants {
         Self { quotas, known: Mutex::default() }
     }
 
-    pub async fn find(&self, store: &Store, secret: &str) -> Result<Option<Arc<Tenant>>> {
-        let (hash, now) = (hash([secret]), Instant::now());
-        if let Some((checked, tenant)) = lock(&self.known).get(&hash)
+    /// `hash` is that of the token.
+    pub async fn find(&self, store: &Store, hash: &str) -> Result<Option<Arc<Tenant>>> {
+        let now = Instant::now();
+        if let Some((checked, tenant)) = lock(&self.known).get(hash)
             && now < *checked + TOKEN_CACHE_TIME
         {
             return Ok(Some(Arc::clone(tenant)));
         }
-        let token = store.token(&hash).await?;
+        let token = store.token(hash).await?;
         let mut known = lock(&self.known);
         let Some(token) = token else {
-            known.remove(&hash);
+            known.remove(hash);
             return Ok(None);
         };
-        let (checked, tenant) =
-            known.entry(hash).or_insert_with(|| (now, Tenant::new(token, self.quotas).into()));
+        let (checked, tenant) = known
+            .entry(hash.into())
+            .or_insert_with(|| (now, Tenant::new(token, self.quotas).into()));
         *checked = now;
         Ok(Some(Arc::clone(tenant)))
     }
@@ -71,10 +112,10 @@ impl Tenants {
 
 impl Tenant {
     fn new(token: Token, quotas: Quotas) -> Self {
-        let (mcp, stored, sessions) = Default::default();
+        let (mcp, sessions) = Default::default();
         let (runs, reads) =
             (Semaphore::new(quotas.runs as usize).into(), Semaphore::new(MAX_READS).into());
-        Self { token, quotas, mcp, runs, reads, stored, sessions }
+        Self { token, quotas, mcp, runs, reads, sessions }
     }
 
     pub fn is_approver(&self) -> bool {
@@ -94,38 +135,6 @@ impl Tenant {
         let full =
             |_| Error::OverQuota(format!("the token has {MAX_READS} streams and reads open"));
         Arc::clone(&self.reads).try_acquire_owned().map_err(full)
-    }
-
-    /// Only a new run is refused, so that none is left half done.
-    pub async fn check_room(self: &Arc<Self>, runs: &Runs) -> Result<()> {
-        let max = self.quotas.stored_bytes;
-        let (is_due, is_urgent) = {
-            let (bytes, counted) = &mut *lock(&self.stored);
-            *bytes += runs.take_stored_bytes(&self.token.id);
-            let is_urgent = *bytes >= max || counted.is_none();
-            let is_due = counted.is_none_or(|it| {
-                it.elapsed() > if is_urgent { RECOUNT_WHEN_FULL } else { RECOUNT }
-            });
-            *counted = is_due.then(Instant::now).or(*counted);
-            (is_due, is_urgent)
-        };
-        match (is_due, is_urgent) {
-            (true, true) => Arc::clone(self).recount(runs.clone()).await?,
-            (true, false) => drop(tokio::spawn(Arc::clone(self).recount(runs.clone()))),
-            (false, _) => {}
-        }
-        match lock(&self.stored).0 {
-            bytes if bytes < max => Ok(()),
-            bytes => Err(Error::OverQuota(format!(
-                "the token has {bytes} bytes stored, and --max-stored-bytes allows {max}: `fuelcell runs prune` makes room"
-            ))),
-        }
-    }
-
-    async fn recount(self: Arc<Self>, runs: Runs) -> Result<()> {
-        let bytes = runs.store().stored_bytes(&self.token.id).await?;
-        lock(&self.stored).0 = bytes;
-        Ok(())
     }
 
     /// Runs of one session take turns on each replica, so that the later sees what the earlier stored.

@@ -36,11 +36,15 @@ impl Runs {
         while !to.is_closed() && !self.0.stopping.is_cancelled() {
             match self.find(id).await? {
                 Place::Here(live) => {
-                    let (mut events, news) = (live.handle.events(next), Arc::clone(&live.news));
+                    let (mut events, outbox) = (live.handle.events(next), Arc::clone(&live.outbox));
                     // A listener must not keep a parked run here.
                     drop(live);
                     while let Some(event) = events.next().await {
-                        let event = corrected(event, news.get().failure.as_deref());
+                        // A listener must hear of nothing that a crash could still undo.
+                        if outbox.flush().await.is_err() {
+                            break;
+                        }
+                        let event = corrected(event, outbox.flags().failure.as_deref());
                         let is_last = matches!(event.event, Event::Ended(_));
                         next = event.number + 1;
                         if to.send(event).await.is_err() || is_last {
@@ -79,7 +83,7 @@ impl Runs {
         let Some(live) = live else {
             return self.replay_events(self.0.store.summary(id).await?, from).await;
         };
-        let (mut events, failure) = (live.handle.events(from), live.news.get().failure.clone());
+        let (mut events, failure) = (live.handle.events(from), live.outbox.flags().failure.clone());
         let ready = || tokio::task::unconstrained(events.next()).now_or_never().flatten();
         Ok(std::iter::from_fn(ready).map(|event| corrected(event, failure.as_deref())).collect())
     }

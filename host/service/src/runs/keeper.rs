@@ -14,21 +14,29 @@ use crate::{Error, Result, Token};
 pub(crate) struct OwnRuns<'a>(pub &'a Runs, pub Option<&'a Token>);
 
 impl OwnRuns<'_> {
+    /// The owner's id and name.
+    fn owner(&self) -> (String, String) {
+        let user = self.0.0.user.as_deref().unwrap_or_default();
+        match self.1 {
+            Some(token) => (token.id.clone(), token.name.clone()),
+            None => (self.0.0.store.owner_id(user), user.into()),
+        }
+    }
+
     /// `permit` is held for as long as the server attends to the run.
     pub fn start(&self, run: Run, permit: impl Any + Send + Sync) -> Result<Kept> {
-        let (owner, owner_name) =
-            self.1.map(|it| (it.id.clone(), it.name.clone())).unwrap_or_default();
-        let ledger =
-            self.0.open_ledger(&run, Opening { owner, owner_name, ..Opening::default() })?;
-        Ok(kept(self.0.hold(run, ledger), permit))
+        let (owner, owner_name) = self.owner();
+        let recording =
+            self.0.open_recording(&run, Opening { owner, owner_name, ..Opening::default() })?;
+        Ok(kept(self.0.hold(run, recording), permit))
     }
 
     pub async fn find(&self, id: &str, permit: impl Any + Send + Sync) -> Result<Found> {
-        let Self(runs, token) = self;
+        let runs = self.0;
         runs.0.store.release_unlocked().await?;
         let place = runs.find(id).await?;
         let is_foreign = matches!(&place, Place::Stored(run) if run.origin.fleet != runs.0.fleet);
-        if is_foreign || place.owner() != token.map_or("", |token| &token.id) {
+        if is_foreign || place.owner() != self.owner().0 {
             return Err(Error::NoSuchRun);
         }
         Ok(match runs.deliver(id).await? {

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use fuelcell::{Report, RunError, RunHandle};
 
-use super::ledger::News;
+use super::outbox::Outbox;
 use crate::{Error, Message, Result, Store};
 
 /// The run stays in the process at least while anyone has a reference to this.
@@ -12,25 +12,37 @@ pub(crate) struct Live {
     pub handle: RunHandle,
     pub owner: String,
     pub(super) epoch: i64,
-    pub(super) news: Arc<News>,
+    pub(super) outbox: Arc<Outbox>,
 }
 
 impl Live {
     /// Whether the run has stopped here because the store did not take its records.
     pub fn is_lost(&self) -> bool {
-        let news = self.news.get();
-        news.is_closed && news.is_behind
+        let flags = self.outbox.flags();
+        flags.is_closed && flags.is_behind
     }
 
     pub(super) async fn take(&self, message: Message, store: &Store) -> Result<()> {
         let Message::Rule { mut rulings, by } = message else { return self.cancel(store).await };
         rulings.iter_mut().for_each(|ruling| ruling.by.clone_from(&by));
         let Err(error) = self.handle.rule(rulings).await else { return Ok(()) };
-        if self.news.get().is_closed {
+        if self.outbox.flags().is_closed {
             self.report().await?;
         }
         let help = error.help.map(|help| format!(": {help}")).unwrap_or_default();
         Err(Error::Conflict(error.message + &help))
+    }
+
+    /// Waits until the store has the rulings that the run has taken, as a report does too.
+    pub async fn confirm(&self) -> Result<()> {
+        self.outbox.flush().await.map_err(|_| self.loss())
+    }
+
+    fn loss(&self) -> Error {
+        Error::Unavailable(format!(
+            "this server could not write run {}, which goes on from its last record if it has one",
+            self.handle.id()
+        ))
     }
 
     async fn cancel(&self, store: &Store) -> Result<()> {
@@ -56,9 +68,7 @@ impl Live {
     pub(super) async fn report(&self) -> Result<Report> {
         let (mut report, id) = (self.handle.report().await, self.handle.id());
         if self.is_lost() {
-            return Err(Error::Unavailable(format!(
-                "this server could not write run {id}, which goes on from its last record if it has one"
-            )));
+            return Err(self.loss());
         }
         if let Some(error) = unresumed(&report) {
             return Err(Error::Unavailable(format!(
@@ -66,7 +76,7 @@ impl Live {
                 error.message
             )));
         }
-        self.news.get().failure.iter().for_each(|error| report.fail((**error).clone()));
+        self.outbox.flags().failure.iter().for_each(|error| report.fail((**error).clone()));
         Ok(report)
     }
 }

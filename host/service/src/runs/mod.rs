@@ -6,11 +6,13 @@
 
 mod events;
 mod keeper;
-mod ledger;
 mod live;
+mod outbox;
 mod queue;
+mod recording;
 mod tools;
 mod upkeep;
+mod usage;
 
 use std::collections::HashMap;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
@@ -24,8 +26,11 @@ use tokio::sync::{Notify, Semaphore, oneshot};
 pub(crate) use tools::CallersTool;
 pub use tools::Equipment;
 
-use self::ledger::{Ledger, News};
+use self::outbox::Outbox;
+use self::recording::Recording;
 use self::upkeep::Presence;
+use self::usage::Tally;
+use crate::abridged::Abridged;
 use crate::secret::{hash, random};
 use crate::store::{Backoff, Opening, Writer, now};
 use crate::{Delivery, Error, Message, Record, Result, Status, Store, Summary};
@@ -39,9 +44,14 @@ const MAX_REPLAYS: usize = 32;
 pub enum Fleet {
     /// Every `serve` on the database. Each lets go of a run that parks, and takes up any that needs it.
     Replicas,
-    /// A server of one client, with a description of its files and folder. Its environment may be
-    /// its own, so it keeps its runs, and takes up another's only when its client asks for that run.
-    Local(String),
+    /// A server of one client. Its environment may be its own, so it keeps its runs, and takes up
+    /// another's only when its client asks for that run.
+    Local {
+        /// Who started it, as USER@MACHINE.
+        user: String,
+        /// Describes its files and folder.
+        files: String,
+    },
 }
 
 #[derive(Clone)]
@@ -53,11 +63,12 @@ struct Shared {
     equipment: Equipment,
     holder: String,
     fleet: String,
-    is_replica: bool,
+    /// Whose process it is, unless it is a replica.
+    user: Option<String>,
     keep: Duration,
     live: Mutex<HashMap<String, Arc<Live>>>,
-    /// The bytes that each token has had written since they were last asked for.
-    stored: Mutex<HashMap<String, u64>>,
+    /// By the owner's id.
+    tallies: Mutex<HashMap<String, Tally>>,
     replays: Semaphore,
     /// Says that there may be a message.
     bell: Notify,
@@ -72,6 +83,14 @@ pub(crate) enum Place {
     Stored(Box<Summary>),
 }
 
+/// What became of a message that its run has taken.
+pub(crate) enum Sent {
+    /// The store may lack it until the run's next report, or [`Live::confirm`].
+    Here(Arc<Live>),
+    /// With the report, if the run's holder sent one back.
+    Elsewhere(Option<Box<Abridged>>),
+}
+
 impl Runs {
     /// Joins the processes of `store`. Runs are kept for `keep` after their end.
     pub async fn start(
@@ -80,21 +99,22 @@ impl Runs {
         fleet: Fleet,
         keep: Duration,
     ) -> Result<Self> {
-        let holder = random();
+        let (fleet, user) = match fleet {
+            Fleet::Replicas => ("serve".into(), None),
+            Fleet::Local { user, files } => (format!("mcp:{}", hash([&files])), Some(user)),
+        };
+        // Far below what the sums of times can hold.
+        let (holder, keep) = (random(), keep.min(Duration::from_secs(1 << 40)));
         let runs = Self(Arc::new(Shared {
-            writer: Writer::start(store.clone(), holder.clone()),
-            is_replica: matches!(fleet, Fleet::Replicas),
-            fleet: match fleet {
-                Fleet::Replicas => "serve".into(),
-                Fleet::Local(description) => format!("mcp:{}", hash([&description])),
-            },
-            // Far below what the sums of times can hold.
-            keep: keep.min(Duration::from_secs(1 << 40)),
+            writer: Writer::start(store.clone(), holder.clone(), keep),
+            fleet,
+            user,
+            keep,
             store,
             equipment,
             holder,
             live: Mutex::default(),
-            stored: Mutex::default(),
+            tallies: Mutex::default(),
             replays: Semaphore::new(MAX_REPLAYS),
             bell: Notify::new(),
             stopping: CancellationToken::new(),
@@ -127,6 +147,10 @@ impl Runs {
         &self.0.equipment
     }
 
+    fn is_replica(&self) -> bool {
+        self.0.user.is_none()
+    }
+
     pub(crate) fn keep(&self) -> Duration {
         self.0.keep
     }
@@ -144,49 +168,42 @@ impl Runs {
             (!callers.is_empty()).then(|| serde_json::to_string(&callers)).transpose()?;
         let deferred = callers.iter().map(|tool| (*tool.name).into()).collect();
         let run = self.0.equipment.equip(run, callers).await?;
-        let mut ledger = self.open_ledger(&run, opening)?;
+        let mut recording = self.open_recording(&run, opening)?;
         let (on_opened, opened) = oneshot::channel();
-        (ledger.deferred, ledger.on_opened) = (deferred, is_wanted.then_some(on_opened));
-        let live = self.hold(run, ledger);
+        (recording.deferred, recording.on_opened) = (deferred, is_wanted.then_some(on_opened));
+        let live = self.hold(run, recording);
         _ = opened.await;
         Ok(live)
     }
 
-    fn open_ledger(&self, run: &Run, opening: Opening) -> Result<Ledger> {
+    fn open_recording(&self, run: &Run, opening: Opening) -> Result<Recording> {
         if self.0.stopping.is_cancelled() {
             return Err(Error::Unavailable("the server is stopping".into()));
         }
-        Ok(Ledger::open(
+        Ok(Recording::open(
             self,
             run.id(),
             Opening { fleet: self.0.fleet.clone(), started: now(), ..opening },
         ))
     }
 
-    fn hold(&self, run: Run, ledger: Ledger) -> Arc<Live> {
-        let (owner, epoch, news) = (ledger.owner.clone(), ledger.epoch, Arc::clone(&ledger.news));
-        let live = Arc::new(Live { handle: run.journal(ledger).start(), owner, epoch, news });
+    fn hold(&self, run: Run, recording: Recording) -> Arc<Live> {
+        let (owner, epoch, outbox) =
+            (recording.owner.clone(), recording.epoch, Arc::clone(&recording.outbox));
+        let live = Arc::new(Live { handle: run.journal(recording).start(), owner, epoch, outbox });
         let mut all = lock(&self.0.live);
-        if !live.news.get().is_closed {
+        if !live.outbox.flags().is_closed {
             all.insert(live.handle.id().into(), Arc::clone(&live));
         }
         live
     }
 
-    fn forget(&self, id: &str, news: &Arc<News>) {
+    fn forget(&self, id: &str, outbox: &Arc<Outbox>) {
         let mut all = lock(&self.0.live);
-        news.get().is_closed = true;
-        if all.get(id).is_some_and(|live| Arc::ptr_eq(&live.news, news)) {
+        outbox.flags().is_closed = true;
+        if all.get(id).is_some_and(|live| Arc::ptr_eq(&live.outbox, outbox)) {
             all.remove(id);
         }
-    }
-
-    fn count_stored(&self, owner: &str, bytes: usize) {
-        *lock(&self.0.stored).entry(owner.into()).or_default() += bytes as u64;
-    }
-
-    pub(crate) fn take_stored_bytes(&self, owner: &str) -> u64 {
-        lock(&self.0.stored).get_mut(owner).map_or(0, std::mem::take)
     }
 
     pub(crate) fn live(&self, id: &str) -> Option<Arc<Live>> {
@@ -223,9 +240,9 @@ impl Runs {
             let run =
                 self.0.equipment.equip(self.0.equipment.sandbox.resume(journal), callers).await?;
             if let Some(epoch) = store.claim(&summary, &self.0.holder).await? {
-                let mut ledger = Ledger::reopen(self, &summary, epoch);
-                ledger.deferred = deferred;
-                return Ok(Place::Here(self.hold(run, ledger)));
+                let mut recording = Recording::reopen(self, &summary, epoch);
+                recording.deferred = deferred;
+                return Ok(Place::Here(self.hold(run, recording)));
             }
         }
     }
@@ -237,8 +254,8 @@ impl Runs {
             && !self.0.stopping.is_cancelled()
     }
 
-    /// Has the run take `message`, wherever it is. Gives the run if it is here.
-    pub(crate) async fn send(&self, id: &str, message: Message) -> Result<Option<Arc<Live>>> {
+    /// Has the run take `message`, wherever it is.
+    pub(crate) async fn send(&self, id: &str, message: Message) -> Result<Sent> {
         // To take a run up would let its calls start, and a cancel has no need of its script.
         let place = match message {
             Message::Cancel => self.find(id).await?,
@@ -246,13 +263,13 @@ impl Runs {
         };
         let patience = match place {
             Place::Here(live) => {
-                return live.take(message, &self.0.store).await.map(|()| Some(live));
+                return live.take(message, &self.0.store).await.map(|()| Sent::Here(live));
             }
             Place::Stored(run) if run.origin.holder.is_none() => Duration::ZERO,
             Place::Stored(_) => DELIVERY_TIME,
         };
         match self.0.store.send(id, &message, patience).await? {
-            Delivery::Taken => Ok(None),
+            Delivery::Taken(report) => Ok(Sent::Elsewhere(report)),
             Delivery::Kept => Err(Error::Unavailable(
                 "the run's server is not there to take this, so it is kept until one has the run"
                     .into(),

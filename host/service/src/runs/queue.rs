@@ -53,9 +53,12 @@ impl Watch {
             }
         };
         tasks.spawn(async move {
-            loop {
+            for beat in (0..MISSED_HEARTBEATS).cycle() {
                 sleep(HEARTBEAT).await;
                 complain("the job queue cannot be read", keep_job(&pool, &holder, &mut job).await);
+                if beat == 0 {
+                    complain("runs could not be freed", free_jobless(&pool).await);
+                }
             }
         });
         Ok(Self { _tasks: tasks })
@@ -112,6 +115,15 @@ async fn keep_job(pool: &PgPool, holder: &str, id: &mut TaskId) -> Result<()> {
         *id = take_job(pool, holder).await?;
     }
     Ok(())
+}
+
+/// A process that was taken for dead may take runs, and then die before it has its new job.
+async fn free_jobless(pool: &PgPool) -> Result<()> {
+    let free = sqlx::query(
+        "UPDATE runs SET holder = NULL WHERE holder IS NOT NULL AND NOT EXISTS (
+             SELECT 1 FROM apalis.jobs WHERE job_type = $1 AND status = 'Running' AND lock_by = holder)",
+    );
+    Ok(free.bind(QUEUE).execute(pool).await.map(drop)?)
 }
 
 /// Rings the bell for each message that is announced.

@@ -1,7 +1,7 @@
 //! The tools that runs get: the server's, and those that a caller answers for.
 
-use fuelcell::{Run, Sandbox, Tool, ToolError, Tools};
-use fuelcell_mcp::Servers;
+use fuelcell::{CancellationToken, Run, Sandbox, Tool, ToolError, Tools};
+use fuelcell_mcp::{Servers, Toolset};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
@@ -46,12 +46,14 @@ impl From<CallersTool> for Tool {
 impl Equipment {
     /// Gives the run the servers' tools and the caller's, and the rule of consent.
     pub(super) async fn equip(&self, run: Run, callers: Vec<CallersTool>) -> Result<Run> {
-        let tools = self.servers.tools_for(&run.reach()).await;
+        let toolset = Toolset { servers: Some(&self.servers), own: None, trusted: &self.trusted };
+        let tools = toolset.gather(&self.sandbox, Some(&run), &CancellationToken::new()).await;
         // A misspelt restriction restricts nothing, so no script runs until it is mended.
-        self.sandbox.check_globs(Some(&tools), &self.trusted).map_err(|error| {
+        let tools = tools.map_err(|error| {
             Error::Unavailable(format!("the server's flags are faulty: {}", error.message))
         })?;
-        let tools = callers.into_iter().map(Tool::from).fold(tools, Tools::with);
+        let tools =
+            callers.into_iter().map(Tool::from).fold(tools.unwrap_or_default(), Tools::with);
         Ok(run.tools(tools).consent(&self.trusted))
     }
 }

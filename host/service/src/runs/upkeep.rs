@@ -5,18 +5,24 @@ use std::fs::File;
 use std::sync::Arc;
 use std::time::Duration;
 
-use fuelcell::{ErrorCode, JournalError, RunError};
+use fuelcell::{Action, ErrorCode, JournalError, RunError};
 use tokio::time::{sleep, timeout};
 
 use super::queue::Watch;
 use super::{Live, Place, Runs, lock};
+use crate::abridged::Abridged;
 use crate::store::{Backend, Write};
-use crate::{Error, Message, Result, Store};
+use crate::{Error, Message, Result, Scope, Status, Store};
 
 /// SQLite cannot announce a message, and Postgres's announcement can be missed.
 const POLL: Duration = Duration::from_millis(100);
 const RECOVERY: Duration = Duration::from_millis(500);
 const AUDIT: Duration = Duration::from_secs(5);
+/// How long a message's sender is kept waiting for the run's next pause. After that it reads the store.
+const NEXT_PAUSE: Duration = Duration::from_millis(100);
+/// How many runs that wait for a person keep their instances. More would fill the sandbox's
+/// pools, outside which a run costs several times as much, whereas a person does not notice a replay.
+const MAX_ASKING: usize = 32;
 const PRUNING: Duration = Duration::from_secs(3600);
 
 /// What tells other processes that this one lives.
@@ -53,6 +59,12 @@ impl Runs {
                 sleep(RECOVERY).await;
             }
         };
+        let letting_go = async {
+            while self.is_replica() {
+                sleep(POLL).await;
+                self.let_go_of_idle_runs();
+            }
+        };
         let audit = async {
             let mut strays = HashSet::new();
             loop {
@@ -62,19 +74,22 @@ impl Runs {
         };
         let pruning = async {
             loop {
-                complain("old runs could not be pruned", self.0.store.prune(None).await.map(drop));
+                complain(
+                    "old runs could not be pruned",
+                    self.0.store.prune(None, &Scope::All).await.map(drop),
+                );
                 sleep(PRUNING.min(self.0.keep.max(Duration::from_secs(1)))).await;
             }
         };
-        let all = async { tokio::join!(messages, recovery, audit, pruning) };
+        let all = async { tokio::join!(messages, recovery, letting_go, audit, pruning) };
         self.0.stopping.run_until_cancelled(all).await;
     }
 
     async fn poll_messages(&self) -> Result<()> {
-        if !self.0.is_replica && lock(&self.0.live).is_empty() {
+        if !self.is_replica() && lock(&self.0.live).is_empty() {
             return Ok(());
         }
-        let fleet = if self.0.is_replica { &*self.0.fleet } else { "" };
+        let fleet = if self.is_replica() { &*self.0.fleet } else { "" };
         for id in self.0.store.runs_with_messages(&self.0.holder, fleet).await? {
             let runs = self.clone();
             tokio::spawn(async move {
@@ -94,8 +109,8 @@ impl Runs {
         };
         for (message_id, message) in self.0.store.take_messages(id).await? {
             let result = match (live, message) {
-                (Some(live), message) => live.take(message, &self.0.store).await,
-                (None, Message::Cancel) => Ok(()),
+                (Some(live), message) => self.take_message(live, message).await,
+                (None, Message::Cancel) => Ok(None),
                 (None, Message::Rule { .. }) => Err(Error::Conflict(Message::TOO_LATE.into())),
             };
             self.0.store.answer(&message_id, result).await?;
@@ -103,13 +118,38 @@ impl Runs {
         Ok(place)
     }
 
+    async fn take_message(&self, live: &Live, message: Message) -> Result<Option<Abridged>> {
+        let has_answer = matches!(&message, Message::Rule { rulings, .. }
+            if rulings.iter().any(|it| matches!(it.action, Action::Answer | Action::Fail)));
+        live.take(message, &self.0.store).await?;
+        if has_answer
+            && let Ok(Ok(report)) = timeout(NEXT_PAUSE, live.report()).await
+            && Status::of(&report) == Status::Paused
+        {
+            return Ok(Some(report.into()));
+        }
+        live.confirm().await.map(|()| None)
+    }
+
+    /// A run that waits and loses its last handle parks, and leaves the process.
+    fn let_go_of_idle_runs(&self) {
+        let mut all = lock(&self.0.live);
+        let is_unattended = |live: &Arc<Live>| Arc::strong_count(live) == 1;
+        all.retain(|_, live| !(is_unattended(live) && live.outbox.flags().is_parked));
+        let unattended = all.iter().filter(|(_, live)| is_unattended(live));
+        let mut asking = Vec::from_iter(
+            unattended.filter_map(|(id, live)| Some((live.outbox.flags().asks_since?, id.clone()))),
+        );
+        asking.sort_unstable();
+        for (_, id) in asking.iter().rev().skip(MAX_ASKING) {
+            all.remove(id);
+        }
+    }
+
     async fn recover(&self) -> Result<()> {
-        if !self.0.is_replica {
+        if !self.is_replica() {
             return Ok(());
         }
-        // A parked run that loses its last handle leaves the process.
-        let is_idle = |live: &Arc<Live>| Arc::strong_count(live) == 1 && live.news.get().is_parked;
-        lock(&self.0.live).retain(|_, live| !is_idle(live));
         self.0.store.release_unlocked().await?;
         for id in self.0.store.interrupted(&self.0.fleet).await? {
             let runs = self.clone();
@@ -143,10 +183,10 @@ impl Runs {
     async fn release_strays(&self, known: &mut HashSet<(String, i64)>) -> Result<()> {
         let stored = HashSet::from_iter(self.0.store.held_by(&self.0.holder).await?);
         let mut live = lock(&self.0.live);
-        let recorded = live.iter().filter(|(_, live)| live.news.get().is_recorded);
+        let recorded = live.iter().filter(|(_, live)| live.outbox.flags().is_recorded);
         let here: HashSet<_> = recorded.map(|(id, live)| (id.clone(), live.epoch)).collect();
         let is_starting = |(id, epoch): &(String, i64)| {
-            live.get(id).is_some_and(|it| it.epoch == *epoch && !it.news.get().is_recorded)
+            live.get(id).is_some_and(|it| it.epoch == *epoch && !it.outbox.flags().is_recorded)
         };
         let strays: HashSet<_> =
             here.symmetric_difference(&stored).filter(|it| !is_starting(it)).cloned().collect();
@@ -154,15 +194,7 @@ impl Runs {
             if live.get(id).is_some_and(|it| it.epoch == *epoch) {
                 live.remove(id);
             }
-            let (run, epoch) = ((**id).into(), *epoch);
-            drop(self.0.writer.send(Write {
-                run,
-                epoch,
-                expires: 0,
-                append: None,
-                state: None,
-                releases: true,
-            }));
+            drop(self.0.writer.send(Write::release((**id).into(), *epoch)));
         }
         *known = strays;
         Ok(())

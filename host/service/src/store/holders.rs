@@ -93,7 +93,7 @@ pub(super) async fn fail(
     error: &RunError,
 ) -> sqlx::Result<bool> {
     let update = sqlx::query(
-        "UPDATE runs SET status = 'failed', failure = $1, code = $2, expires = expires - updated + $3,
+        "UPDATE runs SET status = 'failed', failure = $1, code = $2, expires = keep + $3,
              updated = $3, asks = 0, pending = '[]', holder = NULL, epoch = epoch + 1
          WHERE id = $4 AND epoch = $5",
     );

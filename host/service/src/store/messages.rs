@@ -6,7 +6,8 @@ use std::time::{Duration, Instant};
 use fuelcell::Ruling;
 use serde::{Deserialize, Serialize};
 
-use super::{Backend, Backoff, Store, now};
+use super::{Backoff, Store, now};
+use crate::abridged::Abridged;
 use crate::secret::random;
 use crate::{Error, Result};
 
@@ -18,9 +19,9 @@ pub enum Message {
     Cancel,
 }
 
-#[derive(Clone, Copy, PartialEq)]
 pub enum Delivery {
-    Taken,
+    /// With the report, if the message answered calls and the run paused again at once.
+    Taken(Option<Box<Abridged>>),
     /// No process has come for the message, which stays for the next that has the run.
     Kept,
 }
@@ -30,7 +31,7 @@ impl Store {
     pub async fn send(&self, run: &str, message: &Message, patience: Duration) -> Result<Delivery> {
         let summary = self.summary(run).await?;
         match message {
-            Message::Cancel if summary.status.has_ended() => return Ok(Delivery::Taken),
+            Message::Cancel if summary.status.has_ended() => return Ok(Delivery::Taken(None)),
             _ if summary.status.has_ended() => {
                 return Err(Error::Conflict(Message::TOO_LATE.into()));
             }
@@ -38,7 +39,7 @@ impl Store {
                 if summary.origin.holder.is_none()
                     && self.cancel(run, summary.origin.epoch).await? =>
             {
-                return Ok(Delivery::Taken);
+                return Ok(Delivery::Taken(None));
             }
             Message::Rule { rulings, .. } if summary.origin.holder.is_none() => {
                 self.check_unruled(run, rulings).await?;
@@ -55,14 +56,14 @@ impl Store {
             .bind(serde_json::to_string(message)?)
             .execute(&self.pool)
             .await?;
-        if let Backend::Postgres { .. } = *self.backend {
+        if self.is_shared() {
             sqlx::query("NOTIFY fuelcell").execute(&self.pool).await?;
         }
         loop {
             backoff.wait().await;
-            let select =
-                sqlx::query_as("SELECT taken, answer FROM messages WHERE id = $1").bind(&id);
-            let (taken, answer): (Option<i64>, Option<String>) =
+            let select = sqlx::query_as("SELECT taken, answer, report FROM messages WHERE id = $1")
+                .bind(&id);
+            let (taken, answer, report): (Option<i64>, Option<String>, Option<String>) =
                 select.fetch_one(&self.pool).await?;
             match answer {
                 Some(refusal) => {
@@ -71,7 +72,7 @@ impl Store {
                         .execute(&self.pool)
                         .await?;
                     return if refusal.is_empty() {
-                        Ok(Delivery::Taken)
+                        Ok(Delivery::Taken(report.and_then(|it| serde_json::from_str(&it).ok())))
                     } else {
                         Err(Error::Conflict(refusal))
                     };
@@ -94,7 +95,7 @@ impl Store {
             sqlx::query_scalar("SELECT body FROM messages WHERE run = $1 AND taken IS NULL");
         let bodies: Vec<String> = select.bind(run).fetch_all(&self.pool).await?;
         for body in bodies {
-            if let Message::Rule { rulings: kept, .. } = serde_json::from_str(&body)?
+            if let Ok(Message::Rule { rulings: kept, .. }) = serde_json::from_str(&body)
                 && let Some(Ruling { id, .. }) = kept.iter().find(|it| ids.contains(&it.id))
             {
                 return Err(Error::Conflict(format!(
@@ -120,21 +121,41 @@ impl Store {
 
     /// Each message is given out once. If its taker then dies it is lost, and the call stays
     /// pending, whereas a second delivery could make a call that is in doubt twice.
+    ///
+    /// A message that this release cannot read is refused, and keeps none of the others back.
     pub(crate) async fn take_messages(&self, run: &str) -> Result<Vec<(String, Message)>> {
-        let take = sqlx::query_as(
-            "UPDATE messages SET taken = $1 WHERE run = $2 AND taken IS NULL RETURNING sent, id, body",
+        let select = sqlx::query_as(
+            "SELECT id, body FROM messages WHERE run = $1 AND taken IS NULL ORDER BY sent, id",
         );
-        let mut taken: Vec<(i64, String, String)> =
-            take.bind(now()).bind(run).fetch_all(&self.pool).await?;
-        taken.sort();
-        taken.into_iter().map(|(_, id, body)| Ok((id, serde_json::from_str(&body)?))).collect()
+        let waiting: Vec<(String, String)> = select.bind(run).fetch_all(&self.pool).await?;
+        let mut taken = Vec::new();
+        for (id, body) in waiting {
+            let message = serde_json::from_str(&body).map_err(|error| {
+                tracing::warn!("a message for run {run} cannot be read: {error}");
+                "the run's server is of an earlier release, which cannot read this"
+            });
+            let take = sqlx::query(
+                "UPDATE messages SET taken = $1, answer = $2 WHERE id = $3 AND taken IS NULL",
+            );
+            let take = take.bind(now()).bind(message.as_ref().err().copied()).bind(&id);
+            if take.execute(&self.pool).await?.rows_affected() > 0 {
+                taken.extend(message.map(|message| (id, message)));
+            }
+        }
+        Ok(taken)
     }
 
-    pub(crate) async fn answer(&self, message: &str, result: Result<()>) -> Result<()> {
-        let refusal =
-            result.err().map(|error| error.to_string().replace('\0', "")).unwrap_or_default();
-        let update = sqlx::query("UPDATE messages SET answer = $1 WHERE id = $2");
-        Ok(update.bind(refusal).bind(message).execute(&self.pool).await.map(drop)?)
+    pub(crate) async fn answer(
+        &self,
+        message: &str,
+        result: Result<Option<Abridged>>,
+    ) -> Result<()> {
+        let (refusal, report) = match result {
+            Ok(report) => (String::new(), report.as_ref().map(serde_json::to_string).transpose()?),
+            Err(error) => (error.to_string().replace('\0', ""), None),
+        };
+        let update = sqlx::query("UPDATE messages SET answer = $1, report = $2 WHERE id = $3");
+        Ok(update.bind(refusal).bind(report).bind(message).execute(&self.pool).await.map(drop)?)
     }
 }
 

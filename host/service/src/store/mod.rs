@@ -1,12 +1,15 @@
 //! The database. One text of each statement serves both SQLite and Postgres.
 
 mod holders;
+mod mcp_sessions;
 mod messages;
 mod prune;
 mod records;
+mod scope;
 mod sessions;
 mod shared_values;
 mod tokens;
+mod usage;
 mod writer;
 
 use std::fs::{self, File, OpenOptions};
@@ -17,14 +20,18 @@ use std::time::{Duration, SystemTime};
 pub use messages::{Delivery, Message};
 pub(crate) use records::Standing;
 pub use records::{Filter, Record, Status, Summary};
+pub use scope::Scope;
 pub(crate) use sessions::StateWrite;
 pub(crate) use shared_values::cut_out;
 use sqlx::any::AnyPoolOptions;
-use sqlx::migrate::{MigrateError, Migration, MigrationType, Migrator};
+use sqlx::migrate::{Migration, MigrationType, Migrator};
 use sqlx::sqlite::SqliteConnectOptions;
-use sqlx::{AnyConnection, AnyPool, ConnectOptions, Connection, Executor, SqlSafeStr};
+use sqlx::{
+    AnyConnection, AnyPool, AssertSqlSafe, ConnectOptions, Connection, Executor, SqlSafeStr,
+};
 pub(crate) use tokens::{LOGIN_TIME, TOKEN_CACHE_TIME};
 pub use tokens::{Role, Token};
+pub(crate) use usage::Usage;
 pub(crate) use writer::{Append, Opening, Write, Writer, Written};
 
 use crate::{Error, Result};
@@ -107,20 +114,30 @@ impl Store {
             })
             .connect_lazy(url)?;
         let migrations = (1..).zip(MIGRATIONS).map(|(version, sql)| {
-            Migration::new(version, "".into(), MigrationType::Simple, sql.into_sql_str(), false)
+            // The database keeps a checksum, which must not depend on how git ends a checkout's lines.
+            let sql = AssertSqlSafe(sql.replace("\r\n", "\n")).into_sql_str();
+            Migration::new(version, "".into(), MigrationType::Simple, sql, false)
         });
         let mut migrator = Migrator::with_migrations(migrations.collect());
         migrator.dangerous_set_table_name("fuelcell_migrations");
-        let migrated = migrator.run(&mut first).await;
+        // Whether a later release's migrations matter here is for `compatibility` to say.
+        migrator.set_ignore_missing(true);
+        let oldest = async {
+            migrator.run(&mut first).await?;
+            let select = sqlx::query_scalar::<_, i64>("SELECT oldest FROM compatibility");
+            select.fetch_one(&mut first).await
+        };
+        let oldest = oldest.await;
         first.close().await?;
-        match migrated {
-            Ok(()) => Ok(Self { pool, backend: Arc::new(backend) }),
-            Err(MigrateError::VersionMissing(version)) => Err(Error::Invalid(format!(
-                "it has schema {version}, and this release reads up to {}: upgrade fuelcell",
-                MIGRATIONS.len()
-            ))),
-            Err(error) => Err(Error::Database(error.into())),
+        if oldest? > MIGRATIONS.len() as i64 {
+            return Err(Error::TooNew);
         }
+        Ok(Self { pool, backend: Arc::new(backend) })
+    }
+
+    /// Whether other machines and users may have the database open too.
+    pub(crate) fn is_shared(&self) -> bool {
+        matches!(*self.backend, Backend::Postgres { .. })
     }
 
     /// Fails if the database does not answer.
@@ -151,7 +168,7 @@ pub(crate) fn after(duration: Duration) -> i64 {
     now().saturating_add(millis(duration))
 }
 
-fn millis(duration: Duration) -> i64 {
+pub(crate) fn millis(duration: Duration) -> i64 {
     duration.as_millis().try_into().unwrap_or(i64::MAX)
 }
 

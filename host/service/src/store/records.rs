@@ -11,7 +11,7 @@ use serde::{Deserialize, Serialize};
 use sqlx::any::AnyRow;
 use sqlx::{AssertSqlSafe, FromRow, Row};
 
-use super::Store;
+use super::{Scope, Store};
 use crate::{Error, Result};
 
 const MAX_LISTED_CALLS: usize = 10;
@@ -45,9 +45,8 @@ pub struct Summary {
     /// The code of its error, if it failed.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub code: Option<ErrorCode>,
-    /// The name of the token that started it. A run of `fuelcell mcp` has none.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub owner: Option<String>,
+    /// The name of the token that started it. For a run of `fuelcell mcp` it is USER@MACHINE.
+    pub owner: String,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub session: Option<String>,
     /// The start of the script, on one line.
@@ -104,8 +103,7 @@ pub struct Record {
 /// Which runs to list. The newest come first.
 #[derive(Default)]
 pub struct Filter {
-    /// A token's id.
-    pub owner: Option<String>,
+    pub scope: Scope,
     pub status: Option<Status>,
     /// Only the runs with a call that waits for a person.
     pub asks: bool,
@@ -189,7 +187,7 @@ impl FromRow<'_, AnyRow> for Summary {
             },
             // A later release may have codes that this one lacks.
             code: text("code")?.and_then(|code| serde_json::from_value(code.into()).ok()),
-            owner: text("owner_name")?.filter(|name| !name.is_empty()),
+            owner: row.try_get("owner_name")?,
             session: text("session")?,
             headline: row.try_get("headline")?,
             started: number("started")? as u64,
@@ -231,16 +229,16 @@ impl Store {
             Some(Status::Failed) => "AND status = 'failed'",
         };
         let asks = if filter.asks { "AND asks > 0" } else { "" };
-        let owner = if filter.owner.is_some() { "AND owner = $4" } else { "" };
+        let (is_own, owner) = filter.scope.condition(4);
         let sql = format!(
-            "SELECT {COLUMNS} FROM runs WHERE (started, id) < ($1, $2) {status} {asks} {owner}
+            "SELECT {COLUMNS} FROM runs WHERE (started, id) < ($1, $2) {status} {asks} {is_own}
              ORDER BY started DESC, id DESC LIMIT $3"
         );
         let select = sqlx::query_as(AssertSqlSafe(sql))
             .bind(started)
             .bind(id)
             .bind(i64::from(filter.limit) + 1);
-        let select = filter.owner.into_iter().fold(select, |select, id| select.bind(id));
+        let select = owner.into_iter().fold(select, |select, id| select.bind(id));
         let mut runs: Vec<Summary> = select.fetch_all(&self.pool).await?;
         let has_more = runs.len() > filter.limit as usize;
         runs.truncate(filter.limit as usize);
@@ -290,17 +288,6 @@ impl Store {
     pub(crate) async fn callers_tools(&self, id: &str) -> Result<Option<String>> {
         let select = sqlx::query_scalar("SELECT tools FROM runs WHERE id = $1").bind(id);
         Ok(select.fetch_one(&self.pool).await?)
-    }
-
-    /// The bytes of all that is kept for a token.
-    pub(crate) async fn stored_bytes(&self, owner: &str) -> Result<u64> {
-        let select = sqlx::query_scalar(
-            "SELECT CAST(COALESCE(SUM(bytes), 0) AS BIGINT) FROM (
-                 SELECT bytes FROM runs WHERE owner = $1
-                 UNION ALL SELECT bytes FROM shared_values WHERE owner = $1
-                 UNION ALL SELECT bytes FROM sessions WHERE owner = $1) AS kept",
-        );
-        Ok(select.bind(owner).fetch_one(&self.pool).await.map(|bytes: i64| bytes as u64)?)
     }
 }
 

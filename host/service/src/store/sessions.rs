@@ -28,7 +28,7 @@ impl StateWrite {
     ) -> sqlx::Result<Option<RunError>> {
         // The update locks the row, also where it is new.
         let lock = sqlx::query_as(
-            "INSERT INTO sessions VALUES ($1, $2, '', $3, 0, '{}')
+            "INSERT INTO sessions (owner, name, last_run, expires, bytes, state) VALUES ($1, $2, '', $3, 0, '{}')
              ON CONFLICT (owner, name) DO UPDATE SET expires = $3 RETURNING last_run, state",
         );
         let lock = lock.bind(&self.owner).bind(&self.session).bind(expires);

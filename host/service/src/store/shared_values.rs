@@ -1,4 +1,7 @@
 //! Keeps a state's large values once, although each journal starts with the whole state.
+//!
+//! On Postgres a new run can take up a value just as it is pruned. The foreign key then fails
+//! whichever of the two commits later, and that one tries again.
 
 use fuelcell::{JournalError, Json, State};
 use sqlx::AnyConnection;
@@ -43,19 +46,31 @@ pub(super) async fn insert(
         let known = sqlx::query("SELECT bytes FROM shared_values WHERE hash = $1").bind(hash);
         if known.fetch_optional(&mut *connection).await?.is_none() {
             let insert = sqlx::query(
-                "INSERT INTO shared_values VALUES ($1, $2, $3, $4) ON CONFLICT DO NOTHING",
+                "INSERT INTO shared_values (hash, owner, bytes, value) VALUES ($1, $2, $3, $4) ON CONFLICT DO NOTHING",
             );
             let insert = insert.bind(hash).bind(owner).bind(value.text().len() as i64);
             insert.bind(value.text()).execute(&mut *connection).await?;
         }
-        let insert =
-            sqlx::query("INSERT INTO shared_places VALUES ($1, $2, $3) ON CONFLICT DO NOTHING");
+        let insert = sqlx::query(
+            "INSERT INTO shared_places (run, place, hash) VALUES ($1, $2, $3) ON CONFLICT DO NOTHING",
+        );
         insert.bind(run).bind(place).bind(hash).execute(&mut *connection).await?;
     }
     Ok(())
 }
 
 impl Store {
+    pub(super) async fn prune_shared_values(&self) -> Result<()> {
+        let unused = "DELETE FROM shared_values WHERE NOT EXISTS (
+            SELECT 1 FROM shared_places WHERE shared_places.hash = shared_values.hash)";
+        loop {
+            match sqlx::query(unused).execute(&self.pool).await {
+                Err(sqlx::Error::Database(error)) if error.is_foreign_key_violation() => {}
+                result => return Ok(result.map(drop)?),
+            }
+        }
+    }
+
     /// Undoes [`cut_out`].
     pub(super) async fn put_back(&self, run: &str, text: String) -> Result<String> {
         let select = sqlx::query_as(

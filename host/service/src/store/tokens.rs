@@ -68,8 +68,9 @@ impl Store {
             return Err(Error::Invalid(rule.into()));
         }
         let secret = format!("fuelcell_{}{}", random(), random());
-        let insert =
-            sqlx::query("INSERT INTO tokens VALUES ($1, $2, $3, $4, $5) ON CONFLICT DO NOTHING");
+        let insert = sqlx::query(
+            "INSERT INTO tokens (id, name, role, hash, created) VALUES ($1, $2, $3, $4, $5) ON CONFLICT DO NOTHING",
+        );
         let insert = insert.bind(random()).bind(name).bind(role.name()).bind(hash([&secret]));
         match insert.bind(now()).execute(&self.pool).await?.rows_affected() {
             0 => Err(Error::Conflict(format!("there is already a token named `{name}`"))),
@@ -78,7 +79,9 @@ impl Store {
     }
 
     pub async fn tokens(&self) -> Result<Vec<Token>> {
-        Ok(sqlx::query_as("SELECT * FROM tokens ORDER BY name").fetch_all(&self.pool).await?)
+        Ok(sqlx::query_as("SELECT id, name, role, created FROM tokens ORDER BY name")
+            .fetch_all(&self.pool)
+            .await?)
     }
 
     /// Returns once no server takes the token any more.
@@ -92,21 +95,20 @@ impl Store {
     }
 
     pub(crate) async fn token(&self, hash: &str) -> Result<Option<Token>> {
-        let select = sqlx::query_as("SELECT * FROM tokens WHERE hash = $1").bind(hash);
+        let select =
+            sqlx::query_as("SELECT id, name, role, created FROM tokens WHERE hash = $1").bind(hash);
         Ok(select.fetch_optional(&self.pool).await?)
     }
 
-    /// Gives the secret for the browser's cookie.
-    pub(crate) async fn sign_in(&self, token: &Token) -> Result<String> {
-        let secret = random() + &random();
-        let insert = sqlx::query("INSERT INTO logins VALUES ($1, $2, $3)").bind(hash([&secret]));
-        insert.bind(&token.id).bind(after(LOGIN_TIME)).execute(&self.pool).await?;
-        Ok(secret)
+    pub(crate) async fn sign_in(&self, token: &Token, secret: &str) -> Result<()> {
+        let insert = sqlx::query("INSERT INTO logins (hash, token, expires) VALUES ($1, $2, $3)")
+            .bind(hash([secret]));
+        Ok(insert.bind(&token.id).bind(after(LOGIN_TIME)).execute(&self.pool).await.map(drop)?)
     }
 
     pub(crate) async fn signed_in(&self, secret: &str) -> Result<Option<Token>> {
         let select = sqlx::query_as(
-            "SELECT tokens.* FROM logins JOIN tokens ON id = token WHERE logins.hash = $1 AND expires > $2",
+            "SELECT id, name, role, created FROM logins JOIN tokens ON id = token WHERE logins.hash = $1 AND expires > $2",
         );
         Ok(select.bind(hash([secret])).bind(now()).fetch_optional(&self.pool).await?)
     }

@@ -4,6 +4,7 @@
 
 use std::collections::HashSet;
 use std::sync::Arc;
+use std::time::Duration;
 
 use fuelcell::RunError;
 use sqlx::any::AnyArguments;
@@ -12,7 +13,7 @@ use sqlx::{Any, AnyConnection, Arguments, AssertSqlSafe, Connection, Encode, Typ
 use tokio::sync::{mpsc, oneshot};
 
 use super::shared_values::{self, SharedValue};
-use super::{Backend, Backoff, Standing, StateWrite, Store, holders, now};
+use super::{Backoff, Standing, StateWrite, Store, after, holders, millis, now};
 
 /// Each size of a batch has statements of its own, and a connection keeps 100 prepared.
 const MAX_BATCH: usize = 32;
@@ -26,7 +27,6 @@ pub(crate) struct Writer(mpsc::UnboundedSender<(Write, oneshot::Sender<Written>)
 pub(crate) struct Write {
     pub run: Arc<str>,
     pub epoch: i64,
-    pub expires: i64,
     pub append: Option<Append>,
     pub state: Option<StateWrite>,
     /// Whether the process gives the run up.
@@ -67,10 +67,26 @@ pub(crate) enum Written {
     Failed(sqlx::Error),
 }
 
+impl Write {
+    /// Gives the run up, and stores nothing else.
+    pub fn release(run: Arc<str>, epoch: i64) -> Self {
+        Self { run, epoch, append: None, state: None, releases: true }
+    }
+
+    /// Takes in the lines of the append that comes just before this one.
+    pub fn prepend(&mut self, earlier: Self) {
+        if let (Some(append), Some(earlier)) = (&mut self.append, earlier.append) {
+            append.lines = earlier.lines + "\n" + &append.lines;
+            (append.record, append.opening) = (earlier.record, earlier.opening);
+        }
+    }
+}
+
 impl Writer {
-    pub fn start(store: Store, holder: String) -> Self {
+    /// Runs and sessions are kept for `keep` after their end.
+    pub fn start(store: Store, holder: String, keep: Duration) -> Self {
         let (sender, mut queue) = mpsc::unbounded_channel();
-        let (committer, mut kept) = (Committer { store, holder }, None);
+        let (committer, mut kept) = (Committer { store, holder, keep }, None);
         tokio::spawn(async move {
             let mut batch = Vec::new();
             while queue.recv_many(&mut batch, MAX_BATCH).await > 0 {
@@ -97,6 +113,7 @@ impl Writer {
 struct Committer {
     store: Store,
     holder: String,
+    keep: Duration,
 }
 
 /// The connection of the last transaction, if that went well.
@@ -162,7 +179,7 @@ impl Committer {
                 .await?;
             }
             if let Some(state) = &write.state {
-                refusal = state.apply(&mut transaction, &write.run, write.expires).await?;
+                refusal = state.apply(&mut transaction, &write.run, after(self.keep)).await?;
             }
             if let Some(error) = &refusal {
                 holders::fail(&mut transaction, &write.run, write.epoch, error).await?;
@@ -189,6 +206,7 @@ impl Committer {
         let appends = || writes.iter().filter_map(|write| Some((write, write.append.as_ref()?)));
         let add_standing = |rows: &mut Rows, write: &Write, append: &Append| {
             let Standing { status, code, calls, asks, pending } = &append.standing;
+            let expires = status.has_ended().then(|| after(self.keep));
             let holder = (!status.has_ended()).then_some(&self.holder);
             rows.row()
                 .add(&*write.run)
@@ -196,7 +214,7 @@ impl Committer {
                 .add(holder)
                 .add(status.to_string())
                 .add(code);
-            rows.add(now()).add(write.expires).add(append.records).add(append.bytes);
+            rows.add(now()).add(expires).add(append.records).add(append.bytes);
             rows.add(calls).add(asks).add(pending);
         };
         const STANDING: &str =
@@ -208,10 +226,11 @@ impl Committer {
             add_standing(&mut new, write, append);
             new.add(&it.owner).add(&it.owner_name).add(&it.fleet).add(&it.session).add(&it.tools);
             new.add(&it.idempotency_key).add(&it.request_hash).add(&it.headline).add(it.started);
+            new.add(millis(self.keep));
         }
         let insert = format!(
             "INSERT INTO runs (id, {STANDING}, owner, owner_name, fleet, session, tools,
-                 idempotency_key, request_hash, headline, started) "
+                 idempotency_key, request_hash, headline, started, keep) "
         );
         let mut accepted = HashSet::from_iter(
             new.run(connection, &insert, " ON CONFLICT DO NOTHING RETURNING id").await?,
@@ -233,12 +252,18 @@ impl Committer {
         for (write, append) in appends().filter(|(write, _)| accepted.contains(&*write.run)) {
             lines.row().add(&*write.run).add(append.record).add(&append.lines);
         }
-        lines.run(connection, "INSERT INTO journals ", " ON CONFLICT DO NOTHING").await?;
+        lines
+            .run(
+                connection,
+                "INSERT INTO journals (run, record, lines) ",
+                " ON CONFLICT DO NOTHING",
+            )
+            .await?;
         Ok(accepted)
     }
 
     fn rows(&self) -> Rows {
-        let is_numbered = matches!(*self.store.backend, Backend::Postgres { .. });
+        let is_numbered = self.store.is_shared();
         Rows { text: String::new(), arguments: AnyArguments::default(), is_numbered }
     }
 }
@@ -286,10 +311,11 @@ impl Rows {
 fn is_passing(error: &sqlx::Error) -> bool {
     match error {
         sqlx::Error::Io(_) | sqlx::Error::Tls(_) | sqlx::Error::PoolTimedOut => true,
-        // Postgres's classes for a lost connection, a deadlock, and a server that stops or starts.
-        sqlx::Error::Database(error) => error
-            .code()
-            .is_some_and(|code| ["08", "40", "57P"].iter().any(|class| code.starts_with(class))),
+        // Postgres's classes for a lost connection, a deadlock, and a server that stops or starts,
+        // and its code for a foreign key, which fails only if a shared value has just been pruned.
+        sqlx::Error::Database(error) => error.code().is_some_and(|code| {
+            ["08", "40", "57P", "23503"].iter().any(|class| code.starts_with(class))
+        }),
         _ => false,
     }
 }

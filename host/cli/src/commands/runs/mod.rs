@@ -5,10 +5,10 @@ use std::time::Duration;
 use anyhow::{Result, bail, ensure};
 use clap::{Args, Subcommand};
 use fuelcell::{Json, PendingReason, Ruling};
-use fuelcell_service::{Delivery, Filter, Message, Store};
+use fuelcell_service::{Delivery, Filter, Message, Scope, Store};
 
 use super::block_on;
-use crate::database::DatabaseFlag;
+use crate::database::{DatabaseFlag, user_at_machine};
 use crate::pause::{describe, user};
 use crate::{Status, terminal};
 
@@ -21,6 +21,9 @@ const PATIENCE: Duration = Duration::from_secs(3);
 pub struct Runs {
     #[command(subcommand)]
     action: Action,
+    /// On Postgres, include the runs of other users' and machines' `fuelcell mcp`
+    #[arg(long, global = true)]
+    all_users: bool,
     #[command(flatten)]
     database: DatabaseFlag,
 }
@@ -90,7 +93,9 @@ impl Runs {
         block_on(async {
             let store = self.database.open().await?;
             store.release_unlocked().await?;
-            let done = self.action.carry_out(&store).await;
+            let own = Scope::User(store.owner_id(&user_at_machine()));
+            let scope = if self.all_users { Scope::All } else { own };
+            let done = self.action.carry_out(&store, scope).await;
             store.close().await;
             done.map(|()| Status::Success)
         })
@@ -98,11 +103,23 @@ impl Runs {
 }
 
 impl Action {
-    async fn carry_out(self, store: &Store) -> Result<()> {
+    fn run_id(&self) -> Option<&str> {
+        match self {
+            Self::Show { id, .. } | Self::Answer { id, .. } | Self::Cancel { id } => Some(id),
+            Self::Approve { target, .. } | Self::Deny(target) => Some(&target.id),
+            Self::List { .. } | Self::Prune { .. } => None,
+        }
+    }
+
+    async fn carry_out(self, store: &Store, scope: Scope) -> Result<()> {
+        if let Some(id) = self.run_id() {
+            let run = store.summary(id).await?;
+            ensure!(scope.includes(&run), "the run belongs to {}: add --all-users", run.owner);
+        }
         match self {
             Self::List { status, limit, json } => {
                 let (runs, next) =
-                    store.page(Filter { status, limit, ..Filter::default() }).await?;
+                    store.page(Filter { scope, status, limit, ..Filter::default() }).await?;
                 if json { terminal::print_json(&runs) } else { show::table(&runs) }?;
                 next.inspect(|_| terminal::note("there are older runs: raise --limit"));
                 Ok(())
@@ -138,7 +155,7 @@ impl Action {
             }
             Self::Cancel { id } => send(store, &id, Message::Cancel).await,
             Self::Prune { older_than } => {
-                Ok(terminal::print(&format!("pruned: {}", store.prune(older_than).await?))?)
+                Ok(terminal::print(&format!("pruned: {}", store.prune(older_than, &scope).await?))?)
             }
         }
     }
@@ -186,7 +203,7 @@ impl Target {
 }
 
 async fn send(store: &Store, id: &str, message: Message) -> Result<()> {
-    if store.send(id, &message, PATIENCE).await? == Delivery::Kept {
+    if let Delivery::Kept = store.send(id, &message, PATIENCE).await? {
         terminal::note(
             "the run's server is not running, so this is kept for it: \
              `serve` takes it when it starts, and `mcp` when the model asks for the run's result",

@@ -16,8 +16,7 @@ use crate::terminal::{self, print};
 struct Shown<'a> {
     run_id: &'a str,
     status: fuelcell_service::Status,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    owner: &'a Option<String>,
+    owner: &'a str,
     #[serde(skip_serializing_if = "Option::is_none")]
     session: &'a Option<String>,
     started: u64,
@@ -55,7 +54,7 @@ pub fn table(runs: &[Summary]) -> Result<()> {
             id,
             status,
             timestamp(run.started),
-            owner(run).into(),
+            run.owner.clone(),
             calls,
             waits_for,
             run.headline.clone(),
@@ -65,10 +64,6 @@ pub fn table(runs: &[Summary]) -> Result<()> {
         ["ID", "STATUS", "STARTED", "OWNER", "CALLS", "PENDING", "SCRIPT"],
         runs.iter().map(row),
     )
-}
-
-fn owner(run: &Summary) -> &str {
-    run.owner.as_deref().unwrap_or("(mcp)")
 }
 
 pub fn json(record: &Record) -> Result<()> {
@@ -112,7 +107,7 @@ pub fn text(record: &Record) -> Result<()> {
     print(&format!(
         "run {} of {}, started {}: {}\n",
         run.run_id,
-        owner(run),
+        run.owner,
         timestamp(run.started),
         run.status
     ))?;

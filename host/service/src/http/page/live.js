@@ -1,4 +1,10 @@
-// Keeps the part `live` up to date. The page also works without this.
+// Leads from the server's plain addresses to the login's own, and keeps the part `live` up to date.
+// The page also works without this.
+
+// Unlike a cookie, this storage is for one port only.
+const [home, known] = [document.querySelector('nav')?.dataset.home, localStorage.getItem('home')];
+if (home) localStorage.setItem('home', home);
+else if (known && location.hash.startsWith('#/')) location.replace(known + location.hash.slice(1));
 
 const live = document.getElementById('live');
 const state = document.getElementById('state');

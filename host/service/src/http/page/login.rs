@@ -1,16 +1,19 @@
 //! Signing in. The cookie holds a secret of its own, and never the token.
+//!
+//! A browser sends a cookie to every port of its host. So each login has its pages under a random
+//! path, to which its cookie is limited, and which no other server on the host can know.
 
 use std::sync::Arc;
 
 use axum::Form;
 use axum::extract::{FromRequestParts, State};
 use axum::http::request::Parts;
-use axum::http::{HeaderMap, StatusCode, header};
+use axum::http::{HeaderMap, StatusCode, Uri, header};
 use axum::response::{IntoResponse, Redirect, Response};
 use serde::Deserialize;
 
 use super::{App, Failure, Service, access, page, views};
-use crate::secret::hash;
+use crate::secret::{hash, random};
 use crate::store::LOGIN_TIME;
 use crate::{Error, Result, Role, Token};
 
@@ -19,6 +22,9 @@ const COOKIE: &str = "fuelcell=";
 /// An approver's browser.
 pub(super) struct Login {
     pub token: Token,
+    /// The path of its pages, as `/s/KEY`.
+    pub home: String,
+    /// The path and the cookie together.
     secret: String,
 }
 
@@ -53,13 +59,15 @@ impl FromRequestParts<Arc<Service>> for Login {
             .split(';')
             .find_map(|it| it.trim().strip_prefix(COOKIE))
             .ok_or_else(stranger)?;
+        let home = Vec::from_iter(parts.uri.path().split('/').take(3)).join("/");
+        let secret = [&home, secret].concat();
         let token = service
             .runs
             .store()
-            .signed_in(secret)
+            .signed_in(&secret)
             .await
             .map_err(|it| Failure::from(it).into_response())?;
-        Ok(Self { token: token.ok_or_else(stranger)?, secret: secret.into() })
+        Ok(Self { token: token.ok_or_else(stranger)?, home, secret })
     }
 }
 
@@ -71,6 +79,11 @@ pub(super) struct SignIn {
 #[derive(Deserialize)]
 pub(super) struct SignOut {
     csrf: String,
+}
+
+/// The sign-in's script leads on to this page if the browser has a login.
+pub(super) async fn find_login(uri: Uri) -> Redirect {
+    Redirect::to(&format!("/sign-in#{}", uri.path()))
 }
 
 pub(super) async fn form() -> Response {
@@ -92,12 +105,13 @@ pub(super) async fn sign_in(
         Some(token) => {
             let is_secure =
                 access::text(&headers, header::ORIGIN).is_some_and(|it| it.starts_with("https:"));
-            let (secret, age) = (store.sign_in(&token).await?, LOGIN_TIME.as_secs());
+            let (home, secret, age) = (format!("/s/{}", random()), random(), LOGIN_TIME.as_secs());
+            store.sign_in(&token, &[&*home, &secret].concat()).await?;
             let secure = if is_secure { "; Secure" } else { "" };
             let cookie = format!(
-                "{COOKIE}{secret}; Max-Age={age}; Path=/; HttpOnly; SameSite=Strict{secure}"
+                "{COOKIE}{secret}; Max-Age={age}; Path={home}; HttpOnly; SameSite=Strict{secure}"
             );
-            Ok(([(header::SET_COOKIE, cookie)], Redirect::to("/")).into_response())
+            Ok(([(header::SET_COOKIE, cookie)], Redirect::to(&format!("{home}/"))).into_response())
         }
     }
 }
@@ -109,6 +123,9 @@ pub(super) async fn sign_out(
 ) -> Result<Response, Failure> {
     login.check_csrf(&form.csrf)?;
     service.runs.store().sign_out(&login.secret).await?;
-    Ok(([(header::SET_COOKIE, format!("{COOKIE}; Max-Age=0; Path=/"))], Redirect::to("/sign-in"))
+    Ok((
+        [(header::SET_COOKIE, format!("{COOKIE}; Max-Age=0; Path={}", login.home))],
+        Redirect::to("/sign-in"),
+    )
         .into_response())
 }

@@ -1,9 +1,11 @@
 //! The approvals page: its routes and forms. `views` has its markup.
 
+mod cards;
 mod login;
 mod text;
 mod views;
 
+use std::collections::BTreeSet;
 use std::sync::{Arc, LazyLock};
 
 use axum::extract::{DefaultBodyLimit, Path, Query, State};
@@ -11,12 +13,14 @@ use axum::http::{HeaderMap, StatusCode, header};
 use axum::response::{Html, IntoResponse, Redirect, Response};
 use axum::routing::{get, post};
 use axum::{Form, Router};
-use fuelcell::Ruling;
+use fuelcell::{Pending, PendingReason, Ruling};
 use maud::Markup;
 use serde::Deserialize;
 
+pub(super) use self::cards::Cards;
 use self::login::Login;
 use super::{App, Problem, Service, access};
+use crate::runs::Sent;
 use crate::secret::hash;
 use crate::{Error, Filter, Message, Result, Summary};
 
@@ -37,12 +41,15 @@ static POLICY: LazyLock<String> = LazyLock::new(|| {
 
 pub(super) fn routes() -> Router<Arc<Service>> {
     Router::new()
-        .route("/", get(waiting))
-        .route("/runs", get(history))
-        .route("/runs/{id}", get(run))
-        .route("/runs/{id}/rulings", post(rule))
+        .route("/", get(login::find_login))
+        .route("/runs", get(login::find_login))
+        .route("/runs/{id}", get(login::find_login))
         .route("/sign-in", get(login::form).post(login::sign_in))
-        .route("/sign-out", post(login::sign_out))
+        .route("/s/{key}/", get(waiting))
+        .route("/s/{key}/runs", get(history))
+        .route("/s/{key}/runs/{id}", get(run))
+        .route("/s/{key}/runs/{id}/rulings", post(rule))
+        .route("/s/{key}/sign-out", post(login::sign_out))
         .layer(DefaultBodyLimit::max(MAX_FORM_BYTES))
 }
 
@@ -65,6 +72,11 @@ impl IntoResponse for Failure {
     fn into_response(self) -> Response {
         (self.0.status, page(views::failure(&self.0.error.message))).into_response()
     }
+}
+
+#[derive(Deserialize)]
+struct RunPath {
+    id: String,
 }
 
 #[derive(Deserialize)]
@@ -98,13 +110,7 @@ async fn waiting(
     }
     let mut cards = Vec::new();
     for run in runs {
-        let id = run.run_id.clone();
-        // One journal that cannot be read must not hide the other runs.
-        cards.push(match store.record(run).await {
-            Ok(record) => views::card(&login, &record),
-            Err(Error::Journal(error)) => views::unreadable(&id, &error.to_string()),
-            Err(error) => return Err(error.into()),
-        });
+        cards.push(service.cards.of(run, store).await?);
     }
     Ok(page(views::waiting(&login, &cards, next.as_deref(), &version)))
 }
@@ -122,7 +128,7 @@ async fn history(
 async fn run(
     State(service): App,
     login: Login,
-    Path(id): Path<String>,
+    Path(RunPath { id }): Path<RunPath>,
     headers: HeaderMap,
 ) -> Result<Response, Failure> {
     let summary = service.runs.store().summary(&id).await?;
@@ -136,14 +142,38 @@ async fn run(
 async fn rule(
     State(service): App,
     login: Login,
-    Path(id): Path<String>,
+    Path(RunPath { id }): Path<RunPath>,
     Form(fields): Form<Vec<(String, String)>>,
 ) -> Result<Redirect, Failure> {
     let fields = Fields(fields);
     login.check_csrf(fields.get("csrf"))?;
-    let message = Message::Rule { rulings: fields.rulings()?, by: Some(login.token.name) };
-    service.runs.send(&id, message).await?;
-    Ok(Redirect::to(&if fields.get("back") == "run" { format!("/runs/{id}") } else { "/".into() }))
+    let (runs, rulings) = (&service.runs, fields.rulings()?);
+    if rulings.iter().any(|ruling| ruling.for_tool) {
+        check_none_is_swept_along(&rulings, &runs.pending(&id).await?)?;
+    }
+    let owner = runs.find(&id).await?.owner().to_owned();
+    service.tenants.quotas.check_rulings(runs, &owner, &rulings).await?;
+    let message = Message::Rule { rulings, by: Some(login.token.name) };
+    if let Sent::Here(live) = runs.send(&id, message).await? {
+        // A browser that hangs up must not cut the write short.
+        tokio::spawn(async move { live.confirm().await }).await.expect("it does not panic")?;
+    }
+    let back = if fields.get("back") == "run" { format!("runs/{id}") } else { String::new() };
+    Ok(Redirect::to(&format!("{}/{back}", login.home)))
+}
+
+/// An approval for a tool covers its waiting calls too, which the person may have unticked or not seen.
+fn check_none_is_swept_along(approvals: &[Ruling], pending: &[Pending]) -> Result<()> {
+    let ids = BTreeSet::from_iter(approvals.iter().map(|ruling| ruling.id));
+    let (ticked, others): (Vec<_>, Vec<_>) = pending.iter().partition(|it| ids.contains(&it.id));
+    let tools = BTreeSet::from_iter(ticked.iter().map(|call| &call.tool));
+    match others.iter().find(|it| it.reason == PendingReason::Ask && tools.contains(&it.tool)) {
+        None => Ok(()),
+        Some(Pending { id, tool, .. }) => Err(Error::Conflict(format!(
+            "nothing was approved: to approve later calls to {tool} would also let #{id} start, \
+             which waits and is not among those that you approved. Deny it first, or approve them together"
+        ))),
+    }
 }
 
 struct Fields(Vec<(String, String)>);

@@ -1,6 +1,7 @@
 //! The page's markup. Maud escapes all that is put in it.
 
 use std::collections::BTreeMap;
+use std::sync::Arc;
 
 use fuelcell::{Action, Outcome, Pending, PendingReason, Ruled};
 use maud::{DOCTYPE, Markup, PreEscaped, html};
@@ -37,10 +38,10 @@ fn frame(title: &str, login: Option<&Login>, content: Markup) -> Markup {
             }
             body {
                 @if let Some(login) = login {
-                    nav {
-                        a href="/" { "Waiting" }
-                        a href="/runs" { "All runs" }
-                        form method="post" action="/sign-out" {
+                    nav data-home=(login.home) {
+                        a href={ (login.home) "/" } { "Waiting" }
+                        a href={ (login.home) "/runs" } { "All runs" }
+                        form method="post" action={ (login.home) "/sign-out" } {
                             input type="hidden" name="csrf" value=(login.csrf());
                             button { "Sign out " (login.token.name) }
                         }
@@ -72,16 +73,16 @@ pub(super) fn failure(message: &str) -> Markup {
 
 pub(super) fn waiting(
     login: &Login,
-    cards: &[Markup],
+    cards: &[Arc<Card>],
     next: Option<&str>,
     version: &str,
 ) -> Markup {
     let content = html! {
         p #state .note role="status" {}
         div #live data-version=(version) {
-            @for card in cards { (card) }
+            @for card in cards { (card.shown_to(login)) }
             @if cards.is_empty() { p #none { "No run waits for a person." } }
-            @if let Some(next) = next { p #older data-mark=(next) { a href={ "/?after=" (next) } { "Older waiting runs" } } }
+            @if let Some(next) = next { p #older data-mark=(next) { a href={ "?after=" (next) } { "Older waiting runs" } } }
         }
     };
     frame("Waiting for a ruling", Some(login), content)
@@ -92,21 +93,39 @@ pub(super) fn mark(run: &Summary) -> String {
     format!("{} {}", run.origin.records, run.status)
 }
 
-pub(super) fn card(login: &Login, record: &Record) -> Markup {
-    let run = &record.summary;
-    html! {
-        article.panel id={ "run-" (run.run_id) } data-mark=(mark(run)) {
-            h2 { a href={ "/runs/" (run.run_id) } { "Run " (run.run_id[..8]) } }
-            (facts(run))
-            (script(record))
-            (past_calls(record, &IN_LIST))
-            (form(login, record, &IN_LIST))
-        }
-    }
+/// A run in the list of those that wait, less what differs from one login to the next.
+pub(super) struct Card {
+    pub id: String,
+    pub mark: String,
+    past: Markup,
+    questions: Option<Markup>,
 }
 
-pub(super) fn unreadable(id: &str, reason: &str) -> Markup {
-    html! { p.warning id={ "run-" (id) } { "Run " (id) ": " (plain(reason)) } }
+impl Card {
+    pub fn of(record: &Record) -> Self {
+        let run = &record.summary;
+        let past = html! { (facts(run)) (script(record)) (past_calls(record, &IN_LIST)) };
+        Self {
+            id: run.run_id.clone(),
+            mark: mark(run),
+            past,
+            questions: questions(record, &IN_LIST),
+        }
+    }
+
+    pub fn unreadable(id: String, mark: String, reason: &str) -> Self {
+        Self { id, mark, past: html! { p.warning { (plain(reason)) } }, questions: None }
+    }
+
+    fn shown_to(&self, login: &Login) -> Markup {
+        html! {
+            article.panel id={ "run-" (self.id) } data-mark=(self.mark) {
+                h2 { a href={ "runs/" (self.id) } { "Run " (self.id[..8]) } }
+                (self.past)
+                (form(login, &self.id, self.questions.as_ref()))
+            }
+        }
+    }
 }
 
 pub(super) fn history(login: &Login, runs: &[Summary], next: Option<&str>) -> Markup {
@@ -114,10 +133,10 @@ pub(super) fn history(login: &Login, runs: &[Summary], next: Option<&str>) -> Ma
         @if runs.is_empty() { p { "No run has made a call yet." } }
         ol.timeline {
             @for run in runs {
-                li { a href={ "/runs/" (run.run_id) } { code { (plain(&run.headline)) } } (facts(run)) }
+                li { a href={ "runs/" (run.run_id) } { code { (plain(&run.headline)) } } (facts(run)) }
             }
         }
-        @if let Some(next) = next { a href={ "/runs?after=" (next) } { "Older runs" } }
+        @if let Some(next) = next { a href={ "?after=" (next) } { "Older runs" } }
     };
     frame("All runs", Some(login), content)
 }
@@ -134,7 +153,7 @@ pub(super) fn run(login: &Login, record: &Record, version: &str) -> Markup {
                 @match report.outcome() {
                     Outcome::Value(result) => { h3 { "Result" } (value(result, 100_000)) }
                     Outcome::Error(error) => { h3 { "Error" } pre { (clipped(&error.to_string(), &mut 100_000)) } }
-                    Outcome::Paused(_) => (form(login, record, &ALONE)),
+                    Outcome::Paused(_) => (form(login, &run.run_id, questions(record, &ALONE).as_ref())),
                 }
                 h3 { "Timeline" }
                 ol.timeline {
@@ -150,7 +169,7 @@ fn facts(run: &Summary) -> Markup {
     html! {
         p.note {
             strong class=(run.status) { (run.status) @if let Some(code) = run.code { " (" (code) ")" } }
-            " · " (run.owner.as_deref().unwrap_or("fuelcell mcp"))
+            " · " (plain(&run.owner))
             @if let Some(session) = &run.session { " · session " (plain(session)) }
             " · " (time(run.started))
         }
@@ -193,7 +212,7 @@ fn past_calls(record: &Record, room: &Room) -> Markup {
 
 fn ruling(ruled: &Ruled) -> Markup {
     let done = match ruled.action {
-        Action::Approve if ruled.for_tool => "Approved, with later calls to its tool,",
+        Action::Approve if ruled.for_tool => "Approved, with all other calls to its tool,",
         Action::Approve => "Approved",
         Action::Deny => "Denied",
         Action::Answer => "Answered",
@@ -207,33 +226,41 @@ fn ruling(ruled: &Ruled) -> Markup {
     }
 }
 
-fn form(login: &Login, record: &Record, room: &Room) -> Markup {
-    let (id, mut calls) = (&record.summary.run_id, record.report().pending);
-    calls.retain(|call| call.reason != PendingReason::Deferred);
-    let unshown = calls.split_off(calls.len().min(room.calls)).len();
+fn form(login: &Login, id: &str, questions: Option<&Markup>) -> Markup {
     html! {
-        @if !calls.is_empty() {
-            form method="post" action={ "/runs/" (id) "/rulings" } {
+        @if let Some(questions) = questions {
+            form method="post" action={ (login.home) "/runs/" (id) "/rulings" } {
                 // Enter in a field presses the first button, which must not rule on anything.
                 button hidden disabled {}
                 input type="hidden" name="csrf" value=(login.csrf());
-                input type="hidden" name="back" value=(room.back);
-                @for call in &calls { (question(call, calls.len() > 1, room.pending_bytes / calls.len())) }
-                @if unshown > 0 { p.note { (unshown) " more calls wait, and are shown after these." } }
-                label { "Reason (optional)" input name="reason" maxlength="1000" autocomplete="off"; }
-                label.tick { input type="checkbox" name="for-tool"; "Also approve this run's other calls to the same tools, waiting or later" }
-                p.buttons {
-                    @match &calls[..] {
-                        [call] => (buttons(call)),
-                        _ => {
-                            button.primary name="action" value="approve" { "Approve the ticked calls" }
-                            button name="action" value="deny" { "Deny the ticked calls" }
-                        }
-                    }
-                }
+                (questions)
             }
         }
     }
+}
+
+/// The fields and buttons for the calls that wait for a person, if any do.
+fn questions(record: &Record, room: &Room) -> Option<Markup> {
+    let mut calls = record.report().pending;
+    calls.retain(|call| call.reason != PendingReason::Deferred);
+    let unshown = calls.split_off(calls.len().min(room.calls)).len();
+    let share = room.pending_bytes.checked_div(calls.len())?;
+    Some(html! {
+        input type="hidden" name="back" value=(room.back);
+        @for call in &calls { (question(call, calls.len() > 1, share)) }
+        @if unshown > 0 { p.note { (unshown) " more calls wait, and are shown after these." } }
+        label { "Reason (optional)" input name="reason" maxlength="1000" autocomplete="off"; }
+        label.tick { input type="checkbox" name="for-tool"; "Also approve this run's later calls to the same tools" }
+        p.buttons {
+            @match &calls[..] {
+                [call] => (buttons(call)),
+                _ => {
+                    button.primary name="action" value="approve" { "Approve the ticked calls" }
+                    button name="action" value="deny" { "Deny the ticked calls" }
+                }
+            }
+        }
+    })
 }
 
 fn question(call: &Pending, has_others: bool, room: usize) -> Markup {

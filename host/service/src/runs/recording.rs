@@ -1,20 +1,19 @@
 //! One run's [`JournalStore`], for as long as this process has the run.
 
 use std::collections::BTreeSet;
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::Arc;
+use std::time::Instant;
 
-use fuelcell::{Account, BoxError, Journal, JournalStore, Limit, RunError, State};
-
+use fuelcell::{Account, BoxError, Journal, JournalStore, Limit, State};
 use tokio::sync::oneshot;
 
 use super::Runs;
-use crate::store::{
-    Append, Opening, Standing, StateWrite, Summary, Write, Written, after, cut_out,
-};
+use super::outbox::Outbox;
+use crate::store::{Append, Opening, Standing, StateWrite, Status, Summary, Usage, Write, cut_out};
 
 const HEADLINE_CHARS: usize = 80;
 
-pub(super) struct Ledger {
+pub(super) struct Recording {
     runs: Runs,
     id: Arc<str>,
     pub epoch: i64,
@@ -30,7 +29,9 @@ pub(super) struct Ledger {
     /// The lines that are not yet written.
     held_back: Vec<String>,
     bytes: i64,
-    pub news: Arc<News>,
+    /// Whether the run counts against its token as paused.
+    is_paused: bool,
+    pub outbox: Arc<Outbox>,
 }
 
 /// What has been read of the journal.
@@ -40,42 +41,19 @@ struct Read {
     max_state_bytes: u64,
 }
 
-/// What the ledger tells the rest of the process.
-#[derive(Default)]
-pub(super) struct News(Mutex<Flags>);
-
-#[derive(Default)]
-pub(super) struct Flags {
-    /// This process has written to the run's row.
-    pub is_recorded: bool,
-    pub is_parked: bool,
-    /// The ledger is gone.
-    pub is_closed: bool,
-    /// The last write has not been stored, and once the ledger is closed never will be.
-    pub is_behind: bool,
-    /// Takes the place of the journal's verdict.
-    pub failure: Option<Box<RunError>>,
-}
-
-impl News {
-    pub fn get(&self) -> MutexGuard<'_, Flags> {
-        self.0.lock().unwrap_or_else(PoisonError::into_inner)
-    }
-}
-
-impl Ledger {
+impl Recording {
     pub fn open(runs: &Runs, id: &str, opening: Opening) -> Self {
-        let mut ledger = Self::new(runs, id, opening.owner.clone(), opening.session.clone());
-        ledger.bytes = opening.tools.as_ref().map_or(0, String::len) as i64;
-        ledger.opening = Some(opening);
-        ledger
+        let mut recording = Self::new(runs, id, opening.owner.clone(), opening.session.clone());
+        recording.opening = Some(opening);
+        recording
     }
 
     pub fn reopen(runs: &Runs, run: &Summary, epoch: i64) -> Self {
-        let mut ledger =
+        let mut recording =
             Self::new(runs, &run.run_id, run.origin.owner.clone(), run.session.clone());
-        (ledger.epoch, ledger.bytes) = (epoch, run.origin.bytes);
-        ledger
+        (recording.epoch, recording.bytes) = (epoch, run.origin.bytes);
+        recording.is_paused = run.status == Status::Paused;
+        recording
     }
 
     fn new(runs: &Runs, id: &str, owner: String, session: Option<String>) -> Self {
@@ -91,7 +69,8 @@ impl Ledger {
             read: None,
             held_back: Vec::new(),
             bytes: 0,
-            news: Arc::default(),
+            is_paused: false,
+            outbox: Outbox::new(runs.0.writer.clone()),
         }
     }
 
@@ -112,6 +91,17 @@ impl Ledger {
             && account.moving().all(|call| self.deferred.contains(&call.tool))
     }
 
+    /// Whether the script is about to take its next step on its last open call's result. That step
+    /// nearly always ends in another record at once, and nothing outside can happen before that one.
+    fn is_between_calls(&self) -> bool {
+        let account = &self.read().account;
+        self.opening.is_none()
+            && account.verdict().is_none()
+            && !account.is_parked()
+            && !account.is_waiting()
+            && account.moving().len() == 0
+    }
+
     fn take_append(&mut self, records: usize) -> Append {
         let record = (records - self.held_back.len()) as i64;
         let (mut lines, mut opening) =
@@ -119,9 +109,14 @@ impl Ledger {
         if let Some(opening) = &mut opening {
             (lines, opening.shared) = cut_out(lines, &self.read().state, &self.owner);
         }
-        self.bytes += lines.len() as i64;
-        self.runs.count_stored(&self.owner, lines.len());
         let standing = Standing::of(&self.read().account);
+        let tools = opening.as_ref().and_then(|it| it.tools.as_ref()).map_or(0, String::len);
+        let bytes = (lines.len() + tools) as i64;
+        let was_paused = std::mem::replace(&mut self.is_paused, standing.status == Status::Paused);
+        let paused_runs = i64::from(self.is_paused) - i64::from(was_paused);
+        self.runs.add_usage(&self.owner, Usage { bytes, paused_runs });
+        self.outbox.flags().asks_since = (self.is_paused && standing.asks > 0).then(Instant::now);
+        self.bytes += bytes;
         Append { opening, record, lines, records: records as i64, bytes: self.bytes, standing }
     }
 
@@ -131,7 +126,8 @@ impl Ledger {
         let writes = account.verdict()?.ok().filter(|writes| !writes.is_empty())?;
         let stored =
             writes.iter().map(|(key, value)| key.len() + value.map_or(0, |it| it.text().len()));
-        self.runs.count_stored(&self.owner, stored.sum());
+        self.runs
+            .add_usage(&self.owner, Usage { bytes: stored.sum::<usize>() as i64, paused_runs: 0 });
         let (owner, session) = (self.owner.clone(), session.clone());
         Some(StateWrite {
             owner,
@@ -141,14 +137,9 @@ impl Ledger {
             max_bytes: *max_state_bytes,
         })
     }
-
-    fn write(&self) -> Write {
-        let (run, expires) = (Arc::clone(&self.id), after(self.runs.0.keep));
-        Write { run, epoch: self.epoch, expires, append: None, state: None, releases: false }
-    }
 }
 
-impl JournalStore for Ledger {
+impl JournalStore for Recording {
     fn preview(&mut self, journal: &Journal) {
         if let Some(read) = &mut self.read {
             return read.account.catch_up(journal);
@@ -166,37 +157,31 @@ impl JournalStore for Ledger {
     async fn append(&mut self, index: usize, lines: Vec<String>) -> Result<(), BoxError> {
         let records = index + lines.len();
         self.held_back.extend(lines);
+        let is_between_calls = self.is_between_calls();
         let append = (!self.can_wait()).then(|| self.take_append(records));
         let state = self.state_write();
-        self.news.get().is_parked = self.read().account.is_parked();
+        self.outbox.flags().is_parked = self.read().account.is_parked();
         if append.is_none() && state.is_none() {
             return Ok(());
         }
-        self.news.get().is_behind = true;
-        match self.runs.0.writer.send(Write { append, state, ..self.write() }).await? {
-            Written::Stored(failure) => {
-                let mut news = self.news.get();
-                (news.is_behind, news.failure) = (false, failure);
-                news.is_recorded = self.opening.is_none();
-                self.on_opened.take().map(|opened| opened.send(()));
-                Ok(())
-            }
-            Written::Overtaken => Err("another process or request has the run".into()),
-            Written::Failed(error) => {
-                tracing::error!("run {} could not be written: {error}", self.id);
-                Err(error.into())
-            }
+        let write =
+            Write { run: Arc::clone(&self.id), epoch: self.epoch, append, state, releases: false };
+        if is_between_calls {
+            return self.outbox.delay(write).await;
         }
+        self.outbox.send(write).await?;
+        self.on_opened.take().map(|opened| opened.send(()));
+        Ok(())
     }
 }
 
-impl Drop for Ledger {
+impl Drop for Recording {
     fn drop(&mut self) {
         let has_ended = self.read.as_ref().is_some_and(|read| read.account.verdict().is_some());
-        let is_settled = has_ended && !self.news.get().is_behind;
-        self.runs.forget(&self.id, &self.news);
+        let is_settled = has_ended && !self.outbox.flags().is_behind;
+        self.runs.forget(&self.id, &self.outbox);
         if self.opening.is_none() && !is_settled {
-            drop(self.runs.0.writer.send(Write { releases: true, ..self.write() }));
+            drop(self.runs.0.writer.send(Write::release(Arc::clone(&self.id), self.epoch)));
         }
     }
 }
