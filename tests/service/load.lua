@@ -18,5 +18,5 @@ end
 function done(summary, latency)
   local errors = summary.errors
   local wrong = threads[1]:get("wrong") + errors.connect + errors.read + errors.write + errors.timeout
-  print(string.format('{"runs":%d,"wrong":%d,"p99":%d}', summary.requests, wrong, latency:percentile(99)))
+  print(string.format('{"runs":%d,"wrong":%d,"seconds":%f,"p99":%d}', summary.requests, wrong, summary.duration / 1e6, latency:percentile(99)))
 end
