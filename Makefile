@@ -30,6 +30,7 @@ test: ## Run the tests that need only Rust
 	cargo test
 
 interop: ## Test the Python package, the MCP server, the service, the Temporal example, the Python and Node hosts, their pages, and answers against Node
+	tests/service/without
 	cargo run --bin fuelcell -- run examples/team.js --tools examples/tools.json
 	cargo build --workspace --lib
 	host/python/check $(dir $(DEBUG))libfuelcell_python.so

@@ -3,9 +3,7 @@
 
 mod canned;
 mod commands;
-mod database;
 mod diagnostics;
-mod hosting;
 mod input;
 mod limits;
 mod logging;

@@ -36,6 +36,7 @@ pub fn print_json(value: &impl Serialize) -> Result<()> {
 }
 
 /// Prints columns, with each cell on one line.
+#[cfg(feature = "service")]
 pub fn print_table<const N: usize>(
     heading: [&str; N],
     rows: impl Iterator<Item = [String; N]>,
@@ -48,6 +49,7 @@ pub fn print_table<const N: usize>(
 }
 
 /// On one line, and with each character that would not show spelt out, for a person who is to rule.
+#[cfg(feature = "service")]
 pub fn spelt_out(text: &str) -> String {
     let shown = |c: char| match c != '\t' && fuelcell::is_invisible(c) {
         true => c.escape_unicode().to_string(),

@@ -6,11 +6,9 @@ mod completions;
 mod guest;
 mod journal;
 mod login;
-mod mcp;
 mod run;
-mod runs;
-mod serve;
-mod tokens;
+#[cfg_attr(not(feature = "service"), path = "no_service.rs")]
+mod service;
 mod tools;
 mod transform;
 
@@ -42,12 +40,12 @@ enum Command {
     Check(check::Check),
     Transform(transform::Transform),
     Tools(tools::Tools),
-    Mcp(mcp::Mcp),
+    Mcp(service::Mcp),
     Login(login::Login),
     Logout(login::Logout),
-    Serve(serve::Serve),
-    Runs(runs::Runs),
-    Tokens(tokens::Tokens),
+    Serve(service::Serve),
+    Runs(service::Runs),
+    Tokens(service::Tokens),
     Resume(journal::Resume),
     Replay(journal::Replay),
     Guest(guest::Guest),

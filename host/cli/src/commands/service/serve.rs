@@ -4,7 +4,7 @@ use fuelcell::Limit;
 use fuelcell_service::{Fleet, Quotas, Service, Telemetry};
 use tokio::net::TcpListener;
 
-use crate::hosting::{HostFlags, block_on, cancel_on_stop};
+use super::hosting::{HostFlags, block_on, cancel_on_stop};
 use crate::{Status, logging, terminal};
 
 /// Serves the HTTP API, MCP and the approvals page

@@ -3,8 +3,8 @@ use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{Args, Subcommand};
 use fuelcell_service::{Role, Store, timestamp};
 
-use super::block_on;
-use crate::database::DatabaseFlag;
+use super::database::DatabaseFlag;
+use crate::commands::block_on;
 use crate::{Status, terminal};
 
 /// Makes, lists and revokes the tokens of `serve`

@@ -7,8 +7,8 @@ use clap::{Args, Subcommand};
 use fuelcell::{Json, PendingReason, Ruling};
 use fuelcell_service::{Delivery, Filter, Message, Scope, Store};
 
-use super::block_on;
-use crate::database::{DatabaseFlag, user_at_machine};
+use super::database::{DatabaseFlag, user_at_machine};
+use crate::commands::block_on;
 use crate::pause::{describe, user};
 use crate::{Status, terminal};
 

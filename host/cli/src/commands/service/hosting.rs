@@ -9,7 +9,7 @@ use fuelcell::{CancellationToken, Limit, Sandbox, SandboxBuilder};
 use fuelcell_mcp::{DEFAULT_BUDGET, MIN_BUDGET, Server};
 use fuelcell_service::{Equipment, Fleet, Runs, Store};
 
-use crate::database::DatabaseFlag;
+use super::database::DatabaseFlag;
 use crate::diagnostics::as_usage_error;
 use crate::sandbox::SandboxFlags;
 use crate::toolbox::{ToolFlags, Toolbox};

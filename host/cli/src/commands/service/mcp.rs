@@ -4,8 +4,8 @@ use anyhow::Result;
 use clap::Args;
 use fuelcell_service::{Error, Fleet};
 
-use crate::database::user_at_machine;
-use crate::hosting::{HostFlags, block_on, cancel_on_stop};
+use super::database::user_at_machine;
+use super::hosting::{HostFlags, block_on, cancel_on_stop};
 use crate::{Status, terminal};
 
 /// Clients kill a server that takes a few seconds to stop.
