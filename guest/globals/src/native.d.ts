@@ -7,8 +7,8 @@ type UrlParts = Record<UrlPart | "href" | "origin", string>;
 
 /** Gives nothing for malformed input, if that is fatal. */
 type Decoder = { encoding: string; decode(bytes: Uint8Array, isLast: boolean): string | undefined };
-/** Gives the output so far, or what is wrong with the input. */
-type Coder = (bytes: Uint8Array, isLast: boolean) => ArrayBuffer[] | string;
+/** Gives the count of bytes that it has read and a piece of output, or what is wrong with the input. */
+type Coder = (bytes: Uint8Array, isLast: boolean) => [number, ArrayBuffer] | string;
 
 type Strategy = { highWaterMark?: number; size?(chunk: unknown): number };
 type SourceController = { readonly desiredSize: number | null; enqueue(chunk: unknown): void; close(): void; error(reason: unknown): void };

@@ -110,6 +110,18 @@ class Response {
     return this.#status < 300;
   }
 
+  get url() {
+    return "";
+  }
+
+  get type() {
+    return "default";
+  }
+
+  get redirected() {
+    return false;
+  }
+
   get body() {
     return this.#body;
   }
