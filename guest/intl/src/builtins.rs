@@ -8,7 +8,7 @@ use rquickjs::{Array, Coerced, Ctx, Function, Object, Value};
 use crate::call::{Call, define_method, to_number, to_text};
 use crate::collator::Collator;
 use crate::date::{DateTimeFormat, Defaults};
-use crate::error::{Error, Result};
+use crate::error::{Result, bail};
 use crate::locale::{Locale, canonical_tags, parse};
 use crate::number::{Number, NumberFormat};
 use crate::options::Options;
@@ -32,14 +32,14 @@ pub(crate) fn install<'js>(ctx: &Ctx<'js>) -> rquickjs::Result<()> {
         ("toLocaleTimeString", Defaults::Time),
     ] {
         let value_of: Function = date.get("valueOf")?;
-        define_method(&date, name, move |call| {
-            format_date(call, to_number(&call.forward(&value_of)?)?, defaults)
+        define_method(&date, name, move |call| match to_number(call.forward(&value_of)?)? {
+            time if time.is_nan() => call.reply("Invalid Date"),
+            time => call.reply(DateTimeFormat::for_method(call, defaults)?.format(time)?),
         })?;
     }
 
     let string = prototype(ctx, "String")?;
-    let usual =
-        Collator::new(Locale::default(), &Options::default()).map_err(|error| error.throw(ctx))?;
+    let usual = Collator::new(Locale::DEFAULT, &Options::default()).map_err(|it| it.throw(ctx))?;
     define_method(&string, "localeCompare", move |call| {
         let chosen = (call.len() > 1).then(|| Collator::from_arguments(call, 1)).transpose()?;
         call.reply(chosen.as_ref().unwrap_or(&usual).compare(receiver(call)?, call.arg(0))?)
@@ -55,23 +55,18 @@ pub(crate) fn install<'js>(ctx: &Ctx<'js>) -> rquickjs::Result<()> {
             let Some(language @ ("az" | "el" | "lt" | "tr")) = language else {
                 return call.forward(&convert);
             };
-            let (text, id, cases) =
-                (to_text(receiver(call)?)?, parse(language)?.id, CaseMapper::new());
-            call.reply(&*if upper {
-                cases.uppercase_to_string(&text, &id)
-            } else {
-                cases.lowercase_to_string(&text, &id)
+            let (text, id) = (to_text(receiver(call)?)?, parse(language)?.id);
+            call.reply(&*match upper {
+                true => CaseMapper::new().uppercase_to_string(&text, &id),
+                false => CaseMapper::new().lowercase_to_string(&text, &id),
             })
         })?;
     }
 
     define_method(&prototype(ctx, "Array")?, "toLocaleString", format_elements)?;
     let typed_array = prototype(ctx, "Uint8Array")?.get_prototype();
-    define_method(
-        &typed_array.expect("typed arrays share a prototype"),
-        "toLocaleString",
-        format_elements,
-    )
+    let typed_array = typed_array.expect("typed arrays share a prototype");
+    define_method(&typed_array, "toLocaleString", format_elements)
 }
 
 /// The prototype of a global class.
@@ -82,16 +77,9 @@ fn prototype<'js>(ctx: &Ctx<'js>, class: &str) -> rquickjs::Result<Object<'js>> 
 fn receiver<'js>(call: &Call<'_, 'js>) -> Result<Value<'js>> {
     let this = call.this();
     if this.is_null() || this.is_undefined() {
-        return Err(Error::Type("a locale method was called on null or undefined".into()));
+        bail!(Type, "a locale method was called on null or undefined");
     }
     Ok(this)
-}
-
-fn format_date<'js>(call: &Call<'_, 'js>, time: f64, defaults: Defaults) -> Result<Value<'js>> {
-    if time.is_nan() {
-        return call.reply("Invalid Date");
-    }
-    call.reply(DateTimeFormat::for_method(call, defaults)?.format(time)?)
 }
 
 /// QuickJS's own version does not pass the locale and options on to the elements.
@@ -99,7 +87,7 @@ fn format_elements<'js>(call: &Call<'_, 'js>) -> Result<Value<'js>> {
     let ctx = call.ctx();
     let elements: Object = receiver(call)?.get()?;
     let texts = Array::new(ctx.clone())?;
-    for index in 0..to_number(&elements.get("length")?)? as u32 {
+    for index in 0..to_number(elements.get("length")?)? as u32 {
         let element: Value = elements.get(index)?;
         if element.is_null() || element.is_undefined() {
             texts.as_object().set(index, "")?;

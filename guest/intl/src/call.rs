@@ -5,7 +5,7 @@ use rquickjs::function::{IntoJsFunc, ParamRequirement, Params, This};
 use rquickjs::object::Accessor;
 use rquickjs::{CString, Coerced, Ctx, Function, IntoJs, Object, Value};
 
-use crate::error::Result;
+use crate::error::{Result, bail};
 
 /// The receiver and arguments of one call.
 pub(crate) struct Call<'a, 'js>(Params<'a, 'js>);
@@ -25,6 +25,14 @@ impl<'js> Call<'_, 'js> {
 
     pub(crate) fn arg(&self, index: usize) -> Value<'js> {
         self.0.arg(index).unwrap_or_else(|| Value::new_undefined(self.ctx().clone()))
+    }
+
+    /// The two arguments of a method for ranges.
+    pub(crate) fn range_ends<T>(&self, read: fn(Value<'js>) -> Result<T>) -> Result<[T; 2]> {
+        if self.arg(0).is_undefined() || self.arg(1).is_undefined() {
+            bail!(Type, "a range needs a start and an end");
+        }
+        Ok([read(self.arg(0))?, read(self.arg(1))?])
     }
 
     /// The function whose `prototype` a new object takes: a subclass, or else the one called.
@@ -84,6 +92,12 @@ pub(crate) fn define_getter<'js>(
     object.prop(name, Accessor::new_get(Native(Box::new(body))).configurable())
 }
 
+/// Sets a property, unless the value is undefined.
+pub(crate) fn put<'js>(object: &Object<'js>, name: &str, value: impl IntoJs<'js>) -> Result<()> {
+    let value = value.into_js(object.ctx())?;
+    if value.is_undefined() { Ok(()) } else { Ok(object.set(name, value)?) }
+}
+
 /// `String(value)`, except that a symbol is a `TypeError`.
 pub(crate) fn to_string(value: Value<'_>) -> rquickjs::Result<rquickjs::String<'_>> {
     value.try_into_string().or_else(|other| Ok(other.get::<Coerced<_>>()?.0))
@@ -99,6 +113,6 @@ pub(crate) fn to_text(value: Value<'_>) -> Result<String> {
 }
 
 /// `Number(value)`, except that a BigInt is a `TypeError`.
-pub(crate) fn to_number(value: &Value<'_>) -> Result<f64> {
+pub(crate) fn to_number(value: Value<'_>) -> Result<f64> {
     Ok(value.get::<Coerced<f64>>()?.0)
 }

@@ -1,32 +1,22 @@
 //! `Intl.DisplayNames`.
 
 use icu_locale::subtags::{Region, Script};
+use rquickjs::Object;
 
-use crate::call::to_text;
-use crate::data::Data;
+use crate::call::{put, to_text};
+use crate::data::{Data, styled};
 use crate::date::calendar_key;
-use crate::error::{Error, Result, quoted};
+use crate::error::{Result, bail, quoted, refuse};
 use crate::locale::{Locale, parse};
 use crate::number::currency_code;
-use crate::options::{Options, Resolved, WIDTHS};
+use crate::options::{Options, WIDTHS};
 use crate::parts::fill;
 use crate::service::{Method, Service};
 
 const TYPES: &[&str] = &["language", "region", "script", "currency", "calendar", "dateTimeField"];
-const FIELDS: &[&str] = &[
-    "era",
-    "year",
-    "quarter",
-    "month",
-    "weekOfYear",
-    "weekday",
-    "day",
-    "dayPeriod",
-    "hour",
-    "minute",
-    "second",
-    "timeZoneName",
-];
+/// The fields of a date that have the same name in CLDR.
+const FIELDS: &[&str] =
+    &["era", "year", "quarter", "month", "weekday", "day", "hour", "minute", "second"];
 
 pub(crate) struct DisplayNames {
     locale: Locale,
@@ -38,153 +28,111 @@ pub(crate) struct DisplayNames {
 
 impl Service for DisplayNames {
     const NAME: &str = "DisplayNames";
-    const METHODS: &[(&str, Method<Self>)] = &[("of", |this, call| {
-        let (code, name) = this.name(&to_text(call.arg(0))?)?;
-        call.reply(name.or((this.fallback == "code").then_some(code)))
-    })];
+    const METHODS: &[(&str, Method<Self>)] =
+        &[("of", |this, call| call.reply(this.name(&to_text(call.arg(0))?)?))];
 
     fn new(locale: Locale, options: &Options<'_>) -> Result<Self> {
-        let style = options.choice_or_first("style", WIDTHS)?;
-        let missing =
-            || Error::Type("Intl.DisplayNames needs the option type, such as \"region\"".into());
-        let kind = options.choice("type", TYPES)?.ok_or_else(missing)?;
-        if !matches!(kind, "currency" | "dateTimeField") && !locale.data.has("region") {
-            let what = format!("the name of a {kind} in the locale {}", locale.name);
-            return Err(Error::unsupported(&what, "use a more common language"));
+        let style = options.one_of("style", WIDTHS)?;
+        let Some(kind) = options.choice("type", TYPES)? else {
+            bail!(Type, "Intl.DisplayNames needs the option type, such as \"region\"");
+        };
+        let Locale { name, data, .. } = locale;
+        if !matches!(kind, "currency" | "dateTimeField") && !data.has("region") {
+            refuse!("the name of a {kind} in the locale {name}", "use a more common language");
         }
-        let fallback = options.choice_or_first("fallback", &["code", "none"])?;
-        let language_display =
-            options.choice_or_first("languageDisplay", &["dialect", "standard"])?;
+        let fallback = options.one_of("fallback", &["code", "none"])?;
+        let language_display = options.one_of("languageDisplay", &["dialect", "standard"])?;
         Ok(Self { locale, style, kind, fallback, language_display })
     }
 
-    fn resolve(&self, resolved: &mut Resolved) {
-        resolved.text("locale", self.locale.name);
-        resolved.text("style", self.style);
-        resolved.text("type", self.kind);
-        resolved.text("fallback", self.fallback);
-        if self.kind == "language" {
-            resolved.text("languageDisplay", self.language_display);
-        }
+    fn resolve(&self, to: &Object<'_>) -> Result<()> {
+        put(to, "locale", self.locale.name)?;
+        put(to, "style", self.style)?;
+        put(to, "type", self.kind)?;
+        put(to, "fallback", self.fallback)?;
+        put(to, "languageDisplay", (self.kind == "language").then_some(self.language_display))
     }
 }
 
 impl DisplayNames {
-    /// What stands for the code if it has no name, and its name if it has one.
-    fn name(&self, code: &str) -> Result<(String, Option<String>)> {
+    fn name(&self, code: &str) -> Result<Option<String>> {
         let data = self.locale.data;
-        let invalid =
-            || Error::Range(format!("{} is no valid code for a {}", quoted(code), self.kind));
-        let (code, name) = match self.kind {
-            "language" => return self.language(code),
+        let field = |field| data.get(&["fields", &styled(field, self.style), "dn"]);
+        let name = match (self.kind, code) {
+            ("language", _) if parse(code)?.extensions.is_empty() => return self.language(code),
             // Node finds no name for a code in the wrong case.
-            "region" => {
-                let usual = code.parse::<Region>().map_err(|_| invalid())?;
-                let successor = || {
-                    parse(&format!("und-{code}")).ok()?.id.region.filter(|_| usual.as_str() == code)
-                };
+            ("region", _) if code.parse::<Region>().is_ok() => {
+                let successor = parse(&format!("und-{code}"))?.id.region;
+                let successor = successor.filter(|_| code == code.to_uppercase());
                 let name = self.row("region/Countries", code);
-                (
-                    code.into(),
-                    name.or_else(|| data.get(&["region/Countries", successor()?.as_str()])),
-                )
+                name.or_else(|| data.get(&["region/Countries", successor?.as_str()]))
             }
-            "script" => (
-                code.parse::<Script>().map(|_| code.into()).map_err(|_| invalid())?,
-                self.row("language/Scripts", code),
-            ),
-            "currency" => (
-                code.into(),
-                data.get(&["currency", &currency_code(code)?]).filter(|name| *name != code),
-            ),
-            "calendar" => (
-                code.into(),
-                data.get(&["language/Types/calendar", calendar_key(&code.to_lowercase())]),
-            ),
-            _ => {
-                let field =
-                    match *FIELDS.iter().find(|field| **field == code).ok_or_else(invalid)? {
-                        "weekOfYear" => "week",
-                        "dayPeriod" => "dayperiod",
-                        "timeZoneName" => "zone",
-                        field => field,
-                    };
-                let field = if self.style == "long" {
-                    field.into()
-                } else {
-                    format!("{field}-{}", self.style)
-                };
-                (code.into(), data.get(&["fields", &field, "dn"]))
+            ("script", _) if code.parse::<Script>().is_ok() => self.row("language/Scripts", code),
+            ("currency", _) => {
+                data.get(&["currency", &currency_code(code)?]).filter(|name| *name != code)
             }
+            ("calendar", _) => {
+                let name =
+                    data.get(&["language/Types/calendar", calendar_key(&code.to_lowercase())]);
+                return Ok(self.or_code(name, calendar_key(code)));
+            }
+            ("dateTimeField", "weekOfYear") => field("week"),
+            ("dateTimeField", "dayPeriod") => field("dayperiod"),
+            ("dateTimeField", "timeZoneName") => field("zone"),
+            ("dateTimeField", _) if FIELDS.contains(&code) => field(code),
+            (kind, _) => bail!(Range, "{} is no valid code for a {kind}", quoted(code)),
         };
-        Ok((code, name.map(String::from)))
+        Ok(self.or_code(name, code))
+    }
+
+    fn or_code(&self, name: Option<&str>, code: &str) -> Option<String> {
+        name.or((self.fallback == "code").then_some(code)).map(String::from)
     }
 
     fn row(&self, table: &str, code: &str) -> Option<&'static str> {
-        let short = || self.locale.data.get(&[&format!("{table}%short"), code]);
-        (self.style != "long")
-            .then(short)
-            .flatten()
-            .or_else(|| self.locale.data.get(&[table, code]))
+        let data = self.locale.data;
+        let short = (self.style != "long").then(|| data.get(&[&format!("{table}%short"), code]));
+        short.flatten().or_else(|| data.get(&[table, code]))
     }
 
     /// Such as "Swiss High German", or "German (Belgium)".
-    fn language(&self, code: &str) -> Result<(String, Option<String>)> {
-        let tag = parse(code)?;
-        if !tag.extensions.is_empty() {
-            return Err(Error::Range(format!("{} is no valid code for a language", quoted(code))));
-        }
-        let (id, data) = (tag.id, self.locale.data);
+    fn language(&self, code: &str) -> Result<Option<String>> {
+        const LANGUAGES: &str = "language/Languages";
+        let (id, Locale { name: locale, data, .. }) = (parse(code)?.id, &self.locale);
         let language = id.language.as_str();
-        let is_rare =
-            language.len() == 3 && Data::ENGLISH.get(&["language/Languages", language]).is_some();
-        if is_rare && self.row("language/Languages", language).is_none() {
-            let what = format!(
-                "the name of the language {} in the locale {}",
-                quoted(language),
-                self.locale.name
-            );
-            return Err(Error::unsupported(&what, "ask for it in English"));
+        let name = self.row(LANGUAGES, language);
+        if name.is_none()
+            && language.len() == 3
+            && Data::ENGLISH.get(&[LANGUAGES, language]).is_some()
+        {
+            let what = format!("the name of the language \"{language}\"");
+            refuse!("{what} in the locale {locale}", "ask for it in English");
         }
 
-        let (script, region) =
-            (id.script.as_ref().map(Script::as_str), id.region.as_ref().map(Region::as_str));
-        let key: Vec<_> = [Some(language), script, region].into_iter().flatten().collect();
-        let (name, script, region) = match self.row("language/Languages", &key.join("_")) {
-            Some(dialect) if self.language_display == "dialect" => (Some(dialect), None, None),
-            _ => (self.row("language/Languages", language), script, region),
-        };
+        let mut details = Vec::new();
+        details.extend(id.script.map(|script| ("language/Scripts", script.to_string())));
+        details.extend(id.region.map(|region| ("region/Countries", region.to_string())));
+        let whole = details.iter().fold(language.to_string(), |key, detail| key + "_" + &detail.1);
+        let dialect = self.row(LANGUAGES, &whole).filter(|_| self.language_display == "dialect");
+        if dialect.is_some() {
+            details.clear();
+        }
+        let variants = id.variants.iter().map(|variant| variant.as_str().to_uppercase());
+        details.extend(variants.map(|variant| ("language/Variants", variant)));
 
-        let or_code = |name: Option<&str>, code: &str| {
-            name.or((self.fallback == "code").then_some(code)).map(String::from)
-        };
-        let variants = id
-            .variants
-            .iter()
-            .map(|variant| ("language/Variants", variant.as_str().to_uppercase()));
-        let details = [("language/Scripts", script), ("region/Countries", region)];
-        let details = details
-            .into_iter()
-            .filter_map(|(table, code)| Some((table, code?.to_string())))
-            .chain(variants);
-        let details: Option<Vec<_>> =
-            details.map(|(table, code)| or_code(self.row(table, &code), &code)).collect();
+        let details = details.iter().map(|(table, code)| self.or_code(self.row(table, code), code));
+        let found =
+            self.or_code(dialect.or(name), language).zip(details.collect::<Option<Vec<_>>>());
         let [pattern, separator] =
             ["pattern", "separator"].map(|key| data.text(&["language/localeDisplayPattern", key]));
-        let whole = or_code(name, language).zip(details).map(|(name, details)| {
-            let Some(details) =
-                details.into_iter().reduce(|all, next| fill(separator, &[&all, &next]))
-            else {
-                return name;
-            };
-            // Brackets within the brackets are square.
-            let [open, close] = if pattern.contains('\u{ff08}') {
-                [("\u{ff08}", "\u{ff3b}"), ("\u{ff09}", "\u{ff3d}")]
-            } else {
-                [("(", "["), (")", "]")]
-            };
-            fill(pattern, &[&name, &details.replace(open.0, open.1).replace(close.0, close.1)])
-        });
-        Ok((id.to_string(), whole))
+        // Brackets within the brackets are square.
+        let squared = |text: String| match pattern.contains('（') {
+            true => text.replace('（', "［").replace('）', "］"),
+            false => text.replace('(', "[").replace(')', "]"),
+        };
+        Ok(found.map(|(name, details)| {
+            let details = details.into_iter().reduce(|all, next| fill(separator, &[&all, &next]));
+            details.map_or(name.clone(), |details| fill(pattern, &[&name, &squared(details)]))
+        }))
     }
 }

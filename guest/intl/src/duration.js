@@ -3,7 +3,9 @@
 "use strict";
 
 // Taken now, as a script may replace them.
-const { DateTimeFormat, ListFormat, NumberFormat } = Intl;
+const { ListFormat, NumberFormat } = Intl;
+/** @type {(locales: Intl.LocalesArgument, options: object) => string} */
+const timeSeparator = Reflect.get(native, "timeSeparator");
 const UNITS = "years months weeks days hours minutes seconds milliseconds microseconds nanoseconds".split(" ");
 const WORDED = ["long", "short", "narrow"];
 const HOURS = UNITS.indexOf("hours");
@@ -39,7 +41,8 @@ class DurationFormat {
     choice(options, "fractionalDigits", [..."0123456789"], "0");
     const style = choice(options, "style", [...WORDED, "digital"], "short");
     const wording = style === "digital" ? "short" : style;
-    const { locale } = new NumberFormat(locales).resolvedOptions();
+    // Najdi Arabic has the lists of Arabic, though `ListFormat` does not know it.
+    const locale = new NumberFormat(locales).resolvedOptions().locale.replace(/^ars/, "ar");
     // A language with no lists of its own has CLDR's root pattern, which is the short one of English.
     const hasLists = ListFormat.supportedLocalesOf(locale).length > 0;
     this.#list = new ListFormat(locale, { type: "unit", style: hasLists ? wording : "short" });
@@ -68,7 +71,7 @@ class DurationFormat {
       parts.push(format(sign * Math.abs(amounts[index])));
       sign = 1;
     }
-    if (this.#clock) parts.push(this.#clock(sign, amounts.slice(HOURS).map(Math.abs)));
+    if (this.#clock) parts.push(this.#clock(sign, amounts.slice(HOURS).map(Math.abs), parts.length > 0));
     return this.#list.format(parts);
   }
 
@@ -83,9 +86,7 @@ function clock(locales, options) {
   const others = UNITS.slice(HOURS).flatMap((unit) => [unit, `${unit}Display`]).slice(2);
   const given = others.find((name) => options[name] !== undefined);
   if (given) throw new RangeError(`A digital DurationFormat with ${given} is not supported`);
-  const time = new DateTimeFormat(locales, { minute: "2-digit", second: "2-digit", numberingSystem: "latn" });
-  // CLDR parts a duration as it does a time of day, except in Belarusian.
-  const separator = time.format(0).includes(".") && !/^be\b/.test(time.resolvedOptions().locale) ? "." : ":";
+  const separator = timeSeparator(locales, { numberingSystem }) === "." ? "." : ":";
   const showsNoHours = choice(options, "hoursDisplay", ["auto", "always"], "always") === "auto";
   const hourDigits = choice(options, "hours", ["numeric", "2-digit"], "numeric") === "numeric" ? 1 : 2;
   /** @param {number} minimumIntegerDigits @param {Intl.NumberFormatOptions} [more] */
@@ -94,8 +95,10 @@ function clock(locales, options) {
   const [hour, minute] = [digits(hourDigits), digits(2)];
   const second = digits(2, { minimumFractionDigits: fractionalDigits ?? 0, maximumFractionDigits: fractionalDigits ?? 9, roundingMode: "trunc" });
 
-  /** @param {number} sign @param {number[]} amounts */
-  return (sign, [hours, minutes, ...rest]) => {
+  /** @param {number} sign @param {number[]} amounts @param {boolean} followsDays */
+  return (sign, [hours, minutes, ...rest], followsDays) => {
+    // Node would join the minutes to the days.
+    if (followsDays && hours === 0 && showsNoHours) throw new RangeError("A digital DurationFormat with days and no hours is not supported");
     const nanoseconds = rest.reduce((sum, amount) => sum * 1000n + BigInt(amount), 0n);
     const last = second.format(/** @type {`${number}`} */ (`${nanoseconds}e-9`));
     const first = hours === 0 && showsNoHours ? [minute.format(sign * minutes)] : [hour.format(sign * hours), minute.format(minutes)];

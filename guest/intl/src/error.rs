@@ -11,17 +11,23 @@ pub(crate) enum Error {
 
 pub(crate) type Result<T> = std::result::Result<T, Error>;
 
+/// Returns an [`Error`] of the given kind, with a formatted message.
+macro_rules! bail {
+    ($kind:ident, $($message:tt)*) => {
+        return Err($crate::error::Error::$kind(format!($($message)*)))
+    };
+}
+
+/// Returns the error for what Node can do and we cannot, with what to do instead.
+macro_rules! refuse {
+    ($what:literal, $help:expr) => {
+        $crate::error::bail!(Range, "{} is not supported; {}", format_args!($what), $help)
+    };
+}
+
+pub(crate) use {bail, refuse};
+
 impl Error {
-    /// Something that Node can do and we cannot.
-    pub(crate) fn unsupported(what: &str, help: &str) -> Self {
-        Self::Range(format!("{what} is not supported; {help}"))
-    }
-
-    /// As [`Self::unsupported`], where the help is to take one of `choices`.
-    pub(crate) fn not_among(what: &str, choices: &[&str]) -> Self {
-        Self::unsupported(what, &format!("use one of: {}", choices.join(", ")))
-    }
-
     pub(crate) fn throw(self, ctx: &Ctx<'_>) -> rquickjs::Error {
         match self {
             Self::Range(message) => Exception::throw_range(ctx, &message),

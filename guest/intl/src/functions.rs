@@ -32,7 +32,6 @@ pub(crate) fn install(intl: &Object<'_>) -> rquickjs::Result<()> {
             _ => collator::COLLATIONS.to_vec(),
         };
         values.sort_unstable();
-        values.dedup();
         call.reply(values)
     })
 }

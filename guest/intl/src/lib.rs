@@ -27,6 +27,7 @@ mod service;
 pub use date::local_zone;
 use fuelcell_realm::{define, run_file};
 use rquickjs::{Ctx, Object};
+use service::Service;
 
 /// Adds the `Intl` global, and replaces QuickJS's locale methods, which ignore their arguments.
 /// The intrinsics must be captured first.
@@ -47,6 +48,11 @@ pub fn install(ctx: &Ctx<'_>) -> rquickjs::Result<()> {
     functions::install(&intl)?;
     service::set_tag(&intl, "Intl")?;
     define(&ctx.globals(), "Intl", intl.clone())?;
-    let duration = run_file(ctx, "duration", include_str!("duration.js"), None)?;
+
+    let native = Object::new(ctx.clone())?;
+    call::define_method(&native, "timeSeparator", |call| {
+        call.reply(number::NumberFormat::from_arguments(call, 0)?.time_separator())
+    })?;
+    let duration = run_file(ctx, "duration", include_str!("duration.js"), Some(&native))?;
     define(&intl, "DurationFormat", duration.get::<_, Object>("DurationFormat")?)
 }

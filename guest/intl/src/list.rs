@@ -2,12 +2,13 @@
 
 use fuelcell_realm::intrinsics;
 use rquickjs::atom::PredefinedAtom;
-use rquickjs::{Array, Value};
+use rquickjs::{Array, Object, Value};
 
-use crate::call::to_text;
-use crate::error::{Error, Result};
+use crate::call::{put, to_text};
+use crate::data::styled;
+use crate::error::{Result, bail};
 use crate::locale::Locale;
-use crate::options::{Options, Resolved, WIDTHS};
+use crate::options::{Options, WIDTHS};
 use crate::parts::Parts;
 use crate::service::{Method, Service};
 
@@ -26,73 +27,57 @@ impl Service for ListFormat {
     ];
 
     fn new(locale: Locale, options: &Options<'_>) -> Result<Self> {
-        let kind = options.choice_or_first("type", &["conjunction", "disjunction", "unit"])?;
-        Ok(Self { locale, kind, style: options.choice_or_first("style", WIDTHS)? })
+        let kind = options.one_of("type", &["conjunction", "disjunction", "unit"])?;
+        Ok(Self { locale, kind, style: options.one_of("style", WIDTHS)? })
     }
 
-    fn resolve(&self, resolved: &mut Resolved) {
-        resolved.text("locale", &self.locale.tag());
-        resolved.text("type", self.kind);
-        resolved.text("style", self.style);
+    fn resolve(&self, to: &Object<'_>) -> Result<()> {
+        put(to, "locale", self.locale.tag())?;
+        put(to, "type", self.kind)?;
+        put(to, "style", self.style)
     }
+}
+
+fn texts(list: Value<'_>) -> Result<Vec<String>> {
+    // `Array.from` would take anything else as an empty list.
+    match list.as_object() {
+        Some(object) if object.contains_key(PredefinedAtom::SymbolIterator)? => {}
+        None if list.is_string() => {}
+        None if list.is_undefined() => return Ok(Vec::new()),
+        _ => bail!(Type, "a list to format must be an array or another iterable"),
+    }
+    let text = |(index, item): (usize, rquickjs::Result<Value<'_>>)| match item? {
+        item if item.is_string() => to_text(item),
+        _ => bail!(Type, "a list to format must hold only strings, and item {index} is not one"),
+    };
+    intrinsics::apply::<Array>("arrayFrom", &list)?.iter().enumerate().map(text).collect()
 }
 
 impl ListFormat {
     fn format(&self, list: Value<'_>) -> Result<Parts> {
-        let mut parts = Parts::default();
-        if list.is_undefined() {
-            return Ok(parts);
-        }
-        // `Array.from` would take anything else as an empty list.
-        let iterable = match list.as_object() {
-            Some(object) => object.contains_key(PredefinedAtom::SymbolIterator)?,
-            None => list.is_string(),
-        };
-        if !iterable {
-            return Err(Error::Type(
-                "a list to format must be an array or another iterable".into(),
-            ));
-        }
-        let items: Array = intrinsics::apply("arrayFrom", &list)?;
-        let text = |(index, item): (usize, rquickjs::Result<Value<'_>>)| match item? {
-            item if item.is_string() => to_text(item),
-            _ => Err(Error::Type(format!(
-                "a list to format must hold only strings, and item {index} is not one"
-            ))),
-        };
-        let items = items.iter().enumerate().map(text).collect::<Result<Vec<_>>>()?;
-
+        let (items, mut parts) = (texts(list)?, Parts::default());
         let kind = match self.kind {
             "conjunction" => "standard",
             "disjunction" => "or",
             unit => unit,
         };
-        let name =
-            if self.style == "long" { kind.into() } else { format!("{kind}-{}", self.style) };
         let [pair, start, middle, end] = ["2", "start", "middle", "end"]
-            .map(|place| self.locale.data.text(&["list", &name, place]));
+            .map(|place| self.locale.data.text(&["list", &styled(kind, self.style), place]));
         // Each pattern holds an item and then the rest of the list, which some text may follow.
         let mut endings = Vec::new();
         for (index, item) in items.iter().enumerate() {
-            let pattern = match (index, items.len() - index) {
-                (_, 1) => "{0}{1}",
-                (0, 2) => pair,
-                (_, 2) => end,
-                (0, _) => start,
-                _ => middle,
+            let (pattern, last) = match (index, &items[index + 1..]) {
+                (_, []) => ("{0}{1}", None),
+                (0, [last]) => (pair, Some(last)),
+                (_, [last]) => (end, Some(last)),
+                (0, _) => (start, None),
+                _ => (middle, None),
             };
             let (before, rest) = pattern.split_once("{0}").unwrap_or_default();
             let (between, after) = rest.split_once("{1}").unwrap_or_default();
             parts.push("literal", before);
             parts.push("element", item);
-            parts.push(
-                "literal",
-                if index + 2 == items.len() {
-                    self.before_last(between, &items[index + 1])
-                } else {
-                    between
-                },
-            );
+            parts.push("literal", last.map_or(between, |last| self.before_last(between, last)));
             endings.push(after);
         }
         endings.iter().rev().for_each(|ending| parts.push("literal", ending));
@@ -106,9 +91,7 @@ impl ListFormat {
         match (self.locale.data.language(), conjunction) {
             ("es", " y ") if starts(&["i", "hi"]) && !starts(&["hia", "hie"]) => " e ",
             ("es", " o ") if starts(&["o", "ho", "8", "11 "]) || item == "11" => " u ",
-            ("he", " ו") if item.starts_with(|first| !('\u{591}'..='\u{5f4}').contains(&first)) => {
-                " ו-"
-            }
+            ("he", " ו") if item.starts_with(|it| !('\u{591}'..='\u{5f4}').contains(&it)) => " ו-",
             _ => conjunction,
         }
     }

@@ -1,15 +1,16 @@
-//! The `options` argument, and the answer of `resolvedOptions()`.
+//! The `options` argument.
 
 use std::ops::RangeInclusive;
 
-use rquickjs::object::Property;
-use rquickjs::{Coerced, Ctx, IntoJs, Object, Value};
+use rquickjs::{Coerced, Object, Value};
 
 use crate::call::{to_bytes, to_number, to_text};
-use crate::error::{Error, Result, quoted};
+use crate::error::{Result, bail, quoted, refuse};
 
 /// The widths in which names come.
 pub(crate) const WIDTHS: &[&str] = &["long", "short", "narrow"];
+
+type Choices<'a> = &'a [&'static str];
 
 #[derive(Default)]
 pub(crate) struct Options<'js>(Option<Object<'js>>);
@@ -17,7 +18,7 @@ pub(crate) struct Options<'js>(Option<Object<'js>>);
 impl<'js> Options<'js> {
     pub(crate) fn from_js(value: Value<'js>) -> Result<Self> {
         if value.is_null() {
-            return Err(Error::Type("options must be an object or undefined, not null".into()));
+            bail!(Type, "options must be an object or undefined, not null");
         }
         Ok(Self(value.into_object()))
     }
@@ -36,28 +37,20 @@ impl<'js> Options<'js> {
         self.get(name)?.map(|value| Ok(value.get::<Coerced<bool>>()?.0)).transpose()
     }
 
-    pub(crate) fn choice(
-        &self,
-        name: &str,
-        choices: &[&'static str],
-    ) -> Result<Option<&'static str>> {
+    pub(crate) fn choice(&self, name: &str, choices: Choices) -> Result<Option<&'static str>> {
         self.get(name)?.map(|value| choose(name, value, choices)).transpose()
     }
 
     /// Like [`Self::choice`], with the first choice as the default.
-    pub(crate) fn choice_or_first(
-        &self,
-        name: &str,
-        choices: &[&'static str],
-    ) -> Result<&'static str> {
+    pub(crate) fn one_of(&self, name: &str, choices: Choices) -> Result<&'static str> {
         Ok(self.choice(name, choices)?.unwrap_or(choices[0]))
     }
 
     pub(crate) fn integer(&self, name: &str, range: RangeInclusive<i16>) -> Result<Option<i16>> {
         let Some(value) = self.get(name)? else { return Ok(None) };
-        let (number, min, max) = (to_number(&value)?, *range.start(), *range.end());
+        let (number, min, max) = (to_number(value)?, *range.start(), *range.end());
         if !(f64::from(min)..=f64::from(max)).contains(&number) {
-            return Err(Error::Range(format!("{name} must be from {min} to {max}")));
+            bail!(Range, "{name} must be from {min} to {max}");
         }
         Ok(Some(number as i16))
     }
@@ -69,65 +62,28 @@ impl<'js> Options<'js> {
             (3..=8).contains(&word.len()) && word.bytes().all(|byte| byte.is_ascii_alphanumeric())
         };
         if !text.split('-').all(is_subtag) {
-            return Err(Error::Range(format!("{} is no valid {name}", quoted(&text))));
+            bail!(Range, "{} is no valid {name}", quoted(&text));
         }
         Ok(Some(text.to_lowercase()))
     }
 }
 
 /// Finds `String(value)` among the `choices` for the option `name`.
-pub(crate) fn choose(
-    name: &str,
-    value: Value<'_>,
-    choices: &[&'static str],
-) -> Result<&'static str> {
+pub(crate) fn choose(name: &str, value: Value<'_>, choices: Choices) -> Result<&'static str> {
     let given = to_bytes(value)?;
     let given: &[u8] = given.as_ref();
-    choices.iter().copied().find(|choice| choice.as_bytes() == given).ok_or_else(|| {
-        let what = format!("{name} {}", quoted(&String::from_utf8_lossy(given)));
-        Error::not_among(&what, choices)
-    })
+    if let Some(choice) = choices.iter().find(|choice| choice.as_bytes() == given) {
+        return Ok(choice);
+    }
+    let given = quoted(&String::from_utf8_lossy(given));
+    refuse!("{name} {given}", format!("use one of: {}", choices.join(", ")))
 }
 
-/// The settings of a formatter, in order.
-#[derive(Default)]
-pub(crate) struct Resolved(Vec<(&'static str, Setting)>);
-
-enum Setting {
-    Text(String),
-    Integer(i16),
-    Flag(bool),
-    List(Vec<&'static str>),
+pub(crate) fn among(choices: Choices, text: &str) -> Option<&'static str> {
+    choices.iter().copied().find(|choice| *choice == text)
 }
 
-impl Resolved {
-    pub(crate) fn text(&mut self, name: &'static str, text: &str) {
-        self.0.push((name, Setting::Text(text.into())));
-    }
-
-    pub(crate) fn integer(&mut self, name: &'static str, integer: i16) {
-        self.0.push((name, Setting::Integer(integer)));
-    }
-
-    pub(crate) fn flag(&mut self, name: &'static str, flag: bool) {
-        self.0.push((name, Setting::Flag(flag)));
-    }
-
-    pub(crate) fn list(&mut self, name: &'static str, list: Vec<&'static str>) {
-        self.0.push((name, Setting::List(list)));
-    }
-
-    pub(crate) fn into_js<'js>(self, ctx: &Ctx<'js>) -> Result<Value<'js>> {
-        let object = Object::new(ctx.clone())?;
-        for (name, setting) in self.0 {
-            let value = match setting {
-                Setting::Text(text) => text.into_js(ctx),
-                Setting::Integer(integer) => integer.into_js(ctx),
-                Setting::Flag(flag) => flag.into_js(ctx),
-                Setting::List(list) => list.into_js(ctx),
-            };
-            object.prop(name, Property::from(value?).writable().enumerable().configurable())?;
-        }
-        Ok(object.into_value())
-    }
+/// The place of a choice that was made among `choices`.
+pub(crate) fn place(choices: Choices, choice: &str) -> usize {
+    choices.iter().take_while(|other| **other != choice).count()
 }

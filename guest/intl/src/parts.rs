@@ -2,6 +2,7 @@
 
 use rquickjs::{Array, Ctx, Object, Value};
 
+use crate::call::put;
 use crate::error::Result;
 
 /// The result of formatting, from which both `format` and `formatToParts` are answered.
@@ -11,9 +12,6 @@ pub(crate) struct Parts {
     /// The type of each part, and where in `text` it ends.
     ends: Vec<(&'static str, usize)>,
 }
-
-/// The bytes of a range's text that stand for its start, and those for its end.
-pub(crate) type Spans = [std::ops::Range<usize>; 2];
 
 impl Parts {
     pub(crate) fn push(&mut self, kind: &'static str, text: &str) {
@@ -41,9 +39,8 @@ impl Parts {
     /// Fills a pattern such as `{0} per {1}`, whose own words are of the type `kind`.
     pub(crate) fn fill(pattern: &str, kind: &'static str, values: &[&Self]) -> Self {
         let mut parts = Self::default();
-        for (index, piece) in pattern.split(['{', '}']).enumerate() {
-            match piece.parse().ok().and_then(|at: usize| values.get(at)).filter(|_| index % 2 == 1)
-            {
+        for piece in pattern.split(['{', '}']) {
+            match slot(piece, values) {
                 Some(value) => parts.append(value),
                 None => parts.push_word(kind, piece),
             }
@@ -67,38 +64,16 @@ impl Parts {
 
     /// An array of `{type, value}`. Parts other than literals also get the `unit`, if there is one.
     pub(crate) fn to_js<'js>(&self, ctx: &Ctx<'js>, unit: Option<&str>) -> Result<Value<'js>> {
-        array(
-            ctx,
-            self.iter().map(|(kind, text)| (kind, text, unit.filter(|_| kind != "literal"))),
-            "unit",
-        )
+        let array = Array::new(ctx.clone())?;
+        for (index, (kind, text)) in self.iter().enumerate() {
+            let part = Object::new(ctx.clone())?;
+            put(&part, "type", kind)?;
+            put(&part, "value", text)?;
+            put(&part, "unit", unit.filter(|_| kind != "literal"))?;
+            array.set(index, part)?;
+        }
+        Ok(array.into_value())
     }
-
-    /// An array of `{type, value, source}`.
-    pub(crate) fn range_to_js<'js>(&self, ctx: &Ctx<'js>, spans: &Spans) -> Result<Value<'js>> {
-        let parts = self.iter().zip(&self.ends).map(|((kind, text), &(_, end))| {
-            let span =
-                spans.iter().position(|span| span.start <= end - text.len() && end <= span.end);
-            (kind, text, Some(span.map_or("shared", |span| ["startRange", "endRange"][span])))
-        });
-        array(ctx, parts, "source")
-    }
-}
-
-fn array<'a, 'js>(
-    ctx: &Ctx<'js>,
-    parts: impl Iterator<Item = (&'a str, &'a str, Option<&'a str>)>,
-    third_name: &str,
-) -> Result<Value<'js>> {
-    let array = Array::new(ctx.clone())?;
-    for (index, (kind, text, third)) in parts.enumerate() {
-        let part = Object::new(ctx.clone())?;
-        part.set("type", kind)?;
-        part.set("value", text)?;
-        third.map(|third| part.set(third_name, third)).transpose()?;
-        array.set(index, part)?;
-    }
-    Ok(array.into_value())
 }
 
 pub(crate) fn is_padding(letter: char) -> bool {
@@ -108,9 +83,12 @@ pub(crate) fn is_padding(letter: char) -> bool {
 
 /// Fills a pattern such as `{0} ({1})` with plain text.
 pub(crate) fn fill(pattern: &str, values: &[&str]) -> String {
-    let pieces = pattern.split(['{', '}']).enumerate();
-    let value = |piece: &str| values.get(piece.parse::<usize>().ok()?).copied();
-    pieces.map(|(index, piece)| value(piece).filter(|_| index % 2 == 1).unwrap_or(piece)).collect()
+    pattern.split(['{', '}']).map(|piece| slot(piece, values).unwrap_or(piece)).collect()
+}
+
+/// The value that a piece of a pattern stands for, if the piece is a number.
+pub(crate) fn slot<T: Copy>(piece: &str, values: &[T]) -> Option<T> {
+    values.get(piece.parse::<usize>().ok()?).copied()
 }
 
 /// Each character of a number or date pattern, and whether it is in quotes. Two quotes are one.

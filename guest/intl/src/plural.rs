@@ -1,104 +1,81 @@
 //! `Intl.PluralRules`, and the plural forms that other formats choose their words by.
 
-use std::rc::Rc;
-
 use fixed_decimal::UnsignedDecimal;
+use rquickjs::Object;
 
-use crate::call::{Call, to_number};
-use crate::data::{Data, Memo, Rows, find};
-use crate::error::{Error, Result};
+use crate::call::{Call, put, to_number};
+use crate::data::{Data, find};
+use crate::error::Result;
 use crate::locale::Locale;
 use crate::number::{Digits, Number, range_ends};
-use crate::options::{Options, Resolved};
+use crate::options::Options;
 use crate::service::{Method, Service};
 
 pub(crate) struct PluralRules {
     locale: Locale,
     kind: &'static str,
     digits: Digits,
-    plurals: Plurals,
 }
 
 impl Service for PluralRules {
     const NAME: &str = "PluralRules";
     const LOCALES: &str = "pluralLocales";
     const METHODS: &[(&str, Method<Self>)] = &[
-        ("select", |this, call| call.reply(this.select(to_number(&call.arg(0))?.into()))),
+        ("select", |this, call| call.reply(this.select(to_number(call.arg(0))?.into()))),
         ("selectRange", |this, call| call.reply(this.select_range(call)?)),
     ];
 
     fn new(locale: Locale, options: &Options<'_>) -> Result<Self> {
-        let kind = options.choice_or_first("type", &["cardinal", "ordinal"])?;
-        let plurals = Plurals::of(locale.name, kind == "ordinal");
-        Ok(Self { locale, kind, digits: Digits::new(options, 0..=3, false)?, plurals })
+        let kind = options.one_of("type", &["cardinal", "ordinal"])?;
+        Ok(Self { locale, kind, digits: Digits::new(options, 0..=3, false)? })
     }
 
-    fn resolve(&self, resolved: &mut Resolved) {
-        resolved.text("locale", self.locale.name);
-        resolved.text("type", self.kind);
-        self.digits.resolve_counts(resolved);
-        let forms = ["zero", "one", "two", "few", "many"]
-            .into_iter()
-            .filter(|form| find(&self.plurals.rules, form).is_some());
-        resolved.list("pluralCategories", forms.chain(["other"]).collect());
-        self.digits.resolve_rounding(resolved);
+    fn resolve(&self, to: &Object<'_>) -> Result<()> {
+        put(to, "locale", self.locale.name)?;
+        put(to, "type", self.kind)?;
+        self.digits.resolve_counts(to, false)?;
+        let rules = self.locale.rules("plurals", self.kind);
+        let mut forms = vec!["zero", "one", "two", "few", "many", "other"];
+        forms.retain(|form| *form == "other" || find(&rules, form).is_some());
+        put(to, "pluralCategories", forms)?;
+        self.digits.resolve_rounding(to)
     }
 }
 
 impl PluralRules {
     fn select(&self, number: Number) -> &'static str {
-        match number {
-            Number::Finite(number) => self.plurals.select(&self.digits.round(number).absolute, 0),
-            _ => "other",
-        }
+        let Number::Finite(number) = number else { return "other" };
+        self.locale.plural(self.kind, &self.digits.round(number).absolute, 0)
     }
 
     fn select_range(&self, call: &Call<'_, '_>) -> Result<&'static str> {
-        if call.arg(0).is_big_int() || call.arg(1).is_big_int() {
-            return Err(Error::Type("selectRange takes numbers, and no BigInt".into()));
-        }
-        let [start, end] = range_ends(call)?.map(|number| self.select(number));
-        Ok(self.plurals.of_range(start, end))
+        let ends = range_ends(call, |end| Ok(to_number(end)?.into()))?;
+        Ok(self.locale.plural_of_range(ends.map(|end| self.select(end))))
     }
 }
 
-/// A language's rules. ICU4X's are of a later CLDR than the words that they would choose among.
-#[derive(Clone)]
-pub(crate) struct Plurals {
-    language: &'static str,
-    /// Each form's condition, such as `i = 1 and v = 0`.
-    rules: Rc<Rows>,
-}
-
-impl Plurals {
-    pub(crate) fn of(tag: &'static str, ordinal: bool) -> Self {
-        thread_local! {
-            static RULES: Memo<(&'static str, bool), Plurals> = const { Memo::new() };
-        }
-        Memo::get(&RULES, (tag, ordinal), |_| {
-            let table = if ordinal { "plurals/locales_ordinals" } else { "plurals/locales" };
-            let language = tag.split('-').next().unwrap_or(tag);
-            let set = [&tag.replace('-', "_"), language]
-                .iter()
-                .find_map(|name| Data::ROOT.get(&[table, name]));
-            Self {
-                language,
-                rules: Rc::new(Data::ROOT.under(&["plurals/rules", set.unwrap_or("none")])),
-            }
-        })
-    }
-
+// ICU4X's rules are of a later CLDR than the words that they would choose among.
+impl Locale {
     /// The form for the digits that are shown, times ten to the `exponent`.
-    pub(crate) fn select(&self, digits: &UnsignedDecimal, exponent: i16) -> &'static str {
+    pub(crate) fn plural(
+        &self,
+        kind: &'static str,
+        digits: &UnsignedDecimal,
+        exponent: i16,
+    ) -> &'static str {
         let number = digits.clone().multiplied_pow10(exponent);
         let holds = |relation| holds(relation, &number, exponent).unwrap_or(false);
         let applies =
             |rule: &'static str| rule.split(" or ").any(|all| all.split(" and ").all(holds));
-        self.rules.iter().find(|rule| applies(rule.1)).map_or("other", |rule| rule.0)
+        self.rules("plurals", kind)
+            .iter()
+            .find(|rule| applies(rule.1))
+            .map_or("other", |rule| rule.0)
     }
 
-    pub(crate) fn of_range(&self, start: &str, end: &str) -> &'static str {
-        let set = Data::ROOT.text(&["pluralRanges/locales", self.language]);
+    pub(crate) fn plural_of_range(&self, [start, end]: [&str; 2]) -> &'static str {
+        let language = self.name.split('-').next().unwrap_or_default();
+        let set = Data::ROOT.text(&["pluralRanges/locales", language]);
         let mut rules = Data::ROOT.text(&["pluralRanges/rules", set]).split('|');
         rules.find_map(|rule| rule.strip_prefix(&format!("{start}^{end}^"))).unwrap_or("other")
     }
@@ -108,9 +85,8 @@ impl Plurals {
 fn holds(relation: &str, number: &UnsignedDecimal, exponent: i16) -> Option<bool> {
     let (left, ranges) = relation.split_once("= ")?;
     let value_of = |low: i16, high: i16| {
-        (low..=high.min(low + 17))
-            .rev()
-            .fold(0, |value, at| value * 10 + u64::from(number.digit_at(at)))
+        let digits = (low..=high.min(low + 17)).rev().map(|at| u64::from(number.digit_at(at)));
+        digits.fold(0, |value, digit| value * 10 + digit)
     };
     let (shown, last) = (*number.magnitude_range().start(), number.nonzero_magnitude_end().min(0));
     let value = match left.as_bytes().first()? {
@@ -121,13 +97,11 @@ fn holds(relation: &str, number: &UnsignedDecimal, exponent: i16) -> Option<bool
         b'v' => shown.unsigned_abs().into(),
         b'f' => value_of(shown, -1),
         b't' => value_of(last, -1),
-        _ => exponent.unsigned_abs().into(),
+        // A negative exponent is in no range.
+        _ => exponent.try_into().unwrap_or(u64::MAX),
     };
-    let value = left
-        .split(' ')
-        .nth(2)
-        .and_then(|modulus| modulus.parse().ok())
-        .map_or(value, |modulus: u64| value % modulus);
+    let modulus = left.split(' ').nth(2).and_then(|modulus| modulus.parse::<u64>().ok());
+    let value = modulus.map_or(value, |modulus| value % modulus);
     let within = |range: &str| {
         let (low, high) = range.split_once("..").unwrap_or((range, range));
         Some((low.parse().ok()?..=high.parse().ok()?).contains(&value))

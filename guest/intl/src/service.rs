@@ -12,11 +12,16 @@ use rquickjs::object::Property;
 use rquickjs::{Ctx, Function, JsLifetime, Object, Value};
 
 use crate::call::{Call, define_getter, define_method, function};
-use crate::error::{Error, Result};
+use crate::error::{Error, Result, refuse};
 use crate::locale::{self, Locale};
-use crate::options::{Options, Resolved};
+use crate::options::Options;
 
 pub(crate) type Method<S> = for<'js> fn(&S, &Call<'_, 'js>) -> Result<Value<'js>>;
+
+/// The method `formatRangeToParts`.
+pub(crate) fn no_range_parts<'js, S>(_: &S, _: &Call<'_, 'js>) -> Result<Value<'js>> {
+    refuse!("formatRangeToParts", "use formatRange, or formatToParts on each end")
+}
 
 /// A class of `Intl`.
 pub(crate) trait Class: Sized + 'static {
@@ -39,8 +44,8 @@ pub(crate) trait Service: Sized + 'static {
 
     fn new(locale: Locale, options: &Options<'_>) -> Result<Self>;
 
-    /// Lists the result of `resolvedOptions()`, in the order that ECMA-402 gives.
-    fn resolve(&self, resolved: &mut Resolved);
+    /// Fills in the result of `resolvedOptions()`, in the order that ECMA-402 gives.
+    fn resolve(&self, to: &Object<'_>) -> Result<()>;
 
     /// Reads the `locales` argument at `index`, and the `options` after it.
     fn from_arguments(call: &Call<'_, '_>, index: usize) -> Result<Self> {
@@ -66,9 +71,9 @@ pub(crate) fn install<S: Service>(intl: &Object<'_>) -> rquickjs::Result<()> {
         call.reply(locale::supported_among(call.arg(0), S::LOCALES)?)
     })?;
     define_method(&constructor.get("prototype")?, "resolvedOptions", |call| {
-        let mut resolved = Resolved::default();
-        state::<S>(call)?.resolve(&mut resolved);
-        resolved.into_js(call.ctx())
+        let resolved = Object::new(call.ctx().clone())?;
+        state::<S>(call)?.resolve(&resolved)?;
+        call.reply(resolved)
     })
 }
 
@@ -87,10 +92,9 @@ pub(crate) fn install_class<'js, C: Class>(intl: &Object<'js>) -> rquickjs::Resu
         define_getter(&prototype, name, move |call| bind(call, method))?;
     }
     let constructor = function(ctx, C::NAME, |call| {
-        let state = C::construct(call)?;
-        object(state, call.new_target().get::<Object>()?.get("prototype")?)
-    })?
-    .with_constructor(true);
+        object(C::construct(call)?, call.new_target().get::<Object>()?.get("prototype")?)
+    })?;
+    constructor.set_constructor(true);
     constructor.prop("prototype", Property::from(prototype.clone()))?;
     define(&prototype, "constructor", constructor.clone())?;
     define(intl, C::NAME, constructor.clone())?;
@@ -99,7 +103,7 @@ pub(crate) fn install_class<'js, C: Class>(intl: &Object<'js>) -> rquickjs::Resu
 
 fn object<C: Class>(state: C, prototype: Object<'_>) -> Result<Value<'_>> {
     let instance = Instance { state: Rc::new(state), bound: OnceCell::new() };
-    Ok(rquickjs::Class::instance_proto(instance, prototype)?.into_value())
+    Ok(Handle::instance_proto(instance, prototype)?.into_value())
 }
 
 /// A new object of the receiver's class.
@@ -109,7 +113,7 @@ pub(crate) fn sibling<'js, C: Class>(call: &Call<'_, 'js>, state: C) -> Result<V
 }
 
 pub(crate) fn is<C: Class>(value: &Value<'_>) -> bool {
-    instance::<C>(value).is_some()
+    Handle::from_value(value).is_ok_and(|instance| instance.borrow().state.is::<C>())
 }
 
 pub(crate) fn set_tag(object: &Object<'_>, tag: &str) -> rquickjs::Result<()> {
@@ -117,23 +121,18 @@ pub(crate) fn set_tag(object: &Object<'_>, tag: &str) -> rquickjs::Result<()> {
 }
 
 fn state<C: Class>(call: &Call<'_, '_>) -> Result<Rc<C>> {
-    Ok(instance(&call.this()).ok_or_else(wrong_receiver::<C>)?.1)
+    let instance = Handle::from_value(&call.this()).ok();
+    instance
+        .and_then(|it| it.borrow().state.clone().downcast().ok())
+        .ok_or_else(wrong_receiver::<C>)
 }
 
 fn wrong_receiver<C: Class>() -> Error {
     Error::Type(format!("this method must be called on an Intl.{}", C::NAME))
 }
 
-fn instance<'js, C: Class>(
-    this: &Value<'js>,
-) -> Option<(rquickjs::Class<'js, Instance<'js>>, Rc<C>)> {
-    let instance = rquickjs::Class::<Instance>::from_object(this.as_object()?)?;
-    let state = instance.borrow().state.clone().downcast().ok()?;
-    Some((instance, state))
-}
-
 fn bind<'js, C: Class>(call: &Call<'_, 'js>, method: Method<C>) -> Result<Value<'js>> {
-    let (instance, state) = instance::<C>(&call.this()).ok_or_else(wrong_receiver::<C>)?;
+    let (state, instance) = (state::<C>(call)?, Handle::from_value(&call.this())?);
     let instance = instance.borrow();
     if let Some(bound) = instance.bound.get() {
         return call.reply(bound.clone());
@@ -141,6 +140,8 @@ fn bind<'js, C: Class>(call: &Call<'_, 'js>, method: Method<C>) -> Result<Value<
     let bound = function(call.ctx(), "", move |call| method(&state, call))?;
     call.reply(instance.bound.get_or_init(|| bound).clone())
 }
+
+type Handle<'js> = rquickjs::Class<'js, Instance<'js>>;
 
 /// An object of any `Intl` class.
 struct Instance<'js> {

@@ -3,7 +3,7 @@
 
 use std::collections::BTreeMap;
 
-use icu_locale::LocaleExpander;
+use icu_locale::{LanguageIdentifier, LocaleExpander};
 
 use crate::bundle::{self, Rows};
 
@@ -47,11 +47,9 @@ pub fn of(library: &[u8]) -> BTreeMap<String, Rows> {
         }
         // These have separators of their own in some locales, which ICU then uses for all money.
         let region = locale.rsplit('_').next().unwrap_or_default();
-        let newest =
-            currencies.get(&format!("CurrencyMap/{region}")).and_then(|all| all.split('|').next());
-        let own = ["CVE", "EUR", "TRY"]
-            .into_iter()
-            .find(|code| newest.is_some_and(|it| it.contains(code)));
+        let all = currencies.get(&format!("CurrencyMap/{region}"));
+        let newest = all.and_then(|all| all.split('|').next()).unwrap_or_default();
+        let own = ["CVE", "EUR", "TRY"].into_iter().find(|code| newest.contains(code));
         rows.extend(own.map(|code| ("symbol/local".into(), code.into())));
         locales.insert(locale, rows);
     }
@@ -65,51 +63,50 @@ pub fn of(library: &[u8]) -> BTreeMap<String, Rows> {
     for (list, names) in [
         ("locales", listed("")),
         ("listLocales", listed("")),
+        ("segmentLocales", listed("")),
         ("sortLocales", listed("coll/")),
         ("pluralLocales", plurals),
     ] {
-        // V8 also takes a locale without its script. The row of one has `~` in place of `|`.
-        let unscripted =
-            names.iter().filter_map(
-                |name: &String| match name.split('_').collect::<Vec<_>>()[..] {
-                    [language, script, region] if script.len() == 4 => {
-                        Some(format!("{language}_{region}"))
-                    }
-                    _ => None,
-                },
-            );
-        for name in unscripted.chain(names.iter().cloned()).filter(|name| name != "root") {
-            let mut chain = ancestry(&name, &parents, &|name| locales.contains_key(name));
-            chain.retain(|name| locales.get(name).is_some_and(|rows| !rows.is_empty()));
+        // V8 also takes a locale without its script.
+        let unscripted = |name: &String| match name.split('_').collect::<Vec<_>>()[..] {
+            [language, script, region] if script.len() == 4 => Some(format!("{language}_{region}")),
+            _ => None,
+        };
+        for name in names.iter().filter_map(unscripted).chain(names.iter().cloned()) {
             // V8 leaves out the languages that have no data of their own for a service.
             let language = name.split('_').next().unwrap_or_default();
             let is_listed = match list {
+                _ if name == "root" => false,
+                "locales" | "listLocales" if name.starts_with("nb_") => false,
                 "listLocales" => with_lists.contains(&language) || language == "nb",
-                "sortLocales" => !matches!(language, "ars" | "yue"),
+                "sortLocales" => !matches!(language, "ars" | "yue") && name != "no_NO",
                 _ => true,
             };
+            let mut chain = ancestry(&name, &parents, &|name| locales.contains_key(name));
+            chain.retain(|name| locales.get(name).is_some_and(|rows| !rows.is_empty()));
             let tag = name.replace('_', "-").replace("VALENCIA", "valencia");
-            shared.extend(is_listed.then(|| {
-                (
-                    format!("{list}/{tag}"),
-                    [tag, chain.join(" ")].join(if names.contains(&name) { "|" } else { "~" }),
-                )
-            }));
+            let region = likely(&name).region.map_or("001".into(), |region| region.to_string());
+            let implied = if names.contains(&name) { "" } else { "implied" };
+            let row = format!("{tag}|{}|{region}|{implied}", chain.join(" "));
+            shared.extend(is_listed.then(|| (format!("{list}/{tag}"), row)));
         }
     }
     locales.get_mut("root").expect("it was read").extend(shared);
     locales
 }
 
+/// A locale with the script and the region that it implies.
+fn likely(name: &str) -> LanguageIdentifier {
+    let mut id = name.replace('_', "-").parse().unwrap_or(LanguageIdentifier::UNKNOWN);
+    LocaleExpander::new_extended().maximize(&mut id);
+    id
+}
+
+type Parents = BTreeMap<String, String>;
+
 /// A locale, and those that it inherits from.
-fn ancestry(
-    name: &str,
-    parents: &BTreeMap<String, String>,
-    exists: &dyn Fn(&str) -> bool,
-) -> Vec<String> {
-    let script = |name: &str| {
-        LocaleExpander::new_extended().get_likely_script(&name.replace('_', "-").parse().ok()?)
-    };
+fn ancestry(name: &str, parents: &Parents, exists: &dyn Fn(&str) -> bool) -> Vec<String> {
+    let script = |name| likely(name).script;
     let parent = match (parents.get(name), name.rsplit_once('_')) {
         _ if name == "root" => return vec![name.into()],
         (Some(parent), _) => parent.clone(),
@@ -178,12 +175,8 @@ fn renamed(locale: &str, key: &str) -> Option<String> {
         }
 
         ["calendar", "default"] => under("gregorian", 1),
-        [
-            "calendar",
-            _,
-            "quarters" | "DateTimeSkeletons" | "NoonMarker" | "NoonMarkerNarrow",
-            ..,
-        ]
+        ["calendar", _, "quarters" | "DateTimeSkeletons", ..]
+        | ["calendar", _, "NoonMarker" | "NoonMarkerNarrow"]
         | ["calendar", _, "dayPeriod", "stand-alone", ..]
         | ["calendar", _, "dayNames", _, "short"] => None,
         ["calendar", _, "cyclicNameSets", set, ..] if set != "years" => None,
@@ -209,56 +202,60 @@ fn has_name(code: &str) -> bool {
 
 fn shared_rows(read: &dyn Fn(&str, &str) -> Rows) -> Rows {
     let mut shared = Rows::new();
-    let sources = [
-        "supplementalData",
-        "numberingSystems",
-        "metaZones",
-        "dayPeriods",
-        "plurals",
-        "pluralRanges",
-    ];
-    let sources = sources.map(|name| ("", name)).into_iter().chain([("curr/", "supplementalData")]);
-    for (folder, name) in sources {
-        for (key, value) in read(folder, name) {
-            let key = match key.split('/').collect::<Vec<_>>()[..] {
-                ["timeData", place, "preferred"] => format!("gregorian/hour/{place}"),
-                ["calendarPreferenceData", region] => format!("places/calendars/{region}"),
-                ["weekData", region] => format!("places/week/{region}"),
-                ["CurrencyMeta", code] => format!("symbol/{code}/digits"),
-                ["numberingSystems", system, "desc"] if value.chars().count() == 10 => {
-                    if value.contains('%') {
-                        continue;
-                    }
+    let general = ["supplementalData", "numberingSystems", "metaZones"];
+    let rules = ["dayPeriods", "plurals", "pluralRanges"];
+    let sources = general.into_iter().chain(rules).map(|name| ("", name));
+    for (folder, name) in sources.chain([("curr/", "supplementalData")]) {
+        for (key, mut value) in read(folder, name) {
+            let key = match (name, &key.split('/').collect::<Vec<_>>()[..]) {
+                (_, ["timeData", place, "preferred"]) => format!("gregorian/hour/{place}"),
+                (_, ["calendarPreferenceData", region]) => format!("places/calendars/{region}"),
+                (_, ["weekData", region]) => format!("places/week/{region}"),
+                (_, ["CurrencyMeta", code]) => format!("symbol/{code}/digits"),
+                (_, ["mapTimezones", metazone, region]) => format!("metazones/{metazone}/{region}"),
+                // The other systems are rules, and not sets of digits.
+                (_, ["numberingSystems", system, "desc"])
+                    if !value.contains('%') && value.chars().count() == 10 =>
+                {
+                    value = format!("{system}|{value}");
                     format!("number/digits/{system}")
                 }
-                ["metazoneInfo" | "mapTimezones" | "primaryZones", ..] => {
-                    format!("metazones/{key}")
-                }
-                ["locales_selection", ..] => continue,
-                _ if matches!(name, "dayPeriods" | "plurals" | "pluralRanges") => {
-                    format!("{name}/{key}")
-                }
+                ("plurals", ["locales", locale]) => format!("plurals/cardinal/{locale}"),
+                ("plurals", ["locales_ordinals", locale]) => format!("plurals/ordinal/{locale}"),
+                (_, ["locales" | "rules", ..]) if rules.contains(&name) => format!("{name}/{key}"),
                 _ => continue,
             };
             // Examples follow a plural rule.
             shared.insert(key, value.split('@').next().unwrap_or_default().trim().into());
         }
     }
+    shared.extend(zone_rows(read));
+    shared
+}
 
-    // Each name of a zone gives CLDR's name for it, and its region.
-    let (zones, types) = (read("", "zoneinfo64"), read("", "timezoneTypes"));
+/// Each name of a zone gives CLDR's name for it, its region, the key of its names, whether it goes by
+/// the name of the region, and its metazones.
+fn zone_rows(read: &dyn Fn(&str, &str) -> Rows) -> Rows {
+    let [zones, types, meta] = ["zoneinfo64", "timezoneTypes", "metaZones"].map(|it| read("", it));
     let [names, links, regions] =
         ["Names", "Zones", "Regions"].map(|key| zones[key].split('|').collect::<Vec<_>>());
-    for (index, name) in names.iter().enumerate() {
-        let canonical = |name: &str| {
-            let row = |table| types.get(&format!("{table}/timezone/{}", name.replace('/', ":")));
-            row("typeAlias").cloned().or(row("typeMap").map(|_| name.into()))
-        };
-        let linked = || canonical(names[links[index].parse::<usize>().ok()?]);
-        if let Some(id) = canonical(name).or_else(linked) {
-            let region = names.iter().position(|name| *name == id).map_or("001", |at| regions[at]);
-            shared.insert(format!("zones/{}", name.to_lowercase()), format!("{id}|{region}"));
-        }
-    }
-    shared
+    let canonical = |name: &str| {
+        let row = |table| types.get(&format!("{table}/timezone/{}", name.replace('/', ":")));
+        row("typeAlias").cloned().or(row("typeMap").map(|_| name.into()))
+    };
+    let id = |at: usize| {
+        canonical(names[at]).or_else(|| canonical(names[links[at].parse::<usize>().ok()?]))
+    };
+    let region =
+        |id: &str| names.iter().position(|name| *name == id).map_or("001", |at| regions[at]);
+    let zones = (0..names.len()).filter_map(|at| id(at).map(|id| (names[at], region(&id), id)));
+    let zones: Vec<_> = zones.collect();
+    let row = |(name, region, id): &(&str, &str, String)| {
+        let is_alone = zones.iter().all(|other| other.1 != *region || other.2 == *id);
+        let is_main = is_alone || meta.get(&format!("primaryZones/{region}")) == Some(id);
+        let (key, main) = (id.replace('/', ":"), if is_main { "main" } else { "" });
+        let periods = meta.get(&format!("metazoneInfo/{key}")).map_or("", String::as_str);
+        (format!("zones/{}", name.to_lowercase()), format!("{id}|{region}|{key}|{main}|{periods}"))
+    };
+    zones.iter().map(row).collect()
 }

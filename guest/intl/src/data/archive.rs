@@ -5,7 +5,7 @@ use std::cell::RefCell;
 use std::cmp::Ordering;
 use std::collections::BTreeMap;
 
-const NAME_BYTES: usize = 28;
+const NAME_BYTES: usize = 40;
 /// A name, and then the file's start, packed length and length.
 const ENTRY_BYTES: usize = NAME_BYTES + 12;
 

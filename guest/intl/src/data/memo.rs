@@ -1,29 +1,47 @@
 //! Keeps what is costly to make, since `toLocaleString` asks for a formatter at every call.
 
 use std::cell::RefCell;
+use std::convert::Infallible;
 use std::thread::LocalKey;
 
-const CAPACITY: usize = 64;
+/// Enough for a loop over every time zone. A memo that is full starts again.
+const CAPACITY: usize = 512;
 
-pub(crate) struct Memo<K, V>(RefCell<Vec<(K, V)>>);
+/// Keys and their values, sorted by key.
+pub(crate) struct Memo<K: 'static, V: 'static>(pub(crate) &'static LocalKey<RefCell<Vec<(K, V)>>>);
 
-impl<K: PartialEq, V: Clone> Memo<K, V> {
-    pub(crate) const fn new() -> Self {
-        Self(RefCell::new(Vec::new()))
+/// Gives the [`Memo`] that belongs to this place in the code.
+macro_rules! memo {
+    ($key:ty, $value:ty) => {{
+        use std::cell::RefCell;
+        thread_local!(static KNOWN: RefCell<Vec<($key, $value)>> = const { RefCell::new(Vec::new()) });
+        $crate::data::Memo(&KNOWN)
+    }};
+}
+
+pub(crate) use memo;
+
+impl<K: Ord + Clone, V: Clone> Memo<K, V> {
+    pub(crate) fn get(self, key: &K, make: impl FnOnce() -> V) -> V {
+        let Ok(value) = self.try_get(key, || Ok::<_, Infallible>(make()));
+        value
     }
 
-    pub(crate) fn get(memo: &'static LocalKey<Self>, key: K, make: impl FnOnce(&K) -> V) -> V {
-        memo.with(|Self(known)| {
-            if let Some((_, value)) = known.borrow().iter().rfind(|(known, _)| *known == key) {
-                return value.clone();
-            }
-            let value = make(&key);
-            let mut known = known.borrow_mut();
+    /// A key that fails is not kept.
+    pub(crate) fn try_get<E>(self, key: &K, make: impl FnOnce() -> Result<V, E>) -> Result<V, E> {
+        let place = |known: &[(K, V)]| known.binary_search_by(|entry| entry.0.cmp(key));
+        let found = self.0.with_borrow(|known| place(known).map(|at| known[at].1.clone()));
+        if let Ok(value) = found {
+            return Ok(value);
+        }
+        let value = make()?;
+        self.0.with_borrow_mut(|known| {
             if known.len() == CAPACITY {
-                known.remove(0);
+                known.clear();
             }
-            known.push((key, value.clone()));
-            value
-        })
+            let (Ok(at) | Err(at)) = place(known);
+            known.insert(at, (key.clone(), value.clone()));
+        });
+        Ok(value)
     }
 }

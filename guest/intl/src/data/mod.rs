@@ -6,14 +6,18 @@
 
 pub(crate) mod archive;
 mod memo;
+mod provider;
 
-pub(crate) use self::memo::Memo;
+pub(crate) use self::memo::{Memo, memo};
+pub(crate) use self::provider::Provider;
 
 /// Stops a locale from inheriting a value.
 const NO_VALUE: &str = "∅∅∅";
+/// No row has a longer key, and a script's own text is not worth keeping as one.
+const MAX_KEY_BYTES: usize = 128;
 
 /// The names of a locale and its ancestors, with spaces between.
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) struct Data(pub(crate) &'static str);
 
 impl Data {
@@ -22,23 +26,22 @@ impl Data {
     pub(crate) const ENGLISH: Self = Self("en root");
 
     pub(crate) fn get(self, key: &[&str]) -> Option<&'static str> {
-        let path = key.join("/");
+        let key = (Some(key.join("/")).filter(|path| path.len() <= MAX_KEY_BYTES)?, self);
+        memo!((String, Data), Option<&'static str>).get(&key, || self.look_up(&key.0))
+    }
+
+    fn look_up(self, path: &str) -> Option<&'static str> {
         let (table, key) = path.split_once('/')?;
         let found = self.tables(table).find_map(|rows| value(rows, key));
         match found.filter(|value| !value.starts_with('>')) {
             Some(value) => Some(value).filter(|value| *value != NO_VALUE),
-            None => self.get(&[&alias(table, key)?]),
+            None => self.look_up(&alias(table, key)?),
         }
     }
 
     /// As [`Self::get`], and empty for a missing row.
     pub(crate) fn text(self, key: &[&str]) -> &'static str {
         self.get(key).unwrap_or_default()
-    }
-
-    /// One of the `|`-separated items of a row.
-    pub(crate) fn item(self, key: &[&str], index: usize) -> &'static str {
-        self.text(key).split('|').nth(index).unwrap_or_default()
     }
 
     /// The rest of the key and the value of each row under `key`, the locale's own first.
@@ -52,19 +55,15 @@ impl Data {
                 .map_while(|line| text(line.strip_prefix(prefix.as_bytes())?).split_once('\t'));
             rows.extend(own);
         }
-        rows.extend(
-            alias(table, prefix)
-                .map(|to| self.under(&[to.trim_end_matches('/')]))
-                .unwrap_or_default(),
-        );
+        let target = alias(table, prefix);
+        rows.extend(target.iter().flat_map(|to| self.under(&[to.trim_end_matches('/')])));
         rows
     }
 
     /// Whether any locale but the root has the table.
     pub(crate) fn has(self, table: &str) -> bool {
-        self.tables(table)
-            .zip(self.0.split(' '))
-            .any(|(rows, name)| !rows.is_empty() && name != "root")
+        let mut tables = self.tables(table).zip(self.0.split(' '));
+        tables.any(|(rows, name)| !rows.is_empty() && name != "root")
     }
 
     pub(crate) fn language(self) -> &'static str {
@@ -81,6 +80,17 @@ pub(crate) type Rows = Vec<(&'static str, &'static str)>;
 
 pub(crate) fn find(rows: &[(&str, &'static str)], key: &str) -> Option<&'static str> {
     rows.iter().find(|row| row.0 == key).map(|row| row.1)
+}
+
+/// The first items of a value, and empty ones for those that it lacks.
+pub(crate) fn columns<const N: usize>(value: &str, separator: char) -> [&str; N] {
+    let mut items = value.split(separator);
+    std::array::from_fn(|_| items.next().unwrap_or_default())
+}
+
+/// The key of a name in one of the widths, such as `day-short`.
+pub(crate) fn styled(name: &str, width: &str) -> String {
+    if width == "long" { name.into() } else { [name, width].join("-") }
 }
 
 /// Where the root sends the search for a key, or for any start of it.

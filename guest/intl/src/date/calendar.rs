@@ -4,9 +4,9 @@ use icu_calendar::types::{LeapStatus, RataDie, YearInfo};
 use icu_calendar::{AnyCalendar, AnyCalendarKind as Kind, Date};
 
 use super::moon;
-use super::zone::LocalTime;
-use crate::data::{Data, Rows};
-use crate::error::{Error, Result};
+use super::zone::{DAY_MS, LocalTime};
+use crate::data::{Data, Rows, columns};
+use crate::error::{Result, refuse};
 
 /// Each calendar's name, and its rules in ICU4X.
 pub(crate) const CALENDARS: &[(&str, Kind)] = &[
@@ -43,11 +43,9 @@ pub(crate) fn calendar_id(key: &str) -> &str {
     KEYS.iter().find(|names| names.1 == key).map_or(key, |names| names.0)
 }
 
-#[derive(Clone, Copy, PartialEq)]
-pub(super) struct Calendar {
-    pub(super) id: &'static str,
-    kind: Kind,
-}
+/// A place in [`CALENDARS`].
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) struct Calendar(usize);
 
 #[derive(Clone, Copy, Default)]
 pub(super) struct Day {
@@ -64,19 +62,20 @@ pub(super) struct Day {
 }
 
 impl Calendar {
-    pub(super) const GREGORIAN: Self = Self { id: "gregory", kind: Kind::Gregorian };
+    pub(super) const GREGORIAN: Self = Self(0);
 
     pub(super) fn named(id: &str) -> Option<Self> {
         let id = if id == "islamicc" { "islamic-civil" } else { calendar_id(id) };
-        CALENDARS.iter().find(|known| known.0 == id).map(|&(id, kind)| Self { id, kind })
+        CALENDARS.iter().position(|known| known.0 == id).map(Self)
+    }
+
+    pub(super) fn id(self) -> &'static str {
+        CALENDARS[self.0].0
     }
 
     fn path(self) -> String {
-        if self == Self::GREGORIAN {
-            "gregorian".into()
-        } else {
-            format!("calendar/{}", calendar_key(self.id))
-        }
+        let folder = if self == Self::GREGORIAN { "" } else { "calendar/" };
+        [folder, calendar_key(self.id())].concat()
     }
 
     pub(super) fn row(self, data: Data, key: &[&str]) -> &'static str {
@@ -89,17 +88,21 @@ impl Calendar {
 
     /// What joins a time and a date of the given style, from 0 for full to 3 for short.
     pub(super) fn glue(self, data: Data, style: usize) -> &'static str {
-        let item = |calendar: Self, key, index| {
-            calendar.row(data, &[key]).split('|').nth(index).filter(|glue| !glue.is_empty())
+        let at_time = |calendar: Self| {
+            let glues = calendar.row(data, &["DateTimePatterns%atTime"]);
+            glues.split('|').nth(style).filter(|glue| !glue.is_empty())
         };
-        let at_time = |calendar| item(calendar, "DateTimePatterns%atTime", style);
-        at_time(self)
-            .or_else(|| at_time(Self::GREGORIAN))
-            .or_else(|| item(self, "DateTimePatterns", 9 + style))
-            .unwrap_or_default()
+        let glue = at_time(self).or_else(|| at_time(Self::GREGORIAN));
+        glue.unwrap_or_else(|| self.styles(data)[9 + style])
+    }
+
+    /// The patterns of the four time styles and the four date styles, and then what joins the two.
+    pub(super) fn styles(self, data: Data) -> [&'static str; 13] {
+        columns(self.row(data, &["DateTimePatterns"]), '|')
     }
 
     pub(super) fn day(self, time: &LocalTime) -> Result<Day> {
+        let ((id, kind), year) = (CALENDARS[self.0], time.year);
         let plain = |era, year, month: u8, day| Day {
             era,
             year,
@@ -109,52 +112,41 @@ impl Calendar {
             is_leap_month: false,
             day,
         };
-        if self.kind == Kind::Gregorian {
+        if kind == Kind::Gregorian {
             // There is no year zero: before 1 AD comes 1 BC.
-            let (era, year) = if time.year > 0 { (1, time.year) } else { (0, 1 - time.year) };
+            let (era, year) = if year > 0 { (1, year) } else { (0, 1 - year) };
             return Ok(plain(era, year, time.clock.month() as u8, time.clock.day() as u8));
         }
         // Further off, ICU and ICU4X count differently.
-        let years = match self.kind {
+        let years = match kind {
             Kind::Japanese => 1873..=9999,
             Kind::Chinese | Kind::Dangi => 1900..=2100,
+            Kind::Hebrew => 1583..=2238,
             _ => 1583..=2400,
         };
-        if !years.contains(&time.year) {
-            let what = format!("the year {} in the calendar {}", time.year, self.id);
-            return Err(Error::unsupported(&what, "use the calendar \"gregory\""));
+        if !years.contains(&year) {
+            refuse!("the year {year} in the calendar {id}", "use the calendar \"gregory\"");
         }
-        let days = (time.epoch_ms + i64::from(time.offset_seconds) * 1000).div_euclid(86_400_000);
-        if self.kind == Kind::HijriSimulatedMecca {
+        let days = (time.epoch_ms + i64::from(time.offset_seconds) * 1000).div_euclid(DAY_MS);
+        if kind == Kind::HijriSimulatedMecca {
             let (months, day) = moon::months_and_day(days, time.epoch_ms);
             return Ok(plain(0, months / 12 + 1, (months % 12 + 1) as u8, day));
         }
 
-        let date = Date::from_rata_die(RataDie::new(EPOCH_DAY + days), AnyCalendar::new(self.kind));
-        let month = date.month();
-        let mut day = plain(
-            0,
-            date.year().era_year_or_related_iso().into(),
-            month.number(),
-            date.day_of_month().0,
-        );
-        match date.year() {
-            YearInfo::Cyclic(cycle) => {
-                (day.year, day.related_year) = (cycle.year.into(), cycle.related_iso.into());
-                day.is_leap_month = month.leap_status() == LeapStatus::Leap;
-            }
-            year => {
-                day.era = match year.era().as_ref().map_or("", |year| year.era.as_str()) {
-                    "am" if self.kind != Kind::Hebrew => 1,
-                    "roc" => 1,
-                    era => JAPANESE_ERAS
-                        .iter()
-                        .position(|known| *known == era)
-                        .map_or(0, |index| 232 + index),
-                }
-            }
+        let date = Date::from_rata_die(RataDie::new(EPOCH_DAY + days), AnyCalendar::new(kind));
+        let (year, month) = (date.year(), date.month());
+        let era = match year.era().as_ref().map_or("", |year| year.era.as_str()) {
+            "am" if kind != Kind::Hebrew => 1,
+            "roc" => 1,
+            era => JAPANESE_ERAS.iter().position(|it| *it == era).map_or(0, |index| 232 + index),
+        };
+        let number = year.era_year_or_related_iso().into();
+        let mut day = plain(era, number, month.number(), date.day_of_month().0);
+        if let YearInfo::Cyclic(cycle) = year {
+            (day.year, day.related_year) = (cycle.year.into(), cycle.related_iso.into());
+            day.is_leap_month = month.leap_status() == LeapStatus::Leap;
         }
-        if self.kind == Kind::Hebrew {
+        if kind == Kind::Hebrew {
             // The list has Adar I before Adar, and Adar II at its end.
             day.month = month.ordinal;
             day.month_name = match month.leap_status() {

@@ -4,165 +4,126 @@ use super::DateTimeFormat;
 use super::calendar::{Calendar, Day};
 use super::pattern::{Field, Skeleton, Token, Unit};
 use super::zone::LocalTime;
-use crate::data::{Data, Memo, find};
-use crate::error::{Error, Result};
+use super::zone_name::offset_name;
+use crate::data::{Data, find, memo};
+use crate::error::{Result, refuse};
+use crate::locale::Week;
 use crate::number::Numerals;
 use crate::parts::{Parts, fill};
 
 pub(super) struct Moment {
     pub(super) time: LocalTime,
     pub(super) day: Day,
+    /// The way to write numbers that a style's pattern comes with, such as `d=hanidays`.
+    pub(super) numbering: &'static str,
 }
 
 impl DateTimeFormat {
-    /// Adds one token of a pattern.
-    pub(super) fn write(
-        &self,
-        token: &Token,
-        pattern: &[Token],
-        moment: &Moment,
-        parts: &mut Parts,
-    ) -> Result<()> {
-        let field @ Field(letter, width) = match token {
-            Token::Field(field) => *field,
-            Token::Literal(text) => {
-                parts.push("literal", text);
-                return Ok(());
+    pub(super) fn write(&self, pattern: &[Token], at: &Moment) -> Result<Parts> {
+        let mut parts = Parts::default();
+        for token in pattern {
+            match *token {
+                Token::Literal(ref text) => parts.push("literal", text),
+                Token::Field(field) => parts.push(field.part(), &self.text(field, pattern, at)?),
             }
-        };
-        let Moment { time, day } = moment;
-        let (clock, hour) = (time.clock, time.clock.hour());
-        let number = |value: i64| self.number(field, value, pattern);
-        let (kind, text) = match letter {
-            'G' => (
-                "era",
-                self.calendar
-                    .row(self.locale.data, &["eras", length(field), &day.era.to_string()])
-                    .into(),
-            ),
-            'r' => ("relatedYear", self.layout.numerals.write(day.related_year.to_string())),
-            'U' => ("yearName", self.name(field, day.year as usize - 1).into()),
-            // A few patterns have the year of the week by mistake.
-            'Y' if self.calendar != Calendar::GREGORIAN
-                || !(7..360).contains(&clock.day_of_year()) =>
-            {
-                let what = format!("the year of this date in this format of {}", self.locale.name);
-                return Err(Error::unsupported(&what, "ask for other fields"));
-            }
-            'y' | 'Y' | 'u' => ("year", number(if width == 2 { day.year % 100 } else { day.year })),
-            'M' | 'L' => {
-                let text = if width < 3 {
-                    number(day.month.into())
-                } else {
-                    self.name(field, day.month_name).into()
-                };
-                let form =
-                    if width < 3 { ["numeric", "all"] } else { [context(field), length(field)] };
-                let leap = || {
-                    self.calendar
-                        .row(self.locale.data, &["monthPatterns", form[0], form[1], "leap"])
-                };
-                ("month", if day.is_leap_month { fill(leap(), &[&text]) } else { text })
-            }
-            'E' | 'c' | 'e' => (
-                "weekday",
-                self.name(field, clock.weekday().to_sunday_zero_offset() as usize).into(),
-            ),
-            'd' => ("day", number(day.day.into())),
-            'a' | 'b' | 'B' => {
-                let flexible = (letter == 'B')
-                    .then(|| self.day_period(field, Skeleton::of(pattern), time))
-                    .flatten();
-                (
-                    "dayPeriod",
-                    flexible.unwrap_or_else(|| self.name(field, hour as usize / 12)).into(),
-                )
-            }
-            'h' => ("hour", number(((hour + 11) % 12 + 1).into())),
-            'H' => ("hour", number(hour.into())),
-            'k' => ("hour", number(((hour + 23) % 24 + 1).into())),
-            'K' => ("hour", number((hour % 12).into())),
-            'm' => ("minute", number(clock.minute().into())),
-            's' => ("second", number(clock.second().into())),
-            'S' => (
-                "fractionalSecond",
-                number(i64::from(clock.millisecond()) / 10_i64.pow(3 - width as u32)),
-            ),
-            _ => ("timeZoneName", self.zone.name(&self.locale, self.layout.numerals, field, time)?),
-        };
-        parts.push(kind, &text);
-        Ok(())
+        }
+        Ok(parts)
     }
 
-    /// A few patterns come with a way of their own to write a number, such as `d=hanidays`.
-    fn number(&self, field: Field, value: i64, pattern: &[Token]) -> String {
-        let digits = format!("{value:0width$}", width = field.1);
-        let is_japanese_year = || {
-            self.locale.data.language() == "ja"
-                && pattern
-                    .iter()
-                    .any(|token| matches!(token, Token::Literal(text) if text.contains('年')))
+    fn text(&self, field: Field, pattern: &[Token], moment: &Moment) -> Result<String> {
+        let (Field(letter, width), Moment { time, day, numbering }) = (field, moment);
+        let (data, clock, hour) = (self.locale.data, time.clock, time.clock.hour());
+        let number = |value: i64| self.number(field, value, numbering);
+        let name = |index| self.names(field).split('|').nth(index).unwrap_or_default().into();
+        let year = |year: i64| number(if width == 2 { year % 100 } else { year });
+        let leap = |[kind, form]: [&str; 2]| {
+            self.calendar.row(data, &["monthPatterns", kind, form, "leap"])
         };
-        match (field.unit(), self.layout.numbering) {
-            (Unit::Year, _)
-                if value == 1 && self.calendar.id == "japanese" && is_japanese_year() =>
-            {
-                "元".into()
-            }
-            (Unit::Year | Unit::Month | Unit::Day, "hebr") => hebrew(value % 1000),
-            (Unit::Year | Unit::Month | Unit::Day, "hanidec") => {
-                Numerals::of("hanidec").write(digits)
-            }
+        let month =
+            |text: String, form| if day.is_leap_month { fill(leap(form), &[&text]) } else { text };
+        Ok(match letter {
+            'G' => self.calendar.row(data, &["eras", length(field), &day.era.to_string()]).into(),
+            'r' => self.layout.numerals.write(day.related_year.to_string()),
+            'U' => name(day.year as usize - 1),
+            'Y' => year(self.week_year(time)?),
+            'y' if self.counts_era_years(pattern) && day.year == 1 => "元".into(),
+            'y' if self.counts_era_years(pattern) => day.year.to_string(),
+            'y' | 'u' => year(day.year),
+            'M' | 'L' if width < 3 => month(number(day.month.into()), ["numeric", "all"]),
+            'M' | 'L' => month(name(day.month_name), [context(field), length(field)]),
+            'E' | 'c' | 'e' => name(clock.weekday().to_sunday_zero_offset() as usize),
+            'd' => number(day.day.into()),
+            'B' if let Some(period) = self.day_period(field, pattern, time) => period.into(),
+            'a' | 'b' | 'B' => name(hour as usize / 12),
+            'h' => number(((hour + 11) % 12 + 1).into()),
+            'H' => number(hour.into()),
+            'k' => number(((hour + 23) % 24 + 1).into()),
+            'K' => number((hour % 12).into()),
+            'm' => number(clock.minute().into()),
+            's' => number(clock.second().into()),
+            'S' => number(i64::from(clock.millisecond()) / 10_i64.pow(3 - width as u32)),
+            _ => self.zone.name(&self.locale, field, time.epoch_ms)?.unwrap_or_else(|| {
+                offset_name(data, self.layout.numerals, width == 4, time.offset_seconds)
+            }),
+        })
+    }
+
+    /// Japanese writes the years of an era in its own way, with a word for the first.
+    fn counts_era_years(&self, pattern: &[Token]) -> bool {
+        let counts_years = |token: &Token| matches!(token, Token::Literal(it) if it.contains('年'));
+        (self.calendar.id(), self.locale.data.language()) == ("japanese", "ja")
+            && pattern.iter().any(counts_years)
+    }
+
+    /// The year that the week belongs to, which a few patterns have by mistake.
+    fn week_year(&self, time: &LocalTime) -> Result<i64> {
+        let (locale, clock) = (self.locale.name, time.clock);
+        if self.calendar != Calendar::GREGORIAN || time.year < 2 {
+            refuse!("the year of this date in this format of {locale}", "ask for other fields");
+        }
+        let Week { first_day, fewest_days, .. } = Week::of(self.locale.region);
+        let days_gone =
+            (i16::from(clock.weekday().to_monday_one_offset()) - first_day).rem_euclid(7);
+        let deciding_day = clock.day_of_year() - days_gone + 7 - fewest_days;
+        Ok(time.year - i64::from(deciding_day < 1) + i64::from(deciding_day > clock.days_in_year()))
+    }
+
+    fn number(&self, field: Field, value: i64, numbering: &str) -> String {
+        const ROMAN: [&str; 13] =
+            ["i", "ii", "iii", "iv", "v", "vi", "vii", "viii", "ix", "x", "xi", "xii", "xiii"];
+        let digits = format!("{value:0width$}", width = field.1);
+        match (field.unit(), numbering) {
+            (unit, "hebr") if unit <= Unit::Day => hebrew(value % 1000),
+            (unit, "hanidec") if unit <= Unit::Day => Numerals::of("hanidec").write(digits),
             (Unit::Day, "d=hanidays") => chinese_day(value as usize),
-            (Unit::Month, "M=romanlow") => "i ii iii iv v vi vii viii ix x xi xii xiii"
-                .split(' ')
-                .nth(value as usize - 1)
-                .unwrap_or_default()
-                .into(),
+            (Unit::Month, "M=romanlow") => ROMAN[value as usize - 1].into(),
             _ => self.layout.numerals.write(digits),
         }
     }
 
-    /// An item from the list of names that a field draws on.
-    fn name(&self, field: Field, index: usize) -> &'static str {
-        thread_local! {
-            static LISTS: Memo<(Field, Data, Calendar), &'static str> = const { Memo::new() };
-        }
-        let list =
-            Memo::get(&LISTS, (field, self.locale.data, self.calendar), |&(_, data, calendar)| {
-                match (field.unit(), field.1) {
-                    (Unit::Year, _) => {
-                        calendar.row(data, &["cyclicNameSets/years/format/abbreviated"])
-                    }
-                    (Unit::Month, _) => {
-                        calendar.row(data, &["monthNames", context(field), length(field)])
-                    }
-                    (Unit::Weekday, _) => {
-                        calendar.row(data, &["dayNames", context(field), length(field)])
-                    }
-                    (_, 5) => Calendar::GREGORIAN.row(data, &["AmPmMarkersNarrow"]),
-                    (_, 4) => Calendar::GREGORIAN.row(data, &["AmPmMarkers"]),
-                    _ => Calendar::GREGORIAN.row(data, &["AmPmMarkersAbbr"]),
-                }
-            });
-        list.split('|').nth(index).unwrap_or_default()
+    /// The names that a field draws on, with `|` between.
+    fn names(&self, field: Field) -> &'static str {
+        let (data, calendar) = (self.locale.data, self.calendar);
+        let look_up = || match (field.unit(), field.1) {
+            (Unit::Year, _) => calendar.row(data, &["cyclicNameSets/years/format/abbreviated"]),
+            (Unit::Month, _) => calendar.row(data, &["monthNames", context(field), length(field)]),
+            (Unit::Weekday, _) => calendar.row(data, &["dayNames", context(field), length(field)]),
+            (_, 5) => data.text(&["gregorian/AmPmMarkersNarrow"]),
+            (_, 4) => data.text(&["gregorian/AmPmMarkers"]),
+            _ => data.text(&["gregorian/AmPmMarkersAbbr"]),
+        };
+        memo!((Field, Data, Calendar), &'static str).get(&(field, data, calendar), look_up)
     }
 
     /// Such as "in the evening".
-    fn day_period(&self, field: Field, shown: Skeleton, time: &LocalTime) -> Option<&'static str> {
+    fn day_period(&self, field: Field, shown: &[Token], time: &LocalTime) -> Option<&'static str> {
         let (data, clock) = (self.locale.data, time.clock);
-        let id = self.locale.name.replace('-', "_");
-        let set = [&id, id.split('_').next()?]
-            .into_iter()
-            .find_map(|name| Data::ROOT.get(&["dayPeriods/locales", name]))?;
-        let rules = Data::ROOT.under(&["dayPeriods/rules", set]);
+        let rules = self.locale.rules("dayPeriods", "locales");
         let name = |period: &str| {
-            [length(field), "abbreviated"]
-                .iter()
-                .find_map(|length| data.get(&["gregorian/dayPeriod/format", length, period]))
+            let name = |length| data.get(&["gregorian/dayPeriod/format", length, period]);
+            name(length(field)).or_else(|| name("abbreviated"))
         };
-
-        let is_zero = |unit, value| shown.get(unit).is_none() || value == 0;
+        let is_zero = |unit, value| value == 0 || Skeleton::of(shown).get(unit).is_none();
         let is_noon = clock.hour() == 12
             && is_zero(Unit::Minute, clock.minute())
             && is_zero(Unit::Second, clock.second());
@@ -192,16 +153,20 @@ fn length(field: Field) -> &'static str {
 
 /// A number under 1,000 as a sum of letters.
 fn hebrew(mut value: i64) -> String {
-    let values = (1..10).chain((10..100).step_by(10)).chain((100..=400).step_by(100));
+    let worths = [400, 300, 200].into_iter().chain((1..=10).rev().map(|tens| 10 * tens));
     let mut text = String::new();
-    for (letter, worth) in
-        "אבגדהוזחטיכלמנסעפצקרשת".chars().zip(values).collect::<Vec<_>>().into_iter().rev()
+    for (letter, worth) in "אבגדהוזחטיכלמנסעפצקרשת".chars().rev().zip(worths.chain((1..10).rev()))
     {
         // 15 and 16 are 9 + 6 and 9 + 7.
         while value >= worth && !(worth == 10 && matches!(value, 15 | 16)) {
             text.push(letter);
             value -= worth;
         }
+    }
+    // CLDR reorders three numbers that would spell ill words, and gives 80 its final form.
+    let mut text = text.replace("שמד", "שדמ").replace("רצח", "רחצ");
+    if text.len() > 'פ'.len_utf8() && text.ends_with('פ') {
+        text = text.replace('פ', "ף");
     }
     match text.char_indices().next_back() {
         Some((last @ 1.., _)) => text.insert(last, '״'),

@@ -2,13 +2,14 @@
 //! Offsets are seconds ahead of UTC.
 
 use std::cell::OnceCell;
+use std::rc::Rc;
 
 use super::zone::Zone;
 use crate::error::quoted;
 
 thread_local! {
     /// Empty for UTC, which then costs no look-up.
-    static ZONE: OnceCell<Zone> = const { OnceCell::new() };
+    static ZONE: OnceCell<Rc<Zone>> = const { OnceCell::new() };
 }
 
 /// Chooses the zone, once. The error says that `name` is unknown.
@@ -17,7 +18,7 @@ pub fn set(name: &str) -> Result<(), String> {
         let help = "use an IANA name such as \"America/New_York\"";
         let zone = Zone::iana(name)
             .ok_or_else(|| format!("the time zone {} is unknown: {help}", quoted(name)))?;
-        ZONE.with(|chosen| drop(chosen.set(zone)));
+        ZONE.with(|chosen| drop(chosen.set(Rc::new(zone))));
     }
     Ok(())
 }
@@ -37,10 +38,10 @@ pub fn name(year: i64, offset: i32) -> Option<String> {
     ask(|zone| zone.name_in_date_text(year, offset))
 }
 
-pub(super) fn get() -> Zone {
-    ask(Zone::clone).unwrap_or_else(Zone::utc)
+pub(super) fn get() -> Rc<Zone> {
+    ask(Rc::clone).unwrap_or_else(|| Rc::new(Zone::utc()))
 }
 
-fn ask<T>(question: impl FnOnce(&Zone) -> T) -> Option<T> {
+fn ask<T>(question: impl FnOnce(&Rc<Zone>) -> T) -> Option<T> {
     ZONE.with(|zone| zone.get().map(question))
 }

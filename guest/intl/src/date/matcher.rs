@@ -4,38 +4,30 @@
 use std::rc::Rc;
 
 use super::calendar::Calendar;
-use super::pattern::{self, Field, Pattern, Skeleton, Token, Unit, join};
-use crate::data::{Data, Memo};
+use super::pattern::{self, Field, Pattern, Skeleton, Token, Unit, join, on_clock};
+use crate::data::{Data, columns, memo};
+use crate::number::symbol;
 
 const EXTRA_FIELD: i32 = 0x10000;
 const MISSING_FIELD: i32 = 0x1000;
 
-/// For each [`Unit`], its keys among CLDR's `appendItems` and among its `fields`.
-const APPENDED: [(&str, &str); 11] = [
-    ("Era", "era"),
-    ("Year", "year"),
-    ("Month", "month"),
-    ("Day-Of-Week", "weekday"),
-    ("Day", "day"),
-    ("", "dayperiod"),
-    ("Hour", "hour"),
-    ("Minute", "minute"),
-    ("Second", "second"),
-    ("", ""),
-    ("Timezone", "zone"),
-];
+/// Each [`Unit`]'s key among CLDR's `appendItems`, and among its `fields`.
+const ITEMS: [&str; 11] =
+    ["Era", "Year", "Month", "Day-Of-Week", "Day", "", "Hour", "Minute", "Second", "", "Timezone"];
+const NAMES: [&str; 11] =
+    ["era", "year", "month", "weekday", "day", "dayperiod", "hour", "minute", "second", "", "zone"];
+
+/// What a format's patterns depend on: its locale, its calendar and its numbering system.
+pub(super) type Source = (Data, Calendar, &'static str);
 
 pub(super) struct Matcher {
-    data: Data,
-    calendar: Calendar,
-    /// The symbol before a fraction of a second.
-    decimal: &'static str,
+    source: Source,
     formats: Vec<Format>,
 }
 
 /// Whether the hour takes the width that was asked for.
 #[derive(Clone, Copy, PartialEq)]
-pub(super) enum Hours {
+enum Hours {
     AsAsked,
     AsListed,
 }
@@ -49,22 +41,11 @@ struct Format {
 
 impl Matcher {
     /// `with_styles` adds the patterns of `dateStyle` and `timeStyle` to the choice.
-    pub(super) fn shared(
-        data: Data,
-        calendar: Calendar,
-        system: &'static str,
-        with_styles: bool,
-    ) -> Rc<Self> {
-        thread_local! {
-            static MATCHERS: Memo<(Data, Calendar, &'static str, bool), Rc<Matcher>> = const { Memo::new() };
-        }
-        Memo::get(&MATCHERS, (data, calendar, system, with_styles), |_| {
-            let decimal = crate::number::symbol(data, system, "decimal");
-            let mut matcher = Self { data, calendar, decimal, formats: Vec::new() };
-            let styles = calendar
-                .row(data, &["DateTimePatterns"])
-                .split('|')
-                .take(if with_styles { 8 } else { 0 });
+    pub(super) fn shared(source: Source, with_styles: bool) -> Rc<Self> {
+        memo!((Source, bool), Rc<Matcher>).get(&(source, with_styles), || {
+            let (data, calendar, _) = source;
+            let mut matcher = Self { source, formats: Vec::new() };
+            let styles = calendar.styles(data).into_iter().take(if with_styles { 8 } else { 0 });
             for pattern in "G y M E d a H m s S v".split(' ').chain(styles) {
                 matcher.add(pattern, None);
             }
@@ -72,25 +53,20 @@ impl Matcher {
                 matcher.add(pattern, Some(skeleton));
             }
             // Of two formats that are as good, ICU takes the one whose first letter comes first.
-            matcher
-                .formats
-                .sort_by_key(|format| format.skeleton.fields().next().map(|field| field.0));
+            matcher.formats.sort_by_key(|it| it.skeleton.fields().next().map(|field| field.0));
             Rc::new(matcher)
         })
     }
 
     fn add(&mut self, pattern: &'static str, listed: Option<&str>) {
-        let pattern = pattern.split('^').next().unwrap_or(pattern);
+        let [pattern] = columns(pattern, '^');
         let skeleton = completed(Skeleton::parse(listed.unwrap_or(pattern)));
         let format = Format { skeleton, pattern, is_listed: listed.is_some() };
-        let base = |skeleton: Skeleton| {
-            skeleton.0.map(|field| {
-                field.map(|field| (field.0, if field.is_numeric() { 1 } else { field.1.max(3) }))
-            })
-        };
-        if !format.is_listed
-            && self.formats.iter().any(|known| base(known.skeleton) == base(skeleton))
-        {
+        let base =
+            |field: Field| Field(field.0, if field.is_numeric() { 1 } else { field.1.max(3) });
+        let is_alike =
+            |known: &Format| known.skeleton.fields().map(base).eq(skeleton.fields().map(base));
+        if !format.is_listed && self.formats.iter().any(is_alike) {
             return;
         }
         match self.formats.iter_mut().find(|known| known.skeleton == skeleton) {
@@ -100,7 +76,17 @@ impl Matcher {
         }
     }
 
-    pub(super) fn pattern(&self, skeleton: Skeleton, hours: Hours) -> Pattern {
+    /// The hour takes the width that was asked for, and keeps the locale's letter.
+    pub(super) fn as_asked(&self, skeleton: Skeleton) -> Pattern {
+        self.pattern(skeleton, Hours::AsAsked)
+    }
+
+    /// The hour keeps the locale's width, and takes the letter that was asked for.
+    pub(super) fn as_listed(&self, skeleton: Skeleton) -> Pattern {
+        on_clock(self.pattern(skeleton, Hours::AsListed), skeleton.get(Unit::Hour).map(|it| it.0))
+    }
+
+    fn pattern(&self, skeleton: Skeleton, hours: Hours) -> Pattern {
         let wanted = completed(skeleton);
         let best = self.closest(wanted);
         if best.skeleton.0.map(|field| field.is_some()) == wanted.0.map(|field| field.is_some()) {
@@ -117,37 +103,32 @@ impl Matcher {
             (3, _) => 2,
             _ => 3,
         };
-        join(self.calendar.glue(self.data, style), &[&time, &date])
+        let (data, calendar, _) = self.source;
+        join(calendar.glue(data, style), &[&time, &date])
     }
 
     /// The closest pattern, with the fields that it lacks added at an end.
     fn appending(&self, wanted: Skeleton, hours: Hours) -> Pattern {
+        let (data, calendar, system) = self.source;
         let (mut pattern, mut missing) = (Pattern::new(), wanted);
         while !missing.is_empty() {
             let best = self.closest(missing);
             let next = adjusted(best, wanted, hours);
             let last = missing.only(|unit| best.skeleton.get(unit).is_some()).fields().next_back();
             let Some(last) = last else { break };
-            let (item, name) = APPENDED[last.unit() as usize];
-            pattern = if pattern.is_empty() {
-                next
-            } else {
-                let glue = Some(self.calendar.row(self.data, &["appendItems", item]))
-                    .filter(|glue| !glue.is_empty());
-                let name = [Token::Literal(
-                    self.data.get(&["fields", name, "dn"]).unwrap_or("F14").into(),
-                )];
-                join(glue.unwrap_or("{0} ├{2}: {1}┤"), &[&pattern, &next, &name])
+            let glue = match calendar.row(data, &["appendItems", ITEMS[last.unit() as usize]]) {
+                _ if pattern.is_empty() => "{1}",
+                "" => "{0} ├{2}: {1}┤",
+                glue => glue,
             };
+            let name = data.get(&["fields", NAMES[last.unit() as usize], "dn"]).unwrap_or("F14");
+            pattern = join(glue, &[&pattern, &next, &[Token::Literal(name.into())]]);
             missing = missing.only(|unit| best.skeleton.get(unit).is_none());
 
-            let seconds =
-                pattern.iter().position(|token| matches!(token, Token::Field(Field('s', _))));
+            let seconds = pattern.iter().position(|it| matches!(it, Token::Field(Field('s', _))));
             if let Some((at, fraction)) = seconds.zip(missing.get(Unit::Fraction)) {
-                pattern.splice(
-                    at + 1..at + 1,
-                    [Token::Literal(self.decimal.into()), Token::Field(fraction)],
-                );
+                let decimal = Token::Literal(symbol(data, system, "decimal").into());
+                pattern.splice(at + 1..at + 1, [decimal, Token::Field(fraction)]);
                 missing = missing.only(|unit| unit != Unit::Fraction);
             }
         }
@@ -176,9 +157,8 @@ impl Matcher {
 
 /// Adds the fields that others imply, and drops a period that a 24-hour clock has no use for.
 fn completed(mut skeleton: Skeleton) -> Skeleton {
-    if let (Some(_), None, Some(_)) =
-        (skeleton.get(Unit::Minute), skeleton.get(Unit::Second), skeleton.get(Unit::Fraction))
-    {
+    let has = |unit| skeleton.get(unit).is_some();
+    if has(Unit::Minute) && !has(Unit::Second) && has(Unit::Fraction) {
         skeleton = skeleton.with(Field('s', 1));
     }
     match (skeleton.get(Unit::Hour), skeleton.get(Unit::Period)) {
@@ -217,14 +197,9 @@ fn adjusted(format: &Format, wanted: Skeleton, hours: Hours) -> Pattern {
         let listed = format.skeleton.get(unit).filter(|_| format.is_listed && asked.0 != 'c');
         let keeps_width = matches!(unit, Unit::Minute | Unit::Second)
             || unit == Unit::Hour && hours == Hours::AsListed
-            || listed.is_some_and(|listed| {
-                listed.1 == width
-                    || [listed, asked].iter().any(|other| other.is_numeric() != field.is_numeric())
-            });
+            || listed.is_some_and(|it| it.1 == width || asked.is_numeric() != field.is_numeric());
         let keeps_letter = matches!(unit, Unit::Year | Unit::Month | Unit::Weekday | Unit::Hour);
-        Field(
-            if keeps_letter { field.0 } else { asked.0 },
-            if keeps_width { field.1 } else { width },
-        )
+        let letter = if keeps_letter { field.0 } else { asked.0 };
+        Field(letter, if keeps_width { field.1 } else { width })
     })
 }

@@ -1,9 +1,9 @@
 //! Date patterns such as `MMM d, y`, and skeletons, which are their fields alone.
 
-use crate::parts::unquote;
+use crate::parts::{slot, unquote};
 
 /// A pattern's letter, and how often it is repeated.
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) struct Field(pub(super) char, pub(super) usize);
 
 #[derive(Clone, PartialEq)]
@@ -15,7 +15,7 @@ pub(super) enum Token {
 pub(super) type Pattern = Vec<Token>;
 
 /// What a field shows, from the largest part of a date to the smallest.
-#[derive(Clone, Copy, PartialEq, PartialOrd)]
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) enum Unit {
     Era,
     Year,
@@ -30,8 +30,11 @@ pub(super) enum Unit {
     Zone,
 }
 
+const PARTS: [&str; 9] =
+    ["era", "year", "month", "weekday", "day", "dayPeriod", "hour", "minute", "second"];
+
 /// The field for each [`Unit`].
-#[derive(Clone, Copy, Default, PartialEq)]
+#[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) struct Skeleton(pub(super) [Option<Field>; 11]);
 
 impl Field {
@@ -48,6 +51,17 @@ impl Field {
             's' => Unit::Second,
             'S' => Unit::Fraction,
             _ => Unit::Zone,
+        }
+    }
+
+    /// The field's type in the result of `formatToParts`.
+    pub(super) fn part(self) -> &'static str {
+        match (self.0, self.unit()) {
+            ('r', _) => "relatedYear",
+            ('U', _) => "yearName",
+            (_, Unit::Fraction) => "fractionalSecond",
+            (_, Unit::Zone) => "timeZoneName",
+            (_, unit) => PARTS[unit as usize],
         }
     }
 
@@ -115,9 +129,7 @@ pub(super) fn parse(text: &str) -> Pattern {
 }
 
 pub(super) fn fields(pattern: &[Token]) -> impl Iterator<Item = Field> {
-    pattern
-        .iter()
-        .filter_map(|token| if let Token::Field(field) = token { Some(*field) } else { None })
+    pattern.iter().filter_map(|it| if let Token::Field(field) = it { Some(*field) } else { None })
 }
 
 pub(super) fn map_fields(pattern: Pattern, change: impl Fn(Field) -> Field) -> Pattern {
@@ -128,6 +140,13 @@ pub(super) fn map_fields(pattern: Pattern, change: impl Fn(Field) -> Field) -> P
 
 /// Fills a pattern such as `{1} 'at' {0}` with other patterns.
 pub(super) fn join(glue: &str, halves: &[&[Token]]) -> Pattern {
-    let half = |piece: &str| Some(halves.get(piece.parse::<usize>().ok()?)?.to_vec());
-    glue.split(['{', '}']).flat_map(|piece| half(piece).unwrap_or_else(|| parse(piece))).collect()
+    let fill = |piece| slot(piece, halves).map_or_else(|| parse(piece), <[_]>::to_vec);
+    glue.split(['{', '}']).flat_map(fill).collect()
+}
+
+/// Gives the hour the letter of a clock, if there is one.
+pub(super) fn on_clock(pattern: Pattern, letter: Option<char>) -> Pattern {
+    map_fields(pattern, |it| {
+        Field(letter.filter(|_| it.unit() == Unit::Hour).unwrap_or(it.0), it.1)
+    })
 }

@@ -4,166 +4,105 @@
 use jiff::Timestamp;
 
 use super::pattern::Field;
-use super::zone::{LocalTime, Zone, zones_where};
-use crate::data::{Data, Memo};
-use crate::error::{Error, Result};
-use crate::locale::{Locale, likely_region, parse};
+use super::zone::{DAY_MS, Zone};
+use crate::data::{Data, columns};
+use crate::error::{Result, refuse};
+use crate::locale::Locale;
 use crate::number::Numerals;
 use crate::parts::fill;
 
-const DAY_MS: i64 = 86_400_000;
-
 impl Zone {
-    /// The text for a pattern's `z` (name), `v` (name for all the year) or `O` (offset) field, which
-    /// is long if written four times.
-    pub(super) fn name(
-        &self,
-        locale: &Locale,
-        numerals: Numerals,
-        field: Field,
-        time: &LocalTime,
-    ) -> Result<String> {
-        let (data, is_long) = (locale.data, field.1 == 4);
-        let length = if is_long { "l" } else { "s" };
-        let name = match field.0 {
-            'z' => self
-                .row(
-                    data,
-                    time.epoch_ms,
-                    length,
-                    if self.is_summer(time.epoch_ms) { "d" } else { "s" },
-                )
-                .map(String::from),
-            'v' => self.generic_name(locale, length, time)?,
+    /// The text for a pattern's `z` (name) or `v` (name for all the year), which is long if written
+    /// four times. Without one, the zone goes by its offset.
+    pub(super) fn name(&self, locale: &Locale, field: Field, now: i64) -> Result<Option<String>> {
+        let length = if field.1 == 4 { 'l' } else { 's' };
+        let season = || if self.is_summer(now) { 'd' } else { 's' };
+        Ok(match field.0 {
+            'z' => self.row(locale.data, self.metazone(now), [length, season()]).map(String::from),
+            'v' => self.generic_name(locale, length, now)?,
             _ => None,
-        };
-        Ok(name.unwrap_or_else(|| offset_name(data, numerals, is_long, time.offset_seconds)))
+        })
     }
 
     /// The name that ends a date's `toString`. As in Node, it is one of the zone's present names.
-    pub(super) fn name_in_date_text(&self, year: i64, offset_seconds: i32) -> String {
+    pub(super) fn name_in_date_text(&self, year: i64, offset: i32) -> String {
         let mut months = (0..12).map(|month| (year - 1970) * 31_556_952_000 + month * 30 * DAY_MS);
-        let is_summer = months
-            .any(|time| self.offset_at(time).seconds() == offset_seconds && self.is_summer(time));
-        let far_ahead = 100 * 365 * DAY_MS;
-        let name = self.row(Data::ENGLISH, far_ahead, "l", if is_summer { "d" } else { "s" });
-        name.map_or_else(
-            || offset_name(Data::ENGLISH, Numerals::of("latn"), true, offset_seconds),
-            String::from,
-        )
+        let is_summer =
+            months.any(|at| self.offset_at(at).seconds() == offset && self.is_summer(at));
+        let metazone = self.metazone(100 * 365 * DAY_MS);
+        let name = self.row(Data::ENGLISH, metazone, ['l', if is_summer { 'd' } else { 's' }]);
+        name.map_or_else(|| offset_name(Data::ENGLISH, Numerals::LATIN, true, offset), String::from)
     }
 
-    /// The zone's own name of some kind, or else its metazone's.
-    fn row(
-        &self,
-        data: Data,
-        epoch_ms: i64,
-        length: &'static str,
-        season: &'static str,
-    ) -> Option<&'static str> {
-        type Key = (Data, [&'static str; 4]);
-        thread_local! {
-            static NAMES: Memo<Key, Option<&'static str>> = const { Memo::new() };
-        }
-        let metazone = self.metazone(epoch_ms).unwrap_or_default();
-        Memo::get(&NAMES, (data, [self.cldr_id, metazone, length, season]), |_| {
-            let name = |zone: &str| data.get(&["zone", zone, &[length, season].concat()]);
-            name(&self.key()).or_else(|| name(&format!("meta:{metazone}")))
-        })
-    }
-
-    fn key(&self) -> String {
-        self.cldr_id.replace('/', ":")
+    /// The zone's own name, or else its metazone's. `kind` is a length and a season.
+    fn row(&self, data: Data, metazone: Option<&str>, kind: [char; 2]) -> Option<&'static str> {
+        let name = |zone: &str| data.get(&["zone", zone, &String::from_iter(kind)]);
+        name(self.key).or_else(|| name(&["meta:", metazone?].concat()))
     }
 
     fn metazone(&self, epoch_ms: i64) -> Option<&'static str> {
-        thread_local! {
-            static PERIODS: Memo<&'static str, &'static str> = const { Memo::new() };
-        }
-        let periods = Memo::get(&PERIODS, self.cldr_id, |_| {
-            Data::ROOT.text(&["metazones/metazoneInfo", &self.key()])
-        });
         let time = Timestamp::from_millisecond(epoch_ms).ok().filter(|_| epoch_ms >= 0)?;
+        let minute = || time.to_string()[..16].replace('T', " ");
         // A period is a name alone, or `name^from^to`.
-        if !periods.contains('^') {
-            return Some(periods).filter(|name| !name.is_empty());
-        }
-        let minute = time.to_string()[..16].replace('T', " ");
-        periods.split('|').find_map(|period| {
-            let (name, times) = period.split_once('^')?;
-            let (from, to) = times.split_once('^')?;
-            (from..to).contains(&minute.as_str()).then_some(name)
-        })
+        let minute = if self.metazones.contains('^') { minute() } else { String::new() };
+        let mut periods = self.metazones.split_terminator('|').map(|period| columns(period, '^'));
+        let found = periods.find(|&[_, from, to]| to.is_empty() || (from..to).contains(&&*minute));
+        found.map(|[name, ..]| name)
     }
 
     /// Such as "Pacific Time", or else "Germany Time".
-    fn generic_name(
-        &self,
-        locale: &Locale,
-        length: &'static str,
-        time: &LocalTime,
-    ) -> Result<Option<String>> {
-        let (data, now) = (locale.data, time.epoch_ms);
-        if let Some(own) = data.get(&["zone", &self.key(), &[length, "g"].concat()]) {
+    fn generic_name(&self, locale: &Locale, length: char, now: i64) -> Result<Option<String>> {
+        let data = locale.data;
+        let pattern = |name| data.text(&["gregorian/zoneStrings", name]);
+        if let Some(own) = self.row(data, None, [length, 'g']) {
             return Ok(Some(own.into()));
         }
-        let generic = self.row(data, now, length, "g");
-        let has_summer = (-23..=23).any(|step| self.is_summer(now + step * 8 * DAY_MS));
-        let standard =
-            self.row(data, now, length, "s").filter(|name| !has_summer && Some(*name) != generic);
-        if let Some(standard) = standard.filter(|_| self.metazone(now).is_some()) {
-            return Ok(Some(standard.into()));
-        }
-        let pattern = |name| data.text(&["gregorian/zoneStrings", name]);
-        if let Some((generic, metazone)) = generic.zip(self.metazone(now)) {
-            let leader =
-                |region: &str| Data::ROOT.get(&["metazones/mapTimezones", metazone, region]);
-            let leader_of = |region: &str| leader(region).or_else(|| leader("001"));
-            let usual = leader_of(&likely_region(&parse(locale.name)?.id)).and_then(Self::iana);
-            if usual.is_none_or(|usual| {
-                usual.offset_at(now).seconds() == time.offset_seconds
-                    && usual.is_summer(now) == self.is_summer(now)
-            }) {
-                return Ok(Some(generic.into()));
+        if let Some(metazone) = self.metazone(now) {
+            let [generic, standard] =
+                ['g', 's'].map(|it| self.row(data, Some(metazone), [length, it]));
+            if standard.is_some() && standard != generic && !self.has_summer_near(now) {
+                return Ok(standard.map(String::from));
             }
-            let place = self.place(locale, leader_of(self.region) == Some(self.cldr_id))?;
-            return Ok(Some(fill(pattern("fallbackFormat"), &[&place, generic])));
+            if let Some(generic) = generic {
+                let leader = |region| Data::ROOT.get(&["metazones", metazone, region]);
+                let leader =
+                    |region| Zone::new(leader(region).or_else(|| leader("001"))?.into()).ok();
+                let clock = |zone: &Self| (zone.offset_at(now), zone.is_summer(now));
+                if leader(locale.region).is_none_or(|usual| clock(&usual) == clock(self)) {
+                    return Ok(Some(generic.into()));
+                }
+                let leads = leader(self.region).is_some_and(|leader| leader.key == self.key);
+                let place = self.place(locale, leads)?;
+                return Ok(Some(fill(pattern("fallbackFormat"), &[&place, generic])));
+            }
         }
-        if self.region == "001" {
-            return Ok(None);
-        }
-        let is_primary =
-            Data::ROOT.get(&["metazones/primaryZones", self.region]) == Some(self.cldr_id);
-        let place = self
-            .place(locale, is_primary || zones_where(|region| region == self.region).len() == 1)?;
-        Ok(Some(fill(pattern("regionFormat"), &[&place])))
+        let place = (self.region != "001").then(|| self.place(locale, self.is_main)).transpose()?;
+        Ok(place.map(|place| fill(pattern("regionFormat"), &[&place])))
     }
 
     /// The zone's country or its city. Only English has the names of cities.
     fn place(&self, locale: &Locale, by_country: bool) -> Result<String> {
-        let data = locale.data;
-        let city = || data.get(&["zone", &self.key(), "ec"]).or(self.cldr_id.rsplit('/').next());
-        let name = if by_country {
-            data.get(&["region/Countries", self.region])
-        } else {
-            city().filter(|_| data.language() == "en")
+        let (Locale { name, data, .. }, id) = (locale, &self.id);
+        let place = match (by_country, data.language()) {
+            (true, _) => data.get(&["region/Countries", self.region]),
+            (_, "en") => data.get(&["zone", self.key, "ec"]).or(self.key.rsplit(':').next()),
+            _ => None,
         };
-        name.map(|name| name.replace('_', " ")).ok_or_else(|| {
-            let what = format!("the generic name of {} in the locale {}", self.id, locale.name);
-            Error::unsupported(&what, "use timeZoneName \"long\" or \"short\"")
-        })
+        let help = "use timeZoneName \"long\" or \"short\"";
+        let Some(place) = place else {
+            refuse!("the generic name of {id} in the locale {name}", help)
+        };
+        Ok(place.replace('_', " "))
     }
 }
 
 /// "GMT-5" and "GMT+5:30", or in the long form "GMT-05:00".
-fn offset_name(data: Data, numerals: Numerals, is_long: bool, offset_seconds: i32) -> String {
+pub(super) fn offset_name(data: Data, numerals: Numerals, is_long: bool, offset: i32) -> String {
     let row = |name| data.text(&["gregorian/zoneStrings", name]);
-    let pattern =
-        row("hourFormat").split(';').nth(usize::from(offset_seconds < 0)).unwrap_or_default();
+    let pattern = columns::<2>(row("hourFormat"), ';')[usize::from(offset < 0)];
     let (sign, rest) = pattern.split_once('H').unwrap_or_default();
     let (separator, end) = rest.trim_start_matches('H').split_once("mm").unwrap_or_default();
-    let total = offset_seconds.abs();
-    let (hours, minutes, seconds) = (total / 3600, total / 60 % 60, total % 60);
+    let [hours, minutes, seconds] = [offset / 3600, offset / 60 % 60, offset % 60].map(i32::abs);
     let width = if is_long { 2 } else { 1 };
     let offset = match (minutes, seconds) {
         (0, 0) if !is_long => format!("{sign}{hours}"),

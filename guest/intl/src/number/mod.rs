@@ -3,6 +3,7 @@
 mod digits;
 mod layout;
 mod notation;
+mod numerals;
 mod range;
 mod style;
 mod value;
@@ -10,21 +11,26 @@ mod value;
 use std::rc::Rc;
 
 use fixed_decimal::{Decimal, Sign, UnsignedDecimal};
-use rquickjs::Coerced;
+use rquickjs::{Coerced, Object};
 
 pub(crate) use self::digits::Digits;
-use self::layout::Layout;
-pub(crate) use self::layout::{Numerals, symbol};
+pub(crate) use self::layout::symbol;
+use self::layout::{Layout, LayoutKey};
 use self::notation::{Notation, Scaled};
+pub(crate) use self::numerals::Numerals;
 use self::style::Style;
 pub(crate) use self::style::{currency_code, simple_units};
 pub(crate) use self::value::{Number, range_ends};
-use crate::error::Result;
+use crate::call::put;
+use crate::data::memo;
+use crate::error::{Result, refuse};
 use crate::locale::Locale;
-use crate::options::{Options, Resolved, choose};
+use crate::options::{Options, choose};
 use crate::parts::Parts;
-use crate::plural::Plurals;
-use crate::service::{Method, Service};
+use crate::service::{Method, Service, no_range_parts};
+
+const GROUPINGS: &[&str] = &["auto", "always", "min2", "true", "false"];
+const SIGN_DISPLAYS: &[&str] = &["auto", "never", "always", "exceptZero", "negative"];
 
 pub(crate) struct NumberFormat {
     pub(crate) locale: Locale,
@@ -54,11 +60,8 @@ impl Service for NumberFormat {
         ("formatToParts", |this, call| {
             this.format(Number::from_js(call.arg(0))?).to_js(call.ctx(), None)
         }),
-        ("formatRange", |this, call| call.reply(this.range(range_ends(call)?).0.text())),
-        ("formatRangeToParts", |this, call| {
-            let (parts, spans) = this.range(range_ends(call)?);
-            parts.range_to_js(call.ctx(), &spans)
-        }),
+        ("formatRange", |this, call| call.reply(this.range(range_ends(call, Number::from_js)?))),
+        ("formatRangeToParts", no_range_parts),
     ];
     const BOUND: Option<(&str, Method<Self>)> = Some(("format", |this, call| {
         call.reply(this.format(Number::from_js(call.arg(0))?).text())
@@ -69,53 +72,55 @@ impl Service for NumberFormat {
         Self::with_system(locale, system, options)
     }
 
-    fn resolve(&self, resolved: &mut Resolved) {
-        resolved.text("locale", &self.locale.tag());
-        resolved.text("numberingSystem", self.system);
-        self.style.resolve(resolved);
-        self.digits.resolve_counts(resolved);
+    fn resolve(&self, to: &Object<'_>) -> Result<()> {
+        put(to, "locale", self.locale.tag())?;
+        put(to, "numberingSystem", self.system)?;
+        self.style.resolve(to)?;
+        self.digits.resolve_counts(to, true)?;
         match self.grouping {
-            Some(grouping) => resolved.text("useGrouping", grouping),
-            None => resolved.flag("useGrouping", false),
+            Some(grouping) => put(to, "useGrouping", grouping)?,
+            None => put(to, "useGrouping", false)?,
         }
-        self.notation.resolve(resolved);
-        resolved.text("signDisplay", self.sign_display);
-        self.digits.resolve_rounding(resolved);
+        put(to, "notation", self.notation.name)?;
+        put(to, "compactDisplay", self.notation.compact)?;
+        put(to, "signDisplay", self.sign_display)?;
+        self.digits.resolve_rounding(to)
     }
 }
 
 impl NumberFormat {
-    /// The format of a number within a phrase, which ICU rounds in its own way.
+    /// The format of a number within a phrase.
     pub(crate) fn for_counts(locale: Locale, system: &'static str) -> Result<Self> {
         let mut format = Self::with_system(locale, system, &Options::default())?;
-        format.digits.mode = "halfEven";
+        format.digits.round_to_even();
         Ok(format)
     }
 
     fn with_system(locale: Locale, system: &'static str, options: &Options<'_>) -> Result<Self> {
         let (style, notation) = (Style::new(options)?, Notation::new(options)?);
-        let compact = notation.is_compact().then_some(notation.compact_display);
-        let layout = Layout::shared(locale.data, system, &style, compact);
-        let default_fraction = match style {
-            Style::Currency { .. } if notation.name == "standard" => {
-                layout.currency_digits..=layout.currency_digits
-            }
-            Style::Percent => 0..=0,
+        let key @ (.., compact) = &(locale.data, system, style.clone(), notation.compact);
+        let layout = memo!(LayoutKey, Rc<Layout>).try_get(key, || Layout::new(key))?;
+        // Node cuts such digits in half.
+        if notation.shows_exponent() && layout.numerals.digit(0).len_utf16() > 1 {
+            refuse!("an exponent in the numbering system {system}", "use \"latn\"");
+        }
+        let usual_fraction = match (style.name, notation.name) {
+            ("currency", "standard") => layout.currency_digits..=layout.currency_digits,
+            ("percent", _) => 0..=0,
             _ => 0..=3,
         };
-        Ok(Self {
-            digits: Digits::new(options, default_fraction, notation.is_compact())?,
-            grouping: grouping(options, if notation.is_compact() { "min2" } else { "auto" })?,
-            sign_display: options.choice_or_first(
-                "signDisplay",
-                &["auto", "never", "always", "exceptZero", "negative"],
-            )?,
-            locale,
-            system,
-            style,
-            notation,
-            layout,
-        })
+        let digits = Digits::new(options, usual_fraction, compact.is_some())?;
+        if digits.increment > 1 && notation.name != "standard" {
+            refuse!("roundingIncrement in this notation", "use maximumSignificantDigits");
+        }
+        let grouping = grouping(options, if compact.is_some() { "min2" } else { "auto" })?;
+        let sign_display = options.one_of("signDisplay", SIGN_DISPLAYS)?;
+        Ok(Self { locale, system, style, notation, digits, grouping, sign_display, layout })
+    }
+
+    /// What parts hours from minutes in a duration.
+    pub(crate) fn time_separator(&self) -> &'static str {
+        self.layout.symbol("timeSeparator")
     }
 
     pub(crate) fn format(&self, number: Number) -> Parts {
@@ -128,43 +133,35 @@ impl NumberFormat {
     }
 
     fn write(&self, figure: &Figure, approximate: bool) -> Parts {
-        let signed = self.layout.surround(&figure.digits, figure.compact, figure.sign, approximate);
-        self.layout.name(signed, || self.plural(figure))
-    }
-
-    fn plurals(&self) -> Plurals {
-        Plurals::of(self.locale.name, false)
+        let affixes = (figure.compact, figure.sign, approximate);
+        self.layout.name(self.layout.surround(&figure.digits, affixes), || self.plural(figure))
     }
 
     fn plural(&self, figure: &Figure) -> &'static str {
-        figure.amount.as_ref().map_or("other", |(digits, exponent)| {
-            self.plurals().select(&digits.absolute, *exponent)
-        })
+        let Some((digits, exponent)) = &figure.amount else { return "other" };
+        self.locale.plural("cardinal", &digits.absolute, *exponent)
     }
 
     fn figure(&self, number: Number) -> Figure {
         let mut digits = Parts::default();
         let (sign, compact, amount) = match number {
             Number::Finite(mut number) => {
-                if self.style == Style::Percent {
+                if self.style.name == "percent" {
                     number.absolute.multiply_pow10(2);
                 }
                 let scaled = self.notation.scale(&number, &self.digits, &self.layout);
                 // A name after a compact number agrees with the whole amount.
-                let amount = match self.notation.is_compact() {
-                    true => (self.digits.round(number), 0),
-                    false => (scaled.number.clone(), scaled.exponent),
-                };
+                let whole = self.notation.compact.map(|_| (self.digits.round(number), 0));
                 let Scaled { number, exponent, magnitude } = scaled;
                 self.write_digits(&number.absolute, &mut digits);
                 if self.notation.shows_exponent() {
                     self.write_exponent(exponent, &mut digits);
                 }
+                let plural = || self.locale.plural("cardinal", &number.absolute, 0);
                 let step = self.layout.compact_step(magnitude);
-                let compact = step.and_then(|step| {
-                    step.pattern(&number, self.plurals().select(&number.absolute, 0))
-                });
-                (self.shown_sign(number.sign, number.absolute.is_zero()), compact, Some(amount))
+                let compact = step.and_then(|step| step.pattern(&number, plural()));
+                let sign = self.shown_sign(number.sign, number.absolute.is_zero());
+                (sign, compact, whole.or(Some((number, exponent))))
             }
             Number::Infinite(sign) => {
                 digits.push("infinity", self.layout.symbol("infinity"));
@@ -193,24 +190,19 @@ impl NumberFormat {
         if exponent < 0 {
             parts.push_word("exponentMinusSign", self.layout.symbol("minusSign"));
         }
-        parts.push(
-            "exponentInteger",
-            &self.layout.numerals.write(exponent.unsigned_abs().to_string()),
-        );
+        parts.push("exponentInteger", &self.layout.numerals.write(exponent.abs().to_string()));
     }
 
     fn write_digits(&self, number: &UnsignedDecimal, parts: &mut Parts) {
         let layout = &self.layout;
         let (lowest, highest) = number.magnitude_range().into_inner();
         let [last_size, size] = layout.group_sizes;
-        let grouped = match self.grouping {
-            None => false,
-            Some("always") => true,
-            Some("auto") if !self.notation.is_compact() => {
-                highest + 1 >= last_size + layout.fewest_in_first_group
-            }
-            Some(_) => highest + 1 >= last_size + 2,
+        let fewest = match self.grouping {
+            Some("always") => 1,
+            Some("auto") if self.notation.compact.is_none() => layout.fewest_in_first_group,
+            _ => layout.fewest_in_first_group.max(2),
         };
+        let grouped = self.grouping.is_some() && highest + 1 >= last_size + fewest;
         let mut run = String::new();
         for magnitude in (lowest..=highest).rev() {
             run.push(layout.numerals.digit(number.digit_at(magnitude)));
@@ -234,14 +226,10 @@ impl NumberFormat {
 /// Reads `useGrouping`, which may be a boolean or a string.
 fn grouping(options: &Options<'_>, default: &'static str) -> Result<Option<&'static str>> {
     let Some(value) = options.get("useGrouping")? else { return Ok(Some(default)) };
-    if !value.get::<Coerced<bool>>()?.0 {
-        return Ok(None);
-    }
-    if value.is_bool() {
-        return Ok(Some("always"));
-    }
-    Ok(Some(match choose("useGrouping", value, &["auto", "always", "min2", "true", "false"])? {
-        "true" | "false" => default,
-        grouping => grouping,
-    }))
+    let chosen = match (value.get::<Coerced<bool>>()?.0, value.is_bool()) {
+        (false, _) => return Ok(None),
+        (true, true) => "always",
+        (true, false) => choose("useGrouping", value, GROUPINGS)?,
+    };
+    Ok(Some(if matches!(chosen, "true" | "false") { default } else { chosen }))
 }

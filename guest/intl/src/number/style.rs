@@ -1,76 +1,73 @@
 //! What a number stands for: a plain amount, a percentage, money or a measure.
 
+use rquickjs::Object;
+
+use crate::call::put;
 use crate::data::{Data, find};
-use crate::error::{Error, Result, quoted};
-use crate::options::{Options, Resolved};
+use crate::error::{Result, bail, quoted, refuse};
+use crate::options::Options;
 use crate::parts::fill;
 
-#[derive(Clone, PartialEq)]
-pub(super) enum Style {
-    Decimal,
-    Percent,
-    Currency { code: String, display: &'static str, sign: &'static str },
-    Unit { id: String, display: &'static str },
+/// The last three fields are empty where they do not apply.
+#[derive(Clone, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) struct Style {
+    pub(super) name: &'static str,
+    /// The currency's code, or the unit.
+    pub(super) id: String,
+    pub(super) display: &'static str,
+    pub(super) sign: &'static str,
 }
 
 impl Style {
     pub(super) fn new(options: &Options<'_>) -> Result<Self> {
-        let style =
-            options.choice_or_first("style", &["decimal", "percent", "currency", "unit"])?;
-        let required = |example| {
-            let missing = || {
-                Error::Type(format!(
-                    "style \"{style}\" needs the option {style}, such as \"{example}\""
-                ))
-            };
-            options.text(style)?.ok_or_else(missing)
+        let name = options.one_of("style", &["decimal", "percent", "currency", "unit"])?;
+        let required = |example| match options.text(name)? {
+            Some(id) => Ok(id),
+            None => bail!(Type, "style \"{name}\" needs the option {name}, such as \"{example}\""),
         };
-        Ok(match style {
-            "percent" => Self::Percent,
-            "currency" => {
-                let code = currency_code(&required("USD")?)?;
-                let display = options.choice_or_first(
-                    "currencyDisplay",
-                    &["symbol", "narrowSymbol", "code", "name"],
-                )?;
-                let sign = options.choice_or_first("currencySign", &["standard", "accounting"])?;
-                let unsigned =
-                    options.text("signDisplay")?.is_some_and(|display| display == "never");
-                Self::Currency { code, display, sign: if unsigned { "standard" } else { sign } }
+        let mut style = Self { name, ..Self::default() };
+        if name == "currency" {
+            style.id = currency_code(&required("USD")?)?;
+            style.display =
+                options.one_of("currencyDisplay", &["symbol", "narrowSymbol", "code", "name"])?;
+            style.sign = options.one_of("currencySign", &["standard", "accounting"])?;
+            if options.text("signDisplay")?.is_some_and(|display| display == "never") {
+                style.sign = "standard";
             }
-            "unit" => Self::Unit {
-                id: unit_id(required("kilometer")?)?,
-                display: options.choice_or_first("unitDisplay", &["short", "long", "narrow"])?,
-            },
-            _ => Self::Decimal,
-        })
+        } else if name == "unit" {
+            style.id = unit_id(required("kilometer")?)?;
+            style.display = options.one_of("unitDisplay", &["short", "long", "narrow"])?;
+        }
+        Ok(style)
     }
 
-    pub(super) fn resolve(&self, resolved: &mut Resolved) {
-        match self {
-            Self::Decimal => resolved.text("style", "decimal"),
-            Self::Percent => resolved.text("style", "percent"),
-            Self::Currency { code, display, sign } => {
-                resolved.text("style", "currency");
-                resolved.text("currency", code);
-                resolved.text("currencyDisplay", display);
-                resolved.text("currencySign", sign);
+    pub(super) fn resolve(&self, to: &Object<'_>) -> Result<()> {
+        put(to, "style", self.name)?;
+        if !self.id.is_empty() {
+            put(to, self.name, &self.id)?;
+            put(to, &format!("{}Display", self.name), self.display)?;
+        }
+        put(to, "currencySign", (self.name == "currency").then_some(self.sign))
+    }
+
+    /// The pattern that puts the name around a number, such as `{0} US dollars`.
+    pub(super) fn name_pattern(&self, data: Data, plural: &str) -> String {
+        let form = |name, plural| data.get(&["currency", name, plural]);
+        let form = |name| form(name, plural).or_else(|| form(name, "other"));
+        match self.name {
+            "currency" => {
+                let name = form(&self.id).or_else(|| data.get(&["currency", &self.id]));
+                form("pattern").unwrap_or_default().replace("{1}", name.unwrap_or(&self.id))
             }
-            Self::Unit { id, display } => {
-                resolved.text("style", "unit");
-                resolved.text("unit", id);
-                resolved.text("unitDisplay", display);
-            }
+            "unit" => unit_pattern(data, &self.id, self.display, plural),
+            _ => unit_pattern(data, "percent", "short", plural),
         }
     }
 }
 
 pub(crate) fn currency_code(code: &str) -> Result<String> {
     if code.len() != 3 || !code.bytes().all(|byte| byte.is_ascii_alphabetic()) {
-        let code = quoted(code);
-        return Err(Error::Range(format!(
-            "the currency {code} is not a three-letter code such as \"USD\""
-        )));
+        bail!(Range, "the currency {} is not a three-letter code such as \"USD\"", quoted(code));
     }
     Ok(code.to_ascii_uppercase())
 }
@@ -88,22 +85,13 @@ fn unit_id(id: String) -> Result<String> {
     if id.splitn(2, "-per-").all(is_simple) && !id.starts_with("percent-per-") {
         return Ok(id);
     }
-    let help =
-        "use a singular ECMA-402 unit such as \"megabyte\", \"hour\" or \"kilometer-per-hour\"";
-    Err(Error::unsupported(&format!("the unit {}", quoted(&id)), help))
-}
-
-/// Such as `{0} US dollars`.
-pub(super) fn currency_pattern(data: Data, code: &str, plural: &str) -> String {
-    let form = |name| {
-        data.get(&["currency", name, plural]).or_else(|| data.get(&["currency", name, "other"]))
-    };
-    let name = form(code).or_else(|| data.get(&["currency", code])).unwrap_or(code);
-    form("pattern").unwrap_or_default().replace("{1}", name)
+    let examples = "\"megabyte\", \"hour\" or \"kilometer-per-hour\"";
+    let id = quoted(&id);
+    refuse!("the unit {id}", format!("use a singular ECMA-402 unit such as {examples}"))
 }
 
 /// Such as `{0} bytes per second`.
-pub(super) fn unit_pattern(data: Data, id: &str, width: &str, plural: &str) -> String {
+fn unit_pattern(data: Data, id: &str, width: &str, plural: &str) -> String {
     let form = |unit, plural| {
         let forms = data.under(&["unit", width, unit]);
         find(&forms, plural).or_else(|| find(&forms, "other"))
@@ -111,13 +99,9 @@ pub(super) fn unit_pattern(data: Data, id: &str, width: &str, plural: &str) -> S
     let ratio = || {
         let (dividend, divisor) = id.split_once("-per-")?;
         let dividend = form(dividend, plural)?;
-        Some(match data.get(&["unit", width, divisor, "per"]) {
-            Some(per) => fill(per, &[dividend]),
-            None => fill(
-                data.text(&["unit", width, "per"]),
-                &[dividend, form(divisor, "one")?.replace("{0}", "").trim()],
-            ),
-        })
+        let own = data.get(&["unit", width, divisor, "per"]);
+        let divisor = form(divisor, "one")?.replace("{0}", "");
+        Some(fill(own.unwrap_or(data.text(&["unit", width, "per"])), &[dividend, divisor.trim()]))
     };
     form(id, plural).map(String::from).or_else(ratio).unwrap_or_default()
 }
