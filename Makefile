@@ -50,7 +50,7 @@ chaos: build ## Take 2,000 runs through three replicas that are killed, and a da
 dates: build ## Compare the reading of dates with Node's, on five million spellings
 	.ci/with-node node tests/dates/compare.mjs $(RELEASE) 5000000 $(SEED)
 
-locales: build ## Compare Intl with Node's, on 1.5 million generated uses
+locales: build ## Compare Intl with Node's, on 1.7 million generated uses
 	.ci/with-node node tests/locales/compare.mjs $(RELEASE) 100000 $(SEED)
 
 ci: lint test interop ## All that CI checks

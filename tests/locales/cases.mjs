@@ -11,7 +11,7 @@ export function answer([name, locale, options, method, ...values]) {
     const result = typeof object[method] === 'function' ? object[method](...values) : object[method];
     return (result instanceof Intl.Locale ? String(result) : result) ?? null;
   } catch (error) {
-    return error.message.includes(' is not supported; ') ? { refused: error.message } : { error: error.name };
+    return { error: error.name, message: error.message };
   }
 }
 
@@ -28,6 +28,7 @@ const BUSY_ZONES = words('UTC America/New_York America/Los_Angeles America/Sao_P
 const [CALENDARS, CURRENCIES, SYSTEMS, UNITS] = words('calendar currency numberingSystem unit').map(Intl.supportedValuesOf);
 const WIDTHS = words('long short narrow');
 const DIGITS = words('numeric 2-digit');
+const DURATION_UNITS = words('years months weeks days hours minutes seconds milliseconds microseconds nanoseconds');
 const STYLES = words('full long medium short');
 const SORTED = words(
   'a A á Ä ä å Å aa æ b c ç č ch Ch cz d đ dž e é È ě ğ h i I ı İ j l ł ll m n ñ ny o ö ø ő œ r ř s ß ss š ş sz t th þ u ü ű v w y z ž ż ' +
@@ -56,16 +57,29 @@ export function cases(seed) {
     const language = pick(random() < 0.6 ? COMMON : LANGUAGES);
     if (!variants.has(language)) {
       const tags = [...REGIONS, ...words('Latn Cyrl Arab Hans Hant Hant-HK Hans-CN')].map(subtag => `${language}-${subtag}`);
-      variants.set(language, tags.filter(tag => new Intl.ListFormat(tag).resolvedOptions().locale === tag));
+      variants.set(language, tags.filter(tag => new Intl.Segmenter(tag).resolvedOptions().locale === tag));
     }
     const tag = maybe(0.05, REGIONS.map(region => `${language}-${region}`)) ?? maybe(0.7, variants.get(language)) ?? language;
     const extension = maybe(0.1, extensions);
-    return maybe(0.01, [['tlh', tag], 'default', 'en_US', tag.toUpperCase()]) ?? (extension ? `${tag}-u-${extension}` : tag);
+    return maybe(0.01, [['tlh', tag], 'default', 'en_US', 'en-US-POSIX', tag.toUpperCase()]) ?? (extension ? `${tag}-u-${extension}` : tag);
   }
 
   // Adding zero leaves no -0, which JSON would lose.
   const number = () => 0 + pick([1, 1, 1, -1]) * (maybe(0.3, [0, 1, 2, 3, 5, 11, 21, 100, 1000, 1e6, 2e6, 999_999, 0.5, 1.5]) ?? Number((10 ** (random() * 16 - 3)).toPrecision(1 + below(8))));
   const time = () => Math.floor(random() < 0.9 ? 1.5e12 + random() * 4e11 : random() * 4e12 - 1.5e12);
+  const rounding = (digits = below(4)) => ({
+    ...pick([
+      { maximumFractionDigits: digits },
+      { minimumSignificantDigits: maybe(0.5, [1 + digits]), maximumSignificantDigits: 1 + digits + below(2) },
+      { minimumFractionDigits: maybe(0.8, [digits]), maximumFractionDigits: maybe(0.8, [digits]), roundingIncrement: pick([2, 3, 5, 10, 25, 50, 250, 5000]) },
+      {
+        minimumFractionDigits: maybe(0.4, [digits]), maximumFractionDigits: maybe(0.7, [digits + below(2)]), minimumSignificantDigits: maybe(0.3, [1, 2]),
+        maximumSignificantDigits: maybe(0.7, [2, 3, 5]), roundingPriority: pick(words('morePrecision lessPrecision')),
+      },
+    ]),
+    roundingMode: maybe(0.7, words('ceil floor expand trunc halfCeil halfFloor halfExpand halfTrunc halfEven')),
+    trailingZeroDisplay: maybe(0.2, ['stripIfInteger']),
+  });
   const numberOptions = () => ({
     ...pick([
       {},
@@ -100,9 +114,8 @@ export function cases(seed) {
     ...maybe(0.25, [{ hour12: true }, { hour12: false }, { hourCycle: pick(words('h11 h12 h23 h24')) }]),
     timeZone: pick(BUSY_ZONES),
   });
-  const [numbering, dating] = [words('nu-latn nu-arab nu-deva nu-thai'), words('nu-latn nu-arab hc-h12 hc-h23 ca-gregory')];
+  const [numbering, dating] = [words('nu-latn nu-arab nu-deva nu-thai'), words('nu-latn nu-arab hc-h11 hc-h12 hc-h23 hc-h24 ca-gregory')];
   const formatting = () => pick(words('format format formatToParts resolvedOptions'));
-  const range = () => pick(words('formatRange formatRangeToParts'));
   const tag = () => [pick(random() < 0.7 ? COMMON : LANGUAGES), maybe(0.15, words('Latn Hans Hant Cyrl')), maybe(0.5, random() < 0.5 ? REGIONS : words('US GB BR CH MX CA 419'))].filter(Boolean).join('-');
 
   // Node aborts when asked for the parts of a few patterns in these locales.
@@ -111,22 +124,33 @@ export function cases(seed) {
 
   return {
     numbers: () => ['NumberFormat', locale(numbering), numberOptions(), formatting(), maybe(0.02, ['NaN', '-Infinity']) ?? number()],
-    numberRanges: () => ['NumberFormat', locale(numbering), numberOptions(), range(), number(), number()],
+    rounding: () => [
+      'NumberFormat', locale(), { ...maybe(0.5, [numberOptions()]), ...rounding() }, formatting(), maybe(0.4, [(below(4000) - 2000) / pick([2, 8, 200, 1000])]) ?? number(),
+    ],
+    numberRanges: () => ['NumberFormat', locale(numbering), numberOptions(), 'formatRange', number(), number()],
     dates: () => date(locale(dating), dateOptions(), formatting(), time()),
     dateMethods: () => ['Date', locale(dating), dateOptions(), pick(words('toLocaleString toLocaleDateString toLocaleTimeString')), time()],
-    dateRanges: (start = time()) => date(locale(dating), dateOptions(), range(), start, start + Math.floor(10 ** (4 + random() * 7))),
+    dateRanges: (start = time()) => date(locale(dating), dateOptions(), 'formatRange', start, start + Math.floor(10 ** (4 + random() * 7))),
     calendars: () => date(locale(dating), { ...dateOptions(), calendar: pick(CALENDARS) }, formatting(), time()),
     zones: () => date(locale(dating), { hour: 'numeric', minute: 'numeric', ...zoneName(), timeZone: pick(ZONES) }, formatting(), time()),
     relativeTimes: () => [
       'RelativeTimeFormat', locale(numbering), { style: pick(WIDTHS), numeric: pick(['always', 'auto']) }, formatting(),
       maybe(0.4, [-2, -1, 0, 1, 2]) ?? number(), pick(words('second minutes hour day days week month quarter year')),
     ],
+    durations: (sign = pick([1, 1, 1, -1]), unit = pick(DURATION_UNITS)) => [
+      'DurationFormat', locale(numbering),
+      {
+        style: maybe(0.8, [...WIDTHS, 'digital']), fractionalDigits: maybe(0.15, [0, 2, 3, 9]),
+        [unit]: maybe(0.2, [...WIDTHS, ...DIGITS]), [`${pick([unit, 'hours'])}Display`]: maybe(0.2, ['always', 'auto']),
+      },
+      'format', Object.fromEntries(some(1 + below(4), () => [pick(DURATION_UNITS), 0 + sign * pick([0, 1, 2, below(60), below(5000)])])),
+    ],
     lists: () => [
       'ListFormat', locale(), { style: pick(WIDTHS), type: pick(words('conjunction disjunction unit')) }, formatting(),
       some(below(6), () => pick(words('Ana Inés hielo hijo ocho 8 11 Hora דן 中'))),
     ],
     plurals: () => [
-      'PluralRules', locale(), { type: maybe(0.3, ['ordinal']), minimumFractionDigits: maybe(0.1, [1, 2]) },
+      'PluralRules', locale(), { type: maybe(0.3, ['ordinal']), minimumFractionDigits: maybe(0.1, [1, 2]), ...maybe(0.1, [rounding()]) },
       pick(words('select select select selectRange resolvedOptions')), maybe(0.5, [below(125)]) ?? number(), below(30),
     ],
     sorting: () => [
@@ -147,7 +171,7 @@ export function cases(seed) {
       return ['DisplayNames', locale(), { type, style: maybe(0.3, WIDTHS), fallback: maybe(0.2, ['none']), languageDisplay: maybe(0.3, ['standard']) }, 'of', code];
     },
     tags: () => [
-      'Locale', tag() + (maybe(0.2, words('-u-ca-buddhist -u-hc-h12-kn -u-nu-arab-co-phonebk -x-own')) ?? ''),
+      'Locale', tag() + (maybe(0.2, words('-u-ca-buddhist -u-hc-h12-kn -u-nu-arab-co-phonebk -u-rg-egzzzz -u-rg-gbsct -u-sd-gbeng -u-fw-wed -u-ca-iso8601 -x-own')) ?? ''),
       maybe(0.2, [{ region: 'ch' }, { hourCycle: 'h23', numeric: true }, { calendar: 'hebrew', script: 'latn' }]) ?? {},
       pick(words('toString maximize minimize baseName language script region calendar hourCycle numeric getWeekInfo getTextInfo getCalendars getHourCycles getNumberingSystems getTimeZones getCollations')),
     ],

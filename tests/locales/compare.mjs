@@ -1,11 +1,11 @@
-// Compares fuelcell's `Intl` with Node's, on COUNT generated cases of each kind. It fails if one case
-// in a thousand of any kind differs in a way that the docs do not name.
+// Compares fuelcell's `Intl` with Node's, on COUNT generated cases of each kind. It fails on any
+// difference, and any refusal, that the docs do not state.
 //
 //   node tests/locales/compare.mjs FUELCELL COUNT [SEED [KIND...]]
 
 import { execFileSync } from 'node:child_process';
 import { answer, cases } from './cases.mjs';
-import { isDocumented } from './documented.mjs';
+import { isStatedDifference, isStatedRefusal } from './documented.mjs';
 
 const CASES_PER_RUN = 100;
 const SHOWN = Number(process.env.SHOWN ?? 5);
@@ -36,6 +36,13 @@ function show(use, ...answers) {
   console.log(`${shown(use)}\n   ours ${ours.slice(start, start + 150)}\n   Node ${nodes.slice(start, start + 150)}`);
 }
 
+function judge(use, ours, nodes) {
+  // Errors are worded in our own way.
+  if (ours?.error ? ours.error === nodes?.error : JSON.stringify(ours) === JSON.stringify(nodes)) return 'same';
+  if (ours?.error) return isStatedRefusal(use, ours.message) ? 'refused' : 'different';
+  return isStatedDifference(use, ours, nodes) ? 'documented' : 'different';
+}
+
 process.env.TZ = 'UTC';
 for (const [kind, make] of Object.entries(cases(Number(seed)))) {
   if (chosen.length > 0 && !chosen.includes(kind)) continue;
@@ -43,9 +50,9 @@ for (const [kind, make] of Object.entries(cases(Number(seed)))) {
   const tally = { same: 0, refused: 0, documented: 0, different: 0 };
   for (const [index, ours] of answersOfFuelcell(all).entries()) {
     const [use, nodes] = [all[index], answer(all[index])];
-    const verdict = JSON.stringify(ours) === JSON.stringify(nodes) ? 'same' : ours?.refused ? 'refused' : isDocumented(use, ours, nodes) ? 'documented' : 'different';
+    const verdict = judge(use, ours, nodes);
     if (++tally[verdict] <= SHOWN && verdict === 'different') show(use, ours, nodes);
   }
   console.log(`${kind}: ${Object.entries(tally).map(([verdict, total]) => `${total} ${verdict}`).join(', ')}`);
-  if (tally.different * 1000 >= count) process.exitCode = 1;
+  if (tally.different > 0) process.exitCode = 1;
 }
