@@ -116,7 +116,7 @@ export function cases(seed) {
   });
   const [numbering, dating] = [words('nu-latn nu-arab nu-deva nu-thai'), words('nu-latn nu-arab hc-h11 hc-h12 hc-h23 hc-h24 ca-gregory')];
   const formatting = () => pick(words('format format formatToParts resolvedOptions'));
-  const tag = () => [pick(random() < 0.7 ? COMMON : LANGUAGES), maybe(0.15, words('Latn Hans Hant Cyrl')), maybe(0.5, random() < 0.5 ? REGIONS : words('US GB BR CH MX CA 419'))].filter(Boolean).join('-');
+  const tag = () => [maybe(0.02, ['und']) ?? pick(random() < 0.7 ? COMMON : LANGUAGES), maybe(0.15, words('Latn Hans Hant Cyrl')), maybe(0.5, random() < 0.5 ? REGIONS : words('US GB BR CH MX CA 419'))].filter(Boolean).join('-');
 
   // Node aborts when asked for the parts of a few patterns in these locales.
   const date = (tag, options, method, ...times) =>
@@ -147,7 +147,7 @@ export function cases(seed) {
     ],
     lists: () => [
       'ListFormat', locale(), { style: pick(WIDTHS), type: pick(words('conjunction disjunction unit')) }, formatting(),
-      some(below(6), () => pick(words('Ana Inés hielo hijo ocho 8 11 Hora דן 中'))),
+      some(below(6), () => pick(['', ...words('Ana Inés hielo hijo ocho 8 11 Hora דן 中')])),
     ],
     plurals: () => [
       'PluralRules', locale(), { type: maybe(0.3, ['ordinal']), minimumFractionDigits: maybe(0.1, [1, 2]), ...maybe(0.1, [rounding()]) },

@@ -32,11 +32,11 @@ const REFUSALS = {
   'a date in': ({ tag, options }) => /^(tok\b|uz-AF|az\b.*-nu-arab)/.test(tag) || (/^cs\b/.test(tag) && options.calendar === 'dangi'),
   'sorting in the locale': ({ tag }) => /^(bo|chr|dz|haw|kl|lkt|ln|se|smn|st|wae|yi)\b/.test(tag),
   'usage "search" in': ({ tag, options }) => options.usage === 'search' && /^(bs|ca|sk)\b/.test(tag),
-  'usage "search" for': ({ options, values }) => options.usage === 'search' && /[\u0590-\u17ff\uac00-\ud7a3]/.test(values.join('')),
+  'usage "search" for': ({ options, values }) => options.usage === 'search' && /[\u0590-\u06ff\u0e00-\u0eff\uac00-\ud7a3]/.test(values.join('')),
   'listing the zones of 001': ({ locale }) => locale.includes('-001'),
   'DurationFormat with': ({ options }) => Object.values(options).some(style => /numeric|2-digit|digital/.test(style)),
   'A digital DurationFormat with days': ({ options }) => options.hoursDisplay === 'auto',
-  'A digital DurationFormat': ({ options }) => Object.keys(options).some(name => options[name] && /(minutes|seconds)(Display)?$/.test(name)),
+  'A digital DurationFormat': ({ options }) => Object.keys(options).some(name => options[name] && /(milli|micro|nano)seconds(Display)?$/.test(name)),
 };
 
 function describe([name, locale, options, method, ...values]) {
@@ -56,8 +56,9 @@ const letters = answer => [...(Array.isArray(answer) ? answer.map(part => part.v
 function isNodesFault({ name, locale, tag, options, method, values }, ours, nodes) {
   if (name === 'DurationFormat') {
     const whole = text => text.replace(/(?<=\p{N}{2})[.,٫]\p{N}+$/u, '');
-    return options.style === 'digital' && /(milli|micro|nano)seconds/.test(Object.keys(values[0])) && whole(ours) === whole(nodes);
+    return (options.style === 'digital' || /numeric|2-digit/.test(options.hours)) && /(milli|micro|nano)seconds/.test(Object.keys(values[0])) && whole(ours) === whole(nodes);
   }
+  if (name === 'Locale') return /^und\b/.test(locale) && /^(language|minimize|getHourCycles)$/.test(method);
   if (name === 'Collator') return method === 'resolvedOptions' && /-co-/.test(locale) && (tag.startsWith('zh') || options.usage === 'search');
   if (name !== 'NumberFormat') return false;
   if (method === 'resolvedOptions') return /week/.test(options.unit) && ours.trailingZeroDisplay !== nodes.trailingZeroDisplay;

@@ -162,7 +162,8 @@ fn sortable(text: &[u8]) -> Cow<'_, [u8]> {
 /// and South East Asian scripts. These ranges cover them with room to spare.
 fn searches_differently(text: &[u8]) -> bool {
     String::from_utf8_lossy(text).chars().map(u32::from).any(|code| {
-        matches!(code, 0x338 | 0x590..=0x1DFF | 0x2260 | 0x3130..=0x32FF | 0xA960..=0xD7FF)
+        matches!(code, 0x338 | 0x590..=0x6FF | 0xE00..=0xEFF | 0x1100..=0x11FF | 0x1980..=0x19DF)
+            || matches!(code, 0x2260 | 0x3130..=0x32FF | 0xA960..=0xD7FF)
             || matches!(code, 0xFB1D..=0xFDFF | 0xFE70..=0xFFEF)
     })
 }

@@ -99,7 +99,8 @@ impl DisplayNames {
     fn language(&self, code: &str) -> Result<Option<String>> {
         const LANGUAGES: &str = "language/Languages";
         let (id, Locale { name: locale, data, .. }) = (parse(code)?.id, &self.locale);
-        let language = id.language.as_str();
+        // ICU has a name for "und", but looks for it as "root".
+        let language = if id.language.is_unknown() { "root" } else { id.language.as_str() };
         let name = self.row(LANGUAGES, language);
         if name.is_none()
             && language.len() == 3

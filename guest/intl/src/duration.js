@@ -8,6 +8,7 @@ const { ListFormat, NumberFormat } = Intl;
 const timeSeparator = Reflect.get(native, "timeSeparator");
 const UNITS = "years months weeks days hours minutes seconds milliseconds microseconds nanoseconds".split(" ");
 const WORDED = ["long", "short", "narrow"];
+const NUMERIC = ["numeric", "2-digit"];
 const HOURS = UNITS.indexOf("hours");
 
 /** @param {any} options @param {string} name @param {string[]} allowed @param {string} fallback @returns {any} */
@@ -46,13 +47,14 @@ class DurationFormat {
     // A language with no lists of its own has CLDR's root pattern, which is the short one of English.
     const hasLists = ListFormat.supportedLocalesOf(locale).length > 0;
     this.#list = new ListFormat(locale, { type: "unit", style: hasLists ? wording : "short" });
-    this.#units = UNITS.slice(0, style === "digital" ? HOURS : undefined).map((unit) => {
+    const isDigital = style === "digital" || NUMERIC.includes(options.hours);
+    this.#units = UNITS.slice(0, isDigital ? HOURS : undefined).map((unit) => {
       const unitDisplay = choice(options, unit, WORDED, wording);
       const settings = { numberingSystem, style: /** @type {const} */ ("unit"), unit: unit.slice(0, -1), unitDisplay };
       const isAlwaysShown = choice(options, `${unit}Display`, ["auto", "always"], options[unit] === undefined ? "auto" : "always") === "always";
       return { isAlwaysShown, format: (/** @type {number} */ amount) => new NumberFormat(locales, settings).format(amount) };
     });
-    this.#clock = style === "digital" ? clock(locales, options) : undefined;
+    this.#clock = isDigital ? clock(locales, options) : undefined;
   }
 
   /** @param {string | string[]} locales */
@@ -83,12 +85,17 @@ class DurationFormat {
 /** Writes hours and all below them as `1:02:03.5`. @param {Intl.LocalesArgument} locales @param {any} options */
 function clock(locales, options) {
   const { numberingSystem, fractionalDigits } = options;
-  const others = UNITS.slice(HOURS).flatMap((unit) => [unit, `${unit}Display`]).slice(2);
+  // After the hours, both styles give two digits.
+  for (const unit of ["minutes", "seconds"]) {
+    choice(options, unit, NUMERIC, "numeric");
+    choice(options, `${unit}Display`, ["always"], "always");
+  }
+  const others = UNITS.slice(UNITS.indexOf("milliseconds")).flatMap((unit) => [unit, `${unit}Display`]);
   const given = others.find((name) => options[name] !== undefined);
   if (given) throw new RangeError(`A digital DurationFormat with ${given} is not supported`);
   const separator = timeSeparator(locales, { numberingSystem }) === "." ? "." : ":";
   const showsNoHours = choice(options, "hoursDisplay", ["auto", "always"], "always") === "auto";
-  const hourDigits = choice(options, "hours", ["numeric", "2-digit"], "numeric") === "numeric" ? 1 : 2;
+  const hourDigits = choice(options, "hours", NUMERIC, "numeric") === "numeric" ? 1 : 2;
   /** @param {number} minimumIntegerDigits @param {Intl.NumberFormatOptions} [more] */
   const digits = (minimumIntegerDigits, more) =>
     new NumberFormat(locales, { numberingSystem, useGrouping: false, minimumIntegerDigits, ...more });

@@ -17,7 +17,7 @@ impl Parts {
     pub(crate) fn push(&mut self, kind: &'static str, text: &str) {
         self.text.push_str(text);
         match self.ends.last_mut() {
-            _ if text.is_empty() && kind != "element" => {}
+            _ if text.is_empty() => {}
             Some(("literal", end)) if kind == "literal" => *end = self.text.len(),
             _ => self.ends.push((kind, self.text.len())),
         }

@@ -74,22 +74,35 @@ class Blob {
   }
 }
 
+/** Node also takes an async iterable of bytes or texts. @param {any} body */
+function streamOf(body) {
+  if (body === null || body instanceof Readable) return body;
+  if (typeof body[Symbol.asyncIterator] !== "function") return new Blob([body]).stream();
+  return Readable.from(
+    (async function* () {
+      for await (const chunk of body) yield bytesOf(chunk).slice();
+    })(),
+  );
+}
+
 class Response {
   #body;
   #type;
   #status;
   #statusText;
 
-  /** @param {unknown} body @param {{ status?: number, statusText?: string, headers?: unknown }} init */
-  constructor(body = null, { status = 200, statusText = "", headers } = {}) {
+  /** @param {unknown} body @param {{ status?: number, statusText?: string, headers?: unknown } | null} [init] */
+  constructor(body = null, init) {
+    const { status = 200, statusText = "", headers } = init ?? {};
     if (headers !== undefined) void this.headers;
     if (body instanceof Readable && (body.locked || isDisturbed(body))) {
       throw new TypeError("Response body object should not be disturbed or locked");
     }
-    this.#body = body === null || body instanceof Readable ? body : new Blob([body]).stream();
+    this.#body = streamOf(body);
     this.#type = body instanceof Blob ? body.type : typeof body === "string" ? "text/plain;charset=utf-8" : "";
     this.#status = Math.trunc(status);
     if (!(this.#status >= 200 && this.#status <= 599)) throw new RangeError("The status must be from 200 to 599");
+    if (body !== null && [204, 205, 304].includes(this.#status)) throw new TypeError(`A Response with the status ${status} has no body`);
     this.#statusText = statusText;
   }
 

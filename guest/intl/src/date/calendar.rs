@@ -120,6 +120,7 @@ impl Calendar {
         // Further off, ICU and ICU4X count differently.
         let years = match kind {
             Kind::Japanese => 1873..=9999,
+            Kind::Buddhist | Kind::Roc => 1583..=9999,
             Kind::Chinese | Kind::Dangi => 1900..=2100,
             Kind::Hebrew => 1583..=2238,
             _ => 1583..=2400,

@@ -1,6 +1,7 @@
 //! `Intl.Locale`.
 
 use icu_locale::extensions::unicode::Key;
+use icu_locale::subtags::language;
 use icu_locale::{LanguageIdentifier, LocaleDirectionality};
 use rquickjs::{Object, Value};
 
@@ -21,8 +22,8 @@ impl Class for LocaleObject {
     const NAME: &str = "Locale";
     const METHODS: &[(&str, Method<Self>)] = &[
         ("toString", |this, call| call.reply(this.0.to_string())),
-        ("maximize", |this, call| this.changed(call, |id| _ = Expander.as_ref().maximize(id))),
-        ("minimize", |this, call| this.changed(call, |id| _ = Expander.as_ref().minimize(id))),
+        ("maximize", |this, call| this.changed(call, maximize)),
+        ("minimize", |this, call| this.changed(call, minimize)),
         ("getCalendars", Self::calendars),
         ("getCollations", Self::collations),
         ("getHourCycles", Self::hour_cycles),
@@ -119,7 +120,7 @@ impl LocaleObject {
         let mut id = self.0.id.clone();
         let subdivision = named("sd").filter(|_| by_subdivision && id.region.is_none());
         if id.region.is_none() {
-            Expander.as_ref().maximize(&mut id);
+            maximize(&mut id);
         }
         named("rg").or(subdivision).or(id.region.map(|it| it.to_string())).unwrap_or_default()
     }
@@ -173,4 +174,18 @@ impl LocaleObject {
         put(&info, "weekend", Vec::from_iter(start..=end))?;
         call.reply(info)
     }
+}
+
+/// Where nothing in a tag suggests a language, CLDR takes English, and ICU4X none.
+fn maximize(id: &mut LanguageIdentifier) {
+    Expander.as_ref().maximize(id);
+    if id.language.is_unknown() {
+        id.language = language!("en");
+        Expander.as_ref().maximize(id);
+    }
+}
+
+fn minimize(id: &mut LanguageIdentifier) {
+    maximize(id);
+    Expander.as_ref().minimize(id);
 }

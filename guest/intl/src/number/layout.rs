@@ -20,8 +20,8 @@ pub(super) struct Layout {
     pub(super) numerals: Numerals,
     pub(super) decimal: &'static str,
     pub(super) group: &'static str,
-    /// The size of the last group, and of each of the others.
-    pub(super) group_sizes: [i16; 2],
+    /// The size of the last group, and of each of the others, if the pattern has groups.
+    pub(super) group_sizes: Option<[i16; 2]>,
     pub(super) fewest_in_first_group: i16,
     pub(super) currency_digits: i16,
     currency_symbol: String,
@@ -96,7 +96,7 @@ impl Layout {
         Ok(Rc::new(Self {
             style: style.clone(),
             numerals: Numerals::of(system),
-            group_sizes: [sizes.last(), sizes.first()].map(|size| *size.unwrap_or(&3)),
+            group_sizes: sizes.last().zip(sizes.first()).map(|(&last, &other)| [last, other]),
             fewest_in_first_group: fewest.parse().unwrap_or(1),
             steps: steps.unwrap_or_default(),
             currency_symbol: currency_symbol.into(),

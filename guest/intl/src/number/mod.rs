@@ -196,13 +196,15 @@ impl NumberFormat {
     fn write_digits(&self, number: &UnsignedDecimal, parts: &mut Parts) {
         let layout = &self.layout;
         let (lowest, highest) = number.magnitude_range().into_inner();
-        let [last_size, size] = layout.group_sizes;
+        let [last_size, size] = layout.group_sizes.unwrap_or([3, 3]);
         let fewest = match self.grouping {
             Some("always") => 1,
             Some("auto") if self.notation.compact.is_none() => layout.fewest_in_first_group,
             _ => layout.fewest_in_first_group.max(2),
         };
-        let grouped = self.grouping.is_some() && highest + 1 >= last_size + fewest;
+        let wants_groups =
+            self.grouping.is_some_and(|it| it == "always" || layout.group_sizes.is_some());
+        let grouped = wants_groups && highest + 1 >= last_size + fewest;
         let mut run = String::new();
         for magnitude in (lowest..=highest).rev() {
             run.push(layout.numerals.digit(number.digit_at(magnitude)));

@@ -31,7 +31,7 @@ impl Number {
             refuse!("a number of over {MAX_DIGITS} digits", "use String(number)");
         }
         // JavaScript also reads forms such as "0x1f".
-        let exact = text.trim().trim_end_matches('.').parse();
+        let exact = text.replace('\u{feff}', "").trim().trim_end_matches('.').parse();
         Ok(exact.map_or_else(|_| float.map_or(Self::NaN, Self::from), Self::Finite))
     }
 }
