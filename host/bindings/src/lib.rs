@@ -18,7 +18,7 @@ mod tools;
 
 pub use agent::Agent;
 pub use bridge::{Answer, Bridge, CallInfo, Letter, Message, Work};
-pub use fuelcell::BoxError as Error;
+pub use fuelcell::{BoxError as Error, Json};
 pub use fuelcell_cli::run as command;
 pub use guard::{check, transform, write_transformed};
 pub use live::LiveRun;

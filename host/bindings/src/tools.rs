@@ -115,7 +115,7 @@ async fn call_host(handler: Option<u32>, call: Call) -> Result<Json, ToolError> 
     let Some(handler) = handler else { return Err(ToolError::deferred()) };
     let message = |ticket| Message::Call { ticket, handler, call: (&call).into() };
     match Caller::of(&call).host.ask(message).await {
-        Answer::Value(json) => Ok(Json::try_from(json)?),
+        Answer::Value(json) => Ok(json),
         Answer::Error(message) => Err(ToolError::new(message)),
         Answer::Unknown(message) => Err(ToolError::unknown(message)),
         Answer::Detailed(json) => {

@@ -2,7 +2,7 @@
 import { AsyncResource } from 'node:async_hooks';
 import * as timers from 'node:timers';
 import { decode } from './decode.js';
-import { encodeOptions } from './encode.js';
+import { borrowUtf8, encodeOptions } from './encode.js';
 import { type Letters, native, type NativeBridge, type Target } from './native.js';
 import type { CallRecord, NumberedEvent, Pending } from './schema.js';
 
@@ -48,6 +48,9 @@ export class Interest {
     this.#controller?.abort();
   }
 }
+
+/** From this length, Node turns text into UTF-8 faster than an addon can. */
+const MIN_LONG_TEXT = 8192;
 
 let bridge: NativeBridge | undefined;
 const jobs = new Map<number, Job>();
@@ -153,7 +156,10 @@ export class Job extends AsyncResource {
   }
 
   #send(ticket: number, kind: string, text: string): void {
-    if (this.#open.delete(ticket)) deliver(this.#bridge.answer(ticket, kind, text));
+    if (!this.#open.delete(ticket)) return;
+    if (kind !== 'value') deliver(this.#bridge.answer(ticket, kind, text));
+    else if (text.length < MIN_LONG_TEXT) deliver(this.#bridge.give(ticket, text));
+    else deliver(this.#bridge.giveBytes(ticket, borrowUtf8(text)));
   }
 
   #end(): Settlers | undefined {

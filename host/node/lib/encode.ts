@@ -3,6 +3,8 @@ import { types } from 'node:util';
 
 /** Past the library's own limit, which gives the better error, and well within the stack. */
 const MAX_DEPTH = 200;
+/** Taken now, as the addon trusts its text and a program may replace it. */
+const { stringify } = JSON;
 
 export class NoJsonForm extends TypeError {}
 
@@ -11,7 +13,7 @@ export class NoJsonForm extends TypeError {}
  * inside a value are left out, as by `JSON.stringify`, unless `isStrict`.
  */
 export function encode(value: unknown, name: string, isStrict = false): string {
-  if (isPlain(value, 0)) return JSON.stringify(value) ?? 'null';
+  if (isPlain(value, 0)) return stringify(value) ?? 'null';
   return new Writer(name, isStrict).write(value, '') ?? 'null';
 }
 
@@ -62,7 +64,7 @@ class Writer {
       case 'object':
         return value === null ? 'null' : this.#nested(value);
       default:
-        return JSON.stringify(value);
+        return stringify(value);
     }
   }
 
@@ -80,7 +82,7 @@ class Writer {
     if (kind === 'Object') return this.#members(Object.entries(value));
     if (types.isAnyArrayBuffer(value)) return this.#list(new Uint8Array(value));
     if (types.isDataView(value)) return this.#list(new Uint8Array(value.buffer, value.byteOffset, value.byteLength));
-    if (types.isRegExp(value)) return JSON.stringify(String(value));
+    if (types.isRegExp(value)) return stringify(String(value));
     if (types.isMap(value)) return this.#map(value);
     if (types.isNativeError(value) || value instanceof Error) {
       return this.#members(Object.entries({ name: value.name, message: value.message }));
@@ -107,13 +109,13 @@ class Writer {
     const written = [];
     for (const [key, item] of members) {
       const text = this.#child(item, key);
-      if (text !== undefined) written.push(`${JSON.stringify(key)}:${text}`);
+      if (text !== undefined) written.push(`${stringify(key)}:${text}`);
     }
     return `{${written.join()}}`;
   }
 
   #child(value: unknown, key: string | number): string | undefined {
-    if (typeof value === 'string') return JSON.stringify(value);
+    if (typeof value === 'string') return stringify(value);
     this.#path.push(key);
     const text = this.write(value, String(key));
     this.#path.pop();
@@ -129,6 +131,17 @@ class Writer {
 /** Options as JSON. */
 export function encodeOptions(options: unknown): string {
   return encode(options, '', true);
+}
+
+/** It is kept until the collector wants it, as filling a new one takes as long as the conversion. */
+let scratch: WeakRef<Buffer> | undefined;
+
+/** The bytes of `text`, which last until the next call. */
+export function borrowUtf8(text: string): Uint8Array {
+  const length = Buffer.byteLength(text);
+  let buffer = scratch?.deref();
+  if (!buffer || buffer.length < length) scratch = new WeakRef((buffer = Buffer.allocUnsafeSlow(2 * length)));
+  return buffer.subarray(0, buffer.write(text));
 }
 
 /** Rust's text cannot hold half of a surrogate pair. In code, its escape means the same. */

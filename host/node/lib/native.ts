@@ -21,6 +21,9 @@ export type Letters = string | string[];
 export interface NativeBridge {
   begin(job: number, target: Target, operation: string, isCancelled: boolean): Letters;
   answer(ticket: number, kind: string, text: string): Letters;
+  /** As `answer`, with a value. The text must come from `encode`, as it is not checked. */
+  give(ticket: number, json: string): Letters;
+  giveBytes(ticket: number, json: Uint8Array): Letters;
   cancel(job: number): Letters;
   discard(job: number): Letters;
   take(): Letters;

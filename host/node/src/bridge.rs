@@ -8,6 +8,7 @@ use napi::bindgen_prelude::{Either, Either3, Function};
 use napi::threadsafe_function::{ThreadsafeFunction, ThreadsafeFunctionCallMode::NonBlocking};
 use napi::{Env, Result, Status};
 use napi_derive::napi;
+use serde_json::value::RawValue;
 
 use crate::sandbox::{Agent, LiveRun, Sandbox};
 use crate::{invalid, write};
@@ -71,6 +72,21 @@ impl Bridge {
     #[napi(catch_unwind)]
     pub fn answer(&mut self, ticket: u32, kind: String, text: String) -> Result<Letters> {
         self.advance(|jobs| jobs.answer(ticket, Answer::new(&kind, text)))
+    }
+
+    /// Answers with a value, which is not parsed again: that took half as long as running its script.
+    #[napi(catch_unwind)]
+    pub fn give(&mut self, ticket: u32, json: String) -> Result<Letters> {
+        #[expect(unsafe_code, reason = "skips a check")]
+        // SAFETY: `lib/encode.ts` wrote the text, with the engine's own `JSON.stringify`.
+        let json = unsafe { RawValue::from_string_unchecked(json) };
+        self.advance(|jobs| jobs.answer(ticket, Answer::Value(json.into())))
+    }
+
+    /// As `give`, with the text in UTF-8.
+    #[napi(catch_unwind)]
+    pub fn give_bytes(&mut self, ticket: u32, json: &[u8]) -> Result<Letters> {
+        self.give(ticket, str::from_utf8(json).map_err(invalid)?.into())
     }
 
     #[napi(catch_unwind)]

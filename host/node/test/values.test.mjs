@@ -17,6 +17,13 @@ test('large integers keep their digits and their type, both ways', async () => {
   assert.deepEqual((await given([1e20, 5n], '(await tools.give()).map(it => typeof it)')).value, ['number', 'number']);
 });
 
+test('long results keep every character and digit, whatever came before', async () => {
+  for (const text of ['é😀"'.repeat(50_000), '\\"12345678901234567890'.repeat(1001), 'x'.repeat(9000)]) {
+    const value = [text, 2n ** 64n, text];
+    assert.deepEqual((await given(value)).value, value);
+  }
+});
+
 test('a schema decides whether a large integer is a number', async () => {
   const taking = schema => ({ inputSchema: z.object({ n: schema }), execute: ({ n }) => `${typeof n} ${n}` });
   const tools = { number: taking(z.number()), bigint: taking(z.bigint()) };

@@ -7,19 +7,24 @@ from collections.abc import Mapping
 from enum import Enum
 from typing import Any
 
-from ._native import dumps
+from . import _native
 
 MAX_DEPTH = 100
 
 
-def write(value: object, name: str, max_depth: int = MAX_DEPTH) -> str:
+def encode(value: object, name: str, max_depth: int = MAX_DEPTH) -> _native.Encoded:
     """Raises a `ValueError` that gives the path from `name` to whatever has no JSON form."""
-    return dumps(value, name, max_depth, _plain)
+    return _native.encode(value, name, max_depth, _plain)
+
+
+def write(value: object, name: str, max_depth: int = MAX_DEPTH) -> str:
+    """As `encode`, as text."""
+    return str(encode(value, name, max_depth))
 
 
 def write_settings(settings: object) -> str:
     """Settings hold values, a few levels down. The library judges their depth."""
-    return dumps(settings, "", MAX_DEPTH + 10, _plain)
+    return str(_native.encode(settings, "", MAX_DEPTH + 10, _plain))
 
 
 def finite(schema: Any) -> Any:

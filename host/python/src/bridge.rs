@@ -8,6 +8,7 @@ use pyo3::IntoPyObjectExt;
 use pyo3::prelude::*;
 
 use crate::detached;
+use crate::json::Encoded;
 use crate::notifier::Notifier;
 use crate::sources::{LiveRun, Source};
 
@@ -42,8 +43,12 @@ impl Bridge {
         self.advance(py, |bridge| Ok(bridge.begin(job, source.work(operation)?)))
     }
 
-    fn answer<'py>(&self, py: Python<'py>, ticket: u32, kind: &str, text: &str) -> Letters<'py> {
-        self.advance(py, |bridge| Ok(bridge.answer(ticket, Answer::new(kind, text.into()))))
+    fn answer<'py>(&self, py: Python<'py>, ticket: u32, answer: Bound<'py, PyAny>) -> Letters<'py> {
+        let answer = match answer.cast_exact::<Encoded>() {
+            Ok(value) => Answer::Value(value.get().0.clone()),
+            Err(_) => answer.extract().map(|(kind, text): (String, _)| Answer::new(&kind, text))?,
+        };
+        self.advance(py, |bridge| Ok(bridge.answer(ticket, answer)))
     }
 
     fn cancel<'py>(&self, py: Python<'py>, job: u32) -> Letters<'py> {

@@ -3,29 +3,48 @@
 //! The usual writers turn a NaN into `null`, a set into a list or a number key into text, and name
 //! no path when they fail.
 
+use fuelcell_bindings::Json;
 use pyo3::exceptions::{PyException, PyValueError};
 use pyo3::prelude::*;
 use pyo3::types::{PyBool, PyDict, PyFloat, PyInt, PyList, PyString, PyTuple};
+use serde_json::value::RawValue;
+
+/// JSON text that stays in Rust, and so reaches a run with no copy and no second check.
+#[pyclass(frozen, module = "fuelcell._native")]
+pub struct Encoded(pub Json);
+
+#[pymethods]
+impl Encoded {
+    fn __str__(&self) -> &str {
+        self.0.text()
+    }
+}
 
 /// `plain` gives something simpler for any value that is not built in, or raises.
 #[pyfunction]
-pub fn dumps<'py>(
+pub fn encode<'py>(
     value: &Bound<'py, PyAny>,
     name: &str,
     max_depth: usize,
     plain: Bound<'py, PyAny>,
-) -> PyResult<Bound<'py, PyString>> {
-    let mut writer = Writer { text: Vec::new(), ancestors: Vec::new(), max_depth, plain };
-    match writer.value(value) {
-        Ok(()) => PyString::from_bytes(value.py(), &writer.text),
-        Err(failure) => Err(failure.at(value.py(), name)),
-    }
+) -> PyResult<Encoded> {
+    let (text, ancestors, members) = Default::default();
+    let mut writer = Writer { text, ancestors, members, max_depth, plain };
+    writer.value(value).map_err(|failure| failure.at(value.py(), name))?;
+    let text = String::from_utf8(writer.text).expect("only text was written");
+    #[expect(unsafe_code, reason = "skips a check")]
+    // SAFETY: The writer has written one whole value, with no spaces.
+    let json = unsafe { RawValue::from_string_unchecked(text) };
+    Ok(Encoded(json.into()))
 }
 
 struct Writer<'py> {
     text: Vec<u8>,
     /// The values that are being written, from the outside in.
     ancestors: Vec<*mut pyo3::ffi::PyObject>,
+    /// The members of those that are still to be written, the next one last. They are taken out first,
+    /// as `plain` runs Python code, which may change a dictionary under its iterator.
+    members: Vec<(Bound<'py, PyAny>, Bound<'py, PyAny>)>,
     max_depth: usize,
     plain: Bound<'py, PyAny>,
 }
@@ -61,8 +80,7 @@ impl<'py> Writer<'py> {
 
     fn compound(&mut self, value: &Bound<'py, PyAny>) -> Result<(), Failure> {
         if let Ok(members) = value.cast_exact::<PyDict>() {
-            // `plain` runs Python code, which may change the dictionary under its iterator.
-            self.object(&members.copy()?)
+            self.object(members)
         } else if let Ok(items) = value.cast_exact::<PyList>() {
             self.array(items.iter())
         } else if let Ok(items) = value.cast_exact::<PyTuple>() {
@@ -78,12 +96,16 @@ impl<'py> Writer<'py> {
     }
 
     fn object(&mut self, members: &Bound<'py, PyDict>) -> Result<(), Failure> {
+        let outer = self.members.len();
+        self.members.extend(members);
+        self.members[outer..].reverse();
         self.text.push(b'{');
-        for (index, (key, member)) in members.iter().enumerate() {
-            let Ok(key) = key.cast::<PyString>() else {
+        for index in 0..self.members.len() - outer {
+            let (key, member) = self.members.pop().expect("inner objects take only their own");
+            let Ok(key) = key.cast_exact::<PyString>().or_else(|_| key.cast()) else {
                 return Err(Failure::new(format!("its key {} is no str", key.repr()?)));
             };
-            self.text.extend((index > 0).then_some(b','));
+            self.separate(index);
             self.string(key).map_err(|failure| failure.under_key(key))?;
             self.text.push(b':');
             self.value(&member).map_err(|failure| failure.under_key(key))?;
@@ -94,7 +116,7 @@ impl<'py> Writer<'py> {
     fn array(&mut self, items: impl Iterator<Item = Bound<'py, PyAny>>) -> Result<(), Failure> {
         self.text.push(b'[');
         for (index, item) in items.enumerate() {
-            self.text.extend((index > 0).then_some(b','));
+            self.separate(index);
             self.value(&item).map_err(|failure| failure.under(format!("[{index}]")))?;
         }
         self.raw("]")
@@ -111,7 +133,14 @@ impl<'py> Writer<'py> {
         }
         // `str` refuses an int of more than 4,300 digits, and not a Decimal.
         let exact = number.py().import("decimal")?.call_method1("Decimal", (number,))?;
-        self.raw(exact.str()?.to_str()?)
+        let digits = exact.str()?.to_str()?.parse::<Json>();
+        self.raw(digits.map_err(|error| Failure::new(error.to_string()))?.text())
+    }
+
+    fn separate(&mut self, index: usize) {
+        if index > 0 {
+            self.text.push(b',');
+        }
     }
 
     fn raw(&mut self, text: &str) -> Result<(), Failure> {

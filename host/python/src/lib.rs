@@ -21,7 +21,7 @@ mod native {
         after_fork_in_child, after_fork_in_parent, before_fork,
         bridge::Bridge,
         check, command,
-        json::dumps,
+        json::{Encoded, encode},
         sources::{Agent, LiveRun, Sandbox},
         transform,
     };

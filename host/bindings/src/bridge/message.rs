@@ -81,8 +81,8 @@ impl From<&Call> for CallInfo {
 
 /// What a host says to a ticket.
 pub enum Answer {
-    /// JSON text.
-    Value(String),
+    /// A result, or what the host was asked for.
+    Value(Json),
     /// A failure whose message the script may read.
     Error(String),
     /// As `Error`, for a call that may have taken effect.
@@ -99,7 +99,9 @@ impl Answer {
     /// The answer whose variant has this name in lower case. Any other name is `Hidden`.
     pub fn new(kind: &str, text: String) -> Self {
         match kind {
-            "value" => Self::Value(text),
+            "value" => {
+                Json::try_from(text).map_or_else(|it| Self::Hidden(it.to_string()), Self::Value)
+            }
             "error" => Self::Error(text),
             "unknown" => Self::Unknown(text),
             "detailed" => Self::Detailed(text),
@@ -111,7 +113,7 @@ impl Answer {
     /// Reads a value. Any other answer is the error.
     pub(crate) fn read<T: serde::de::DeserializeOwned>(self) -> crate::Result<T> {
         match self {
-            Self::Value(json) => crate::read(&json),
+            Self::Value(json) => crate::read(json.text()),
             Self::Error(text) | Self::Unknown(text) | Self::Detailed(text) | Self::Hidden(text) => {
                 Err(text.into())
             }

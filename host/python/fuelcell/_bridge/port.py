@@ -112,7 +112,7 @@ class Port:
         job = question.job
         job.tasks.discard(question)
         if answer is not None and job.questions.pop(question.ticket, None) is not None:
-            self._read(self.bridge.answer(question.ticket, *answer))
+            self._read(self.bridge.answer(question.ticket, answer))
         elif job.is_quiet():
             job.wake()
 

@@ -4,10 +4,11 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING, Any, TypeAlias
 
+from .._native import Encoded
 from .._options import rulings_json
 from .._tools.call import Call, Deferred, Deny, ToolError
 from .._types import CallRecord, Pending
-from .._values import MAX_DEPTH, read, write, write_settings
+from .._values import MAX_DEPTH, encode, read, write, write_settings
 
 if TYPE_CHECKING:
     import asyncio
@@ -15,8 +16,8 @@ if TYPE_CHECKING:
     from .._tools.tool import Callback
     from .job import Job
 
-Answer: TypeAlias = tuple[str, str]
-"""The name of a variant of the bridge's `Answer`, and its text."""
+Answer: TypeAlias = Encoded | tuple[str, str]
+"""A value, or the name of a variant of the bridge's `Answer` and its text."""
 
 
 def log_failure(subject: str, error: BaseException) -> None:
@@ -62,7 +63,7 @@ class ToolCall(Question):
 
     def answer(self, result: Any) -> Answer:
         try:
-            return "value", write(result, "result")
+            return encode(result, "result")
         except ValueError as error:
             log_failure(self.subject, error)
             return "error", _encodable(f"the tool ran, but its result cannot reach a script: {error}")
