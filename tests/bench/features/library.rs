@@ -62,7 +62,10 @@ async fn main() -> Result<(), BoxError> {
     let Case { seconds, folder, tools, scripts, total, query, best } =
         serde_json::from_slice(&std::fs::read(file)?)?;
     let tools: Tools = tools.into_iter().map(Tool::from).collect();
-    let builder = Sandbox::builder().tools(tools).ask("shop:refund").cache_dir(std::env::current_exe()?.with_file_name("cache"));
+    let builder = Sandbox::builder()
+        .tools(tools)
+        .ask("shop:refund")
+        .cache_dir(std::env::current_exe()?.with_file_name("cache"));
     let sandbox = builder.build()?;
     let run = |script: &str, serial: usize| sandbox.run(format!("{serial};\n{}", scripts[script]));
     let checked = |report: Report| {
@@ -85,7 +88,8 @@ async fn main() -> Result<(), BoxError> {
     let journal = journal.await;
 
     let ruling = median(seconds, async |serial| {
-        let approve = async |pending: Vec<fuelcell::Pending>| Some(vec![Ruling::approve(pending[0].id)]);
+        let approve =
+            async |pending: Vec<fuelcell::Pending>| Some(vec![Ruling::approve(pending[0].id)]);
         checked(run("ruling", serial).start().attend(approve).await);
     });
     let ruling = ruling.await;

@@ -10,6 +10,8 @@ use crate::limits::millis;
 /// clock also leaves out computing, so a timer set after a long computation gets its whole delay.
 pub(super) struct Clock {
     timeout: Duration,
+    /// The time of the last [`tick`](Self::tick), by which all else goes.
+    now: Instant,
     /// What was spent before the clock last went on, and when that was.
     spent_before: Duration,
     began: Instant,
@@ -24,7 +26,27 @@ pub(super) struct Clock {
 impl Clock {
     pub fn new(timeout: Duration, began: Instant) -> Self {
         let (spent_before, deadline) = (Duration::ZERO, began + timeout);
-        Self { timeout, spent_before, began, base: 0, origin: began, frozen: None, deadline }
+        Self {
+            timeout,
+            now: began,
+            spent_before,
+            began,
+            base: 0,
+            origin: began,
+            frozen: None,
+            deadline,
+        }
+    }
+
+    /// Reads the system's clock, which is too slow to do for each record. The run loop calls this
+    /// after all that can take time: a step, a judgement and a wait.
+    pub fn tick(&mut self) -> Instant {
+        self.now = Instant::now();
+        self.now
+    }
+
+    pub fn now(&self) -> Instant {
+        self.now
     }
 
     /// Goes on from an earlier reading.
@@ -37,21 +59,24 @@ impl Clock {
 
     /// Starts the script's clock, once the run has its instance.
     pub fn start(&mut self) {
-        self.origin = Instant::now();
+        self.origin = self.now;
     }
 
-    /// Computing counts against the timeout even under a frozen clock, so that the whole run can
-    /// be replayed within one.
-    pub fn count_computing(&mut self, computing: Duration) {
+    /// Counts the time since the last tick as computing. That counts against the timeout even under
+    /// a frozen clock, so that the whole run can be replayed within one.
+    pub fn count_computing(&mut self) {
+        let began = self.now;
+        let computing = self.tick() - began;
         self.origin += computing;
         if let Some((spent, _)) = &mut self.frozen {
             *spent += computing;
         }
     }
 
-    /// The deadline of a step that begins at `now`.
-    pub fn step_deadline(&self, now: Instant) -> Instant {
-        self.frozen.map_or(self.deadline, |(spent, _)| now + self.timeout.saturating_sub(spent))
+    /// The deadline of a step that begins now.
+    pub fn step_deadline(&self) -> Instant {
+        self.frozen
+            .map_or(self.deadline, |(spent, _)| self.now + self.timeout.saturating_sub(spent))
     }
 
     /// Whether computing under a frozen clock has used up the timeout.
@@ -74,7 +99,7 @@ impl Clock {
     /// the run.
     pub fn renew(&mut self) {
         if self.is_frozen() {
-            self.deadline = Instant::now() + self.timeout;
+            self.deadline = self.now + self.timeout;
         }
     }
 
@@ -87,12 +112,12 @@ impl Clock {
     }
 
     pub fn spent(&self) -> Duration {
-        self.frozen.map_or_else(|| self.spent_before + self.began.elapsed(), |(spent, _)| spent)
+        self.frozen.map_or_else(|| self.spent_before + (self.now - self.began), |(spent, _)| spent)
     }
 
     pub fn reading(&self) -> u64 {
         self.frozen.map_or_else(
-            || self.base.saturating_add(millis(self.origin.elapsed())),
+            || self.base.saturating_add(millis(self.now - self.origin)),
             |(_, reading)| reading,
         )
     }

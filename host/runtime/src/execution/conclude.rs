@@ -22,6 +22,7 @@ impl<'a, 's> Execution<'a, 's> {
     pub(super) async fn conclude(mut self, exit: Exit) -> Report {
         use ErrorCode::{Cancelled, FuelLimit, InternalError, MemoryLimit, Timeout};
 
+        self.clock.tick();
         let was_overdue = matches!(self.phase, Phase::Overdue(_));
         match exit {
             Exit::Ended => self.judge().await,

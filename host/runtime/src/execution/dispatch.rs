@@ -41,7 +41,11 @@ impl Execution<'_, '_> {
                 });
             }
             // The loop's wait polls a judgement that is not ready again, with the task's waker.
-            if self.gate.poll(&mut Context::from_waker(Waker::noop())).is_pending() {
+            if self.gate.is_judging() {
+                _ = self.gate.poll(&mut Context::from_waker(Waker::noop()));
+                self.clock.tick();
+            }
+            if !self.gate.has_verdict() {
                 return;
             }
             match self.gate.take_verdict(self.session, &self.calls) {
@@ -66,7 +70,7 @@ impl Execution<'_, '_> {
                 self.commit(Record::Warn { at: self.clock.reading(), warning: warning.into() });
             }
         }
-        for (id, answer) in self.in_flight.take_answers() {
+        while let Some((id, answer)) = self.in_flight.take_answer() {
             match answer {
                 Ok(value) => self.reply(id, Reply::Ok(value), None),
                 Err(ToolFailure::Shown(message, data)) => {

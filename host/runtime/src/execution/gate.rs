@@ -72,6 +72,14 @@ impl Gate {
         !matches!(self.current, Current::None)
     }
 
+    pub fn is_judging(&self) -> bool {
+        matches!(self.current, Current::Judging(..))
+    }
+
+    pub fn has_verdict(&self) -> bool {
+        matches!(self.current, Current::Judged(_))
+    }
+
     /// Puts the call that is being judged back in the queue.
     pub fn withdraw(&mut self) {
         match std::mem::take(&mut self.current) {
@@ -92,6 +100,15 @@ impl Gate {
         let (settings, call) = (&session.sandbox.0.settings, make_call(id));
         let is_permitted =
             settings.rules.permits(call.tool()) && session.start().policy.permits(call.tool());
+        if let Some(tool) =
+            call.definition().filter(|it| is_permitted && it.input_schema().is_none())
+            && settings.hook.is_none()
+        {
+            // Nothing can take time, so the call needs no future.
+            let tool = Ok(tool.clone());
+            self.current = Current::Judged(Judgement { call, decision: Decision::Allow, tool });
+            return;
+        }
         let hook = settings.hook.clone().map(|hook| (hook, calls.before(id)));
         let judgement = async move {
             let decision = match hook {
@@ -123,7 +140,7 @@ impl Gate {
         Poll::Ready(())
     }
 
-    /// Gives the strictest of the answers. Call this once [`poll`](Self::poll) is ready.
+    /// Gives the strictest of the answers. Call this once there [is one](Self::has_verdict).
     pub fn take_verdict(&mut self, session: &Session, calls: &Calls) -> (u32, Verdict) {
         let Current::Judged(Judgement { call, decision, tool }) = std::mem::take(&mut self.current)
         else {

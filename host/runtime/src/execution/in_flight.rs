@@ -1,5 +1,6 @@
 //! The calls that are with their tools.
 
+use std::collections::BTreeMap;
 use std::sync::{Arc, PoisonError};
 use std::task::{Context, Poll};
 
@@ -18,8 +19,10 @@ pub(super) type Answer = (u32, Result<Json, ToolFailure>);
 pub(super) struct InFlight {
     /// Calls whose `Begin` record is not yet stored, each with the outcome that it had before.
     prepared: Vec<(Tool, Call, CallOutcome)>,
-    running: FuturesUnordered<BoxFuture<'static, Answer>>,
-    answers: Vec<Answer>,
+    /// A call that started while no other ran. Most do, and a set of futures would double their cost.
+    sole: Option<BoxFuture<'static, Answer>>,
+    others: FuturesUnordered<BoxFuture<'static, Answer>>,
+    answers: BTreeMap<u32, Result<Json, ToolFailure>>,
     context: Arc<RunContext>,
 }
 
@@ -27,8 +30,9 @@ impl InFlight {
     pub fn new(context: Arc<RunContext>) -> Self {
         Self {
             prepared: Vec::new(),
-            running: FuturesUnordered::new(),
-            answers: Vec::new(),
+            sole: None,
+            others: FuturesUnordered::new(),
+            answers: BTreeMap::new(),
             context,
         }
     }
@@ -54,7 +58,11 @@ impl InFlight {
                 }
                 (id, answer)
             });
-            self.running.push(answer.instrument(span).boxed());
+            let answer = answer.instrument(span).boxed();
+            match &self.sole {
+                None if self.others.is_empty() => self.sole = Some(answer),
+                _ => self.others.push(answer),
+            }
         }
     }
 
@@ -64,7 +72,10 @@ impl InFlight {
     }
 
     pub fn len(&self) -> usize {
-        self.prepared.len() + self.running.len() + self.answers.len()
+        self.prepared.len()
+            + usize::from(self.sole.is_some())
+            + self.others.len()
+            + self.answers.len()
     }
 
     pub fn is_empty(&self) -> bool {
@@ -73,16 +84,22 @@ impl InFlight {
 
     /// Lets every tool make progress. Ready once there is an answer to take.
     pub fn poll(&mut self, cx: &mut Context<'_>) -> Poll<()> {
-        while let Poll::Ready(Some(answer)) = self.running.poll_next_unpin(cx) {
-            self.answers.push(answer);
+        if let Some(Poll::Ready((id, answer))) = self.sole.as_mut().map(|call| call.poll_unpin(cx))
+        {
+            self.answers.insert(id, answer);
+            self.sole = None;
+        }
+        while !self.others.is_empty()
+            && let Poll::Ready(Some((id, answer))) = self.others.poll_next_unpin(cx)
+        {
+            self.answers.insert(id, answer);
         }
         if self.answers.is_empty() { Poll::Pending } else { Poll::Ready(()) }
     }
 
-    /// Takes the answers that are ready, in the order of their calls.
-    pub fn take_answers(&mut self) -> Vec<Answer> {
-        self.answers.sort_unstable_by_key(|(id, _)| *id);
-        std::mem::take(&mut self.answers)
+    /// Takes the next of the answers that are ready, in the order of their calls.
+    pub fn take_answer(&mut self) -> Option<Answer> {
+        self.answers.pop_first()
     }
 
     /// What the tools have [warned](Call::warn) of since the last time.

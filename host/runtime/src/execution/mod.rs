@@ -71,7 +71,7 @@ impl<'a, 's> Execution<'a, 's> {
     /// Waits for the run's permit and its instance, within a deadline that counts from `began`.
     async fn new(session: &'a mut Session<'s>, began: Instant) -> Result<Self, Box<RunError>> {
         let (shared, start) = (&*session.sandbox.0, Arc::clone(session.start()));
-        let clock = Clock::new(start.limits.timeout(), began);
+        let mut clock = Clock::new(start.limits.timeout(), began);
         let tools = session.tools().clone();
         let admitted = tokio::time::timeout_at(clock.deadline(), async {
             let permit = shared.run_queue.acquire().await;
@@ -84,6 +84,7 @@ impl<'a, 's> Execution<'a, 's> {
         })?;
         let mut guest = guest.map_err(|failure| failure.error)?;
         guest.host().events = session.events.rewound();
+        clock.tick();
         Ok(Self {
             phase: Phase::Running,
             clock,
@@ -173,7 +174,7 @@ impl<'a, 's> Execution<'a, 's> {
     }
 
     fn must_stop(&self) -> bool {
-        self.session.cancel.is_cancelled() || Instant::now() >= self.clock.deadline()
+        self.session.cancel.is_cancelled() || self.clock.now() >= self.clock.deadline()
     }
 
     /// Ends the script, because the run was cancelled or its deadline has come.

@@ -134,13 +134,12 @@ impl Script {
         cancel: &CancellationToken,
         in_flight: &mut InFlight,
     ) -> Option<Result<Option<Json>, Failure>> {
-        let began = Instant::now();
-        let mut deadline = clock.step_deadline(began);
+        let mut deadline = clock.step_deadline();
         match &step {
             Step::Start => {}
             Step::Reply { at, .. } => self.now = self.now.max(*at),
             Step::Timer => self.now = self.now.max(self.next_timer.map_or(0, |timer| timer.due)),
-            Step::Finish => deadline = deadline.max(began) + FINISH_GRACE,
+            Step::Finish => deadline = deadline.max(clock.now()) + FINISH_GRACE,
         }
         let progress = {
             let mut work = pin!(enter(&mut self.guest, &self.start, step));
@@ -164,7 +163,7 @@ impl Script {
                 self.yielded_at = Instant::now();
             }
         };
-        clock.count_computing(began.elapsed());
+        clock.count_computing();
         self.is_interrupted = progress.is_none();
         progress.map(|progress| self.take_in(progress?))
     }

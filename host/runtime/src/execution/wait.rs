@@ -121,7 +121,9 @@ impl Execution<'_, '_> {
 
     /// Acts on whatever comes first. Returns true if that is `alarm`.
     async fn sleep(&mut self, alarm: impl Future<Output = ()>) -> bool {
-        match self.next_wake(alarm).await {
+        let wake = self.next_wake(alarm).await;
+        self.clock.tick();
+        match wake {
             Wake::Alarm => return true,
             Wake::Answers => self.take_answers(),
             Wake::Rulings(rulings, sender) => self.take_live_rulings(rulings, sender),
