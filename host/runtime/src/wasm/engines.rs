@@ -16,12 +16,16 @@ use super::{GUEST_COMPONENT, HostState, guest_hash};
 /// outlast that one. Plain recursion fills about 10 MiB of it on x86-64, and frames vary by machine.
 const WASM_STACK_BYTES: usize = 20 << 20;
 const HOST_FRAMES_BYTES: usize = 256 << 10;
-/// The most that all slots together keep of the pages that runs have written. Restoring a page is
+/// The most that the pool's slots together keep of the pages that runs have written. Restoring a page is
 /// far cheaper than faulting it in again.
 const KEEP_RESIDENT_BYTES: usize = 512 << 20;
 /// The top of a pooled stack, which is wiped in place after a run. The rest goes back to the system.
 const STACK_KEEP_RESIDENT_BYTES: usize = 64 << 10;
 const SLOTS_PER_CORE: usize = 4;
+/// Runs that wait for a tool or a ruling keep their slots. A second pool, which keeps only as much
+/// as a small run writes, lets this many more wait before new runs get slower.
+const SPARE_SLOTS: usize = 128;
+const SPARE_KEEP_RESIDENT_BYTES: usize = SPARE_SLOTS << 20;
 /// Where address space is short, a memory starts with this much room and moves when it outgrows it.
 const COMPACT_RESERVATION_BYTES: u64 = 16 << 20;
 
@@ -30,7 +34,10 @@ pub(crate) struct Engines {
     /// The guest in a pool of slots, whose memory stays mapped between runs, if a pool has room.
     pub(super) guest: GuestPre<HostState>,
     free_slots: Option<Arc<Semaphore>>,
-    /// The guest for runs that find the pool full. Loading it is a tenth of a short process's time.
+    /// The second pool, for runs that find the first one full, if there is room for it.
+    spare: OnceLock<Option<(GuestPre<HostState>, Arc<Semaphore>)>>,
+    /// The guest for runs that find both pools full. Each of these two is loaded on first use, as that
+    /// takes a tenth of a short process's time.
     overflow: OnceLock<Result<GuestPre<HostState>>>,
     pub(super) instances: Arc<InstanceCount>,
 }
@@ -50,9 +57,7 @@ impl Engines {
     pub fn new(wasm: &[u8], cache: Option<(&Path, &str)>) -> Result<Self> {
         let cores = std::thread::available_parallelism().map_or(1, usize::from);
         let slots = (SLOTS_PER_CORE * cores).min(64);
-        let (engine, free_slots) = match Engine::new(
-            config().async_stack_zeroing(true).allocation_strategy(pool(slots as u32)),
-        ) {
+        let (engine, free_slots) = match Engine::new(&pooled_config(slots, KEEP_RESIDENT_BYTES)) {
             Ok(pooled) => (pooled, Some(Arc::new(Semaphore::new(slots)))),
             Err(error) => {
                 tracing::info!(?error, "address space is short, so memories get bounds checks");
@@ -62,18 +67,35 @@ impl Engines {
         let (component, code) = code::load(&engine, wasm, cache)?;
         let guest = link(&component)?;
         let instances = Arc::new(InstanceCount::new());
-        Ok(Self { code, guest, free_slots, overflow: OnceLock::new(), instances })
+        Ok(Self {
+            code,
+            guest,
+            free_slots,
+            spare: OnceLock::new(),
+            overflow: OnceLock::new(),
+            instances,
+        })
     }
 
     /// The guest to instantiate now, and the permit for its slot if it takes one. There is none
-    /// while the pool is full, if the overflow could not be loaded.
+    /// while the pools are full, if the overflow could not be loaded.
     pub(super) fn reserve(&self) -> Option<(&GuestPre<HostState>, Option<OwnedSemaphorePermit>)> {
         if let Ok(slot) = self.free_slots.clone().map(Semaphore::try_acquire_owned).transpose() {
             return Some((&self.guest, slot));
         }
-        let load = || link(&self.code.copy_into(&Engine::new(&config())?)?);
+        let load = |config: Config| link(&self.code.copy_into(&Engine::new(&config)?)?);
+        let spare = self.spare.get_or_init(|| {
+            let guest = load(pooled_config(SPARE_SLOTS, SPARE_KEEP_RESIDENT_BYTES)).ok()?;
+            Some((guest, Arc::new(Semaphore::new(SPARE_SLOTS))))
+        });
+        if let Some((guest, free_slots)) = spare
+            && let Ok(slot) = Arc::clone(free_slots).try_acquire_owned()
+        {
+            return Some((guest, Some(slot)));
+        }
         let overflow = self.overflow.get_or_init(|| {
-            load().inspect_err(|error| tracing::warn!(?error, "runs will wait for the pool"))
+            load(config())
+                .inspect_err(|error| tracing::warn!(?error, "runs will wait for the pool"))
         });
         Some((overflow.as_ref().ok()?, None))
     }
@@ -114,9 +136,10 @@ fn compact_config() -> Config {
     config
 }
 
-fn pool(slots: u32) -> PoolingAllocationConfig {
+fn pooled_config(slots: usize, keep_resident_bytes: usize) -> Config {
     // Besides the guest, a component has two small modules that connect its imports.
     const MODULES: u32 = 3;
+    let (share, slots) = (keep_resident_bytes / slots, slots as u32);
     let mut pool = PoolingAllocationConfig::new();
     pool.total_component_instances(slots)
         .total_core_instances(slots * MODULES)
@@ -127,8 +150,9 @@ fn pool(slots: u32) -> PoolingAllocationConfig {
         .table_keep_resident(64 << 10);
     // Without the scan, every kept page is rewritten after every run, dirty or not.
     if PoolingAllocationConfig::is_pagemap_scan_available() {
-        let share = KEEP_RESIDENT_BYTES / slots as usize;
         pool.pagemap_scan(Enabled::Auto).linear_memory_keep_resident(share);
     }
-    pool
+    let mut config = config();
+    config.async_stack_zeroing(true).allocation_strategy(pool);
+    config
 }

@@ -1,4 +1,4 @@
-//! More runs at once than the pool has slots, or than the system has memory mappings for.
+//! More runs at once than the pools have slots, or than the system has memory mappings for.
 
 use std::sync::Arc;
 use std::time::Duration;
@@ -10,7 +10,7 @@ use super::{Engines, component, sandbox_on};
 use crate::wasm::instance_count::InstanceCount;
 use crate::{Json, Tools};
 
-const RUNS: usize = 150;
+const RUNS: usize = 210;
 
 /// Each run's call is answered once `group` of them wait. Gives the most runs that were alive.
 async fn most_alive(instances: InstanceCount, group: usize) -> usize {
@@ -35,7 +35,7 @@ async fn most_alive(instances: InstanceCount, group: usize) -> usize {
 }
 
 #[tokio::test]
-async fn runs_go_on_past_the_pool() {
+async fn runs_go_on_past_the_pools() {
     assert_eq!(most_alive(InstanceCount::within(None), RUNS).await, RUNS);
 }
 
