@@ -108,7 +108,8 @@ pub(crate) fn mended(mut bytes: Vec<u8>) -> String {
         let digits = bytes.get(at..at + 6)?.strip_prefix(br"\u")?;
         u16::from_str_radix(str::from_utf8(digits).ok()?, 16).ok()
     };
-    let mut at = 0;
+    // Most long messages have an escape every few bytes, and none of this kind.
+    let mut at = if memchr::memmem::find(&bytes, br"\u").is_some() { 0 } else { bytes.len() };
     while let Some(offset) = bytes.get(at..).and_then(|rest| memchr::memchr(b'\\', rest)) {
         at += offset;
         at += match unit(&bytes, at) {

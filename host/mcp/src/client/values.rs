@@ -2,9 +2,11 @@
 
 use std::borrow::Cow;
 use std::collections::HashSet;
+use std::iter::once;
 
 use fuelcell::Json;
 use fuelcell::json_text::{Tokens, digest};
+use serde::Deserialize;
 
 use super::declared::Declared;
 use super::exchange::{Fault, Said};
@@ -89,11 +91,12 @@ impl<'a> Parts<'a> {
     pub fn into_answer(self, declared: Declared) -> Result<Answer, Fault> {
         let Self { kind, content, structured, is_error, others } = self;
         let others = Some(others).filter(|it| !it.is_empty()).map(|it| it + "}");
-        let is_bare = structured.is_none() && content.is_none_or(|it| blocks(it).next().is_none());
+        let is_bare =
+            || structured.is_none() && content.is_none_or(|it| blocks(it).next().is_none());
         let has_task = |others: &str| {
             fields(others, ["task"])[0].is_some_and(|it| fields(it, ["taskId"]) != [None])
         };
-        if kind.as_deref() == Some("task") || is_bare && others.as_deref().is_some_and(has_task) {
+        if kind.as_deref() == Some("task") || others.as_deref().is_some_and(has_task) && is_bare() {
             let message = "it started a task, which a script cannot follow up".into();
             return Err(Fault::Unknown(Said { message, data: others.map(json) }));
         }
@@ -103,8 +106,8 @@ impl<'a> Parts<'a> {
         }
         let (value, unplaced) = match structured {
             Some(structured) => with_lacking(structured, content, declared),
-            None if is_bare && let Some(others) = others => {
-                return Ok(Answer { value: json(others), aside: None });
+            None if let Some(others) = others.as_ref().filter(|_| is_bare()) => {
+                return Ok(Answer { value: json(others.clone()), aside: None });
             }
             None => from_blocks(content, declared),
         };
@@ -150,6 +153,21 @@ fn text_of(block: &str) -> Option<Cow<'_, str>> {
         _ => return string(block),
     };
     Some(string(text).unwrap_or(text.into()))
+}
+
+/// The text of `content`, if that is one plain text block, as most results are. It takes one pass,
+/// where looking at each block in turn takes several.
+fn sole_text(content: &str) -> Option<String> {
+    #[derive(Deserialize)]
+    #[serde(deny_unknown_fields)]
+    struct Block<'a> {
+        r#type: &'a str,
+        text: String,
+    }
+    // serde would also take a list for a block.
+    content.strip_prefix('[')?.trim_ascii_start().strip_prefix('{')?;
+    let [block]: [Block; 1] = serde_json::from_str(content).ok()?;
+    (block.r#type == "text").then_some(block.text)
 }
 
 fn texts(content: &str) -> impl Iterator<Item = Cow<'_, str>> {
@@ -209,6 +227,11 @@ fn with_others(data: Option<&str>, others: Option<String>) -> Option<String> {
 
 /// The value, and what it leaves out of the blocks.
 fn from_blocks(content: &str, declared: Declared) -> (Json, Option<String>) {
+    if let Some(text) = sole_text(content) {
+        let value =
+            declared.read(|| once(Cow::from(&*text))).map(json).or_else(|| container(&text));
+        return (value.unwrap_or_else(|| Json::new(&text).expect("it is text")), None);
+    }
     if blocks(content).any(|block| text_of(block).is_none()) {
         let is_one_block = fields(content, ["type"]) != [None];
         return (json(if is_one_block { format!("[{content}]") } else { content.into() }), None);

@@ -21,10 +21,12 @@ fn checksum(record: &str, index: usize, run_id: &str) -> String {
 }
 
 pub(super) fn write(record: &Record, index: usize, run_id: &str) -> String {
-    let json = serde_json::to_string(record).expect("a record has a JSON form");
+    let mut json = serde_json::to_string(record).expect("a record has a JSON form");
     // Only a tool's own spacing can hold these, as JSON escapes them inside strings.
-    let json = json.replace(['\n', '\r'], " ");
-    format!(r#"{{"sum":"{}","record":{json}}}"#, checksum(&json, index, run_id))
+    if memchr::memchr2(b'\n', b'\r', json.as_bytes()).is_some() {
+        json = json.replace(['\n', '\r'], " ");
+    }
+    [r#"{"sum":""#, &checksum(&json, index, run_id), r#"","record":"#, &json, "}"].concat()
 }
 
 pub(super) fn read(line: &str, index: usize, run_id: &str) -> Result<Record, JournalError> {
