@@ -9,7 +9,7 @@ use futures_util::future::join;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::bridge::{Host, Message};
+use crate::bridge::{self, Host, Message};
 use crate::tools::{Caller, HostStore};
 use crate::{LiveRun, Result, write};
 
@@ -116,7 +116,7 @@ impl RunOptions {
         let mut events = run.events().numbered();
         // The run has a task of its own, which would otherwise outlive a job that is discarded.
         let _cancel = run.cancel_token().drop_guard();
-        host.tell(Message::Started(LiveRun(run.start())));
+        host.tell(Message::Started(LiveRun(bridge::start(run))));
         if is_heard {
             forward(Some(events), host).await?;
         } else {
@@ -139,7 +139,7 @@ fn unusable(path: &std::path::Path, error: fuelcell::JournalError) -> String {
 async fn attend(run: Run, host: &Host) -> Report {
     let _cancel = run.cancel_token().drop_guard();
     let cancel = run.cancel_token();
-    let handle = run.start();
+    let handle = bridge::start(run);
     let ask = |pending: Vec<_>| {
         let cancel = &cancel;
         async move {

@@ -248,22 +248,36 @@ impl Run {
     }
 
     /// Starts the run on a task of its own: of the current Tokio runtime, if there is one.
-    pub fn start(mut self) -> RunHandle {
+    pub fn start(self) -> RunHandle {
+        match Handle::try_current().or_else(|_| self.own_runtime().map(|it| it.handle().clone())) {
+            Ok(runtime) => self.start_with(|task| drop(runtime.spawn(task))),
+            Err(report) => {
+                let (handle, reports, _) = self.with_handle();
+                reports.send_replace(Some(*report));
+                handle
+            }
+        }
+    }
+
+    /// As [`start`](Self::start), for an executor of your own. `spawn` gets the run's task, and must
+    /// see that it is polled within the context of a Tokio runtime.
+    pub fn start_with(self, spawn: impl FnOnce(BoxFuture<'static, ()>)) -> RunHandle {
+        let (handle, reports, run) = self.with_handle();
+        spawn(
+            run.into_future().map(move |report| drop(reports.send_replace(Some(report)))).boxed(),
+        );
+        handle
+    }
+
+    /// The run with a handle, and the sender through which that gets the last report.
+    fn with_handle(mut self) -> (RunHandle, watch::Sender<Option<Report>>, Self) {
         let (commands, handles) = Handles::new();
         self.options.handles = handles;
         // The handle must not cancel other runs that share the caller's token.
         self.options.cancel = self.options.cancel.child_token();
         let (reports, last_report) = watch::channel(None);
         let (id, log) = (Arc::clone(self.kind.run_id()), self.options.events.subscribe());
-        let handle = RunHandle { id, commands, log, last_report, cancel: self.cancel_token() };
-        match Handle::try_current().or_else(|_| self.own_runtime().map(|it| it.handle().clone())) {
-            Ok(runtime) => {
-                let run = self.into_future();
-                runtime.spawn(async move { reports.send_replace(Some(run.await)) });
-            }
-            Err(report) => _ = reports.send_replace(Some(*report)),
-        }
-        handle
+        (RunHandle { id, commands, log, last_report, cancel: self.cancel_token() }, reports, self)
     }
 
     /// Runs to the end on this thread, with no runtime of yours.

@@ -7,6 +7,7 @@ use std::collections::VecDeque;
 use std::time::{Duration, Instant};
 
 use async_task::{Runnable, Task};
+use fuelcell::{Run, RunHandle};
 use tokio::runtime::Handle;
 
 use crate::fork;
@@ -35,6 +36,11 @@ pub fn spawn(runtime: &Handle, future: impl Future<Output = ()> + Send + 'static
     let (runnable, task) = async_task::spawn(future, schedule);
     runnable.schedule();
     task
+}
+
+/// Starts a live run as a task of this executor, so that its calls need no hop between threads either.
+pub fn start(run: Run) -> RunHandle {
+    run.start_with(|task| spawn(&Handle::current(), task).detach())
 }
 
 /// Calls `wake`, and polls the futures that it wakes until they wait. Those that are still busy

@@ -10,6 +10,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use async_task::Task;
+pub(crate) use executor::start;
 use fuelcell::CancellationToken;
 use futures_util::FutureExt;
 use futures_util::future::BoxFuture;
