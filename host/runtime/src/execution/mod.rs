@@ -24,6 +24,7 @@ mod session;
 mod start;
 mod wait;
 
+use std::pin::Pin;
 use std::sync::Arc;
 
 pub use account::Account;
@@ -31,7 +32,7 @@ pub(crate) use handles::{Command, Handles};
 pub(crate) use options::{Options, RunKind};
 pub(crate) use session::execute;
 use tokio::sync::SemaphorePermit;
-use tokio::time::Instant;
+use tokio::time::{Instant, Sleep};
 
 use self::announce::announce;
 use self::calls::Calls;
@@ -55,6 +56,8 @@ struct Execution<'a, 's> {
     gate: Gate,
     in_flight: InFlight,
     script: Script,
+    /// The timer of the last wait for a tool. The next one mostly ends at the same time, and so reuses it.
+    alarm: Option<Pin<Box<Sleep>>>,
     /// How many of the journal's records have been delivered.
     delivered: usize,
     _permit: SemaphorePermit<'s>,
@@ -92,6 +95,7 @@ impl<'a, 's> Execution<'a, 's> {
             gate: Gate::default(),
             in_flight: InFlight::new(Arc::clone(&session.context)),
             script: Script::new(guest, start, began),
+            alarm: None,
             delivered: 0,
             session,
             _permit: permit,

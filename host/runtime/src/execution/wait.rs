@@ -93,7 +93,11 @@ impl Execution<'_, '_> {
         }
         let due = timer.and_then(|timer| self.clock.when(timer.due));
         let until = due.unwrap_or(self.clock.deadline());
-        if self.sleep(async { sleep_until(until).await }).await && due.is_some() {
+        let mut alarm = self.alarm.take().filter(|alarm| alarm.deadline() == until);
+        let is_time = async { alarm.get_or_insert_with(|| Box::pin(sleep_until(until))).await };
+        let is_time = self.sleep(is_time).await;
+        self.alarm = alarm;
+        if is_time && due.is_some() {
             self.fire_timer();
         }
     }

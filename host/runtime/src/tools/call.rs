@@ -76,7 +76,7 @@ impl Call {
     /// Unique to this call of this run, and the same if a resumed run makes it again. Pass it on as
     /// an idempotency key.
     pub fn key(&self) -> String {
-        format!("{}-{}", self.run.id, self.id)
+        [&*self.run.id, "-", &self.id.to_string()].concat()
     }
 
     /// The id of the call's run.
