@@ -244,7 +244,7 @@ class Issue(Record):
 
 
 Severity: TypeAlias = Literal["error", "warning", "info"]
-"""How much an `Issue` matters. The gravest sorts first."""
+"""How much an `Issue` matters. The most severe sorts first."""
 
 
 class LimitReached(Record):
