@@ -107,6 +107,6 @@ bench: build wheel npm ## Run every benchmark
 	tests/bench/run guard
 	tests/bench/python dist/fuelcell_sandbox-*.whl
 	cargo build --release --workspace --lib --bin fuelcell --bin fuelcell-bench
-	tests/bench/features/run $(dir $(RELEASE))
+	tests/bench/features/run $(RELEASE)
 	cargo bench --bench interfaces --bench core --bench resume --bench mcp
 	tests/service/run $(RELEASE) --bench
