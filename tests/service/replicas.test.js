@@ -86,6 +86,23 @@ onEachDatabase(open => {
     const heard = await Array.fromAsync(events(await next.send(`/v1/runs/${unwanted.runId}/events`)));
     assert.deepEqual(heard.map(it => it.code ?? it.type), ['held', 'paused', 'CANCELLED']);
   });
+
+  test('after a crash of the only server, a denial or a cancel that is accepted holds', async t => {
+    const { agent, tokens, database, flags, server } = await team(t, open);
+    const start = async () => (await agent.run('await Promise.all([tools.mail.send(), tools.mail.send()])')).runId;
+    const [twice, swept, cancelled] = [await start(), await start(), await start()];
+    await server.stop();
+    const runs = (...words) => cli(database, 'runs', ...words);
+    await Promise.all([runs('approve', twice), runs('approve', swept, '0', '--for-tool'), runs('approve', cancelled)]);
+    const [cancel, ...denials] = await Promise.all([runs('cancel', cancelled), runs('deny', twice, '1'), runs('deny', swept, '1')]);
+    for (const { stderr } of denials) assert.match(stderr, /a ruling on call 1 is already kept/);
+    assert.deepEqual([cancel.code, cancel.stderr], [0, '']);
+
+    const next = (await serve(t, database, flags)).as(tokens.agent);
+    for (const id of [twice, swept]) await until(async () => (await next.get(id)).success);
+    const { error, calls } = await next.get(cancelled);
+    assert.deepEqual([error.code, calls.map(call => call.outcome)], ['CANCELLED', ['not_started', 'not_started']]);
+  });
 });
 
 test('a replica that was taken for dead starts no further call, and takes new runs', async t => {
@@ -110,6 +127,22 @@ test('a run is freed whose holder died without a job in the queue', async t => {
   sql(database, "UPDATE runs SET holder = 'gone', epoch = epoch + 1");
   await until(() => sql(database, 'SELECT holder FROM runs') === '');
   await until(async () => (await approver.rule(runId, approve(0))).value === 'sent');
+});
+
+test('the queue forgets processes that are long gone, and one that only slept comes back', async t => {
+  const { agent, tokens, database, flags, server } = await team(t, sharedPostgres);
+  const sleeper = sql(database, 'SELECT id FROM apalis.workers');
+  const count = rows => sql(database, `SELECT count(*) FROM apalis.${rows}`);
+  process.kill(server.pid, 'SIGSTOP');
+  sql(database, "UPDATE apalis.workers SET last_seen = now() - interval '2 hours'");
+  const far = (await serve(t, database, flags)).as(tokens.approver);
+  await until(() => count("jobs WHERE status = 'Done'") === '1');
+  await serve(t, database, flags);
+  assert.deepEqual([count('jobs'), count('workers')], ['2', '2']);
+
+  process.kill(server.pid, 'SIGCONT');
+  await until(() => count(`jobs WHERE status = 'Running' AND lock_by = '${sleeper}'`) === '1');
+  assert.equal((await far.rule((await agent.run('await tools.mail.send()')).runId, approve(0))).value, 'sent');
 });
 
 test('a cancel holds even if it comes while the run is being taken up', async t => {

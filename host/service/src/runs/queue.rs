@@ -38,6 +38,7 @@ impl Watch {
         // The queue ties a worker's name to the connection that registered it a second time.
         let pool = PgPoolOptions::new().max_connections(1).connect(url).await?;
         PostgresStorage::setup(&pool).await?;
+        complain("the job queue could not be pruned", prune(&pool).await);
         let mut tasks = JoinSet::new();
         tasks.spawn(work(runs.clone(), pool.clone()));
         tasks.spawn(listen(runs.clone(), url.to_owned()));
@@ -124,6 +125,19 @@ async fn free_jobless(pool: &PgPool) -> Result<()> {
              SELECT 1 FROM apalis.jobs WHERE job_type = $1 AND status = 'Running' AND lock_by = holder)",
     );
     Ok(free.bind(QUEUE).execute(pool).await.map(drop)?)
+}
+
+/// The queue would keep a job and a worker for each process that ever ran. A process that has only
+/// slept registers again.
+async fn prune(pool: &PgPool) -> Result<()> {
+    for statement in [
+        "DELETE FROM apalis.jobs WHERE job_type = $1 AND status = 'Done'",
+        "DELETE FROM apalis.workers WHERE worker_type = $1 AND last_seen < now() - interval '1 hour'
+             AND NOT EXISTS (SELECT 1 FROM apalis.jobs WHERE lock_by = workers.id)",
+    ] {
+        sqlx::query(statement).bind(QUEUE).execute(pool).await?;
+    }
+    Ok(())
 }
 
 /// Rings the bell for each message that is announced.

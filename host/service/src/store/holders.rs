@@ -22,9 +22,9 @@ impl Store {
         Ok(is_taken.then_some(summary.origin.epoch + 1))
     }
 
-    /// Ends a run without its script, unless it has had another holder than that of `epoch`.
+    /// Ends a run without its script, unless it has ended or had another holder than that of `epoch`.
     pub(crate) async fn fail(&self, run: &str, epoch: i64, error: &RunError) -> Result<bool> {
-        Ok(fail(&mut *self.pool.acquire().await?, run, epoch, error).await?)
+        Ok(fail(&mut *self.pool.acquire().await?, run, epoch, error, false).await?)
     }
 
     /// As [`fail`](Self::fail), for a cancel.
@@ -86,18 +86,21 @@ impl Store {
     }
 }
 
+/// A run that has ended keeps its verdict, unless `error` `overrules` that.
 pub(super) async fn fail(
     connection: &mut AnyConnection,
     run: &str,
     epoch: i64,
     error: &RunError,
+    overrules: bool,
 ) -> sqlx::Result<bool> {
     let update = sqlx::query(
         "UPDATE runs SET status = 'failed', failure = $1, code = $2, expires = keep + $3,
              updated = $3, asks = 0, pending = '[]', holder = NULL, epoch = epoch + 1
-         WHERE id = $4 AND epoch = $5",
+         WHERE id = $4 AND epoch = $5 AND (expires IS NULL OR $6)",
     );
     let update =
         update.bind(serde_json::to_string(error).expect("it is JSON")).bind(error.code.to_string());
-    Ok(update.bind(now()).bind(run).bind(epoch).execute(connection).await?.rows_affected() > 0)
+    let update = update.bind(now()).bind(run).bind(epoch).bind(overrules);
+    Ok(update.execute(connection).await?.rows_affected() > 0)
 }

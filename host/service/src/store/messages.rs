@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 use std::time::{Duration, Instant};
 
-use fuelcell::Ruling;
+use fuelcell::{PendingReason, Ruling};
 use serde::{Deserialize, Serialize};
 
 use super::{Backoff, Store, now};
@@ -22,7 +22,7 @@ pub enum Message {
 pub enum Delivery {
     /// With the report, if the message answered calls and the run paused again at once.
     Taken(Option<Box<Abridged>>),
-    /// No process has come for the message, which stays for the next that has the run.
+    /// No process has come for the rulings, which stay for the next that has the run.
     Kept,
 }
 
@@ -40,9 +40,6 @@ impl Store {
                     && self.cancel(run, summary.origin.epoch).await? =>
             {
                 return Ok(Delivery::Taken(None));
-            }
-            Message::Rule { rulings, .. } if summary.origin.holder.is_none() => {
-                self.check_unruled(run, rulings).await?;
             }
             _ => {}
         }
@@ -77,7 +74,11 @@ impl Store {
                         Err(Error::Conflict(refusal))
                     };
                 }
-                None if taken.is_none() && began.elapsed() > patience => return Ok(Delivery::Kept),
+                None if taken.is_none() && began.elapsed() > patience => {
+                    if let Some(delivery) = self.do_without_holder(run, &id, message).await? {
+                        return Ok(delivery);
+                    }
+                }
                 None if began.elapsed() > patience + ANSWER_TIME => {
                     let problem =
                         "the run's process did not say what became of this: look at the run again";
@@ -88,22 +89,57 @@ impl Store {
         }
     }
 
-    /// The first ruling on a call wins, so a second would be kept only to be refused unseen.
-    async fn check_unruled(&self, run: &str, rulings: &[Ruling]) -> Result<()> {
-        let ids = BTreeSet::from_iter(rulings.iter().map(|ruling| ruling.id));
-        let select =
-            sqlx::query_scalar("SELECT body FROM messages WHERE run = $1 AND taken IS NULL");
-        let bodies: Vec<String> = select.bind(run).fetch_all(&self.pool).await?;
-        for body in bodies {
-            if let Ok(Message::Rule { rulings: kept, .. }) = serde_json::from_str(&body)
-                && let Some(Ruling { id, .. }) = kept.iter().find(|it| ids.contains(&it.id))
-            {
-                return Err(Error::Conflict(format!(
-                    "a ruling on call {id} is already kept for the run's server: only a cancel of the run undoes it"
-                )));
+    /// Settles the message `id`, for which no process has come. On Postgres a dead one stays a run's
+    /// holder until another frees it. Gives `None` if a process has come after all.
+    async fn do_without_holder(
+        &self,
+        run: &str,
+        id: &str,
+        message: &Message,
+    ) -> Result<Option<Delivery>> {
+        let withdraw = sqlx::query("DELETE FROM messages WHERE id = $1 AND taken IS NULL").bind(id);
+        let Message::Rule { rulings, .. } = message else {
+            // A cancel that was kept would come only after the run had gone on.
+            let summary = self.summary(run).await?;
+            if !summary.status.has_ended() && !self.cancel(run, summary.origin.epoch).await? {
+                return Ok(None);
             }
+            withdraw.execute(&self.pool).await?;
+            return Ok(Some(Delivery::Taken(None)));
+        };
+        // The first ruling on a call wins, so a second would be kept only to be refused unseen.
+        let ruled = self.calls_with_kept_rulings(run, id).await?;
+        match rulings.iter().find(|ruling| ruled.contains(&ruling.id)) {
+            None => Ok(Some(Delivery::Kept)),
+            Some(_) if withdraw.execute(&self.pool).await?.rows_affected() == 0 => Ok(None),
+            Some(Ruling { id, .. }) => Err(Error::Conflict(format!(
+                "a ruling on call {id} is already kept for the run's server: only a cancel of the run undoes it"
+            ))),
         }
-        Ok(())
+    }
+
+    /// The calls that the run's waiting messages will settle, but for the message `except`.
+    async fn calls_with_kept_rulings(&self, run: &str, except: &str) -> Result<BTreeSet<u32>> {
+        let select = sqlx::query_scalar(
+            "SELECT body FROM messages WHERE run = $1 AND id <> $2 AND taken IS NULL",
+        );
+        let bodies: Vec<String> = select.bind(run).bind(except).fetch_all(&self.pool).await?;
+        let kept =
+            Vec::from_iter(bodies.iter().flat_map(|body| match serde_json::from_str(body) {
+                Ok(Message::Rule { rulings, .. }) => rulings,
+                _ => Vec::new(),
+            }));
+        let mut ids = BTreeSet::from_iter(kept.iter().map(|ruling| ruling.id));
+        // An approval for a tool covers its other waiting calls too.
+        let wide = BTreeSet::from_iter(kept.iter().filter(|it| it.for_tool).map(|it| it.id));
+        if !wide.is_empty() {
+            let pending = self.record(self.summary(run).await?).await?.account.pending();
+            let approved = pending.iter().filter(|call| wide.contains(&call.id));
+            let tools = BTreeSet::from_iter(approved.map(|call| &call.tool));
+            let asks = pending.iter().filter(|call| call.reason == PendingReason::Ask);
+            ids.extend(asks.filter(|call| tools.contains(&call.tool)).map(|call| call.id));
+        }
+        Ok(ids)
     }
 
     /// The runs with messages that `holder` has, or that nobody of `fleet` has.

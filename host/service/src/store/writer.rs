@@ -182,7 +182,7 @@ impl Committer {
                 refusal = state.apply(&mut transaction, &write.run, after(self.keep)).await?;
             }
             if let Some(error) = &refusal {
-                holders::fail(&mut transaction, &write.run, write.epoch, error).await?;
+                holders::fail(&mut transaction, &write.run, write.epoch, error, true).await?;
             }
             written.push(Written::Stored(refusal.map(Box::new)));
         }
