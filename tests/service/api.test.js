@@ -195,6 +195,7 @@ test('strangers, other sites and long bodies are turned away', async t => {
     [{ origin: server.url }, 200], [{ host: 'runs.test', origin: 'https://runs.test' }, 200]];
   for (const [site, expected] of sites) assert.equal(await status('/v1/runs', { authorization: `Bearer ${tokens.agent}`, ...site }), expected);
   assert.deepEqual(await agent.run(' '.repeat(1000)), { http: 413, error: { message: 'the body may have 1000 bytes' } });
+  assert.match((await (await agent.send('/v1/runs/0/cancel')).json()).error.message, /does not take this method/);
 
   const home = dirname(database.replace('sqlite:', ''));
   for (const file of readdirSync(home).map(name => join(home, name)).filter(path => statSync(path).isFile())) {

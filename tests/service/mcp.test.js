@@ -2,9 +2,9 @@ import assert from 'node:assert/strict';
 import { once } from 'node:events';
 import { createServer, request as send } from 'node:http';
 import { test } from 'node:test';
-import { connectHttp, reply } from '../mcp/harness.js';
+import { connectHttp, reply, serve as serveMcp, until } from '../mcp/harness.js';
 import { scenarios, testServer } from '../mcp/conformance/suite.js';
-import { approve, cliJson, serve, sharedPostgres, sqlite, team } from './harness.js';
+import { approve, cli, cliJson, serve, sharedPostgres, sqlite, team } from './harness.js';
 
 const MAIL = "store('sent', await tools.mail.send()); load('sent')";
 const allow = () => ({ action: 'accept', content: { decision: 'once' } });
@@ -25,6 +25,38 @@ for (const version of ['2025-11-25', '2026-07-28']) {
     assert.equal((await call(person, 'run_script', { code: MAIL })).value, 'sent');
     const [latest] = await cliJson(database, 'runs', 'list');
     assert.equal((await cliJson(database, 'runs', 'show', latest.runId)).rulings[0].by, 'approver');
+  });
+
+  test(`over protocol ${version}, a server that stops tells the model which run to come back for`, async t => {
+    const { server, tokens, agent, database, flags } = await team(t, sqlite);
+    const client = await connectHttp(t, `${server.url}/mcp`, tokens.agent, version);
+    const going = client.callTool({ name: 'run_script', arguments: { code: 'await tools.db.get(); await new Promise(done => setTimeout(done, 200_000))' } });
+    const { runId } = await until(async () => (await agent.list()).runs[0]);
+    assert.equal(await server.stop('SIGTERM'), 0);
+    assert.match(reply(await going).approval, new RegExp(`Do not run it again.*${runId}`));
+    const next = (await serve(t, database, flags)).as(tokens.agent);
+    await until(async () => (await next.get(runId)).status === 'running');
+  });
+}
+
+for (const transport of ['2025-11-25', '2026-07-28', 'stdio']) {
+  test(`over ${transport}, runs of one client never lose a write in silence`, async t => {
+    const { server, tokens, database, flags } = await team(t, sqlite);
+    const client = transport === 'stdio'
+      ? (await serveMcp(t, {}, { flags: [...flags, '--database', database] })).client
+      : await connectHttp(t, `${server.url}/mcp`, tokens.agent, transport);
+    const call = async (name, args) => reply(await client.callTool({ name, arguments: args }));
+    const run = code => call('run_script', { code });
+    const count = between => run(`const n = load('n') ?? 0; await ${between}; store('n', n + 1)`);
+
+    const [runId] = (await count('tools.mail.send()')).approval.match(/[0-9a-f]{32}/);
+    const replies = await Promise.all(Array.from({ length: 8 }, () => count('new Promise(done => setTimeout(done, 100))')));
+    await cli(database, 'runs', 'approve', runId);
+    await until(async () => (await cliJson(database, 'runs', 'show', runId)).status === 'succeeded');
+    const late = await call('get_result', { runId });
+    assert.match(late.error.message, /another run of the session changed "n"/);
+    assert.deepEqual(late.calls.map(it => it.tool), ['mail:send']);
+    assert.equal((await run("load('n')")).value, replies.filter(it => !it.isError).length);
   });
 }
 

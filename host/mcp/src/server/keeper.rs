@@ -34,7 +34,7 @@ pub struct Kept {
 pub enum Found {
     /// The run itself.
     Live(Kept),
-    /// The report of one that has ended, or waits in another process.
+    /// The report, with its journal, of one that has ended or waits in another process.
     Report(Box<Report>),
 }
 
@@ -66,11 +66,14 @@ pub(super) struct Keeping {
     unfinished: Mutex<VecDeque<(Arc<str>, Conversation)>>,
     /// Whether any run has been left paused, so that the model has a result to come back for.
     pub has_left_one: AtomicBool,
+    /// Held from the check of a run's writes until they are taken in.
+    pub storing: tokio::sync::Mutex<()>,
 }
 
 impl Keeping {
     pub fn new(keeper: impl Keeper) -> Self {
-        Self { keeper: Box::new(keeper), unfinished: Mutex::default(), has_left_one: false.into() }
+        let (unfinished, has_left_one, storing) = Default::default();
+        Self { keeper: Box::new(keeper), unfinished, has_left_one, storing }
     }
 
     fn unfinished(&self) -> MutexGuard<'_, VecDeque<(Arc<str>, Conversation)>> {

@@ -22,6 +22,7 @@ use fuelcell::CancellationToken;
 use fuelcell_mcp::Server;
 pub use tenant::Quotas;
 use tokio::net::TcpListener;
+use tokio::time::timeout;
 
 use self::problem::Problem;
 use self::tenant::Tenants;
@@ -73,17 +74,24 @@ impl Service {
                 StatusCode::NOT_FOUND,
                 "there is no such route: see /openapi.json",
             ))
+            .method_not_allowed_fallback(Problem::new(
+                StatusCode::METHOD_NOT_ALLOWED,
+                "the route does not take this method: see /openapi.json",
+            ))
             .layer(middleware::from_fn_with_state(Arc::clone(&service), access::check_site))
             .with_state(service);
         // Nagle's algorithm would hold each small event back until the last was acknowledged.
         let listener = listener.tap_io(|socket| drop(socket.set_nodelay(true)));
         let serving =
             axum::serve(listener, routes).with_graceful_shutdown(stop.clone().cancelled_owned());
-        let serving = tokio::spawn(serving.into_future());
+        let mut serving = tokio::spawn(serving.into_future());
         stop.cancelled().await;
         runs.stop(GRACE).await;
-        closing.cancel();
-        _ = tokio::time::timeout(LAST_ANSWERS, serving).await;
+        // A model that did not learn its run's id would start the script again.
+        if timeout(LAST_ANSWERS, &mut serving).await.is_err() {
+            closing.cancel();
+            _ = timeout(LAST_ANSWERS, serving).await;
+        }
     }
 }
 

@@ -310,6 +310,7 @@ impl Runs {
         let record = self.0.store.record(summary).await?;
         let (status, mut report) = (record.summary.status, record.report());
         let has_ended = record.journal.has_ended();
+        report.journal = Some(record.journal.clone());
         let _turn = self.0.replays.acquire().await;
         let replayed = self.0.equipment.sandbox.replay(record.journal).await;
         report.console = replayed.console;

@@ -2,7 +2,8 @@
 
 use std::time::Duration;
 
-use fuelcell::{ErrorCode, Json, RunError, State, Writes};
+use fuelcell::{ErrorCode, RunError, State, Writes};
+use fuelcell_mcp::write_conflict;
 use sqlx::AnyConnection;
 
 use super::{Store, after};
@@ -18,8 +19,7 @@ pub(crate) struct StateWrite {
 }
 
 impl StateWrite {
-    /// Gives the reason if the writes are refused. A run may have worked a value out from the old
-    /// one, so it cannot overwrite a key that has changed since it started.
+    /// Gives the reason if the writes are refused.
     pub(super) async fn apply(
         &self,
         connection: &mut AnyConnection,
@@ -38,18 +38,14 @@ impl StateWrite {
             return Ok(None);
         }
         let mut state: State = serde_json::from_str(&text).map_err(sqlx::Error::decode)?;
-        if let Some((key, _)) =
-            self.writes.iter().find(|(key, _)| state.get(key) != self.before.get(key))
-        {
-            let key = Json::new(key).expect("it is text").shortened(200);
-            let problem =
-                format!("another run of the session changed {key} after this one started");
-            return Ok(Some(refusal(ErrorCode::InvalidRequest, &problem)));
+        if let Some(conflict) = write_conflict(&self.writes, &self.before, &state) {
+            return Ok(Some(conflict));
         }
         state.apply(&self.writes);
         if state.bytes() > self.max_bytes {
-            let problem = "other runs of the session have left no room in its state";
-            return Ok(Some(refusal(ErrorCode::ValueLimit, problem)));
+            let message = "other runs of the session have left no room in its state, \
+                           so nothing that this run stored is kept; its calls stand";
+            return Ok(Some(RunError::new(ErrorCode::ValueLimit, message)));
         }
         let text = serde_json::to_string(&state).expect("it is JSON");
         let update = sqlx::query(
@@ -59,13 +55,6 @@ impl StateWrite {
         update.bind(&self.owner).bind(&self.session).execute(connection).await?;
         Ok(None)
     }
-}
-
-fn refusal(code: ErrorCode, problem: &str) -> RunError {
-    RunError::new(
-        code,
-        format!("{problem}, so nothing that this run stored is kept; its calls stand"),
-    )
 }
 
 impl Store {
