@@ -1,9 +1,9 @@
 import assert from 'node:assert/strict';
-import { spawn } from 'node:child_process';
+import { execFileSync, spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { hostname } from 'node:os';
 import { test } from 'node:test';
-import { configure, serve as serveMcp, until } from '../mcp/harness.js';
+import { FUELCELL, configure, folder, serve as serveMcp, until } from '../mcp/harness.js';
 import { canned, cli, cliJson, onEachDatabase, psql, serve, sharedPostgres, sql, team } from './harness.js';
 
 onEachDatabase(open => {
@@ -17,6 +17,12 @@ onEachDatabase(open => {
     await until(async () => (await next.get(runId)).value === 'sent');
     assert.match(sql(database, "SELECT answer FROM messages WHERE id = 'later'"), /earlier release/);
   });
+});
+
+test('a SQLite path may start with ~, and have the characters of a URL', async t => {
+  const HOME = folder(t);
+  execFileSync(FUELCELL, ['tokens', 'create', 'agent', '--database', 'sqlite:~/my%20runs?#.db'], { env: { HOME }, cwd: folder(t) });
+  assert.equal((await cliJson(`sqlite:${HOME}/my%20runs?#.db`, 'tokens', 'list')).length, 1);
 });
 
 test("on Postgres, the runs of `mcp` are their user's own", async t => {

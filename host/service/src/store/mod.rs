@@ -25,10 +25,7 @@ pub(crate) use sessions::StateWrite;
 pub(crate) use shared_values::cut_out;
 use sqlx::any::AnyPoolOptions;
 use sqlx::migrate::{Migration, MigrationType, Migrator};
-use sqlx::sqlite::SqliteConnectOptions;
-use sqlx::{
-    AnyConnection, AnyPool, AssertSqlSafe, ConnectOptions, Connection, Executor, SqlSafeStr,
-};
+use sqlx::{AnyConnection, AnyPool, AssertSqlSafe, Connection, Executor, SqlSafeStr};
 pub(crate) use tokens::{LOGIN_TIME, TOKEN_CACHE_TIME};
 pub use tokens::{Role, Token};
 pub(crate) use usage::Usage;
@@ -61,7 +58,10 @@ impl Store {
     pub async fn open(url: &str) -> Result<Self> {
         match url.split_once(':') {
             Some(("sqlite", path)) => {
-                Self::open_file(Path::new(path.strip_prefix("//").unwrap_or(path))).await
+                let path = Path::new(path.strip_prefix("//").unwrap_or(path));
+                // No shell expands a `~` in the middle of a word.
+                let in_home = path.strip_prefix("~").ok().zip(std::env::home_dir());
+                Self::open_file(&in_home.map_or(path.into(), |(rest, home)| home.join(rest))).await
             }
             Some(("postgres" | "postgresql", _)) => {
                 Self::connect(url, Backend::Postgres { url: url.into() }).await
@@ -86,8 +86,10 @@ impl Store {
         // Nothing in SQLite keeps two first openings from both making the tables.
         let opening = private_file(&locks.join(".opening"))?;
         opening.lock()?;
-        let url = SqliteConnectOptions::new().filename(&path).to_url_lossy();
-        Self::connect(url.as_str(), Backend::Sqlite { locks }).await
+        // sqlx's own URL of a file leaves a `%` as it is, and then reads it as an escape.
+        let escaped = path.as_os_str().as_encoded_bytes().iter().map(|byte| format!("%{byte:02X}"));
+        Self::connect(&format!("sqlite:{}", String::from_iter(escaped)), Backend::Sqlite { locks })
+            .await
     }
 
     async fn connect(url: &str, backend: Backend) -> Result<Self> {
