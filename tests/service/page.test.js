@@ -3,7 +3,7 @@ import { once } from 'node:events';
 import { createServer } from 'node:http';
 import { test } from 'node:test';
 import { launch } from 'puppeteer-core';
-import { until } from '../mcp/harness.js';
+import { serve as serveMcp, until } from '../mcp/harness.js';
 import { cli, cliJson, serve, sql, sqlite, team } from './harness.js';
 
 async function signIn(t, server, token) {
@@ -69,6 +69,21 @@ await Promise.all(people.map(to =>
   const later = await agent.run('await tools.mail.send()');
   await press(page, 'nav a');
   assert.deepEqual(await page.$$eval('article:has(form)', cards => cards.map(it => it.id)), [`run-${later.runId}`, `run-${together.runId}`]);
+});
+
+test('the page rules on the runs of `mcp`, and says when a ruling is only kept', async t => {
+  const { server, tokens, database, flags } = await team(t, sqlite);
+  const mcp = await serveMcp(t, {}, { flags: [...flags, '--database', database] });
+  await mcp.run('await tools.mail.send()');
+  const page = await signIn(t, server, tokens.approver);
+  await press(page, '[value="approve 0:ask"]');
+  assert.equal((await mcp.result({})).value, 'sent');
+
+  await mcp.run('await tools.mail.send()');
+  await mcp.client.close();
+  await page.reload();
+  await press(page, '[value="approve 0:ask"]');
+  assert.match(await text(page), /not gone through yet.*it is kept/);
 });
 
 test("a script's text stays text, and only the page's own forms count", async t => {

@@ -70,7 +70,9 @@ impl From<Error> for Failure {
 
 impl IntoResponse for Failure {
     fn into_response(self) -> Response {
-        (self.0.status, page(views::failure(&self.0.error.message))).into_response()
+        let Problem { status, error } = self.0;
+        let delayed = status == StatusCode::SERVICE_UNAVAILABLE;
+        (status, page(views::failure(&error.message, delayed))).into_response()
     }
 }
 

@@ -66,9 +66,11 @@ pub(super) fn sign_in(refusal: Option<&str>) -> Markup {
     frame("Sign in", None, form)
 }
 
-pub(super) fn failure(message: &str) -> Markup {
+/// A ruling that is only `delayed` may still take effect.
+pub(super) fn failure(message: &str, delayed: bool) -> Markup {
     let content = html! { p.warning role="alert" { (plain(message)) } a href="/" { "Back to the waiting runs" } };
-    frame("That did not go through", None, content)
+    let title = if delayed { "That has not gone through yet" } else { "That did not go through" };
+    frame(title, None, content)
 }
 
 pub(super) fn waiting(
