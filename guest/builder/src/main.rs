@@ -2,6 +2,7 @@
 //!
 //! Usage: `fuelcell-guest-builder MODULE LOCALE_DATA COMPONENT SOURCES_HASH`
 
+mod fuel;
 mod segments;
 
 use anyhow::{Context, Result, bail};
@@ -17,7 +18,7 @@ async fn main() -> Result<()> {
     };
     let module = std::fs::read(module).with_context(|| format!("cannot read {module}"))?;
     let snapshot = snapshot(&module).await.map_err(|error| anyhow::anyhow!("{error:?}"))?;
-    let module = segments::join(&snapshot, &std::fs::read(locale_data)?)?;
+    let module = segments::join(&fuel::mark(&snapshot)?, &std::fs::read(locale_data)?)?;
     let mut bytes =
         wit_component::ComponentEncoder::default().module(&module)?.validate(true).encode()?;
     CustomSection { name: "fuelcell-sources".into(), data: sources_hash.as_bytes().into() }

@@ -5,7 +5,7 @@ use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
 use tokio::sync::{OwnedSemaphorePermit, Semaphore};
 use wasmtime::component::{Component, HasSelf, Linker};
-use wasmtime::{Config, Enabled, Engine, PoolingAllocationConfig, Result};
+use wasmtime::{Config, Enabled, Engine, OperatorCost, PoolingAllocationConfig, Result};
 
 use super::bindings::{Guest, GuestPre};
 use super::code::{self, Code};
@@ -115,6 +115,7 @@ fn config() -> Config {
     let mut config = Config::new();
     config
         .consume_fuel(true)
+        .operator_cost(costs())
         .max_wasm_stack(WASM_STACK_BYTES - HOST_FRAMES_BYTES)
         .async_stack_size(WASM_STACK_BYTES)
         // Nobody reads a wasm backtrace, and what serves one is a third of the compiled code.
@@ -127,6 +128,15 @@ fn config() -> Config {
         config.profiler(wasmtime::ProfilingStrategy::PerfMap);
     }
     config
+}
+
+/// Only `nop` costs fuel. The guest's builder starts each function and each loop with as many as
+/// it is worth, which spares the guest an addition before every branch.
+fn costs() -> OperatorCost {
+    // SAFETY: Every field is a `u8`, or a struct of them. There are too many to name.
+    #[expect(unsafe_code, reason = "wasmtime has no table of zeros")]
+    let free: OperatorCost = unsafe { std::mem::zeroed() };
+    OperatorCost { Nop: 8, variable: Default::default(), ..free }
 }
 
 fn compact_config() -> Config {

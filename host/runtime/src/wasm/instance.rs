@@ -13,9 +13,9 @@ use crate::journal::Start;
 use crate::tools::RunTools;
 use crate::{ErrorCode, Limit, RunError};
 
-/// A guest that computes hands back control this often: every 50 µs or so, or every millisecond if
-/// it does little but touch fresh pages.
-const FUEL_PER_SLICE: u64 = 400_000;
+/// A guest that computes hands back control this often: every 100 µs or so, or every few
+/// milliseconds if it does little but touch fresh pages.
+const FUEL_PER_SLICE: u64 = 1_200_000;
 /// Room in one transfer from the guest for a tool's name, or for an error's name and message.
 const TRANSFER_SLACK_BYTES: usize = 64 << 10;
 const RETRY_AFTER: Duration = Duration::from_millis(2);

@@ -81,13 +81,13 @@ fn huge_strings() {
 fn floods_that_ignore_a_refusal() {
     let calls = |args| {
         format!(
-            "(call $fill 49) (loop $again (call $send (local.get $n) {args}) (local.set $n (i32.add (local.get $n) 1)) (br $again))"
+            "(call $fill 49) (loop $again nop (call $send (local.get $n) {args}) (local.set $n (i32.add (local.get $n) 1)) (br $again))"
         )
     };
     assert_eq!(check(&calls("100 2"), ToolCallLimit).calls.len(), 10);
     assert_eq!(check(&calls("1000 1000000"), ValueLimit).calls.len(), 4);
     assert_eq!(
-        check("(loop $again (call $log 100 0) (br $again))", ConsoleLimit).console.len(),
+        check("(loop $again nop (call $log 100 0) (br $again))", ConsoleLimit).console.len(),
         100
     );
     check("(call $log 1000 65537) (call $return 100 2)", ConsoleLimit);
@@ -106,9 +106,9 @@ fn state_and_lookups_are_checked_and_their_work_is_bounded() {
             (1..6).map(|key_len| store(key_len, "1000 1000000")).collect::<Vec<_>>().join(" "),
             ValueLimit,
         ),
-        (format!("(loop $again {} (br $again))", store(1, "1000 1000000")), FuelLimit),
+        (format!("(loop $again nop {} (br $again))", store(1, "1000 1000000")), FuelLimit),
         (
-            store(1, "1000 1000000") + " (loop $again (call $load 1000 1 200) (br $again))",
+            store(1, "1000 1000000") + " (loop $again nop (call $load 1000 1 200) (br $again))",
             FuelLimit,
         ),
     ] {
@@ -119,8 +119,8 @@ fn state_and_lookups_are_checked_and_their_work_is_bounded() {
 
 #[test]
 fn the_machines_own_limits() {
-    check("(loop $again (br $again))", FuelLimit);
-    check("(loop $again (drop (memory.grow 1)) (br $again))", MemoryLimit);
+    check("(loop $again nop (br $again))", FuelLimit);
+    check("(loop $again nop (drop (memory.grow 1)) (br $again))", MemoryLimit);
     check("(call $recurse)", ScriptError);
     check("unreachable", InternalError);
     check("(call $halt 4 0 0 0 (i64.const 0x0))", InternalError);
