@@ -111,6 +111,16 @@ impl<'a, Unit: Copy + Into<u16>> Cursor<'a, Unit> {
         number
     }
 
+    /// Takes all the digits that come next, if there are just so many. It may take some if not.
+    #[inline(always)]
+    pub fn number_of_width(&mut self, width: usize) -> Option<i32> {
+        let digits =
+            self.0.split_off(..width)?.iter().map(|&unit| unit.into().wrapping_sub(b'0'.into()));
+        let (value, most) = digits
+            .fold((0, 0), |(value, most), digit| (value * 10 + i64::from(digit), digit.max(most)));
+        (most <= 9 && self.peek() != Next::Digit).then_some(value as i32)
+    }
+
     /// Takes the digits after a decimal point, of which there must be one.
     pub fn fraction(&mut self) -> Option<Number> {
         Some(self.number()).filter(|digits| digits.width > 0)

@@ -57,13 +57,11 @@ fn offset_minutes(text: &mut Cursor<impl Copy + Into<u16>>) -> Option<i32> {
 }
 
 /// Takes a number only if it has this width and is in this range.
+#[inline(always)]
 fn digits(
     text: &mut Cursor<impl Copy + Into<u16>>,
     width: usize,
     range: RangeInclusive<i32>,
 ) -> Option<i32> {
-    text.attempt(|text| {
-        let number = text.number();
-        (number.width == width && range.contains(&number.value)).then_some(number.value)
-    })
+    text.attempt(|text| text.number_of_width(width).filter(|number| range.contains(number)))
 }
