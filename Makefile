@@ -41,6 +41,7 @@ interop: ## Test the Python package, the MCP server, the service, the Temporal e
 	.ci/with-node cargo test --test cli -- --ignored
 	.ci/with-node examples/hosts/check $(DEBUG)
 	.ci/with-node $(DIFFERENTIAL) $(DEBUG)
+	.ci/with-node $(DIFFERENTIAL) $(DEBUG) --programs 1000 --rounds 30 --seed 5000
 	.ci/with-node node tests/dates/compare.mjs $(DEBUG) 100000
 	.ci/with-node node tests/locales/compare.mjs $(DEBUG) 1000
 
@@ -79,9 +80,10 @@ package: wheel npm ## Install and use the packages outside the checkout
 	tests/package/check
 	tests/package/npm dist/*.tgz
 
-differential: build ## Compare a million generated programs with Node, and fewer on two other builds of the guest
-	.ci/with-node $(DIFFERENTIAL) $(RELEASE) --programs 1000000
-	COLLECT=often $(WITH_GUEST) $(DIFFERENTIAL) target/debug/fuelcell --programs 50000
+differential: build ## Compare a million generated programs with Node, and fewer on two more builds of the guest
+	.ci/with-node $(DIFFERENTIAL) $(RELEASE) --programs 500000
+	TRANSLATE=soon $(WITH_GUEST) $(DIFFERENTIAL) target/debug/fuelcell --programs 500000 --seed 500000
+	COLLECT=often TRANSLATE=soon $(WITH_GUEST) $(DIFFERENTIAL) target/debug/fuelcell --programs 50000
 	SPEED=0 $(WITH_GUEST) $(DIFFERENTIAL) target/debug/fuelcell --programs 50000
 	SPEED=0 $(WITH_GUEST) cargo test --workspace --test sandbox --test safety -- --skip fuel::
 	SPEED=0 $(WITH_GUEST) cargo test --workspace --test cli corpus::

@@ -4,7 +4,7 @@
 # toolchain.sh has more switches.
 set -euo pipefail
 out=${OUT:+$(realpath -m "$OUT")}
-[[ -n $out || -z ${SPEED:-}${COLLECT:-} ]] || { echo "a build for testing needs OUT" >&2; exit 1; }
+[[ -n $out || -z ${SPEED:-}${COLLECT:-}${TRANSLATE:-} ]] || { echo "a build for testing needs OUT" >&2; exit 1; }
 cd "$(dirname "$0")"
 
 ./toolchain.sh build --release

@@ -6,7 +6,8 @@
 # Uses rustup's wasm32-wasip1 target if it is installed, and builds the standard library from
 # conda-forge's copy of its source if not. The C toolchain is Debian's.
 # With no arguments it only leaves the patched engine in target/engine. For testing the engine,
-# SPEED=0 leaves out patches/speed, and COLLECT=often makes the collector run very often.
+# SPEED=0 leaves out patches/speed, COLLECT=often makes the collector run very often, and
+# TRANSLATE=soon translates every function within its first few steps.
 set -euo pipefail
 cd "$(dirname "$0")"
 

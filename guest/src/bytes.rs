@@ -3,7 +3,9 @@
 //! Each has the contract of its namesake in C, which is what makes its accesses sound. Wasm
 //! allows any alignment.
 
-use std::arch::wasm32::{u8x16_bitmask, u8x16_eq, u8x16_ne, u8x16_splat, v128};
+use std::arch::wasm32::{
+    u8x16_add, u8x16_bitmask, u8x16_eq, u8x16_lt, u8x16_ne, u8x16_splat, u8x16_sub, v128, v128_and,
+};
 use std::ptr::null;
 
 const LANES: usize = size_of::<v128>();
@@ -96,36 +98,64 @@ unsafe extern "C" fn memset(to: *mut u8, byte: i32, len: usize) -> *mut u8 {
     to
 }
 
+/// The first index below `len` at which `found` has a bit. It reads past `len`, which is harmless
+/// in wasm, as libc's heap ends with a footer of at least 40 bytes.
+#[inline(always)]
+fn find(len: usize, found: impl Fn(usize) -> u16) -> Option<usize> {
+    let mut at = 0;
+    loop {
+        let bits = found(at);
+        if bits != 0 || len - at <= LANES {
+            let index = at + bits.trailing_zeros() as usize;
+            return (index < len).then_some(index);
+        }
+        at += LANES;
+    }
+}
+
 #[unsafe(no_mangle)]
 unsafe extern "C" fn memcmp(a: *const u8, b: *const u8, len: usize) -> i32 {
-    let mut at = 0;
-    // SAFETY: See the module's note.
+    // SAFETY: See the module's note, and `find`.
     unsafe {
-        while len - at >= LANES && u8x16_bitmask(u8x16_ne(load(a, at), load(b, at))) == 0 {
-            at += LANES;
-        }
-        while len - at >= 4 && load::<u32>(a, at) == load::<u32>(b, at) {
-            at += 4;
-        }
-        (at..len)
-            .map(|at| i32::from(*a.add(at)) - i32::from(*b.add(at)))
-            .find(|&difference| difference != 0)
-            .unwrap_or(0)
+        find(len, |at| u8x16_bitmask(u8x16_ne(load(a, at), load(b, at))))
+            .map_or(0, |at| i32::from(*a.add(at)) - i32::from(*b.add(at)))
     }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "C" fn memchr(bytes: *const u8, byte: i32, len: usize) -> *const u8 {
-    let mut at = 0;
-    // SAFETY: See the module's note. libc's `strnlen` may overstate `len`, but what lies past
-    // the byte that it finds is still inside the memory, as libc's heap ends with a footer.
+    // SAFETY: See the module's note, and `find`.
     unsafe {
-        while len - at >= LANES {
-            match u8x16_bitmask(u8x16_eq(load(bytes, at), u8x16_splat(byte as u8))) {
-                0 => at += LANES,
-                found => return bytes.add(at + found.trailing_zeros() as usize),
-            }
+        find(len, |at| u8x16_bitmask(u8x16_eq(load(bytes, at), u8x16_splat(byte as u8))))
+            .map_or(null(), |at| bytes.add(at))
+    }
+}
+
+pub fn is_ascii(bytes: &[u8]) -> bool {
+    // SAFETY: See `find`.
+    find(bytes.len(), |at| u8x16_bitmask(unsafe { load(bytes.as_ptr(), at) })).is_none()
+}
+
+/// All ones in each lane of `bytes[at..]` that holds a capital of ASCII.
+#[inline(always)]
+fn capitals(bytes: &[u8], at: usize) -> v128 {
+    // SAFETY: See `find`.
+    let lanes = unsafe { load(bytes.as_ptr(), at) };
+    u8x16_lt(u8x16_sub(lanes, u8x16_splat(b'A')), u8x16_splat(26))
+}
+
+pub fn first_capital(bytes: &[u8]) -> Option<usize> {
+    find(bytes.len(), |at| u8x16_bitmask(capitals(bytes, at)))
+}
+
+/// Copies `from`, with each capital of ASCII made small.
+pub fn lower_case(to: &mut [u8], from: &[u8]) {
+    for (to, from) in to.chunks_mut(LANES).zip(from.chunks(LANES)) {
+        let difference = v128_and(capitals(from, 0), u8x16_splat(b'a' - b'A'));
+        // SAFETY: See `find`. No more than `to` holds is moved.
+        unsafe {
+            let lower = u8x16_add(load(from.as_ptr(), 0), difference);
+            move_short(to.as_mut_ptr(), (&raw const lower).cast(), to.len());
         }
-        (at..len).map(|at| bytes.add(at)).find(|&at| *at == byte as u8).unwrap_or(null())
     }
 }

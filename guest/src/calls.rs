@@ -61,7 +61,7 @@ fn request(args: &[Value<'static>]) -> Result<(String, String)> {
 pub fn settle(id: u32, reply: std::result::Result<String, (String, Option<String>)>) -> Result<()> {
     let Some(call) = WAITING.with_borrow_mut(|waiting| waiting.remove(&id)) else { return Ok(()) };
     let ctx = context();
-    let error = match reply.map(|json| values::read(&json)) {
+    let error = match reply.map(values::read_lazily) {
         Ok(Ok(value)) => return call.resolve.call((value,)),
         Ok(Err(_)) => ctx.catch(),
         Err((message, data)) => {

@@ -6,10 +6,13 @@ mod calls;
 mod clock;
 mod console;
 #[expect(unsafe_code, reason = "the engine's C interface")]
+mod decimals;
+#[expect(unsafe_code, reason = "the engine's C interface")]
 mod engine;
 mod failure;
 #[expect(unsafe_code, reason = "an allocator")]
 mod heap;
+mod methods;
 mod random;
 mod rejections;
 mod run;
@@ -17,6 +20,8 @@ mod setup;
 mod state;
 mod timers;
 mod tools;
+#[expect(unsafe_code, reason = "the engine's C interface")]
+mod units;
 mod values;
 
 #[expect(unsafe_code, reason = "generated")]
@@ -28,6 +33,9 @@ mod wit {
 
     pub use fuelcell::guest::types::{Cause, Failure, Timer};
 }
+
+// Only the engine calls it.
+use fuelcell_translator as _;
 
 /// The longest name of a tool, or key of `tools` or of the state, that the host is sent.
 const MAX_NAME_BYTES: usize = 1024;

@@ -42,6 +42,7 @@ impl Guest for Run {
         }
         match compile(&script.body, script.prefix.as_deref()) {
             Ok(main) => {
+                values::prepare_for(script.body, script.max_memory_bytes as usize);
                 engine::abandon_locals_of(&main, script.max_memory_bytes as usize);
                 step(call(&main, has_prelude))
             }

@@ -27,6 +27,7 @@ pub fn install() -> Result<()> {
     let parallel = engine::eval(include_str!("parallel.js").into(), c"fuelcell:parallel")?;
     define(&globals, "parallel", parallel)?;
     timers::install()?;
+    crate::methods::install()?;
     refuse_last_match(&globals.get("RegExp")?)?;
     intrinsics::capture(&ctx)?;
     tools::install()?;

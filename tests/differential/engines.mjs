@@ -12,10 +12,11 @@ process.env.TZ = "UTC";
 // A program may drop a rejected promise. What it logs is compared all the same.
 process.on("unhandledRejection", () => {});
 
-export function scriptOf(sources) {
+/** Only the last round is compared. The others make the guest translate the programs. */
+export function scriptOf(sources, rounds) {
   // The parentheses have V8 compile a function at once, and not parse it twice.
   const programs = sources.map((source) => `(async function (log, pause) {\n${source}\n})`);
-  return `${HARNESS}\nawait runAll([${programs.join(",\n")}]);`;
+  return `${HARNESS}\nawait runAll([${programs.join(",\n")}], ${rounds});`;
 }
 
 /** What each of a script's programs logs in Node. */

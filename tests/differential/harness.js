@@ -38,7 +38,12 @@ function litter() {
 }
 
 // oxlint-disable-next-line no-unused-vars -- The rest of the script calls it.
-async function runAll(programs) {
+async function runAll(programs, rounds) {
+  for (let round = 1; round < rounds; round++) await runOnce(programs);
+  console.log(JSON.stringify(await runOnce(programs)));
+}
+
+async function runOnce(programs) {
   const logs = programs.map((program) => {
     const lines = [];
     const log = (...values) => void lines.push(values.map((value) => show(value, 0)).join(" "));
@@ -51,5 +56,5 @@ async function runAll(programs) {
     if (round === 0) litter();
     for (const resolve of waiting.splice(0)) resolve();
   }
-  console.log(JSON.stringify(logs.map((lines) => lines.join("\n"))));
+  return logs.map((lines) => lines.join("\n"));
 }

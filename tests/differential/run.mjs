@@ -1,6 +1,6 @@
 // Checks that generated programs log the same in fuelcell as in Node 24.
 //
-//     node run.mjs FUELCELL [--programs 5000] [--seed 0] [--failures 5]
+//     node run.mjs FUELCELL [--programs 5000] [--rounds 1] [--seed 0] [--failures 5]
 //
 // The programs are those of consecutive seeds. Each that differs is shrunk and printed, and the run
 // stops after `--failures` of them.
@@ -15,11 +15,11 @@ const PROGRAMS_PER_BATCH = 5000;
 const number = (value) => ({ type: "string", default: String(value) });
 const { values, positionals: [binary] } = parseArgs({
   allowPositionals: true,
-  options: { programs: number(5000), seed: number(0), failures: number(5) },
+  options: { programs: number(5000), rounds: number(1), seed: number(0), failures: number(5) },
 });
-const [count, first, mostFailures] = [values.programs, values.seed, values.failures].map(Number);
-if (!binary || !(count > 0 && first >= 0 && mostFailures > 0) || parseInt(process.versions.node) < 24) {
-  console.error("usage, with Node 24: node run.mjs FUELCELL [--programs N] [--seed N] [--failures N]");
+const [count, rounds, first, mostFailures] = [values.programs, values.rounds, values.seed, values.failures].map(Number);
+if (!binary || !(count > 0 && rounds > 0 && first >= 0 && mostFailures > 0) || parseInt(process.versions.node) < 24) {
+  console.error("usage, with Node 24: node run.mjs FUELCELL [--programs N] [--rounds N] [--seed N] [--failures N]");
   process.exit(2);
 }
 
@@ -29,7 +29,7 @@ function chunks(items, size) {
 
 /** Runs each group as one script, and gives the programs whose logs differ. */
 async function* differences(groups) {
-  const scripts = groups.map((group) => scriptOf(group.map(sourceOf)));
+  const scripts = groups.map((group) => scriptOf(group.map(sourceOf), rounds));
   for (const [at, actual] of inBatch(binary, scripts).entries()) {
     const group = groups[at];
     if (actual instanceof Error && group.length > 1) {

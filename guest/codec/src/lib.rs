@@ -3,6 +3,7 @@
 mod exotic;
 mod invalid;
 mod layouts;
+mod mentions;
 #[expect(unsafe_code, reason = "copies ASCII without checking it twice")]
 mod quote;
 #[expect(unsafe_code, reason = "the engine's C interface")]
@@ -10,11 +11,14 @@ mod raw;
 mod read;
 mod scan;
 mod shapes;
+#[expect(unsafe_code, reason = "the engine's C interface")]
+mod shortcut;
 mod write;
 
 pub use invalid::WriteError;
-pub use raw::{adopt, context};
+pub use raw::{Kind, Raw, Text, adopt, context, on_first_use};
 pub use read::{ReadError, Reader};
+pub use shortcut::{Shortcut, take_over};
 pub use write::{Role, Writer};
 
 /// How many arrays and objects may lie inside one another.

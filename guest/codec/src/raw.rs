@@ -9,15 +9,18 @@ use std::cell::Cell;
 use std::ffi::c_void;
 use std::marker::PhantomData;
 use std::mem::ManuallyDrop;
+use std::ops::Range;
 use std::ptr::{self, NonNull};
 use std::slice;
 
 use rquickjs::qjs::{self, JSAtom, JSContext, JSValue};
-use rquickjs::{Ctx, Error, Result, Value};
+use rquickjs::{Ctx, Error, Exception, Result, Value};
 
 // Added by `patches/`.
 unsafe extern "C" {
     fn JS_DupShape(object: JSValue, count: i32) -> Option<NonNull<c_void>>;
+    fn JS_GetShape(ctx: *mut JSContext, keys: *const ShapeKey, count: i32) -> NonNull<c_void>;
+    static mut js_read_members: Option<unsafe extern "C" fn(*mut Raw, i32) -> bool>;
     fn JS_NewObjectWithShape(
         ctx: *mut JSContext,
         shape: NonNull<c_void>,
@@ -26,7 +29,10 @@ unsafe extern "C" {
     fn JS_FreeShape(ctx: *mut JSContext, shape: NonNull<c_void>);
     fn JS_IsRecord(ctx: *mut JSContext, object: JSValue) -> bool;
     fn JS_GetSlots(object: JSValue, values: &mut *const JSValue) -> NonNull<c_void>;
-    fn JS_NewStringLatin1(ctx: *mut JSContext, bytes: *const u8, len: i32) -> JSValue;
+    fn JS_IsPlainData(ctx: *mut JSContext, object: JSValue) -> bool;
+    fn JS_NewStringLatin1(ctx: *mut JSContext, len: i32, bytes: &mut *mut u8) -> JSValue;
+    fn JS_SubString(ctx: *mut JSContext, string: JSValue, start: i32, end: i32) -> JSValue;
+    fn JS_FindString(string: JSValue, part: JSValue, from: i32) -> i32;
     fn JS_GetStringData(string: JSValue, len: &mut u32, is_wide: &mut bool) -> *const c_void;
 }
 
@@ -50,13 +56,28 @@ pub fn context() -> Ctx<'static> {
 }
 
 #[inline]
-fn ctx() -> *mut JSContext {
+pub(crate) fn ctx() -> *mut JSContext {
     CONTEXT.get().expect("a context was adopted").as_ptr()
+}
+
+/// Has the engine call `read` with an object's deferred members, when a script first needs one.
+pub fn on_first_use(read: fn(&mut [Raw]) -> Result<()>) {
+    thread_local! {
+        static READ: Cell<fn(&mut [Raw]) -> Result<()>> = const { Cell::new(|_| Ok(())) };
+    }
+    unsafe extern "C" fn read_members(members: *mut Raw, count: i32) -> bool {
+        // SAFETY: The engine lends `count` values, which `Raw` wraps transparently.
+        let members = unsafe { slice::from_raw_parts_mut(members, count as usize) };
+        READ.get()(members).inspect_err(|_| members.fill(Raw::NULL)).is_ok()
+    }
+    READ.set(read);
+    // SAFETY: The engine runs on this thread alone.
+    unsafe { js_read_members = Some(read_members) };
 }
 
 /// One reference to a value.
 #[repr(transparent)]
-pub struct Raw(JSValue, PhantomData<*mut ()>);
+pub struct Raw(pub(crate) JSValue, PhantomData<*mut ()>);
 
 pub enum Kind {
     /// `undefined` or a symbol.
@@ -115,11 +136,22 @@ impl Raw {
 
     #[inline]
     pub fn latin1(bytes: &[u8]) -> Result<Self> {
-        if bytes.len() >= 1 << 30 {
-            return Self::utf8(bytes);
+        Self::latin1_with(bytes.len(), |to| to.copy_from_slice(bytes))
+    }
+
+    /// A string whose bytes `write` sets.
+    #[inline]
+    pub fn latin1_with(len: usize, write: impl FnOnce(&mut [u8])) -> Result<Self> {
+        if len >= 1 << 30 {
+            return Err(Exception::throw_range(&context(), "invalid string length"));
         }
-        // SAFETY: The engine copies `bytes`, whose length is within its cap on strings.
-        Self::own(unsafe { JS_NewStringLatin1(ctx(), bytes.as_ptr(), bytes.len() as i32) })
+        let mut bytes = ptr::null_mut();
+        // SAFETY: The length is within the engine's cap, and nothing else has the new string yet.
+        unsafe {
+            let string = JS_NewStringLatin1(ctx(), len as i32, &mut bytes);
+            write(slice::from_raw_parts_mut(bytes, len));
+            Self::own(string)
+        }
     }
 
     pub fn utf16(units: &[u16]) -> Result<Self> {
@@ -127,14 +159,30 @@ impl Raw {
         Self::own(unsafe { qjs::JS_NewStringUTF16(ctx(), units.as_ptr(), units.len() as _) })
     }
 
-    fn utf8(bytes: &[u8]) -> Result<Self> {
+    pub fn utf8(bytes: &[u8]) -> Result<Self> {
         // SAFETY: The engine copies `bytes`.
         Self::own(unsafe { qjs::JS_NewStringLen(ctx(), bytes.as_ptr().cast(), bytes.len() as _) })
     }
 
-    pub fn object() -> Result<Self> {
-        // SAFETY: See the module's note.
-        Self::own(unsafe { qjs::JS_NewObject(ctx()) })
+    /// Stands for a member at `offset` in the text numbered `text`, in a shape that says so. The
+    /// engine takes its halves for two pointers, and here it is no more than a number.
+    #[inline]
+    pub fn deferred(text: usize, offset: usize) -> Self {
+        let halves = (offset as u64) << 32 | (text as u64) << 3 | 4;
+        // SAFETY: A value is at least as large. Offsets are too small to be a tag with a reference.
+        unsafe {
+            let mut value = qjs::JS_NULL;
+            (&raw mut value).cast::<u64>().write(halves);
+            Self(value, PhantomData)
+        }
+    }
+
+    /// The text and offset that were given to [`Self::deferred`].
+    #[inline]
+    pub fn place(&self) -> (usize, usize) {
+        // SAFETY: A value is at least as large.
+        let halves = unsafe { (&raw const self.0).cast::<u64>().read() };
+        (halves as u32 as usize >> 3, (halves >> 32) as usize)
     }
 
     /// Moves `stack[from..]` into a new array.
@@ -226,22 +274,55 @@ impl Raw {
         unsafe { qjs::JS_VALUE_GET_PTR(self.0) as usize }
     }
 
-    /// Lends the characters of `String(self)`.
+    pub fn is_plain_data(&self) -> bool {
+        // SAFETY: It is an object.
+        matches!(self.kind(), Kind::Object) && unsafe { JS_IsPlainData(ctx(), self.0) }
+    }
+
+    /// The characters of a string, unless it is a rope.
     #[inline]
-    pub fn with_text<T>(&self, read: impl FnOnce(Text<'_>) -> T) -> Result<T> {
-        // SAFETY: `JS_ToString` never gives a rope, and `string` keeps the characters alive.
+    pub fn text(&self) -> Option<Text<'_>> {
+        let (mut len, mut is_wide) = (0, false);
+        // SAFETY: The tag says that it is a flat string, and `self` keeps the characters alive.
         unsafe {
             let is_flat = qjs::JS_VALUE_GET_TAG(self.0) == qjs::JS_TAG_STRING;
-            let string =
-                if is_flat { self.clone() } else { Self::own(qjs::JS_ToString(ctx(), self.0))? };
-            let (mut len, mut is_wide) = (0, false);
-            let data = JS_GetStringData(string.0, &mut len, &mut is_wide);
-            Ok(read(if is_wide {
+            let data = is_flat.then(|| JS_GetStringData(self.0, &mut len, &mut is_wide))?;
+            Some(if is_wide {
                 Text::Utf16(slice::from_raw_parts(data.cast(), len as usize))
             } else {
                 Text::Latin1(slice::from_raw_parts(data.cast(), len as usize))
-            }))
+            })
         }
+    }
+
+    /// A part of a string that has [`Self::text`].
+    #[inline]
+    pub fn substring(&self, range: Range<usize>) -> Self {
+        assert!(self.text().is_some_and(|text| range.end <= text.len()));
+        // SAFETY: The part lies in a flat string, and the guest's allocator never fails.
+        Self(
+            unsafe { JS_SubString(ctx(), self.0, range.start as i32, range.end as i32) },
+            PhantomData,
+        )
+    }
+
+    /// Where `part` next starts, if both are strings that have [`Self::text`].
+    #[inline]
+    pub fn find(&self, part: &Self, from: usize) -> Option<usize> {
+        let is_valid = from <= self.text()?.len() && part.text().is_some();
+        // SAFETY: Both are flat strings, and the search starts within the first.
+        is_valid.then(|| unsafe { JS_FindString(self.0, part.0, from as i32) })?.try_into().ok()
+    }
+
+    /// Lends the characters of `String(self)`.
+    #[inline]
+    pub fn with_text<T>(&self, read: impl FnOnce(Text<'_>) -> T) -> Result<T> {
+        let string = match self.text() {
+            Some(_) => self.clone(),
+            // SAFETY: See the module's note.
+            None => Self::own(unsafe { qjs::JS_ToString(ctx(), self.0) })?,
+        };
+        Ok(read(string.text().expect("the engine's conversion never gives a rope")))
     }
 
     /// `String(self)`, with U+FFFD in place of each lone surrogate.
@@ -297,6 +378,7 @@ impl Drop for Raw {
 }
 
 /// An interned property name.
+#[derive(PartialEq)]
 pub struct Key(JSAtom, PhantomData<*mut ()>);
 
 impl Key {
@@ -306,6 +388,10 @@ impl Key {
             0 => Err(Error::Exception),
             atom => Ok(Self(atom, PhantomData)),
         }
+    }
+
+    pub fn number(&self) -> usize {
+        self.0 as usize
     }
 
     #[inline]
@@ -331,17 +417,16 @@ pub struct Shape {
     len: usize,
 }
 
+#[repr(C)]
+struct ShapeKey(JSAtom, bool);
+
 impl Shape {
-    /// Builds an object, and gives its shape too unless a key repeats.
-    pub fn learn<'a>(members: impl Iterator<Item = (&'a Key, Raw)>) -> Result<(Raw, Option<Self>)> {
-        let (object, mut len) = (Raw::object()?, 0);
-        for (key, value) in members {
-            object.define(key, value)?;
-            len += 1;
-        }
-        // SAFETY: `object` is plain and has only data properties.
-        let shape = unsafe { JS_DupShape(object.0, len as i32) };
-        Ok((object, shape.map(|shape| Self { shape, len })))
+    /// The keys must all differ. Each comes with whether its value is [`Raw::deferred`].
+    pub fn new<'a>(keys: impl Iterator<Item = (&'a Key, bool)>) -> Self {
+        let keys: Vec<_> = keys.map(|(key, is_deferred)| ShapeKey(key.0, is_deferred)).collect();
+        // SAFETY: The engine only reads `keys`.
+        let shape = unsafe { JS_GetShape(ctx(), keys.as_ptr(), keys.len() as i32) };
+        Self { shape, len: keys.len() }
     }
 
     /// Moves one value for each key from the top of `stack` into a new object.

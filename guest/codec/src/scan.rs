@@ -23,7 +23,7 @@ pub fn window(bytes: &[u8], from: usize) -> [u8; LANES] {
 }
 
 #[inline(always)]
-fn lanes(window: [u8; LANES]) -> i8x16 {
+pub fn lanes(window: [u8; LANES]) -> i8x16 {
     i8x16::from_array(window.map(|byte| byte as i8))
 }
 

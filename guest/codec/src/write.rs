@@ -26,6 +26,8 @@ pub enum Role {
     Arguments,
     /// They become text, so that the rest of the result is not lost.
     Result,
+    /// They become null, as in `JSON.stringify`. Anything but plain data is invalid.
+    Plain,
 }
 
 impl Writer {
@@ -55,6 +57,15 @@ impl Writer {
         }
         job.check_size(0)?;
         Ok(job.out)
+    }
+
+    /// Writes just as `JSON.stringify` does, or gives up. No script code runs meanwhile.
+    pub fn stringify(&self, object: &Raw, max_bytes: usize) -> Option<String> {
+        let (out, ancestors) = (String::with_capacity(128), Vec::new());
+        let mut job = Job { writer: self, role: Role::Plain, max_bytes, out, ancestors };
+        job.value(object, Slot::Whole).ok()?;
+        // This character may stand for a lone surrogate, which `JSON.stringify` would keep.
+        Some(job.out).filter(|out| out.is_ascii() || !out.contains(char::REPLACEMENT_CHARACTER))
     }
 }
 
@@ -100,9 +111,11 @@ impl Job<'_> {
                 match (float.is_finite(), self.role) {
                     (true, _) => self.out.push_str(text),
                     (false, Role::Result) => quote(Text::Latin1(text.as_bytes()), &mut self.out),
+                    (false, Role::Plain) => self.out.push_str("null"),
                     (false, Role::Arguments) => return Err(invalid(text)),
                 }
             }
+            Kind::BigInt if self.role == Role::Plain => return Err(invalid("a BigInt")),
             Kind::BigInt => self.out.push_str(&value.to_text()?),
             Kind::String => self.string(value)?,
         }
@@ -119,6 +132,13 @@ impl Job<'_> {
     }
 
     fn object(&mut self, object: &Raw, slot: Slot<'_>) -> Result<bool> {
+        if self.role == Role::Plain {
+            return if object.is_plain_data() {
+                self.converted(object)
+            } else {
+                Err(invalid("special"))
+            };
+        }
         let to_json = object.get(&self.writer.to_json)?;
         if !matches!(to_json.kind(), Kind::Object) {
             return self.converted(object);
@@ -169,7 +189,7 @@ impl Job<'_> {
             let keys = value.own_keys()?;
             self.writer.layouts.learn(value, &keys)?;
             // A tag marks a class such as URLSearchParams, whose content is private.
-            if keys.is_empty() && tag(value)?.is_some() {
+            if keys.is_empty() && self.role != Role::Plain && tag(value)?.is_some() {
                 return Err(invalid(&describe(value)?));
             }
             self.record(keys.iter().map(|key| Ok((key.name()?, value.get(key)?))))?;

@@ -42,7 +42,10 @@ impl Parser<'_> {
 
     #[inline(never)]
     fn big_int(&self, digits: &str) -> Result<Raw> {
-        Ok(Raw::from(&self.reader.big_int.call::<_, Value>((digits,))?))
+        if self.rounds {
+            return Ok(Raw::number(digits.parse().map_err(|_| ReadError::Malformed)?));
+        }
+        Ok(Raw::from(&self.memory.big_int.call::<_, Value>((digits,))?))
     }
 
     #[inline(never)]

@@ -20,8 +20,8 @@ impl Parser<'_> {
         // Plain bytes are never zero, so the padding gives each string its own number.
         let packed = u128::from_le_bytes(truncated(head, len));
         let hash = (packed as u64 ^ (packed >> 64) as u64).wrapping_mul(0x9e37_79b9_7f4a_7c15);
-        let index = (hash >> 48) as usize & (self.short_strings.len() - 1);
-        let slot = &mut self.short_strings[index];
+        let index = (hash >> 48) as usize & (self.memory.short_strings.len() - 1);
+        let slot = &mut self.memory.short_strings[index];
         if slot.0 != packed {
             *slot = (packed, Raw::latin1(&bytes[start..end])?);
         }
@@ -33,30 +33,31 @@ impl Parser<'_> {
     #[inline(never)]
     fn escaped_string(&mut self, mut start: usize, mut at: usize) -> Result<(Raw, usize)> {
         let bytes = self.text.as_bytes();
-        self.narrow.clear();
+        self.memory.narrow.clear();
         let mut code = loop {
-            self.narrow.extend_from_slice(&bytes[start..at]);
+            self.memory.narrow.extend_from_slice(&bytes[start..at]);
             let Some((code, end)) = self.special(at)? else {
-                return Ok((Raw::latin1(&self.narrow)?, at + 1));
+                return Ok((Raw::latin1(&self.memory.narrow)?, at + 1));
             };
             (start, at) = (end, skip_plain(bytes, end));
             match u8::try_from(code) {
-                Ok(byte) => self.narrow.push(byte),
+                Ok(byte) => self.memory.narrow.push(byte),
                 Err(_) => break code,
             }
         };
-        self.wide.clear();
-        self.wide.extend(self.narrow.iter().copied().map(u16::from));
+        self.memory.wide.clear();
+        self.memory.wide.extend(self.memory.narrow.iter().copied().map(u16::from));
         loop {
             match code.checked_sub(0x1_0000) {
-                None => self.wide.push(code as u16),
-                Some(rest) => {
-                    self.wide.extend([0xd800 | rest >> 10, 0xdc00 | rest & 0x3ff].map(|u| u as u16))
-                }
+                None => self.memory.wide.push(code as u16),
+                Some(rest) => self
+                    .memory
+                    .wide
+                    .extend([0xd800 | rest >> 10, 0xdc00 | rest & 0x3ff].map(|u| u as u16)),
             }
-            self.wide.extend(bytes[start..at].iter().copied().map(u16::from));
+            widen(&mut self.memory.wide, bytes, start..at);
             let Some(next) = self.special(at)? else {
-                return Ok((Raw::utf16(&self.wide)?, at + 1));
+                return Ok((Raw::utf16(&self.memory.wide)?, at + 1));
             };
             (code, start) = next;
             at = skip_plain(bytes, start);
@@ -93,4 +94,14 @@ impl Parser<'_> {
         };
         Ok((byte.into(), at + 1))
     }
+}
+
+/// Appends whole windows and cuts off the excess, as most runs between two escapes are short.
+#[inline(always)]
+fn widen(wide: &mut Vec<u16>, bytes: &[u8], run: std::ops::Range<usize>) {
+    let len = wide.len() + run.len();
+    for at in run.step_by(LANES) {
+        wide.extend_from_slice(&window(bytes, at).map(u16::from));
+    }
+    wide.truncate(len);
 }

@@ -2,7 +2,7 @@
 //! `JSON.parse` makes of the text, and what returns is what serde_json and `JSON.stringify` say.
 
 use fastrand::Rng;
-use fuelcell::{Call, Json, Tool, Tools};
+use fuelcell::{Call, Json, Sandbox, Tool, Tools};
 use serde_json::Value;
 
 use crate::{builder, check, outcome};
@@ -24,7 +24,8 @@ const NUMBERS: &[&str] = &[
     "9007199254740993.0", "18446744073709551615", "18446744073709551617", "-9223372036854775808",
 ];
 
-/// Compares in the script, and returns the values with the engine's text for each.
+/// Compares in the script, and returns the values with the engine's text for each. A second
+/// argument sends `JSON.parse` and `JSON.stringify` to the engine, and not through the codec.
 const SCRIPT: &str = "
     const same = (a, b) => {
         if (typeof a === 'bigint') return Number(a) === b && !Number.isSafeInteger(b);
@@ -35,7 +36,9 @@ const SCRIPT: &str = "
     const results = [];
     for (const text of await callTool('texts')) {
         const value = await callTool('parse', text);
-        if (!same(value, JSON.parse(text))) throw new Error(`read wrongly: ${text}`);
+        const parsed = JSON.parse(text, null);
+        if (!same(value, parsed) || !same(JSON.parse(text), parsed)) throw new Error(`read wrongly: ${text}`);
+        if (JSON.stringify(parsed) !== JSON.stringify(parsed, null)) throw new Error(`written wrongly: ${text}`);
         results.push([await callTool('print', [value]), JSON.stringify([value], (_, it) => typeof it === 'string' ? it.toWellFormed() : it)]);
         // Objects share their shapes, so a change to one must not show in those read later.
         if (Object(value) === value) for (const it of [value, ...Object.values(value)]) if (Object(it) === it) {
@@ -99,16 +102,20 @@ impl Texts {
     }
 }
 
-/// Gives the text that the codec wrote for each of `texts`, in an array of one.
-fn round_trip(texts: Vec<String>) -> Vec<String> {
+fn sandbox_with(texts: Vec<String>) -> Sandbox {
     let parse = |call: Call| async move { Ok(call.args().to::<String>()?.parse()?) };
     let print = |call: Call| async move { Ok(Json::new(call.args().text())?) };
     let tools = Tools::new()
         .tool("texts", move || std::future::ready(Ok(texts.clone())))
         .with(Tool::raw("parse", parse))
         .with(Tool::raw("print", print));
-    let sandbox = builder().level(fuelcell::Level::Permissive).tools(tools).build().unwrap();
-    let results: Vec<(String, String)> = sandbox.run(SCRIPT).blocking().parse().unwrap();
+    builder().level(fuelcell::Level::Permissive).tools(tools).build().unwrap()
+}
+
+/// Gives the text that the codec wrote for each of `texts`, in an array of one.
+fn round_trip(texts: Vec<String>) -> Vec<String> {
+    let results: Vec<(String, String)> =
+        sandbox_with(texts).run(SCRIPT).blocking().parse().unwrap();
     results
         .into_iter()
         .inspect(|(codec, engine)| assert_eq!(codec, engine))
@@ -146,6 +153,75 @@ fn random_values_cross_unchanged() {
         let mut texts = Texts { rng: Rng::with_seed(seed), has_lone_surrogates: false };
         check_texts((0..300).map(|_| texts.value(4)).collect());
     }
+}
+
+/// In a long text, members that the script does not name are read when it first needs one.
+#[test]
+fn no_script_can_tell_that_a_member_was_deferred() {
+    const SCRIPT: &str = "
+        const show = it => JSON.stringify(it, (_, it) => typeof it === 'bigint' ? Number(it) : it);
+        const changes = [
+            (it, key) => it[key], (it, key) => it[key] = 1, (it, key) => delete it[key], (it, key) => key in it,
+            (it, key) => Object.getOwnPropertyDescriptor(it, key), (it, key) => Object.create(it)[key],
+            (it, key) => Object.create(it)[key] = 1, (it, key) => Object.defineProperty(it, key, { enumerable: false }),
+            (it, key) => Object.defineProperty(it, 'added', { get: () => it[key], enumerable: true }),
+            it => it.added = 1, it => ({ ...it }), it => Object.setPrototypeOf(it, null), Object.entries, Object.freeze,
+            Object.preventExtensions, structuredClone, (it, key) => { const { [key]: _, ...rest } = it; return rest },
+        ];
+        let compared = 0;
+        for (const [turn, text] of (await callTool('texts')).entries()) {
+            const [lazy, whole] = [await callTool('parse', text), JSON.parse(text, null)];
+            for (const [at, item] of whole.entries()) if (item?.constructor === Object) {
+                const key = Object.keys(item)[turn % 2] ?? 'none';
+                for (const change of [changes[(turn + at) % changes.length], changes[turn % changes.length]]) {
+                    const [got, wanted] = [lazy[at], item].map(it => { try { return change(it, key) } catch { return 'threw' } });
+                    // Showing an object would read it, before the second change.
+                    if (got !== lazy[at] && !got?.added && show(got) !== show(wanted)) throw new Error(`${change} on ${text}`);
+                    compared++;
+                }
+            }
+            if (show(lazy) !== show(whole)) throw new Error(`changed wrongly: ${text}`);
+        }
+        return compared";
+    let mut texts = Texts { rng: Rng::with_seed(0), has_lone_surrogates: false };
+    let mut long =
+        || format!("[{}]", (0..24).map(|_| texts.value(3)).collect::<Vec<_>>().join(","));
+    let all: Vec<String> = (0..150).map(|_| long()).collect();
+    assert!(all.iter().filter(|text| text.len() > 1024).count() > 100);
+    check_texts(all.clone());
+    assert!(sandbox_with(all).run(SCRIPT).blocking().parse::<usize>().unwrap() > 1000);
+}
+
+#[test]
+fn a_member_that_is_never_used_costs_little() {
+    let rows = |count| {
+        format!(
+            "[{}]",
+            vec![r#"{"id":1,"more":{"tags":["a","b"],"at":[1.5,2.5]}}"#; count].join(",")
+        )
+    };
+    let rows: Json = rows(2000).parse().unwrap();
+    let tool = Tool::raw("rows", move |_| std::future::ready(Ok(rows.clone())));
+    let sandbox = builder().tools(Tools::new().with(tool)).build().unwrap();
+    let [unused, used] = ["", ".map(row => row.more)"].map(|member| {
+        let script = format!("globalThis.kept = (await callTool('rows')){member}; 0");
+        sandbox.run(script).blocking().stats.fuel_used
+    });
+    assert!(unused < used * 3 / 4, "{unused} fuel, against {used}");
+}
+
+#[test]
+fn a_member_that_is_too_deep_is_refused_though_never_used() {
+    let nested = |depth| {
+        format!(r#"{{"{}":{}{}}}"#, "k".repeat(200), "[    ".repeat(depth), "    ]".repeat(depth))
+    };
+    let script = "await callTool('parse', (await callTool('texts'))[0]); 1";
+    check(&sandbox_with(vec![nested(99)]), script, "1");
+    check(
+        &sandbox_with(vec![nested(100)]),
+        script,
+        "VALUE_LIMIT: a value is nested more than 100 levels deep",
+    );
 }
 
 /// serde_json refuses these, so only the engine is compared.

@@ -44,6 +44,11 @@ fn ordinary_recursion_reaches_2000_frames() {
 }
 
 #[test]
+fn plain_recursion_reaches_8000_frames() {
+    check(&builder().build().unwrap(), "const f = n => n ? f(n - 1) + 1 : 0; f(8000)", "8000");
+}
+
+#[test]
 fn a_thread_with_a_small_stack_will_do() {
     let sandbox = builder().level(Level::Permissive).build().unwrap();
     let run = move || {
