@@ -3,15 +3,26 @@ import { AsyncResource } from 'node:async_hooks';
 import * as timers from 'node:timers';
 import { decode } from './decode.js';
 import { borrowUtf8, encodeOptions } from './encode.js';
+import { type Interest, Interests } from './interest.js';
 import { type Letters, native, type NativeBridge, type Target } from './native.js';
 import type { CallRecord, NumberedEvent, Pending } from './schema.js';
 
-export type CallInfo = [id: number, tool: string, key: string, args: unknown];
+/** A letter about a call. It is one flat list, as V8 takes long over each that it reads. */
+export type AboutCall<Type = string, Rest = unknown> = [
+  type: Type,
+  job: number,
+  ticket: number,
+  id: number,
+  tool: string,
+  key: string,
+  args: unknown,
+  rest: Rest,
+];
 
-/** A letter that waits for an answer. */
+/** A letter that waits for an answer. A call ends with its handler, and a judgement with the news of earlier calls. */
 export type Question =
-  | [type: 'call', job: number, ticket: number, call: CallInfo, handler: number]
-  | [type: 'judge', job: number, ticket: number, call: CallInfo, news: CallRecord[]]
+  | AboutCall<'call', number>
+  | AboutCall<'judge', CallRecord[]>
   | [type: 'append', job: number, ticket: number, runId: string, index: number, lines: string[]]
   | [type: 'ask', job: number, ticket: number, pending: Pending[]];
 
@@ -25,28 +36,14 @@ type Letter =
 
 export type Answer = [kind: 'value' | 'error' | 'unknown' | 'detailed' | 'hidden' | 'deferred', text: string];
 
+export type Reply = (ticket: number, answer: Answer) => void;
+
 /** The JavaScript side of a job. Its methods neither throw nor reject. */
 export interface Listener {
   signal?: AbortSignal | undefined;
-  answer?(question: Question, interest: Interest): Promise<Answer>;
+  /** Calls `reply` once, after it has returned. */
+  answer?(question: Question, interest: Interest, reply: Reply): void;
   hear?(event: NumberedEvent): void;
-}
-
-/** Whether an answer is still wanted. The signal is made on demand, as it costs as much as a call. */
-export class Interest {
-  isLost = false;
-  #controller: AbortController | undefined;
-
-  get signal(): AbortSignal {
-    this.#controller ??= new AbortController();
-    if (this.isLost) this.#controller.abort();
-    return this.#controller.signal;
-  }
-
-  lose(): void {
-    this.isLost = true;
-    this.#controller?.abort();
-  }
 }
 
 /** From this length, Node turns text into UTF-8 faster than an addon can. */
@@ -54,7 +51,8 @@ const MIN_LONG_TEXT = 8192;
 
 let bridge: NativeBridge | undefined;
 const jobs = new Map<number, Job>();
-const inbox: string[] = [];
+let isDelivering = false;
+const inbox: Letters[] = [];
 let lastJob = 0;
 let awaitedJobs = 0;
 /** The steps that wait for the event loop to turn, once scripts have had their share of it. */
@@ -76,7 +74,9 @@ interface Settlers {
 export class Job extends AsyncResource {
   readonly #bridge = (bridge ??= new native.Bridge(awaitTurn));
   readonly #number = (lastJob = (lastJob + 1) >>> 0);
-  readonly #open = new Map<number, Interest>();
+  readonly #open = new Interests();
+  /** The results that wait for others of the same moment, as the lines for `giveAll`. */
+  #batch = '';
   readonly #listener: Listener;
   /** Present while the outcome is awaited, which keeps the process alive. */
   #settlers: Settlers | undefined;
@@ -112,6 +112,7 @@ export class Job extends AsyncResource {
 
   /** Hears the signal. */
   handleEvent(): void {
+    this.#flush();
     deliver(this.#bridge.cancel(this.#number));
   }
 
@@ -138,35 +139,39 @@ export class Job extends AsyncResource {
       case 'event':
         return this.#listener.hear?.(letter[2]);
       case 'abandon':
-        this.#open.get(letter[2])?.lose();
-        return void this.#open.delete(letter[2]);
+        return this.#open.take(letter[2])?.lose();
       default:
-        return this.#answer(letter);
+        return this.#listener.answer?.(letter, this.#open.add(letter[2]), this.#reply);
     }
   }
 
-  #answer(question: Question): void {
-    const ticket = question[2];
-    const interest = new Interest();
-    this.#open.set(ticket, interest);
-    void this.#listener.answer?.(question, interest).then(([kind, text]) => {
-      if (postponed) postponed.push(() => this.#send(ticket, kind, text));
-      else this.#send(ticket, kind, text);
-    });
+  readonly #reply: Reply = (ticket, answer) => {
+    if (postponed) postponed.push(() => this.#send(ticket, answer));
+    else this.#send(ticket, answer);
+  };
+
+  /** Short results that come together cross together, as each crossing wakes the run. */
+  #send(ticket: number, [kind, text]: Answer): void {
+    if (!this.#open.take(ticket)) return;
+    if (kind !== 'value' || text.length >= MIN_LONG_TEXT) {
+      this.#flush();
+      return deliver(kind === 'value' ? this.#bridge.giveBytes(ticket, borrowUtf8(text)) : this.#bridge.answer(ticket, kind, text));
+    }
+    if (!this.#batch && this.#open.isEmpty) return deliver(this.#bridge.give(ticket, text));
+    if (!this.#batch) void Promise.resolve().then(() => (postponed ? postponed.push(() => this.#flush()) : this.#flush()));
+    this.#batch += `${ticket} ${text}\n`;
   }
 
-  #send(ticket: number, kind: string, text: string): void {
-    if (!this.#open.delete(ticket)) return;
-    if (kind !== 'value') deliver(this.#bridge.answer(ticket, kind, text));
-    else if (text.length < MIN_LONG_TEXT) deliver(this.#bridge.give(ticket, text));
-    else deliver(this.#bridge.giveBytes(ticket, borrowUtf8(text)));
+  #flush(): void {
+    const lines = this.#batch;
+    this.#batch = '';
+    if (lines) deliver(this.#bridge.giveAll(lines));
   }
 
   #end(): Settlers | undefined {
     jobs.delete(this.#number);
     this.#listener.signal?.removeEventListener('abort', this);
-    for (const interest of this.#open.values()) interest.lose();
-    this.#open.clear();
+    this.#open.loseAll();
     return this.#release();
   }
 
@@ -191,17 +196,20 @@ function awaitTurn(): void {
 
 /** A tool may start or cancel a run, whose letters must then wait behind those that came before. */
 function deliver(letters: Letters): void {
-  const isDelivering = inbox.length > 0;
-  if (typeof letters === 'string') inbox.push(letters);
-  else for (const letter of letters) inbox.push(letter);
-  if (isDelivering) return;
+  if (isDelivering) return void inbox.push(letters);
+  isDelivering = true;
   try {
-    for (const text of inbox) {
-      const letter: Letter | [type: 'spent'] = decode(text);
-      if (letter[0] === 'spent') awaitTurn();
-      else jobs.get(letter[1])?.receive(letter);
+    for (let next: Letters | undefined = letters; next; next = inbox.shift()) {
+      if (typeof next === 'string') hand(next);
+      else next.forEach(hand);
     }
   } finally {
-    inbox.length = 0;
+    isDelivering = false;
   }
+}
+
+function hand(text: string): void {
+  const letter: Letter | [type: 'spent'] = decode(text);
+  if (letter[0] === 'spent') awaitTurn();
+  else jobs.get(letter[1])?.receive(letter);
 }

@@ -1,7 +1,8 @@
 // Answers the questions of one run with the programmer's functions.
-import type { Answer, CallInfo, Interest, Listener, Question } from './bridge.js';
+import type { AboutCall, Answer, Listener, Question, Reply } from './bridge.js';
 import { encode, NoJsonForm } from './encode.js';
 import { ToolError } from './error.js';
+import type { Interest } from './interest.js';
 import type { Attendance, Decision, Policy } from './options.js';
 import { listRulings } from './rulings.js';
 import type { CallRecord, NumberedEvent } from './schema.js';
@@ -26,19 +27,22 @@ export class RunListener implements Listener {
     this.signal = attendance.signal;
   }
 
-  async answer(question: Question, interest: Interest): Promise<Answer> {
-    try {
-      const result = await this.#consult(question, interest);
-      if (question[0] === 'call') return send(result);
-      if (question[0] === 'judge' && !isDecision(result)) {
-        throw new TypeError("a policy must give 'allow', 'ask' or { deny: message }");
+  /** It is no async function, which would make three promises for each call. */
+  answer(question: Question, interest: Interest, reply: Reply): void {
+    const fail = (error: unknown) => reply(interest.ticket, this.#failure(error, question, interest));
+    const succeed = (result: unknown) => {
+      let answer;
+      try {
+        answer = toAnswer(result, question);
+      } catch (error) {
+        return fail(error);
       }
-      return ['value', question[0] === 'append' ? 'null' : encode(result, 'the answer')];
+      reply(interest.ticket, answer);
+    };
+    try {
+      Promise.resolve(this.#consult(question, interest)).then(succeed, fail);
     } catch (error) {
-      if (error instanceof ToolError && question[0] === 'call') return this.#explain(error);
-      // A function that was told to stop is expected to throw.
-      if (!interest.isLost) this.#log(error, sourceOf(question));
-      return ['hidden', `${sourceOf(question)} failed`];
+      Promise.reject(error).catch(fail);
     }
   }
 
@@ -54,17 +58,24 @@ export class RunListener implements Listener {
     const { context, store, attend } = this.#attendance;
     switch (question[0]) {
       case 'call': {
-        const call = new OpenCall(question[3], context, interest);
-        return this.#hooks.toolbox.handler(question[4])(call.args, call);
+        const call = new OpenCall(question, context, interest);
+        return this.#hooks.toolbox.handler(question[7])(call.args, call);
       }
       case 'judge':
-        for (const call of question[4]) this.#history[call.id] = call;
-        return this.#hooks.policy!(new OpenCall(question[3], context, interest), this.#history.slice());
+        for (const call of question[7]) this.#history[call.id] = call;
+        return this.#hooks.policy!(new OpenCall(question, context, interest), this.#history.slice());
       case 'append':
         return store!.append(question[3], question[4], question[5]);
       case 'ask':
         return Promise.resolve(attend!(question[3], interest.signal)).then(given => given && listRulings(given));
     }
+  }
+
+  #failure(error: unknown, question: Question, interest: Interest): Answer {
+    if (error instanceof ToolError && question[0] === 'call') return this.#explain(error);
+    // A function that was told to stop is expected to throw.
+    if (!interest.isLost) this.#log(error, sourceOf(question));
+    return ['hidden', `${sourceOf(question)} failed`];
   }
 
   /** Data that has no JSON form is logged, and the script still gets the message. */
@@ -92,7 +103,7 @@ export class OpenCall implements Call {
   readonly context: unknown;
   readonly #interest: Interest;
 
-  constructor([id, tool, key, args]: CallInfo, context: unknown, interest: Interest) {
+  constructor({ 3: id, 4: tool, 5: key, 6: args }: AboutCall, context: unknown, interest: Interest) {
     this.id = id;
     this.tool = tool;
     this.key = key;
@@ -111,6 +122,12 @@ export class OpenCall implements Call {
   }
 }
 
+function toAnswer(result: unknown, { 0: type }: Question): Answer {
+  if (type === 'call') return send(result);
+  if (type === 'judge' && !isDecision(result)) throw new TypeError("a policy must give 'allow', 'ask' or { deny: message }");
+  return ['value', type === 'append' ? 'null' : encode(result, 'the answer')];
+}
+
 function send(result: unknown): Answer {
   try {
     return ['value', encode(result, 'result')];
@@ -126,6 +143,6 @@ function isDecision(said: any): said is Decision {
 }
 
 function sourceOf(question: Question): string {
-  if (question[0] === 'call') return `the tool ${JSON.stringify(question[3][1])}`;
+  if (question[0] === 'call') return `the tool ${JSON.stringify(question[4])}`;
   return { judge: 'the policy', append: "the journal's store", ask: 'attend' }[question[0]];
 }

@@ -24,6 +24,8 @@ export interface NativeBridge {
   /** As `answer`, with a value. The text must come from `encode`, as it is not checked. */
   give(ticket: number, json: string): Letters;
   giveBytes(ticket: number, json: Uint8Array): Letters;
+  /** As `give`, for lines that each have a ticket, a space and the text. */
+  giveAll(lines: string): Letters;
   cancel(job: number): Letters;
   discard(job: number): Letters;
   take(): Letters;

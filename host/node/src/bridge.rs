@@ -77,10 +77,18 @@ impl Bridge {
     /// Answers with a value, which is not parsed again: that took half as long as running its script.
     #[napi(catch_unwind)]
     pub fn give(&mut self, ticket: u32, json: String) -> Result<Letters> {
-        #[expect(unsafe_code, reason = "skips a check")]
-        // SAFETY: `lib/encode.ts` wrote the text, with the engine's own `JSON.stringify`.
-        let json = unsafe { RawValue::from_string_unchecked(json) };
-        self.advance(|jobs| jobs.answer(ticket, Answer::Value(json.into())))
+        self.advance(|jobs| jobs.answer(ticket, value(json)))
+    }
+
+    /// As `give`, for lines that each have a ticket, a space and the text.
+    #[napi(catch_unwind)]
+    pub fn give_all(&mut self, lines: String) -> Result<Letters> {
+        let answers = lines.lines().map(|line| {
+            let (ticket, json) = line.split_once(' ')?;
+            Some((ticket.parse().ok()?, value(json.into())))
+        });
+        let answers: Vec<_> = answers.collect::<Option<_>>().ok_or_else(|| invalid("no ticket"))?;
+        self.advance(|jobs| jobs.answer_all(answers))
     }
 
     /// As `give`, with the text in UTF-8.
@@ -113,20 +121,24 @@ impl Bridge {
         &mut self,
         step: impl FnOnce(&mut bindings::Bridge) -> Vec<Letter>,
     ) -> Result<Letters> {
-        let letters = step(&mut self.jobs).into_iter().map(|letter| self.write(letter));
+        let mut letters = step(&mut self.jobs);
+        if letters.len() == 1 && !self.jobs.is_spent() {
+            return self.write(letters.remove(0)).map(Either::A);
+        }
+        let letters = letters.into_iter().map(|letter| self.write(letter));
         let mut letters = letters.collect::<Result<Vec<_>>>()?;
         letters.extend(self.jobs.is_spent().then(|| r#"["spent"]"#.into()));
-        Ok(if letters.len() == 1 { Either::A(letters.remove(0)) } else { Either::B(letters) })
+        Ok(Either::B(letters))
     }
 
     fn write(&mut self, (job, message): Letter) -> Result<String> {
-        let call = |CallInfo { id, tool, args, key }| (id, tool, key, args);
         match message {
-            Message::Call { ticket, handler, call: it } => {
-                write(&("call", job, ticket, call(it), handler))
+            Message::Call { ticket, handler, call: CallInfo { id, tool, args, key } } => {
+                write(&("call", job, ticket, id, tool, key, args, handler))
             }
-            Message::Judge { ticket, call: it, history } => {
-                Ok(format!(r#"["judge",{job},{ticket},{},{history}]"#, write(&call(it))?))
+            Message::Judge { ticket, call: CallInfo { id, tool, args, key }, history } => {
+                let history = RawValue::from_string(history).map_err(invalid)?;
+                write(&("judge", job, ticket, id, tool, key, args, history))
             }
             Message::Append { ticket, run_id, index, lines } => {
                 write(&("append", job, ticket, run_id, index, lines))
@@ -145,4 +157,11 @@ impl Bridge {
             Message::Failed(reason) => write(&("failed", job, reason)),
         }
     }
+}
+
+fn value(json: String) -> Answer {
+    #[expect(unsafe_code, reason = "skips a check")]
+    // SAFETY: `lib/encode.ts` wrote the text, which is one value with no line break.
+    let json = unsafe { RawValue::from_string_unchecked(json) };
+    Answer::Value(json.into())
 }

@@ -2,7 +2,7 @@
 //!
 //! A hop between threads costs more than a short run, or than a tool call.
 
-use std::cell::RefCell;
+use std::cell::{Cell, RefCell};
 use std::collections::VecDeque;
 use std::time::{Duration, Instant};
 
@@ -13,20 +13,19 @@ use tokio::runtime::Handle;
 use crate::fork;
 
 thread_local! {
-    /// The futures that have been woken on this thread, while it is in [`run_here`].
-    static WOKEN: RefCell<Option<VecDeque<Runnable>>> = const { RefCell::new(None) };
+    /// Whether this thread is in [`run_here`].
+    static IS_HERE: Cell<bool> = const { Cell::new(false) };
+    /// The futures that have been woken on this thread meanwhile.
+    static WOKEN: RefCell<VecDeque<Runnable>> = const { RefCell::new(VecDeque::new()) };
 }
 
 /// Starts `future`. Dropping the task drops it.
 pub fn spawn(runtime: &Handle, future: impl Future<Output = ()> + Send + 'static) -> Task<()> {
     let runtime = runtime.clone();
     let schedule = move |runnable: Runnable| {
-        let mut runnable = Some(runnable);
-        // A thread that is ending has no queue any more.
-        _ = WOKEN.try_with(|woken| {
-            woken.borrow_mut().iter_mut().for_each(|queue| queue.extend(runnable.take()));
-        });
-        if let Some(runnable) = runnable {
+        if IS_HERE.get() {
+            WOKEN.with_borrow_mut(|woken| woken.push_back(runnable));
+        } else {
             runtime.spawn(async {
                 fork::worker_goes_on();
                 runnable.run()
@@ -48,13 +47,17 @@ pub fn start(run: Run) -> RunHandle {
 pub fn run_here(runtime: &Handle, allowance: Duration, wake: impl FnOnce()) -> Duration {
     let _context = runtime.enter();
     let began = Instant::now();
-    WOKEN.set(Some(VecDeque::new()));
+    let next = || WOKEN.with_borrow_mut(VecDeque::pop_front);
+    let mut spent = Duration::ZERO;
+    IS_HERE.set(true);
     wake();
-    while began.elapsed() < allowance
-        && let Some(runnable) = WOKEN.with_borrow_mut(|woken| woken.as_mut()?.pop_front())
+    while spent < allowance
+        && let Some(runnable) = next()
     {
         runnable.run();
+        spent = began.elapsed();
     }
-    WOKEN.take().into_iter().flatten().for_each(Runnable::schedule);
-    began.elapsed()
+    IS_HERE.set(false);
+    std::iter::from_fn(next).for_each(Runnable::schedule);
+    spent
 }

@@ -1,6 +1,6 @@
 //! The messages that wait for a host, and the jobs that wait for its answers.
 
-use std::collections::HashMap;
+use std::collections::BTreeMap;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use tokio::sync::oneshot;
@@ -18,7 +18,7 @@ struct Contents {
     /// Whether the host will take the letters without being notified again.
     is_expected: bool,
     last_ticket: u32,
-    waiting: HashMap<u32, oneshot::Sender<Answer>>,
+    waiting: BTreeMap<u32, oneshot::Sender<Answer>>,
 }
 
 impl Mailbox {
@@ -76,7 +76,10 @@ impl Host {
             Ticket { host: self, number }
         };
         self.tell(message(ticket.number));
-        answer.await.unwrap_or_else(|_| Answer::Hidden("the host has gone".into()))
+        let answer = answer.await;
+        // The mailbox has let go of the sender, so there is nothing to abandon.
+        std::mem::forget(ticket);
+        answer.unwrap_or_else(|_| Answer::Hidden("the host has gone".into()))
     }
 }
 

@@ -98,7 +98,14 @@ impl Bridge {
 
     /// Answers a message. An answer that nobody waits for is dropped.
     pub fn answer(&mut self, ticket: u32, answer: Answer) -> Vec<Letter> {
-        self.advance(|_, mailbox, _| mailbox.answer(ticket, answer))
+        self.answer_all([(ticket, answer)])
+    }
+
+    /// Answers several messages by their tickets, and moves their jobs on only once.
+    pub fn answer_all(&mut self, answers: impl IntoIterator<Item = (u32, Answer)>) -> Vec<Letter> {
+        self.advance(|_, mailbox, _| {
+            answers.into_iter().for_each(|(ticket, answer)| mailbox.answer(ticket, answer));
+        })
     }
 
     /// Cancels a job's run, which still gives its report.
