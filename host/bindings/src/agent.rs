@@ -24,7 +24,7 @@ struct Options {
     budget: Option<usize>,
     max_description: Option<usize>,
     namespaces: Vec<Namespace>,
-    state: State,
+    state: Option<State>,
 }
 
 #[derive(Deserialize)]
@@ -74,7 +74,8 @@ impl Agent {
         let mut library = sandbox.agent();
         library = budget.into_iter().fold(library, fuelcell::Agent::budget);
         library = max_description.into_iter().fold(library, fuelcell::Agent::max_description);
-        library = library.namespaces(namespaces).conversation(Conversation::new(state));
+        let conversation = state.map(Conversation::new).unwrap_or_default();
+        library = library.namespaces(namespaces).conversation(conversation);
         Ok(Self { sandbox: sandbox.clone(), library, source: PerProcess::new() })
     }
 

@@ -45,7 +45,7 @@ pub use rmcp;
 pub use server::{Found, Keeper, Kept, Server};
 // For the other crates of this project, and no part of the API.
 #[doc(hidden)]
-pub use server::{Memory, Sessions, write_conflict};
+pub use server::{Memory, Sessions};
 #[doc(hidden)]
 pub use {source::Source, toolset::Toolset};
 

@@ -132,6 +132,36 @@ test('runs overlap, and a tool may start another', async () => {
   assert.deepEqual(reports.map(report => report.value), numbers);
 });
 
+test('answers that come together each reach their own call, once, and wait for no other', async () => {
+  const made = [];
+  const expected = Array.from({ length: 60 }, (_, n) => (n % 7 === 3 ? `no ${n}` : `${n} é\r\n${n + 1} "`.repeat(n % 11 ? 1 : 2000)));
+  const echo = n => {
+    made.push(n);
+    if (n % 7 === 3) throw new ToolError(expected[n]);
+    return n % 5 ? expected[n] : sleep(1, expected[n]);
+  };
+  const gate = deferred();
+  const sandbox = new Sandbox({ tools: { echo, slow: () => gate.promise, open: () => gate.resolve() } });
+  const report = await sandbox.run(`const slow = tools.slow();
+    const all = await Promise.all(Array.from({ length: 60 }, (_, n) => tools.echo(n).catch(error => error.message)));
+    await tools.open();
+    await slow;
+    return all;`);
+  assert.deepEqual(report.value, expected);
+  assert.deepEqual(made, [...expected.keys()]);
+});
+
+test('of two overlapping scripts that change one key, the later is told that it stored nothing', async () => {
+  const gate = deferred();
+  const agent = new Agent(new Sandbox({ tools: { wait: () => gate.promise } }));
+  const count = first => agent.call('run_script', { code: `${first}; store('n', (load('n') ?? 0) + 1)` });
+  const slow = count('await tools.wait()');
+  assert.equal((await count('0')).isError, false);
+  gate.resolve();
+  assert.match((await slow).text, /changed \\"n\\" after this one started/);
+  assert.deepEqual(agent.state, { n: 1 });
+});
+
 test('the lists and the policy judge each call, and a faulty policy denies', async () => {
   const logged = [];
   const policy = async ({ tool, args }, history) => {

@@ -39,6 +39,9 @@ pub struct Report {
     /// The keys that it changed in that state. They are not serialised.
     #[serde(skip)]
     pub writes: Writes,
+    /// The state that the run started from, if it has writes.
+    #[serde(skip)]
+    pub(crate) state_before: State,
     /// 32 hex digits that are unique to the run.
     pub run_id: Arc<str>,
     /// The run's journal, if it was asked for, or the run paused or was resumed, and its store did
@@ -91,7 +94,7 @@ impl Report {
     /// that cannot keep what the run came to.
     pub fn fail(&mut self, error: RunError) {
         (self.success, self.value, self.error) = (false, None, Some(error));
-        (self.pending, self.state, self.writes) = Default::default();
+        (self.pending, self.state, self.writes, self.state_before) = Default::default();
     }
 
     pub(crate) fn failed(run_id: &Arc<str>, error: RunError) -> Self {
@@ -105,7 +108,7 @@ impl Report {
         }
         let mut state = before.clone();
         state.apply(&writes);
-        Self { state: Some(state), writes, ..self }
+        Self { state: Some(state), writes, state_before: before.clone(), ..self }
     }
 }
 

@@ -5,7 +5,8 @@ use indexmap::IndexMap;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::Json;
+use crate::json_text::digest;
+use crate::{ErrorCode, Json, RunError};
 
 /// The values that scripts keep from one run to the next, with `store` and `load`.
 ///
@@ -40,6 +41,24 @@ impl Writes {
     pub fn is_empty(&self) -> bool {
         self.iter().next().is_none()
     }
+
+    /// Says why the writes of a run that started from `before` cannot go into the state of `now`,
+    /// if they cannot: they would replace what another run has stored or deleted since.
+    pub fn conflict(&self, before: &State, now: &State) -> Option<RunError> {
+        let (key, _) = self.iter().find(|(key, _)| !is_same(before.get(key), now.get(key)))?;
+        let key = Json::new(key).expect("it is text").shortened(200);
+        let message = format!(
+            "another run of the session changed {key} after this one started, \
+             so nothing that this run stored is kept; its calls stand"
+        );
+        Some(RunError::new(ErrorCode::InvalidRequest, message))
+    }
+}
+
+/// A value that has been through a host's own JSON, or its database, may be spelt in another way.
+fn is_same(one: Option<&Json>, other: Option<&Json>) -> bool {
+    let digest = |value: Option<&Json>| digest(value?.text(), |_| ());
+    one == other || digest(one).is_some_and(|one| Some(one) == digest(other))
 }
 
 impl State {
@@ -67,7 +86,7 @@ impl State {
     }
 
     /// Takes in the writes of a run. Where runs overlap, this keeps each one's keys, which taking
-    /// the whole state of the last one would lose.
+    /// the whole state of the last one would lose. Look for a [conflict](Writes::conflict) first.
     pub fn apply(&mut self, writes: &Writes) {
         if !writes.deleted.is_empty() {
             let kept = self.entries().filter(|(key, _)| !writes.deleted.contains(*key));

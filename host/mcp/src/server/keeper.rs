@@ -66,14 +66,12 @@ pub(super) struct Keeping {
     unfinished: Mutex<VecDeque<(Arc<str>, Conversation)>>,
     /// Whether any run has been left paused, so that the model has a result to come back for.
     pub has_left_one: AtomicBool,
-    /// Held from the check of a run's writes until they are taken in.
-    pub storing: tokio::sync::Mutex<()>,
 }
 
 impl Keeping {
     pub fn new(keeper: impl Keeper) -> Self {
-        let (unfinished, has_left_one, storing) = Default::default();
-        Self { keeper: Box::new(keeper), unfinished, has_left_one, storing }
+        let (unfinished, has_left_one) = Default::default();
+        Self { keeper: Box::new(keeper), unfinished, has_left_one }
     }
 
     fn unfinished(&self) -> MutexGuard<'_, VecDeque<(Arc<str>, Conversation)>> {

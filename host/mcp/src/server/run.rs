@@ -11,7 +11,6 @@ use rmcp::ErrorData;
 use rmcp::model::{CallToolRequestParams, CallToolResponse, CallToolResult, ContentBlock};
 
 use super::consent::{self, Channel};
-use super::overlap::fail_on_conflict;
 use super::progress::Progress;
 use super::question::{Answer, Question};
 use super::{Context, Found, GET_RESULT, Kept, Server, Sessions};
@@ -316,11 +315,6 @@ impl Server {
             match keeping.finish(&report.run_id) {
                 Some(conversation) => agent = agent.conversation(conversation),
                 None => (report.state, report.writes) = (None, Writes::default()),
-            }
-            if !report.writes.is_empty() {
-                let _turn = keeping.storing.lock().await;
-                fail_on_conflict(&mut report, &agent.state());
-                return result(agent.finish_with(report, advice).await);
             }
         }
         result(agent.finish_with(report, advice).await)

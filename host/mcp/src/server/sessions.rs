@@ -9,7 +9,6 @@ use futures_util::future::BoxFuture;
 use serde::{Deserialize, Serialize};
 
 use super::Context;
-use super::overlap::fail_on_conflict;
 
 /// Past this many, the oldest run's result can still be had, but what it stored is not taken in.
 const MAX_UNREAD: usize = 1000;
@@ -98,7 +97,6 @@ impl dyn Sessions {
             if !is_own && unread == before.unread {
                 (report.state, report.writes) = (None, Writes::default());
             }
-            fail_on_conflict(&mut report, &before.state);
             let agent = agent.clone().conversation(Conversation::new(before.state.clone()));
             let reply = agent.finish_with(report, advice.clone()).await;
             let after = Memory { state: agent.state(), unread };

@@ -8,29 +8,36 @@ const CUT_PREFIX: &str = "cut:";
 const MAX_CUT_VALUES: usize = 16;
 
 /// The [`State`] of one conversation with a model. Clones share it.
+///
+/// The default one has no state yet, and so takes in the writes of any run, such as one that paused
+/// in an earlier process.
 #[derive(Clone, Debug, Default)]
-pub struct Conversation(Arc<Mutex<State>>);
+pub struct Conversation(Arc<Mutex<Option<State>>>);
 
 impl Conversation {
     /// Starts from `state`.
     pub fn new(state: State) -> Self {
-        Self(Arc::new(Mutex::new(state)))
+        Self(Arc::new(Mutex::new(Some(state))))
     }
 
-    pub(super) fn state(&self) -> MutexGuard<'_, State> {
+    pub(super) fn state(&self) -> MutexGuard<'_, Option<State>> {
         self.0.lock().expect("nothing panics under this lock")
     }
 
-    /// Takes in the writes of a run. If overlapping runs have left no room for them the run fails,
-    /// as it would have after those, since a state over its limit would refuse every later run.
+    /// Takes in the writes of a run. The run fails if overlapping runs have changed one of its keys,
+    /// or have left no room, since a state over its limit would refuse every later run.
     pub(super) fn apply(&self, report: &mut Report, limits: &Limits) {
         // The run's own state shows a higher limit, if a front gave it one.
         let Some(own) = report.state.as_ref().map(State::bytes) else { return };
         let mut state = self.state();
-        let mut merged = state.clone();
+        let conflict = |now| report.writes.conflict(&report.state_before, now);
+        if let Some(error) = state.as_ref().and_then(conflict) {
+            return report.fail(error);
+        }
+        let mut merged = state.clone().unwrap_or_default();
         merged.apply(&report.writes);
         if merged.bytes() <= own.max(limits[Limit::StateBytes]) {
-            *state = merged;
+            *state = Some(merged);
         } else {
             report.fail(RunError::over(Limit::StateBytes, limits, Some(merged.bytes())));
         }
@@ -40,6 +47,7 @@ impl Conversation {
     /// get half of what scripts have left of `limit`, so that a `store` still finds room.
     pub(super) fn keep(&self, value: &Json, limit: u64) -> Option<String> {
         let mut state = self.state();
+        let state = state.get_or_insert_default();
         let numbered = |(key, value): (&str, &Json)| {
             let number: u64 = key.strip_prefix(CUT_PREFIX)?.parse().ok()?;
             Some((number, key.to_owned(), State::size_of(key, Some(value))))

@@ -127,12 +127,12 @@ impl Agent {
 
     /// What the conversation's scripts have stored, and the values that were cut.
     pub fn state(&self) -> State {
-        self.conversation.state().clone()
+        self.conversation.state().clone().unwrap_or_default()
     }
 
     /// Replaces the conversation's state.
     pub fn set_state(&self, state: State) {
-        *self.conversation.state() = state;
+        *self.conversation.state() = Some(state);
     }
 
     /// Answers a model's call, whose `arguments` are JSON text. Dropping the future cancels its run.

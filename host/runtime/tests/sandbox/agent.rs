@@ -263,6 +263,30 @@ async fn a_conversation_keeps_the_writes_of_each_run_that_succeeds() {
 }
 
 #[tokio::test]
+async fn a_run_fails_if_an_overlapping_one_changed_its_key() {
+    let count = "store('n', (load('n') ?? 0) + 1)";
+    let (agent, second) = (agent(), format!("store('other', 1); {count}"));
+    for (first, left) in [(count, r#"{"n":1}"#), ("store('n', undefined)", "{}")] {
+        let replies = overlap(&agent, [first, &second]).await;
+        assert!(!replies[0].is_error && replies[1].is_error);
+        assert!(replies[1].text.contains(r#"changed \"n\" after"#), "{}", replies[1].text);
+        assert_eq!(serde_json::to_string(&agent.state()).unwrap(), left);
+    }
+}
+
+#[tokio::test]
+async fn a_state_that_is_absent_or_spelt_anew_after_a_restart_is_no_conflict() {
+    let state = |text| serde_json::from_str::<State>(text).unwrap();
+    let run = builder().build().unwrap().run("store('n', 2)");
+    let report = run.state(state(r#"{"n": {"a": 1e-7, "b": "é"}}"#)).await;
+    let restored = Conversation::new(state(r#"{"n": {"b": "\u00e9", "a": 1e-07}}"#));
+    for agent in [agent(), agent().conversation(restored)] {
+        assert!(!agent.finish(report.clone()).await.is_error);
+        assert_eq!(agent.state(), state(r#"{"n":2}"#));
+    }
+}
+
+#[tokio::test]
 async fn a_run_fails_if_an_overlapping_one_took_its_room() {
     let agent = Agent::new(builder().limit(Limit::StateBytes, 1000).build().unwrap());
     let scripts = ["store('a', 'x'.repeat(600))", "store('b', 'x'.repeat(600))"];

@@ -3,7 +3,6 @@
 use std::time::Duration;
 
 use fuelcell::{ErrorCode, RunError, State, Writes};
-use fuelcell_mcp::write_conflict;
 use sqlx::AnyConnection;
 
 use super::{Store, after};
@@ -38,7 +37,7 @@ impl StateWrite {
             return Ok(None);
         }
         let mut state: State = serde_json::from_str(&text).map_err(sqlx::Error::decode)?;
-        if let Some(conflict) = write_conflict(&self.writes, &self.before, &state) {
+        if let Some(conflict) = self.writes.conflict(&self.before, &state) {
             return Ok(Some(conflict));
         }
         state.apply(&self.writes);
