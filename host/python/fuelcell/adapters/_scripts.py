@@ -74,11 +74,20 @@ class Turn:
     context: Any
     is_blocking: bool = False
     """Whether its steps block, and so never suspend."""
+    may_rebase: bool = False
+    """Whether its journal is kept for `rebase`."""
+    _journal: str = ""
     _approved: set[int] = field(default_factory=set)
     _fatal: BaseException | None = None
 
     async def begin(self, name: str, arguments: str | Mapping[str, Any]) -> Outcome:
-        return await self._finish(await self._step(self.agent.call, self.agent.call_sync, name, arguments))
+        reply = await self._step(self.agent.call, self.agent.call_sync, name, arguments, record=self.may_rebase)
+        return await self._finish(reply)
+
+    async def rebase(self, state: Mapping[str, str]) -> Outcome:
+        """Has the agent take the ended script into a newer state, or refuse to. No call is made again."""
+        self.state = state
+        return await self._finish(await self._resume(self._journal, []))
 
     async def resume(self, paused: Paused, rulings: Sequence[Ruling]) -> Outcome:
         self._approved = {ruling["id"] for ruling in rulings if ruling["action"] == "approve"}
@@ -102,6 +111,7 @@ class Turn:
 
     async def _finish(self, reply: Reply) -> Outcome:
         report, paused = reply.report, None
+        self._journal = (report and report.journal) or ""
         if report is not None and report.journal is not None and report.pending:
             # A call that is in doubt may have taken effect, so no approval of its neighbours may repeat it.
             if doubtful := [Ruling(id=it.id, action="deny") for it in report.pending if it.reason == "in_doubt"]:

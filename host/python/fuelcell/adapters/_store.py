@@ -9,7 +9,6 @@ import tempfile
 import threading
 import time
 import uuid
-from collections.abc import Mapping
 from contextlib import suppress
 from pathlib import Path
 from typing import Any, Protocol
@@ -17,7 +16,7 @@ from typing import Any, Protocol
 from platformdirs import user_state_path
 
 from .._values import read, write_settings
-from ._scripts import apply_writes
+from ._scripts import Outcome, Turn, apply_writes
 
 MAX_AGE_SECONDS = 30 * 24 * 3600
 PRUNE_EVERY_SECONDS = 3600
@@ -91,15 +90,21 @@ class Keeper:
     async def state(self, conversation: str | None) -> dict[str, str]:
         return await self.get(["state", conversation]) or {}
 
-    async def change_state(self, conversation: str | None, writes: Mapping[str, str | None]) -> None:
-        """Scripts may overlap, so each changes only the keys that it wrote."""
+    async def commit(self, conversation: str | None, turn: Turn, outcome: Outcome) -> Outcome:
+        """Keeps what a script stored. Its outcome may change, if another script has stored something meanwhile."""
+        key = _key(["state", conversation])
 
-        def change(key: str) -> None:
+        def swap() -> dict[str, str] | None:
             with self._lock:
-                self._store[key] = write_settings(apply_writes(_read(self._store.get(key)), writes))
+                state: dict[str, str] = _read(self._store.get(key)) or {}
+                if state != turn.state:
+                    return state
+                self._store[key] = write_settings(apply_writes(state, outcome["writes"]))
+                return None
 
-        if writes:
-            await asyncio.to_thread(change, _key(["state", conversation]))
+        while outcome["writes"] and (newer := await asyncio.to_thread(swap)) is not None:
+            outcome = await turn.rebase(newer)
+        return outcome
 
 
 def _read(text: str | None) -> Any:

@@ -163,7 +163,7 @@ class _CodeMode(Model):
             outcome = await turn.begin(RUN_SCRIPT, ctx.tool_arguments)
         if outcome["paused"]:
             return _response(outcome["paused"], [self._request(it) for it in outcome["paused"]["calls"]])
-        await self._keeper.change_state(conversation, outcome["writes"])
+        outcome = await self._keeper.commit(conversation, turn, outcome)
         if self._conversation is None and (outcome["writes"] or turn.state) and outcome["text"].startswith('{"'):
             outcome["text"] = f'{{"conversation":"{conversation}",{outcome["text"][1:]}'
         return _response({**outcome, "writes": {}}, [])
@@ -181,7 +181,8 @@ class _CodeMode(Model):
             return await _dispatch(self._tools[call.tool], ctx, call, is_approved)
 
         enabled = [name for name, tool in self._tools.items() if await _is_enabled(tool, ctx)]
-        return Turn(await asyncio.to_thread(self._scripts.agent, map(self._spec, enabled)), dispatch, state, ctx)
+        agent = await asyncio.to_thread(self._scripts.agent, map(self._spec, enabled))
+        return Turn(agent, dispatch, state, ctx, may_rebase=True)
 
 
 def _conversation_of(ctx: Context) -> str:

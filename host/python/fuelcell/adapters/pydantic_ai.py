@@ -182,7 +182,7 @@ class _Toolset(WrapperToolset[Any]):
             return await self.wrapped.call_tool(name, tool_args, ctx, tool)
         keeper, script = self.mode._keeper, _script_name(ctx, ctx.tool_call_id, tool_args)
         calls = _Calls(self.wrapped, tool, ctx)
-        turn = Turn(tool.agent, calls.dispatch, await keeper.state(ctx.conversation_id), ctx)
+        turn = Turn(tool.agent, calls.dispatch, await keeper.state(ctx.conversation_id), ctx, may_rebase=True)
         # It is taken, so that an approval which comes twice resumes it once.
         kept: Any = await keeper.take(script) if name == RUN_SCRIPT and ctx.tool_call_approved else NOT_BEGUN
         began = time.time()
@@ -197,7 +197,7 @@ class _Toolset(WrapperToolset[Any]):
         if paused := outcome["paused"]:
             waiting = [{**it, **calls.metadata.get(it["id"], {})} for it in paused["calls"]]
             raise await self._pause(ctx, script, {**paused, "began": began}, waiting)
-        await keeper.change_state(ctx.conversation_id, outcome["writes"])
+        outcome = await keeper.commit(ctx.conversation_id, turn, outcome)
         return _result(outcome, calls.content)
 
     async def _pause(
