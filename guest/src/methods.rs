@@ -18,16 +18,26 @@ pub fn install() -> Result<()> {
 
 struct Split;
 
+/// The parts are held twice for a moment, so the engine takes a split into more.
+const MAX_PARTS: usize = 1 << 16;
+
 impl Shortcut for Split {
     fn call(this: &Raw, args: &[Raw]) -> Option<Result<Raw>> {
         let [separator] = args else { return None };
         let (len, step) = (this.text()?.len(), separator.text()?.len());
-        let mut parts = Vec::with_capacity(if step == 0 { len } else { 16 });
+        let mut parts = Vec::new();
         let mut start = 0;
         if step == 0 {
+            if len > MAX_PARTS {
+                return None;
+            }
             parts.extend((0..len).map(|at| this.substring(at..at + 1)));
         } else {
+            parts.reserve(16);
             while let Some(end) = this.find(separator, start) {
+                if parts.len() == MAX_PARTS {
+                    return None;
+                }
                 parts.push(this.substring(start..end));
                 start = end + step;
             }

@@ -56,7 +56,7 @@ JSShape *JS_GetShape(JSContext *ctx, const struct { JSAtom atom; bool is_deferre
     return js_find_shape(ctx, JS_VALUE_GET_OBJ(ctx->class_proto[JS_CLASS_OBJECT]), props, count, 0);
 }
 
-/* Puts its value in place of each deferred member, or throws and leaves none to free. */
+/* Replaces each deferred member with its value, or throws and leaves none to free. */
 bool (*js_read_members)(JSValue *members, int count);
 
 /* Reads all of an object's deferred members, so that it shares its shape with others like it. */
@@ -119,7 +119,7 @@ bool JS_IsRecord(JSContext *ctx, JSValueConst obj)
     return true;
 }
 
-/* Whether it is a record or a list with no holes, and has no toJSON. */
+/* Whether `obj` is a record or a list with no holes, and has no toJSON. Asking reads its deferred members. */
 bool JS_IsPlainData(JSContext *ctx, JSValueConst obj)
 {
     JSObject *p = JS_VALUE_GET_OBJ(obj);
@@ -157,7 +157,7 @@ JSShape *JS_GetSlots(JSValueConst obj, const JSValue **values)
     return JS_VALUE_GET_OBJ(obj)->shape;
 }
 
-/* Its characters are left for the caller to write. */
+/* Makes a string whose characters are left for the caller to write. */
 JSValue JS_NewStringLatin1(JSContext *ctx, int len, uint8_t **bytes)
 {
     JSString *p = js_alloc_string(ctx, len, 0);
@@ -165,7 +165,7 @@ JSValue JS_NewStringLatin1(JSContext *ctx, int len, uint8_t **bytes)
     return JS_MKPTR(JS_TAG_STRING, p);
 }
 
-/* These two take strings that are not ropes. */
+/* JS_SubString and JS_FindString take strings that are not ropes. */
 JSValue JS_SubString(JSContext *ctx, JSValueConst str, int start, int end)
 {
     return js_sub_string(ctx, JS_VALUE_GET_STRING(str), start, end);

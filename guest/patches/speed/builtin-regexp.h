@@ -149,7 +149,7 @@ static JSValue js_plain_replace(JSContext *ctx, JSValueConst rx, JSValueConst te
             return JS_UNINITIALIZED;
     }
     JSValue code = js_dup(JS_MKPTR(JS_TAG_STRING, OBJ(rx)->u.regexp.bytecode)); /* a callback may compile another */
-    string_buffer_init2(ctx, &b, min_int(s.text->len + 8, 1024), s.text->is_wide_char && s.text->len > 32);
+    string_buffer_init(ctx, &b, min_int(s.text->len + 8, 1024));
     do {
         failed = string_buffer_concat(&b, s.text, from, s.start) || js_put_replacement(ctx, &b, &s, with);
         from = s.end;

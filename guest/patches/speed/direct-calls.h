@@ -1,5 +1,5 @@
 /* The built-in methods that scripts call most, where they can neither throw nor run a script's code,
-   and so need no frame. The result is borrowed, or JS_UNINITIALIZED for any other call. So is a missing `b`. */
+   and so need no frame. The result is borrowed, or JS_UNINITIALIZED for any other call. A missing `b` is JS_UNINITIALIZED. */
 static ALWAYS_INLINE JSValue js_try_directly(JSObject *method, JSValueConst this_obj, JSValueConst a, JSValueConst b, bool may_write)
 {
     JSContext *ctx = js_realm;

@@ -39,7 +39,7 @@ static JSContext *js_realm;
 #define OBJ(v) JS_VALUE_GET_OBJ(v)
 #define STR(v) JS_VALUE_GET_STRING(v)
 
-/* The function holds each of these for as long as it lives. */
+/* Gives the constant that an opcode pushes, which its function holds for as long as it lives. */
 static bool js_constant_at(JSFunctionBytecode *b, size_t offset, JSValue *v)
 {
     uint8_t *pc = b->byte_code_buf + offset;
@@ -111,7 +111,8 @@ static no_inline JSValue js_find_item(JSContext *ctx, JSValueConst obj, JSValueC
         JS_FreeValue(ctx, v = js_new_string_char(ctx, string_get(STR(obj), INT(key))));
     } else if (IS_INT(key) && JS_IsObject(obj) && OBJ(obj)->fast_array) {
         if ((uint32_t)INT(key) >= OBJ(obj)->u.array.count)
-            return OBJ(obj)->shape == ctx->array_shape && ctx->std_array_prototype && INT(key) >= 0 ? JS_UNDEFINED : v;
+            return OBJ(obj)->shape == ctx->array_shape && ctx->std_array_prototype && INT(key) >= 0 &&
+                   ctx->array_shape->proto->u.array.count == 0 ? JS_UNDEFINED : v;
         if (js_get_fast_array_element(ctx, OBJ(obj), INT(key), &v) && JS_VALUE_HAS_REF_COUNT(v))
             set_value(ctx, &v, JS_UNINITIALIZED);
     } else if (JS_IsObject(obj) && (JS_IsString(key) || JS_IsNumber(key) || JS_IsSymbol(key))) {
@@ -124,7 +125,7 @@ static no_inline JSValue js_find_item(JSContext *ctx, JSValueConst obj, JSValueC
 }
 
 /* Adds to a string, in place if nothing else refers to it. The sum must be of a valid length. */
-static no_inline JSValue js_append(JSContext *ctx, JSValue left, JSValueConst right)
+static no_inline JSValue js_append(JSContext *ctx, JSValue left, JSValueConst right, bool may_grow_again)
 {
     JSStringRope *rope = JS_VALUE_GET_TAG(left) == JS_TAG_STRING_ROPE ? JS_VALUE_GET_STRING_ROPE(left) : NULL;
     JSValue tail = rope && JS_REF_COUNT(rope) == 1 ? rope->right : left;
@@ -141,7 +142,10 @@ static no_inline JSValue js_append(JSContext *ctx, JSValue left, JSValueConst ri
         q->is_wide_char > wide || len > JS_STRING_ROPE_SHORT2_LEN)
         return JS_ConcatString(ctx, left, js_dup(right));
     if (sizeof(*p) + (len << wide) >= js_malloc_usable_size(ctx, p))
-        p = js_realloc(ctx, p, sizeof(*p) + ((len + len / 2 + 8) << wide));
+        p = js_realloc(ctx, p, sizeof(*p) + ((len + may_grow_again * len / 2 + 8) << wide));
+#ifdef ENABLE_DUMPS /* a build with assertions links its strings, and this one may have moved */
+    p->link.prev->next = p->link.next->prev = &p->link;
+#endif
     if (wide)
         copy_str16(str16(p) + p->len, q, 0, q->len);
     else if (q->len == 1)
@@ -198,8 +202,9 @@ static ALWAYS_INLINE void js_push(JSContext *ctx, JSValueConst array, JSValue it
     p->prop[0].u.value = js_int32(p->u.array.count);
 }
 
-/* A loop over a plain array has this in place of an iterator, and the array in place of `next`. It
-   counts the items, and to all but js_for_of_next it is an iterator that needs no closing. */
+/* A loop over a plain array has a count of items in place of an iterator, and the array in place of
+   `next`. To all but js_for_of_next the count is an iterator that needs no closing. So a
+   `return` method that a script gives to all iterators during the loop is not called for it. */
 #define FIRST_ITEM JS_MKVAL(JS_TAG_UNDEFINED, 1)
 #define IS_DENSE(v) (js_is_plain_array(ctx, v) && OBJ(v)->prop[0].u.value == js_int32(OBJ(v)->u.array.count))
 
@@ -248,7 +253,7 @@ static ALWAYS_INLINE JSInstruction *js_put_result(JSInstruction *in, char *frame
     return in + 1;
 }
 
-/* This and the next give the instruction to go on at, or NULL. */
+/* js_run_call and js_run_on_stack give the instruction to go on at, or NULL. */
 static no_inline JSInstruction *js_run_call(JSInstruction *in, char *frame)
 {
     int argc = in->op >= OP_call0 ? in->op - OP_call0 : in->right;
@@ -467,7 +472,7 @@ static ALWAYS_INLINE JSValue js_run_instructions(JSInstruction *in, char *frame,
             } else if (!(in->flags & OWNS_LEFT)) {
                 js_dup(v);
             }
-            v = js_append(ctx, v, w);
+            v = js_append(ctx, v, w, in->flags & REPLACES);
             goto release_right;
         case OP_sub: ARITHMETIC(-, true) NEED(in->right != CONSTANT && TIMES); RESULT(js_float64(x - y))
         case OP_mul: ARITHMETIC(*, r != 0 || (INT(v) | INT(w)) >= 0) goto decline;
@@ -544,7 +549,7 @@ static ALWAYS_INLINE JSValue js_run_instructions(JSInstruction *in, char *frame,
             DROP(REG(in->top - sizeof(v)));
             NEXT
         case OP_call1:
-        case OP_call2: /* a method with few arguments, whose `hint` is the first one's register until it proves slow */
+        case OP_call2: /* a method with few arguments, which is called directly until that fails */
             n = in->top - (in->op - OP_call0 + 1) * sizeof(v);
             if (in->hint != CONSTANT && JS_IsObject(REG(n)) && OBJ(REG(n))->class_id == JS_CLASS_C_FUNCTION) {
                 RIGHT;
@@ -598,7 +603,7 @@ static no_inline JSValue js_run_code(JSInstruction *in, char *frame)
     return js_run_instructions(in, frame, false, NULL);
 }
 
-/* Many callbacks only read and compute. At the first instruction that does more, this has changed
+/* Many callbacks only read and compute. At the first instruction that does more, the call has changed
    nothing, and so can start again with a frame. It cannot nest, as a call is such an instruction. */
 static JSValue js_call_pure(JSValueConst func, JSValueConst this_obj, int argc, JSValueConst *argv)
 {

@@ -26,7 +26,7 @@ pub const JUMPS: u8 = 32;
 pub const OWNS_FIRST: u8 = 64;
 pub const OWNS_METHOD: u8 = 128;
 
-/// Each is named by the opcode whose work it does.
+/// An instruction is named by the opcode whose work it does.
 #[repr(C)]
 #[derive(Clone, Copy)]
 pub struct Instruction {
@@ -44,7 +44,7 @@ pub struct Instruction {
     pub top: Register,
     pub loans: *const Loan,
     /// The place among an object's properties where the instruction last found its own, or the
-    /// register of a method's first argument.
+    /// register of the first of a method's two arguments. `CONSTANT` there ends its direct calls.
     pub hint: u32,
 }
 
@@ -92,7 +92,7 @@ pub struct Code {
 }
 
 impl Code {
-    /// Until now, each instruction's `loans` is an offset in bytes into `loans`.
+    /// Takes instructions whose `loans` are offsets in bytes into `loans`, and makes those pointers.
     pub fn new(
         mut instructions: Vec<Instruction>,
         loans: Vec<Loan>,
