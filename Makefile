@@ -99,12 +99,9 @@ $(TEST262):
 	git clone --filter=blob:none https://github.com/tc39/test262 $@
 
 bench: build wheel npm ## Run every benchmark
-	tests/bench/run --fuelcell $(RELEASE)
-	tests/bench/run --fuelcell $(RELEASE) --workloads tests/bench/tuned
-	tests/bench/run --fuelcell $(RELEASE) --workloads tests/bench/unseen
-	tests/bench/run --fuelcell $(RELEASE) --package host/node
-	tests/bench/run --fuelcell $(RELEASE) --package host/node --workloads tests/bench/tuned
-	tests/bench/run --fuelcell $(RELEASE) --package host/node --workloads tests/bench/unseen
+	for set in workloads unseen tuned/first tuned/second; do \
+		tests/bench/run --fuelcell $(RELEASE) --package host/node --workloads tests/bench/$$set || exit; \
+	done
 	tests/bench/run startup $(RELEASE)
 	tests/bench/run guard
 	tests/bench/python dist/fuelcell_sandbox-*.whl

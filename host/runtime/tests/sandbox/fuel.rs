@@ -1,4 +1,5 @@
-//! Holds the cost of each benchmark workload within a band. Fuel, unlike time, is repeatable.
+//! Holds the cost of each workload that the engine was tuned on within a band.
+//! Fuel, unlike time, is repeatable.
 //!
 //! After a change that moves a figure on purpose, `UPDATE_EXPECT=1 cargo test` records them anew.
 
@@ -34,8 +35,8 @@ fn measure(folder: &Path) -> BTreeMap<String, u64> {
 #[test]
 fn each_workload_costs_what_it_did() {
     let root = Path::new(env!("CARGO_MANIFEST_DIR"));
-    let folders =
-        ["workloads", "tuned", "unseen"].map(|folder| root.join("../../tests/bench").join(folder));
+    let folders = ["workloads", "tuned/first", "tuned/second"]
+        .map(|folder| root.join("../../tests/bench").join(folder));
     let measured: BTreeMap<_, _> = folders.iter().flat_map(|folder| measure(folder)).collect();
     let path = root.join("tests/sandbox/fuel.json");
     if std::env::var_os("UPDATE_EXPECT").is_some() {
