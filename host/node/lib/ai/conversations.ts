@@ -17,15 +17,31 @@ interface StateRecord {
   deleted: string[];
 }
 
+const CUT_PREFIX = 'cut:';
+
+/** Each key that a call of one step has changed, with the id of its run. */
+type Claims = Map<string, string>;
+
+/** The SDK gives the calls of a step one array. For approved calls it is the program's own, which may grow. */
+const steps = new WeakMap<ModelMessage[], { length: number; claims: Claims }>();
+
+function claimsOf(messages: ModelMessage[]): Claims {
+  let step = steps.get(messages);
+  if (step?.length !== messages.length) steps.set(messages, (step = { length: messages.length, claims: new Map() }));
+  return step.claims;
+}
+
 export class Conversation {
   private constructor(
     private readonly journals: Journals,
+    private readonly claims: Claims,
     private readonly found: StateRecord['found'],
     /** The state as this call found it. */
     readonly state: State,
   ) {}
 
   static async of(messages: ModelMessage[], journals: Journals): Promise<Conversation> {
+    const claims = claimsOf(messages);
     const records = new Map<string, StateRecord | undefined>();
     const read = async (id: string) => {
       if (!records.has(id)) records.set(id, toRecord(await journals.read(id)));
@@ -45,19 +61,39 @@ export class Conversation {
       const record = await read(id);
       if (record) entries.push([key, record.stored[key]]);
     }
-    return new Conversation(journals, [...(places ?? [])], Object.fromEntries(entries));
+    return new Conversation(journals, claims, [...(places ?? [])], Object.fromEntries(entries));
   }
 
-  /** Records what the call changed, if anything, and gives the id for its output. */
-  async update(after: State): Promise<string | undefined> {
+  /**
+   * Records what the run changed, if anything, and gives the id for its output. As the agent does, it
+   * refuses a run if another of the step has changed one of its keys, and then gives a notice for the model.
+   */
+  async update(after: State, runId: string): Promise<{ stateId?: string; notice?: string }> {
     const isKept = (key: string, value: unknown) => Object.hasOwn(this.state, key) && encode(this.state[key], key) === encode(value, key);
     const stored = Object.entries(after).filter(([key, value]) => !isKept(key, value));
     const deleted = Object.keys(this.state).filter(key => !Object.hasOwn(after, key));
-    if (stored.length + deleted.length === 0) return undefined;
-    const id = randomBytes(16).toString('hex');
-    const record: StateRecord = { found: this.found, stored: Object.fromEntries(stored), deleted };
-    await this.journals.create(id, [encode(record, 'state')]);
-    return id;
+    const keys = [...stored.map(([key]) => key), ...deleted];
+    if (keys.length === 0) return {};
+
+    const taken = new Set(keys.filter(key => (this.claims.get(key) ?? runId) !== runId));
+    const own = [...taken].find(key => !key.startsWith(CUT_PREFIX));
+    if (own !== undefined) {
+      const reason = `another one changed ${JSON.stringify(own.slice(0, 200))} after this one started`;
+      return { notice: `This script failed: ${reason}, so nothing that this one stored is kept; its calls stand.` };
+    }
+    for (const key of keys) if (!taken.has(key)) this.claims.set(key, runId);
+    // The agent chose the keys that are still taken, so that is no fault of the script's.
+    const [cut] = stored.find(([key]) => taken.has(key)) ?? [];
+    const notice = cut && `The value that was cut is not kept: ${JSON.stringify(cut.slice(0, 200))} holds that of another script.`;
+
+    const stateId = randomBytes(16).toString('hex');
+    const record: StateRecord = {
+      found: this.found,
+      stored: Object.fromEntries(stored.filter(([key]) => !taken.has(key))),
+      deleted: deleted.filter(key => !taken.has(key)),
+    };
+    await this.journals.create(stateId, [encode(record, 'state')]);
+    return { stateId, notice };
   }
 }
 

@@ -141,7 +141,8 @@ class CodeMode {
         await keep?.(report.runId, lines);
         output.text += `\n${invitation(approval.ticketFor(report.runId, lines))}`;
       }
-      const stateId = state && (await conversation.update(state));
+      const { stateId, notice } = state && report ? await conversation.update(state, report.runId) : {};
+      if (notice) output.text += `\n${notice}`;
       if (stateId) output.stateId = stateId;
     } catch (error) {
       this.sandbox.hooks.onError(error, 'code mode');

@@ -6,7 +6,7 @@ import { convertToModelMessages, generateText, jsonSchema, readUIMessageStream, 
 import { codeMode } from 'fuelcell/ai';
 import { z } from 'zod';
 import { z as z3 } from 'zod/v3';
-import { mockModel, scriptedModel } from '../fixtures/model.mjs';
+import { invitationIn, mockModel, scriptedModel } from '../fixtures/model.mjs';
 import { memoryStore, node, scratch } from '../harness.mjs';
 
 const stopWhen = stepCountIs(9);
@@ -155,6 +155,43 @@ test('the calls of one step each keep their changes to the state', async () => {
   await step("store('kept', 1); store('gone', 2); store('changed', 3)");
   await step("store('gone', undefined)", "store('changed', 2n ** 64n)", "store('__proto__', 5)");
   assert.equal(await step("['kept', 'gone', 'changed', '__proto__'].map(key => load(key))"), '{"value":[1,null,18446744073709551616,5]}');
+});
+
+test('of the scripts of one step that change a key, the later is told, also after approvals', async () => {
+  let made = 0;
+  const inner = { pay: tool({ inputSchema: z.object({}), needsApproval: true, execute: () => ++made }) };
+  const tools = await codeMode(inner, { journals: memoryStore(), budget: 1000 });
+  const add = "store('n', (load('n') ?? 0) + 1)";
+  const scripts = (...codes) => codes.map(code => ['run_script', { code }]);
+  for (const generate of [generateText, streamText]) {
+    const messages = [...hello];
+    const replies = async (model, given = messages) => {
+      const added = await (await generate({ model, tools, messages: given })).responseMessages;
+      return { added, texts: added.flatMap(it => (it.role === 'tool' ? it.content.map(part => part.output.value) : [])) };
+    };
+    const step = async calls => {
+      const { added, texts } = await replies(mockModel(() => calls));
+      messages.push(...added);
+      return texts;
+    };
+    const refused = texts => texts.filter(text => text.includes('changed "n" after this one started')).length;
+    assert.equal(refused(await step(scripts(`${add}; store('a', 1)`, `${add}; store('b', 1)`, "store('c', 1)"))), 1);
+    assert.deepEqual(await step(scripts("[load('n'), (load('a') ?? 0) + (load('b') ?? 0), load('c')]")), ['{"value":[1,1,1]}']);
+
+    const paused = await step(scripts(`await tools.pay(); ${add}`, `await tools.pay(); ${add}`));
+    await step(paused.map(text => ['resume_script', invitationIn(text)]));
+    const requests = messages.at(-1).content.filter(it => it.type === 'tool-approval-request');
+    messages.push({ role: 'tool', content: requests.map(({ approvalId }) => ({ type: 'tool-approval-response', approvalId, approved: true })) });
+    // A reply that is regenerated does not clash with its first version.
+    assert.equal(refused((await replies(mockModel(() => 'done'))).texts), 1);
+    assert.equal(refused(await step('done')), 1);
+    assert.deepEqual(await step(scripts("load('n')")), ['{"value":2}']);
+
+    const cut = await step(scripts(...[...'xy'].map(key => `store('${key}', 1); '${key}'.repeat(5000)`)));
+    assert.equal(cut.filter(text => text.includes('not kept: "cut:1"')).length, 1);
+    assert.deepEqual(await step(scripts("load('x') + load('y')")), ['{"value":2}']);
+  }
+  assert.equal(made, 4);
 });
 
 test("a store's failure goes to onError, and the model still learns what the script did", async () => {

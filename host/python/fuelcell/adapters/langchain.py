@@ -37,6 +37,7 @@ from .._bridge.questions import log_failure
 from .._tools.hints import result_schema
 from .._values import read, write
 from ._middleware import Others, review, with_calls
+from ._overlap import Change, add_changes, merge, with_refusals
 from ._scripts import (
     RUN_SCRIPT,
     SEARCH_TOOLS,
@@ -60,6 +61,8 @@ NOTICE = "__notice__"
 
 class _State(AgentState[Any]):
     script_state: NotRequired[Annotated[dict[str, str], PrivateStateAttr, apply_writes]]
+    script_changes: NotRequired[Annotated[list[Change], PrivateStateAttr, add_changes]]
+    """What scripts have stored since the model's last call, which merges it into `script_state`."""
     script_tools: NotRequired[Annotated[list[str], PrivateStateAttr]]
     """The names that the model was last told of."""
 
@@ -99,14 +102,16 @@ class CodeModeMiddleware(AgentMiddleware[_State, Any, Any]):
     def wrap_model_call(self, request: ModelRequest[Any], handler: Callable[[Any], ModelResponse[Any]]) -> Any:
         inner = self._inner(request)
         definitions = self._agent(inner).definitions_sync()
-        return _remember(inner, handler(_offer(request, inner, definitions)))
+        request, update = _settle(request)
+        return _remember(inner, update, handler(_offer(request, inner, definitions)))
 
     async def awrap_model_call(
         self, request: ModelRequest[Any], handler: Callable[[Any], Awaitable[ModelResponse[Any]]]
     ) -> Any:
         inner = self._inner(request)
         definitions = await (await asyncio.to_thread(self._agent, inner)).definitions()
-        return _remember(inner, await handler(_offer(request, inner, definitions)))
+        request, update = _settle(request)
+        return _remember(inner, update, await handler(_offer(request, inner, definitions)))
 
     def wrap_tool_call(self, request: ToolCallRequest, handler: Callable[[ToolCallRequest], Any]) -> Any:
         return finish_now(self._script(request, True).run()) if _is_ours(request) else handler(request)
@@ -144,8 +149,23 @@ def _offer(request: ModelRequest[Any], inner: Collection[str], definitions: list
     return request.override(tools=[*ours, *direct])
 
 
-def _remember(inner: Collection[str], response: ModelResponse[Any]) -> ExtendedModelResponse[Any]:
-    return ExtendedModelResponse(response, Command(update={"script_tools": list(inner)}))
+def _settle(request: ModelRequest[Any]) -> tuple[ModelRequest[Any], dict[str, Any]]:
+    """Merges what the last step stored, and corrects its replies both for the model and in the state."""
+    writes, refusals = merge(request.state)
+    update: dict[str, Any] = {"script_state": writes, "script_changes": None}
+    if not refusals:
+        return request, update
+    messages = request.state["messages"]
+    update["messages"] = [
+        new for old, new in zip(messages, with_refusals(messages, refusals), strict=True) if new != old
+    ]
+    return request.override(messages=with_refusals(request.messages, refusals)), update
+
+
+def _remember(
+    inner: Collection[str], update: dict[str, Any], response: ModelResponse[Any]
+) -> ExtendedModelResponse[Any]:
+    return ExtendedModelResponse(response, Command(update={**update, "script_tools": list(inner)}))
 
 
 def _result_hint(tool: BaseTool) -> Any:
@@ -217,7 +237,9 @@ class _Script:
         self._tools = tools
         self._others = others
         self._is_blocking = is_blocking
-        self._turn = Turn(agent, self._dispatch, request.state.get("script_state", {}), request.runtime, is_blocking)
+        writes, _ = merge(request.state)  # There are some only if middleware has answered in the model's place.
+        state = apply_writes(request.state.get("script_state"), writes)
+        self._turn = Turn(agent, self._dispatch, state, request.runtime, is_blocking)
         self._updates: list[dict[str, Any]] = []
         self._fresh_updates: list[dict[str, Any]] = []
 
@@ -227,7 +249,9 @@ class _Script:
         while paused := outcome["paused"]:
             outcome = await self._task(self._turn.resume, paused, await self._rulings(paused))
         outcome["text"] = "\n".join([outcome["text"], *(it[NOTICE] for it in self._updates if NOTICE in it)])
-        update = {"messages": [_message(call, outcome)], "script_state": outcome["writes"]}
+        found = {key: self._turn.state.get(key) for key in outcome["writes"]}
+        change = Change(call_id=call["id"], found=found, writes=outcome["writes"])
+        update = {"messages": [_message(call, outcome)], "script_changes": [change] if found else []}
         return [Command(update=it) for it in (*self._updates, update) if NOTICE not in it]
 
     async def _task(self, work: Callable[..., Awaitable[T]], *arguments: Any) -> T:

@@ -130,6 +130,25 @@ async def test_scripts_that_overlap_keep_each_others_keys(start):
     assert await say("[load('a'), load('b'), load('gone')]") == [1, 2, None]
 
 
+@pytest.mark.parametrize("is_interrupted", [False, True])
+async def test_the_later_script_of_a_step_is_told_of_a_shared_key(start, made, is_interrupted):
+    say = start([world.count], [CodeModeMiddleware(ask=["count"] if is_interrupted else [], budget=1000)])
+    add = "store('n', (load('n') ?? 0) + 1)"
+    await say(f"await tools.count(); {add}; 1\n{add}; store('lost', 1); 2")
+    if is_interrupted:
+        await say(resume={"decisions": [{"type": "approve"}]})
+    kept, refused, echo = say.state["messages"][2:]
+    assert (kept.text, kept.status, refused.status) == ('{"value":1}', "success", "error")
+    assert 'changed "n" after this one started' in refused.text
+    assert echo.text == refused.text
+    assert await say(f"{add}; [load('n'), load('lost')]") == [2, None]
+    assert made() == ["count"]
+
+    await say("'a'.repeat(5000)\nstore('own', 1); 'b'.repeat(5000)")
+    assert 'not kept: "cut:1"' in say.state["messages"][-1].text
+    assert await say("[load('cut:1')[0], load('own')]") == ["a", 1]
+
+
 async def test_kept_tools_are_not_for_scripts(start):
     assert await start([world.find, world.count], [CodeModeMiddleware(keep=["count"])])("Object.keys(tools)") == [
         "find"
