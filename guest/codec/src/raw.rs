@@ -60,10 +60,12 @@ pub(crate) fn ctx() -> *mut JSContext {
     CONTEXT.get().expect("a context was adopted").as_ptr()
 }
 
+type ReadMembers = fn(&mut [Raw]) -> Result<()>;
+
 /// Has the engine call `read` with an object's deferred members, when a script first needs one.
-pub fn on_first_use(read: fn(&mut [Raw]) -> Result<()>) {
+pub fn on_first_use(read: ReadMembers) {
     thread_local! {
-        static READ: Cell<fn(&mut [Raw]) -> Result<()>> = const { Cell::new(|_| Ok(())) };
+        static READ: Cell<ReadMembers> = const { Cell::new(|_| Ok(())) };
     }
     unsafe extern "C" fn read_members(members: *mut Raw, count: i32) -> bool {
         // SAFETY: The engine lends `count` values, which `Raw` wraps transparently.
@@ -102,6 +104,10 @@ impl Text<'_> {
             Self::Latin1(bytes) => bytes.len(),
             Self::Utf16(units) => units.len(),
         }
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.len() == 0
     }
 }
 
