@@ -3,14 +3,15 @@
 use std::cell::{Cell, RefCell};
 use std::collections::BTreeMap;
 
-use fuelcell_codec::{Role, context};
-use fuelcell_realm::well_formed;
+use fuelcell_codec::Role;
+use fuelcell_realm::{context, well_formed};
 use javy::quickjs::function::Rest;
 use javy::quickjs::{Exception, Function, Promise, Result, Value};
 
 use crate::failure::FailedCall;
-use crate::wit::{self, Limit, Position};
-use crate::{MAX_NAME_BYTES, engine, failure, halt, values};
+use crate::halt::halt;
+use crate::wit::{self, Limit, MAX_NAME_BYTES, Position};
+use crate::{failure, position, values};
 
 struct Waiting {
     resolve: Function<'static>,
@@ -23,7 +24,7 @@ thread_local! {
     static WAITING: RefCell<BTreeMap<u32, Waiting>> = const { RefCell::new(BTreeMap::new()) };
 }
 
-/// Like any async function, it rejects instead of throwing.
+/// Like any async function, `callTool` rejects instead of throwing.
 pub fn call_tool(args: Rest<Value<'static>>) -> Result<Promise<'static>> {
     let ctx = context();
     let (promise, resolve, reject) = ctx.promise()?;
@@ -33,7 +34,7 @@ pub fn call_tool(args: Rest<Value<'static>>) -> Result<Promise<'static>> {
             if !wit::call_tool(id, &name, &json) {
                 halt(Limit::Refused);
             }
-            let call = Waiting { resolve, reject, at: engine::position() };
+            let call = Waiting { resolve, reject, at: position::current() };
             WAITING.with_borrow_mut(|waiting| waiting.insert(id, call));
         }
         Err(_) => reject.call((ctx.catch(),))?,

@@ -2,7 +2,7 @@
 
 use std::cell::Cell;
 
-use crate::halt;
+use crate::halt::halt;
 use crate::wit::{self, Level, Limit};
 
 thread_local! {

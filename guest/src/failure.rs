@@ -2,19 +2,18 @@
 
 use std::cell::RefCell;
 
-use fuelcell_codec::context;
 use fuelcell_globals::show;
 use fuelcell_realm::engine::prototype;
-use fuelcell_realm::{define, well_formed};
+use fuelcell_realm::{context, define, well_formed};
 use javy::quickjs::object::Property;
 use javy::quickjs::{Exception, Object, Result, Value};
 
-use crate::engine::{self, SCRIPT_FILE};
+use crate::position::{self, SCRIPT_FILE};
 use crate::wit::{Cause, Failure, Position};
 
-/// Enough for any message meant for a reader.
+/// A longer message is shortened. This is enough for any that is meant for a reader.
 const MAX_MESSAGE_BYTES: usize = 8 << 10;
-/// Longer than any real chain of error classes.
+/// How many of an error's classes are looked at, which is more than any real one has.
 const MAX_SUBCLASSES: usize = 16;
 
 thread_local! {
@@ -69,7 +68,7 @@ pub fn describe(thrown: &Value<'static>) -> Failure {
         Some(call) => (Cause::Tool, call.at),
         None => {
             let created_at = || created_at(thrown.as_object()?, &stack);
-            (Cause::Script, engine::thrown_at(thrown).or_else(created_at))
+            (Cause::Script, position::of_throw(thrown).or_else(created_at))
         }
     };
     Failure { at, call: call.map(|call| call.id), ..new(cause, name, message) }
@@ -107,7 +106,7 @@ fn created_at(error: &Object<'static>, stack: &str) -> Option<Position> {
             return None;
         }
         let (line, column) = place.trim_end_matches(')').split_once(':')?;
-        engine::body_position(line.parse().ok()?, column.parse().ok()?)
+        position::in_body(line.parse().ok()?, column.parse().ok()?)
     })
 }
 

@@ -11,13 +11,14 @@ use std::alloc::{GlobalAlloc, Layout};
 use std::arch::wasm32::{memory_grow, memory_size};
 use std::ptr::null_mut;
 
+use crate::halt::halt;
 use crate::wit::Limit;
 
 const STEP: usize = 16;
 const MAX_SMALL: usize = 256;
-/// Half a page, as a small run opens a slab of most sizes and the host restores whole pages.
+/// A slab is half a page, as a small run opens one of most sizes and the host restores whole pages.
 const SLAB: usize = 2048;
-/// Leaves room for libc's own header, so that slabs lie back to back.
+/// A slab's payload leaves room for libc's own header, so that slabs lie back to back.
 const SLAB_PAYLOAD: usize = SLAB - 8;
 const FIRST_BLOCK: usize = 24;
 /// A block that grows past this size is worth growing where it lies.
@@ -158,7 +159,7 @@ fn alloc_large(size: usize) -> *mut u8 {
 /// Counts a block that libc has just handed out.
 unsafe fn take(block: *mut u8) -> *mut u8 {
     if block.is_null() {
-        crate::halt(Limit::Memory);
+        halt(Limit::Memory);
     }
     // SAFETY: The caller vouches for the block.
     unsafe {
@@ -252,11 +253,11 @@ extern "C" fn sbrk(more: usize) -> usize {
     // SAFETY: Wasm has one thread.
     unsafe {
         let old = if BREAK == 0 { size } else { BREAK };
-        BREAK = old.checked_add(more).unwrap_or_else(|| crate::halt(Limit::Memory));
+        BREAK = old.checked_add(more).unwrap_or_else(|| halt(Limit::Memory));
         if BREAK > size {
             let wanted = BREAK.max(size.saturating_add(size / 4).min(CAP / WASM_PAGE * WASM_PAGE));
             if memory_grow(0, (wanted - size).div_ceil(WASM_PAGE)) == usize::MAX {
-                crate::halt(Limit::Memory);
+                halt(Limit::Memory);
             }
         }
         old
@@ -321,7 +322,7 @@ extern "C" fn heap_collect() {
         }
         OBJECTS = 0;
     }
-    fuelcell_codec::context().run_gc();
+    fuelcell_realm::context().run_gc();
     schedule_collection();
 }
 

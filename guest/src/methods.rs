@@ -1,7 +1,8 @@
 //! Faster forms of some built-in methods. Each takes the usual case, and leaves any other to the
 //! engine's own method, before it has done anything that a script could notice.
 
-use fuelcell_codec::{Kind, Raw, Shortcut, Text, context, take_over};
+use fuelcell_codec::{Kind, Raw, Shortcut, Text, take_over};
+use fuelcell_realm::context;
 use javy::quickjs::{Object, Result};
 
 use crate::values;
@@ -18,7 +19,7 @@ pub fn install() -> Result<()> {
 
 struct Split;
 
-/// The parts are held twice for a moment, so the engine takes a split into more.
+/// A split into more parts is left to the engine, as ours holds them twice for a moment.
 const MAX_PARTS: usize = 1 << 16;
 
 impl Shortcut for Split {
@@ -68,7 +69,7 @@ impl Shortcut for LowerCase {
     }
 }
 
-/// ASCII is the same in every form.
+/// `normalize` has nothing to do for ASCII, which is the same in every form.
 struct Normalize;
 
 impl Shortcut for Normalize {

@@ -35,3 +35,15 @@ pub fn fraction() -> f64 {
 pub fn fill(bytes: &mut [u8]) {
     draw(|stream| stream.fill_bytes(bytes));
 }
+
+/// The engine keys its hashes through this libc function, once, at build time. The key need not be
+/// secret where fuel bounds the work, but one of zeros would hash badly.
+#[expect(unsafe_code, reason = "stands in for libc")]
+#[unsafe(no_mangle)]
+unsafe extern "C" fn getentropy(buffer: *mut u8, len: usize) -> i32 {
+    let mut key = vec![0; len];
+    ChaCha8Rng::seed_from_u64(0).fill_bytes(&mut key);
+    // SAFETY: The caller gives room for `len` bytes.
+    unsafe { buffer.copy_from_nonoverlapping(key.as_ptr(), len) };
+    0
+}

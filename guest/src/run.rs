@@ -2,15 +2,19 @@
 
 use std::cell::RefCell;
 
-use fuelcell_codec::{Role, context};
+use fuelcell_codec::Role;
 use fuelcell_intl::local_zone;
+use fuelcell_realm::context;
 use javy::quickjs::object::Property;
 use javy::quickjs::promise::PromiseState;
 use javy::quickjs::{Atom, Coerced, Exception, Function, Object, Promise, Result, Value};
 
-use crate::engine::{self, SCRIPT_FILE};
-use crate::wit::{Cause, Failure, Guest, Progress, Script};
-use crate::{calls, clock, console, failure, heap, random, rejections, timers, values};
+use crate::halt::halt;
+use crate::position::SCRIPT_FILE;
+use crate::wit::{self, Cause, Failure, Guest, Limit, Progress, Script};
+use crate::{
+    calls, clock, console, engine, failure, heap, loops, random, rejections, timers, values,
+};
 
 type Outcome = std::result::Result<String, Failure>;
 
@@ -19,7 +23,9 @@ thread_local! {
     static MAIN: RefCell<Option<Promise<'static>>> = const { RefCell::new(None) };
 }
 
-pub struct Run;
+struct Run;
+
+wit::export!(Run);
 
 impl Guest for Run {
     fn start(script: Script) -> Progress {
@@ -38,7 +44,7 @@ impl Guest for Run {
             return fail(Cause::Setup);
         }
         if let Some(prefix) = &script.prefix {
-            engine::count_loops(prefix, script.max_iterations);
+            loops::count(prefix, script.max_iterations, halt_at_last_iteration);
         }
         match compile(&script.body, script.prefix.as_deref()) {
             Ok(main) => {
@@ -67,6 +73,10 @@ impl Guest for Run {
     fn finish() -> Progress {
         progress(rejections::take_oldest().map(Err))
     }
+}
+
+extern "C" fn halt_at_last_iteration() {
+    halt(Limit::Iterations)
 }
 
 fn prepare_realm(globals: Option<String>, prelude: Option<String>) -> Result<()> {
@@ -158,6 +168,6 @@ fn progress(outcome: Option<Outcome>) -> Progress {
         next_timer: timers::next(),
         dropped_interval: timers::dropped_interval(),
         has_rejection: rejections::any(),
-        iterations: engine::iterations(),
+        iterations: loops::iterations(),
     }
 }

@@ -1,23 +1,39 @@
 //! Builds the realm that every run starts from.
 
-use fuelcell_codec::context;
 use fuelcell_globals::Platform;
-use fuelcell_realm::{define, define_function, intrinsics};
+use fuelcell_realm::{context, define, define_function, intrinsics};
 use javy::quickjs::object::Accessor;
 use javy::quickjs::{Exception, Object, Result};
 
-use crate::{calls, clock, console, engine, random, state, timers, tools, values};
+use crate::{
+    calls, clock, console, engine, heap, methods, position, random, rejections, state, timers,
+    tools, values,
+};
 
-/// Enough for 2,000 levels of nested callbacks. Native code may run past it, between checks.
+/// The stack allows 2,000 levels of nested callbacks. Native code may run past it, between checks.
 const SCRIPT_STACK_BYTES: usize = 1472 << 10;
 
-pub fn runtime() -> javy::Runtime {
-    let mut config = javy::Config::default();
-    config.weak_ref(true).max_stack_size(SCRIPT_STACK_BYTES);
-    javy::Runtime::new(config).expect("the engine starts")
+unsafe extern "C" {
+    fn __wasm_call_ctors();
 }
 
-pub fn install() -> Result<()> {
+/// Runs once, at build time. Every run starts from a snapshot of the memory that it leaves.
+#[unsafe(export_name = "wizer-initialize")]
+extern "C" fn initialize() {
+    // SAFETY: Calling it by hand stops the linker from running it again before every export.
+    unsafe { __wasm_call_ctors() };
+    let mut config = javy::Config::default();
+    config.weak_ref(true).max_stack_size(SCRIPT_STACK_BYTES);
+    let runtime = Box::leak(Box::new(javy::Runtime::new(config).expect("the engine starts")));
+    // SAFETY: The runtime is leaked, and wasm has one thread.
+    runtime.context().with(|ctx| unsafe { fuelcell_realm::adopt(&ctx) });
+    position::install();
+    rejections::install();
+    install_globals().expect("the globals install");
+    heap::prepare_snapshot();
+}
+
+fn install_globals() -> Result<()> {
     let ctx = context();
     let globals = ctx.globals();
     globals.remove("eval")?;
@@ -27,7 +43,7 @@ pub fn install() -> Result<()> {
     let parallel = engine::eval(include_str!("parallel.js").into(), c"fuelcell:parallel")?;
     define(&globals, "parallel", parallel)?;
     timers::install()?;
-    crate::methods::install()?;
+    methods::install()?;
     refuse_last_match(&globals.get("RegExp")?)?;
     intrinsics::capture(&ctx)?;
     tools::install()?;

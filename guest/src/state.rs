@@ -1,11 +1,13 @@
 //! `store` and `load`. The host holds the state, so a key that is not loaded costs nothing.
 
-use fuelcell_codec::{Role, context};
+use fuelcell_codec::Role;
+use fuelcell_realm::context;
 use javy::quickjs::function::{Opt, Rest};
 use javy::quickjs::{Error, Exception, Result, Value};
 
-use crate::wit::{self, Limit};
-use crate::{MAX_NAME_BYTES, halt, values};
+use crate::halt::halt;
+use crate::values;
+use crate::wit::{self, Limit, MAX_NAME_BYTES};
 
 pub fn store(key: Opt<Value<'static>>, Opt(value): Opt<Value<'static>>) -> Result<()> {
     let key = read_key(key, "store('key', value)")?;

@@ -3,8 +3,7 @@
 use std::cell::RefCell;
 use std::collections::BTreeMap;
 
-use fuelcell_codec::context;
-use fuelcell_realm::define_function;
+use fuelcell_realm::{context, define_function};
 use javy::quickjs::function::{Opt, Rest, This};
 use javy::quickjs::object::Property;
 use javy::quickjs::{Coerced, Exception, Function, Object, Result, Value};
@@ -24,7 +23,7 @@ struct Timer {
     callback: Function<'static>,
     args: Vec<Value<'static>>,
     repeat_ms: Option<u64>,
-    /// False after `unref`.
+    /// Whether the timer keeps the run going, which it does until `unref`.
     is_needed: bool,
 }
 
@@ -63,7 +62,7 @@ impl Timers {
         self.serial
     }
 
-    /// An immediate has no delay.
+    /// A delay of zero stands for `setImmediate`.
     fn schedule(&mut self, timer: Timer, delay_ms: u64) {
         if !self.script_returned || timer.outlives_script() {
             let kind = if delay_ms == 0 { Kind::Immediate } else { Kind::Timeout };

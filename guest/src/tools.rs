@@ -7,16 +7,15 @@
 use std::cell::{OnceCell, RefCell};
 use std::collections::{BTreeMap, BTreeSet};
 
-use fuelcell_codec::context;
 use fuelcell_realm::engine::{own_keys, own_property};
-use fuelcell_realm::{define, define_function, intrinsics, well_formed};
+use fuelcell_realm::{context, define, define_function, intrinsics, well_formed};
 use javy::quickjs::function::{Opt, Rest, This};
 use javy::quickjs::object::{Accessor, Property};
 use javy::quickjs::proxy::{Proxy, ProxyHandler};
 use javy::quickjs::{Function, IntoJs, Object, Result, Symbol, Value};
 
-use crate::wit::{self, Member};
-use crate::{MAX_NAME_BYTES, calls};
+use crate::calls;
+use crate::wit::{self, MAX_NAME_BYTES, Member};
 
 /// `await` and `JSON.stringify` call what these keys hold, so they never hold a tool.
 const HOOKS: &[&str] = &["then", "toJSON"];
@@ -84,7 +83,7 @@ fn function(tool: &str) -> Result<Function<'static>> {
 }
 
 struct Namespace {
-    /// None for `tools` itself.
+    /// The namespace's name, which `tools` itself lacks.
     name: Option<String>,
     target: Object<'static>,
     /// The host's answer for each key that it was asked about.

@@ -2,11 +2,13 @@
 
 use std::cell::{Cell, RefCell};
 
-use fuelcell_codec::{Raw, ReadError, Reader, Role, WriteError, Writer, context};
+use fuelcell_codec::{Raw, ReadError, Reader, Role, WriteError, Writer};
+use fuelcell_realm::context;
 use javy::quickjs::{Error, Exception, Result, Value};
 
+use crate::halt::halt;
+use crate::heap;
 use crate::wit::Limit;
-use crate::{halt, heap};
 
 thread_local! {
     static READER: RefCell<Reader> = RefCell::new(Reader::new().expect("BigInt is there"));

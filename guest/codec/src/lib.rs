@@ -16,7 +16,7 @@ mod shortcut;
 mod write;
 
 pub use invalid::WriteError;
-pub use raw::{Kind, Raw, Text, adopt, context, on_first_use};
+pub use raw::{Kind, Raw, Text, on_first_use};
 pub use read::{ReadError, Reader};
 pub use shortcut::{Shortcut, take_over};
 pub use write::{Role, Writer};

@@ -13,8 +13,9 @@ use std::ops::Range;
 use std::ptr::{self, NonNull};
 use std::slice;
 
+use fuelcell_realm::{Kind as Class, context, raw_context as ctx};
 use rquickjs::qjs::{self, JSAtom, JSContext, JSValue};
-use rquickjs::{Ctx, Error, Exception, Result, Value};
+use rquickjs::{Error, Exception, Result, Value};
 
 // Added by `patches/`.
 unsafe extern "C" {
@@ -34,30 +35,6 @@ unsafe extern "C" {
     fn JS_SubString(ctx: *mut JSContext, string: JSValue, start: i32, end: i32) -> JSValue;
     fn JS_FindString(string: JSValue, part: JSValue, from: i32) -> i32;
     fn JS_GetStringData(string: JSValue, len: &mut u32, is_wide: &mut bool) -> *const c_void;
-}
-
-thread_local! {
-    static CONTEXT: Cell<Option<NonNull<JSContext>>> = const { Cell::new(None) };
-}
-
-/// Makes `ctx` this thread's context for good.
-///
-/// # Safety
-/// Its runtime must never be freed, nor used from another thread.
-pub unsafe fn adopt(ctx: &Ctx<'_>) {
-    assert!(CONTEXT.replace(Some(ctx.as_raw())).is_none(), "a thread has one context");
-    std::mem::forget(ctx.clone());
-}
-
-/// The context given to [`adopt`].
-pub fn context() -> Ctx<'static> {
-    // SAFETY: `adopt` promises that it lives for ever and stays on this thread.
-    unsafe { Ctx::from_raw(CONTEXT.get().expect("a context was adopted")) }
-}
-
-#[inline]
-pub(crate) fn ctx() -> *mut JSContext {
-    CONTEXT.get().expect("a context was adopted").as_ptr()
 }
 
 type ReadMembers = fn(&mut [Raw]) -> Result<()>;
@@ -266,11 +243,11 @@ impl Raw {
         }
     }
 
-    /// The engine's own class of an object, which no script can change.
+    /// What an object is inside, which no script can change.
     #[inline]
-    pub fn class(&self) -> u32 {
+    pub fn class(&self) -> Class {
         // SAFETY: This only reads the value.
-        unsafe { qjs::JS_GetClassID(self.0) }
+        Class::of_class(unsafe { qjs::JS_GetClassID(self.0) } as usize)
     }
 
     /// The same for two references to one object.

@@ -4,10 +4,11 @@ use std::cell::RefCell;
 use std::mem::ManuallyDrop;
 use std::slice;
 
+use fuelcell_realm::{context, raw_context};
 use rquickjs::qjs::{self, JSContext, JSValue};
 use rquickjs::{Function, Object, Result, Value};
 
-use crate::raw::{Raw, context, ctx};
+use crate::raw::Raw;
 
 pub trait Shortcut {
     /// Gives none for a call that the built-in method must take.
@@ -28,7 +29,7 @@ pub fn take_over<S: Shortcut>(object: &Object<'static>, name: &str) -> Result<()
     // SAFETY: `kind` says which type of function the union holds, and we own the result.
     let function = unsafe {
         let function = qjs::JS_NewCFunction2(
-            ctx(),
+            raw_context(),
             method.generic,
             c_name.as_ptr(),
             length,

@@ -6,7 +6,7 @@ use rquickjs::Value;
 use rquickjs::function::This;
 
 use crate::MAX_DEPTH;
-use crate::exotic::{Class, Exotics};
+use crate::exotic::{self, Form};
 use crate::invalid::{Result, Slot, WriteError, check_map_keys, describe, invalid, tag, within};
 use crate::layouts::{Layout, Layouts};
 use crate::quote::quote;
@@ -14,7 +14,6 @@ use crate::raw::{Key, Kind, Raw, Text};
 
 /// Writes like `JSON.stringify`, with a form for the built-in types that it turns into `{}`.
 pub struct Writer {
-    exotics: Exotics,
     layouts: Layouts,
     to_json: Key,
 }
@@ -31,13 +30,8 @@ pub enum Role {
 }
 
 impl Writer {
-    /// Call this before any script runs, as it keeps original built-ins.
     pub fn new() -> rquickjs::Result<Self> {
-        Ok(Self {
-            exotics: Exotics::new()?,
-            layouts: Layouts::new(),
-            to_json: Key::new(&Raw::latin1(b"toJSON")?)?,
-        })
+        Ok(Self { layouts: Layouts::new(), to_json: Key::new(&Raw::latin1(b"toJSON")?)? })
     }
 
     /// Writes one value as itself, and several as an array. Script code may run meanwhile.
@@ -152,7 +146,7 @@ impl Job<'_> {
             Slot::Name(name) => name.to_text()?,
         };
         let json: Value = to_json.call((This(object.to_value()), key))?;
-        if json.is_null() && self.writer.exotics.class_of(object) == Class::Date {
+        if json.is_null() && object.class() == fuelcell_realm::Kind::Date {
             return Err(invalid("an invalid Date"));
         }
         self.converted(&Raw::from(&json))
@@ -160,27 +154,27 @@ impl Job<'_> {
 
     /// Writes a value whose `toJSON` has had its turn.
     fn converted(&mut self, value: &Raw) -> Result<bool> {
-        let exotics = &self.writer.exotics;
-        let class = match value.kind() {
-            Kind::Object => exotics.class_of(value),
+        let form = match value.kind() {
+            Kind::Object => Form::of(value)?,
             kind => return self.primitive(value, kind),
         };
-        match class {
-            Class::Proxy | Class::Opaque if value.to_value().is_function() => return Ok(false),
-            Class::Promise => return Err(invalid("a promise")),
-            Class::Opaque | Class::Date => return Err(invalid(&describe(value)?)),
-            Class::Wrapper(wrapper) => return self.converted(&exotics.unwrap(value, wrapper)?),
+        match form {
+            Form::Absent => return Ok(false),
+            Form::Promise => return Err(invalid("a promise")),
+            Form::Opaque => return Err(invalid(&describe(value)?)),
+            Form::Inner(built_in) => return self.converted(&exotic::inner(value, built_in)?),
+            Form::Error => return self.converted(&exotic::name_and_message(value)?),
             _ if self.ancestors.contains(&value.identity()) => return Err(invalid("a cycle")),
             _ if self.ancestors.len() == MAX_DEPTH => return Err(WriteError::TooDeep.into()),
             _ => self.ancestors.push(value.identity()),
         }
-        if class == Class::List || class == Class::Proxy && exotics.is_array(value)? {
+        if form == Form::List {
             self.list(value.length()?, |index| value.at(index))?;
-        } else if class == Class::Set {
-            let items = exotics.entries(value, class)?;
+        } else if form == Form::Set {
+            let items = exotic::entries(value)?;
             self.list(items.len() as u32, |index| Ok(items[index as usize].0.clone()))?;
-        } else if class == Class::Map {
-            let entries = exotics.entries(value, class)?;
+        } else if form == Form::Map {
+            let entries = exotic::entries(value)?;
             check_map_keys(&entries)?;
             self.record(entries.into_iter().map(Ok))?;
         } else if let Some(layout) = self.writer.layouts.find(value) {

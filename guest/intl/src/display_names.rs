@@ -95,7 +95,7 @@ impl DisplayNames {
         short.flatten().or_else(|| data.get(&[table, code]))
     }
 
-    /// Such as "Swiss High German", or "German (Belgium)".
+    /// A language's name, such as "Swiss High German" or "German (Belgium)".
     fn language(&self, code: &str) -> Result<Option<String>> {
         const LANGUAGES: &str = "language/Languages";
         let (id, Locale { name: locale, data, .. }) = (parse(code)?.id, &self.locale);

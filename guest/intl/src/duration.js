@@ -2,7 +2,7 @@
 
 "use strict";
 
-// Taken now, as a script may replace them.
+// The classes are taken now, as a script may replace the globals.
 const { ListFormat, NumberFormat } = Intl;
 /** @type {(locales: Intl.LocalesArgument, options: object) => string} */
 const timeSeparator = Reflect.get(native, "timeSeparator");

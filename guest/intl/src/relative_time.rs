@@ -47,7 +47,7 @@ impl Service for RelativeTimeFormat {
 }
 
 impl RelativeTimeFormat {
-    /// Gives the unit as well, in the singular.
+    /// Gives the phrase, and its unit in the singular.
     fn format(&self, call: &Call<'_, '_>) -> Result<(Parts, &'static str)> {
         let (amount, name) = (to_number(call.arg(0))?, to_text(call.arg(1))?);
         if !amount.is_finite() {

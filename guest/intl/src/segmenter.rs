@@ -49,7 +49,7 @@ struct Segments<'js> {
     text: Vec<u16>,
     /// Zero, and then where each segment that was found so far ends.
     ends: RefCell<Vec<usize>>,
-    /// How far the next word may reach. ICU parts Hangul from other letters and from digits.
+    /// How far the next word may reach. ICU separates Hangul from other letters and from digits.
     run_end: Cell<usize>,
 }
 

@@ -4,10 +4,7 @@
 use std::mem::MaybeUninit;
 use std::slice;
 
-use rquickjs::{Atom, Ctx, Error, JsLifetime, Object, Result, Value, qjs};
-
-use crate::Kind;
-use crate::intrinsics::Intrinsics;
+use rquickjs::{Atom, Ctx, Error, Object, Result, Value, qjs};
 
 /// Lends a string as UTF-8 in which surrogates are allowed; with `cesu8`, pairs stay apart too.
 pub(crate) fn with_encoded<T>(
@@ -133,39 +130,6 @@ pub(crate) fn class_id(value: &Value<'_>) -> usize {
     unsafe { qjs::JS_GetClassID(value.as_raw()) as usize }
 }
 
-/// Where an iterator over a Map or a Set stands.
-pub(crate) struct Cursor<'js> {
-    /// Undefined once the iterator is done.
-    pub collection: Value<'js>,
-    /// Keys (0), values (1) or entries (2).
-    pub yields: u32,
-    /// Identifies the entry last given; 0 before the first.
-    pub position: usize,
-}
-
-/// Reads an iterator's state, which no API shows without using the iterator up.
-pub(crate) fn cursor<'js>(iterator: &Object<'js>) -> Option<Cursor<'js>> {
-    /// `JSMapIteratorData` of quickjs.c.
-    #[repr(C)]
-    struct State {
-        collection: qjs::JSValue,
-        yields: u32,
-        record: usize,
-    }
-
-    if !matches!(Kind::of(iterator), Kind::MapIterator | Kind::SetIterator) {
-        return None;
-    }
-    let ctx = iterator.ctx();
-    // SAFETY: The opaque data of these two classes is a `State`, which holds a reference to the
-    // collection.
-    unsafe {
-        let state = qjs::JS_GetAnyOpaque(iterator.as_raw(), &mut 0).cast::<State>().as_ref()?;
-        let collection = Value::from_raw(ctx.clone(), qjs::JS_DupValue(raw(ctx), state.collection));
-        Some(Cursor { collection, yields: state.yields, position: state.record })
-    }
-}
-
 /// Turns on the engine's own `atob`, `btoa` and `DOMException`.
 pub(crate) fn add_base64_and_dom_exception(ctx: &Ctx<'_>) -> Result<()> {
     // SAFETY: The context is live.
@@ -183,9 +147,4 @@ unsafe fn owned<'js>(ctx: &Ctx<'js>, value: qjs::JSValue) -> Result<Value<'js>> 
     // SAFETY: The caller's promise.
     let value = unsafe { Value::from_raw(ctx.clone(), value) };
     if value.is_exception() { Err(Error::Exception) } else { Ok(value) }
-}
-
-// SAFETY: `Changed` is the same type, and `'js` is its only lifetime.
-unsafe impl<'js> JsLifetime<'js> for Intrinsics<'js> {
-    type Changed<'to> = Intrinsics<'to>;
 }

@@ -7,6 +7,10 @@ const free = (method) => Function.prototype.call.bind(/** @type {Function} */ (m
 const getter = (prototype, name) => free(Object.getOwnPropertyDescriptor(prototype, name)?.get);
 const { toPrimitive } = Symbol;
 const ordinaryToPrimitive = Date.prototype[Symbol.toPrimitive];
+const Bytes = Uint8Array;
+const [viewBuffer, viewOffset, viewLength] = ["buffer", "byteOffset", "byteLength"].map((name) =>
+  getter(DataView.prototype, name),
+);
 const typedArray = Object.getPrototypeOf(Uint8Array.prototype);
 
 // One object of each of the engine's classes that matters, under the name of its `Kind`.
@@ -41,6 +45,7 @@ exports.samples = {
   RegExp: [/./],
   Set: [new Set()],
   SetIterator: [new Set().keys()],
+  SharedArrayBuffer: [new SharedArrayBuffer(0)],
   String: [Object("")],
   Symbol: [Object(Symbol.iterator)],
   TypedArray: Object.getOwnPropertyNames(globalThis)
@@ -57,6 +62,7 @@ exports.builtIns = {
   parseFloat,
   parseInt,
   arrayFrom: Array.from,
+  isArray: Array.isArray,
   now: Date.now,
   customInspect: Symbol.for("nodejs.util.inspect.custom"),
   iteratorPrototype: Iterator.prototype,
@@ -81,6 +87,8 @@ exports.builtIns = {
   setEntries: free(Set.prototype.entries),
   setAdd: free(Set.prototype.add),
   setNext: free(new Set().keys().next),
+  bufferBytes: (/** @type {ArrayBuffer} */ buffer) => new Bytes(buffer),
+  viewBytes: (/** @type {DataView} */ view) => new Bytes(viewBuffer(view), viewOffset(view), viewLength(view)),
   typedArrayLength: getter(typedArray, "length"),
   typedArrayBuffer: getter(typedArray, "buffer"),
   typedArrayByteOffset: getter(typedArray, "byteOffset"),

@@ -1,29 +1,30 @@
 //! The built-ins as they were before any script ran.
 
 use rquickjs::function::IntoArgs;
-use rquickjs::{Ctx, Error, FromJs, Function, Object, Result, Value};
+use rquickjs::{Ctx, Error, FromJs, Function, JsLifetime, Object, Result, Value};
 
-use crate::{Kind, engine, kind, run_file};
+use crate::{engine, kind, run_file};
 
-pub(crate) struct Intrinsics<'js> {
-    built_ins: Object<'js>,
-    /// Indexed by class id.
-    pub kinds: Vec<Kind>,
+struct BuiltIns<'js>(Object<'js>);
+
+// SAFETY: `Changed` is the same type, and `'js` is its only lifetime.
+unsafe impl<'js> JsLifetime<'js> for BuiltIns<'js> {
+    type Changed<'to> = BuiltIns<'to>;
 }
 
-/// Must run before all else in this crate. It adds `atob`, `btoa` and `DOMException` first, as the
+/// Must run before anything asks for a built-in or a `Kind`. It adds `atob`, `btoa` and `DOMException` first, as the
 /// last is one of the kinds.
 pub fn capture(ctx: &Ctx<'_>) -> Result<()> {
     engine::add_base64_and_dom_exception(ctx)?;
     let captured = run_file(ctx, "intrinsics", include_str!("intrinsics.js"), None)?;
-    let kinds = kind::by_class_id(&captured.get("samples")?)?;
-    ctx.store_userdata(Intrinsics { built_ins: captured.get("builtIns")?, kinds })?;
+    kind::learn_class_ids(&captured.get("samples")?)?;
+    ctx.store_userdata(BuiltIns(captured.get("builtIns")?))?;
     Ok(())
 }
 
 /// One of the `builtIns` of intrinsics.js.
 pub fn get<'js, T: FromJs<'js>>(ctx: &Ctx<'js>, name: &str) -> Result<T> {
-    ctx.userdata::<Intrinsics>().ok_or(Error::Unknown)?.built_ins.get(name)
+    ctx.userdata::<BuiltIns>().ok_or(Error::Unknown)?.0.get(name)
 }
 
 /// Calls one of the `builtIns` of intrinsics.js.

@@ -1,9 +1,10 @@
 //! The engine's own idea of what an object is.
 
+use std::cell::Cell;
+
 use rquickjs::{Object, Result, Value};
 
 use crate::engine;
-use crate::intrinsics::Intrinsics;
 
 macro_rules! kinds {
     ($($kind:ident)*) => {
@@ -18,15 +19,21 @@ macro_rules! kinds {
 kinds! {
     Arguments Array ArrayBuffer AsyncFunction AsyncGeneratorFunction BigInt Boolean DataView Date
     DomException Error GeneratorFunction Map MapIterator NativeFunction Number Plain Promise Proxy
-    RegExp Set SetIterator String Symbol TypedArray WeakCollection
+    RegExp Set SetIterator SharedArrayBuffer String Symbol TypedArray WeakCollection
+}
+
+thread_local! {
+    static BY_CLASS_ID: Cell<&'static [Kind]> = const { Cell::new(&[]) };
 }
 
 impl Kind {
     pub fn of(value: &Value<'_>) -> Self {
-        let intrinsics = value.ctx().userdata::<Intrinsics>();
-        intrinsics
-            .and_then(|known| known.kinds.get(engine::class_id(value)).copied())
-            .unwrap_or(Self::Other)
+        Self::of_class(engine::class_id(value))
+    }
+
+    #[inline]
+    pub fn of_class(id: usize) -> Self {
+        BY_CLASS_ID.get().get(id).copied().unwrap_or(Self::Other)
     }
 
     pub fn name(self) -> &'static str {
@@ -35,7 +42,7 @@ impl Kind {
 }
 
 /// Class ids are private to the engine, so they are learnt from the `samples` of intrinsics.js.
-pub(crate) fn by_class_id(samples: &Object<'_>) -> Result<Vec<Kind>> {
+pub(crate) fn learn_class_ids(samples: &Object<'_>) -> Result<()> {
     let mut kinds = Vec::new();
     for &(name, kind) in SAMPLED {
         for id in samples.get::<_, Vec<Value>>(name)?.iter().map(engine::class_id) {
@@ -43,5 +50,6 @@ pub(crate) fn by_class_id(samples: &Object<'_>) -> Result<Vec<Kind>> {
             kinds[id] = kind;
         }
     }
-    Ok(kinds)
+    BY_CLASS_ID.set(kinds.leak());
+    Ok(())
 }

@@ -54,7 +54,7 @@ pub fn translate(function: &Function) -> Code {
 /// A step that is jumped to.
 struct Label {
     instruction: usize,
-    /// Where ways meet there are no loans. If one branch is the only way here, its loans go on.
+    /// The loans of the one branch that leads here. Where several paths meet, there are none.
     inherited: Option<Vec<Loan>>,
 }
 

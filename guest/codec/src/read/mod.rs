@@ -7,11 +7,12 @@ mod string;
 
 use std::cell::OnceCell;
 
+use fuelcell_realm::context;
 use rquickjs::{Function, Value};
 
 use crate::MAX_DEPTH;
 use crate::mentions::Mentions;
-use crate::raw::{Raw, context};
+use crate::raw::Raw;
 use crate::shapes::{NodeId, ROOT, Shapes};
 
 /// Reads like `JSON.parse`, except that an integer which a double would round becomes a BigInt.
@@ -43,7 +44,7 @@ type Result<T> = std::result::Result<T, ReadError>;
 const SHORT_STRING_SLOTS: usize = 512;
 const TEXT_BYTES_PER_SLOT: usize = 64;
 
-/// A shorter text has too little to skip.
+/// No member of a shorter text is deferred, as there is too little to skip.
 const MIN_DEFERRING_BYTES: usize = 1024;
 
 impl Reader {
@@ -167,7 +168,7 @@ impl Parser<'_> {
         }
     }
 
-    /// Zero past the end, which no rule of the grammar accepts.
+    /// Gives zero past the text's end, which no rule of the grammar accepts.
     #[inline(always)]
     fn byte(&self, at: usize) -> u8 {
         self.text.as_bytes().get(at).copied().unwrap_or(0)

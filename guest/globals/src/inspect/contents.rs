@@ -9,8 +9,7 @@ use super::layout::Block;
 use super::primitive::{self, more, plural};
 use super::{Inspector, heading};
 
-/// Finding the named properties of a list means listing all its indices, which a longer one is
-/// spared.
+/// A longer list is shown without its named properties, as finding them means listing every index.
 const MAX_LISTED_ITEMS: usize = 10_000;
 
 /// An object's own keys.

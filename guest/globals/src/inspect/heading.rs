@@ -10,7 +10,7 @@ use super::{layout, primitive};
 pub(super) struct Heading {
     /// Text that can stand without braces, such as `[Function: f]` or a date.
     pub label: String,
-    /// Such as `Map(2) {`.
+    /// The text before the entries, such as `Map(2) {`.
     pub opening: String,
     /// All that is shown of an object that lies too deep, such as `[Object]`.
     pub collapsed: String,
@@ -21,7 +21,7 @@ pub(super) struct Heading {
 }
 
 impl Heading {
-    /// Errors also add to and take from `keys`.
+    /// For an error, this also changes `keys`, the properties that will be shown.
     pub(super) fn of<'js>(
         object: &Object<'js>,
         kind: Kind,
@@ -156,7 +156,7 @@ fn string_at(object: &Object<'_>, key: PredefinedAtom) -> Result<String> {
 }
 
 struct Class {
-    /// Nothing if no prototype has a named constructor.
+    /// The name of the nearest constructor that has one.
     name: Option<String>,
     /// `Symbol.toStringTag`, where it adds something.
     tag: Option<String>,

@@ -5,9 +5,9 @@
 /** @typedef {{ type: string, target: AbortSignal, currentTarget: AbortSignal }} AbortEvent */
 /** @typedef {((event: AbortEvent) => void) | { handleEvent(event: AbortEvent): void }} Listener */
 
-// Taken now, as a script may replace it.
+// `setTimeout` is taken now, as a script may replace the global.
 const startTimer = setTimeout;
-/** Only this file has it, so only this file can make a signal. */
+/** The constructor asks for this key, so only this file can make a signal. */
 const KEY = Symbol();
 /** @type {(signal: AbortSignal, reason: unknown) => void} */
 let abort;
@@ -56,7 +56,7 @@ class AbortSignal {
   static timeout(delayMs) {
     if (typeof delayMs !== "number") throw new TypeError('The "delay" argument must be of type number');
     const signal = new AbortSignal(KEY);
-    // As in Node, it is no reason to keep the run going.
+    // As in Node, this timer does not keep the run going.
     startTimer(
       () => abort(signal, new DOMException("The operation was aborted due to timeout", "TimeoutError")),
       delayMs,

@@ -3,7 +3,7 @@
 "use strict";
 
 const { isDisturbed, makeOpaque, viewOf } = native;
-// Taken now, as a script may replace it.
+// The class is taken now, as a script may replace the global.
 const Readable = ReadableStream;
 /** @type {(part: unknown) => Uint8Array} */
 let bytesOf;

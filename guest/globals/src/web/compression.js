@@ -3,12 +3,12 @@
 "use strict";
 
 const { makeOpaque, viewOf } = native;
-// Taken now, as a script may replace them.
+// The classes are taken now, as a script may replace the globals.
 const [Readable, Writable] = [ReadableStream, WritableStream];
 /** Coding pauses while this much output is unread. @type {Strategy} */
 const OUTPUT = { highWaterMark: 256 << 10, size: (chunk) => /** @type {Uint8Array} */ (chunk).length };
 
-/** Scripts write and close before they read, so a write never waits: its bytes do. */
+/** Scripts write and close before they read, so a write never waits, and its bytes are queued. */
 class Coding {
   #readable;
   #writable;

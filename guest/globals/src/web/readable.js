@@ -12,7 +12,7 @@ class ReadableStream {
   #state = "open";
   /** @type {{ chunk: unknown, size: number }[]} */
   #queue = [];
-  /** The size that the queue is short of. */
+  /** How much more the queue can take before it is full. */
   #room;
   /** @type {PromiseWithResolvers<{ done: boolean, value: any }>[]} */
   #reads = [];

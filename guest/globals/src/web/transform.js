@@ -3,7 +3,7 @@
 "use strict";
 
 const { deferred, makeOpaque } = native;
-// Taken now, as a script may replace them.
+// The classes are taken now, as a script may replace the globals.
 const [Readable, Writable] = [ReadableStream, WritableStream];
 
 class TransformStream {

@@ -13,7 +13,7 @@ const text = (value) => `${value}`.toWellFormed();
 class URLSearchParams {
   /** @type {[string, string][]} */
   #pairs = [];
-  /** Tells the URL that these are the parameters of. @type {(() => void) | undefined} */
+  /** Tells the URL that owns these parameters about a change. @type {(() => void) | undefined} */
   #onChange;
 
   static {
@@ -90,7 +90,7 @@ class URLSearchParams {
     for (const [name, value] of this) callback.call(receiver, value, name, this);
   }
 
-  /** Sees the changes that are made on the way. */
+  /** The iterator sees changes that are made while it runs. */
   *entries() {
     for (let index = 0; index < this.#pairs.length; index++) yield this.#pairs[index].slice();
   }
@@ -151,7 +151,7 @@ function parse(input, base) {
   throw Object.assign(new TypeError("Invalid URL"), details);
 }
 
-/** In the order in which the console shows them. */
+/** A URL's properties, in the order in which the console shows them. */
 const PROPERTIES = /** @type {const} */ ([
   "href",
   "origin",

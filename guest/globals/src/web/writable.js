@@ -9,7 +9,7 @@ class WritableStream {
   #strategy;
   /** @type {"open" | "closing" | "closed" | "errored"} */
   #state = "open";
-  /** The size that the queue is short of. */
+  /** How much more the queue can take before it is full. */
   #room;
   /** Settles when the sink has done all that it was given, and never rejects. @type {Promise<unknown>} */
   #idle;

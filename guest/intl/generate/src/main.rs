@@ -56,7 +56,7 @@ const _: () = {
 
 fn sort_orders() -> impl Iterator<Item = (String, Vec<u8>)> {
     let ids = IterableDataProvider::<CollationTailoringV1>::iter_ids(&Tailorings);
-    // These three are large, and no locale's default.
+    // These three sort orders are large, and are no locale's default.
     let is_rare = |kind: &str| matches!(kind, "unihan" | "zhuyin" | "emoji");
     let ids = ids.expect("baked data can be listed").into_iter();
     ids.filter(move |id| !is_rare(&id.marker_attributes)).map(|id| {

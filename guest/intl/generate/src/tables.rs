@@ -45,7 +45,7 @@ pub fn of(library: &[u8]) -> BTreeMap<String, Rows> {
                 add(&locale, &key, value, &mut rows);
             }
         }
-        // These have separators of their own in some locales, which ICU then uses for all money.
+        // Some currencies have their own separators in a locale, which ICU then uses for all money.
         let region = locale.rsplit('_').next().unwrap_or_default();
         let all = currencies.get(&format!("CurrencyMap/{region}"));
         let newest = all.and_then(|all| all.split('|').next()).unwrap_or_default();

@@ -19,7 +19,7 @@ fn read(start: usize, buffer: &mut [u8]) {
     unsafe { read_archive(buffer.as_mut_ptr(), start, buffer.len()) }
 }
 
-/// Empty if there is no such file. A file stays in memory for the rest of the run.
+/// Gives a file's bytes, or none if it is missing. They stay in memory for the rest of the run.
 pub(crate) fn file(name: String) -> &'static [u8] {
     thread_local! {
         static FILES: RefCell<BTreeMap<String, &'static [u8]>> = const { RefCell::new(BTreeMap::new()) };

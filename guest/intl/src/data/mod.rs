@@ -21,7 +21,7 @@ const MAX_KEY_BYTES: usize = 128;
 pub(crate) struct Data(pub(crate) &'static str);
 
 impl Data {
-    /// Also holds what belongs to no locale.
+    /// The root locale also holds the rows that belong to no locale.
     pub(crate) const ROOT: Self = Self("root");
     pub(crate) const ENGLISH: Self = Self("en root");
 

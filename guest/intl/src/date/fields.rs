@@ -115,7 +115,7 @@ impl DateTimeFormat {
         memo!((Field, Data, Calendar), &'static str).get(&(field, data, calendar), look_up)
     }
 
-    /// Such as "in the evening".
+    /// The words for the time of day, such as "in the evening".
     fn day_period(&self, field: Field, shown: &[Token], time: &LocalTime) -> Option<&'static str> {
         let (data, clock) = (self.locale.data, time.clock);
         let rules = self.locale.rules("dayPeriods", "locales");

@@ -17,7 +17,7 @@ type Halves = [Pattern; 2];
 
 struct Intervals {
     source: Source,
-    /// By skeleton and the largest field that differs, as in `yMMMd/d`.
+    /// The patterns, keyed by skeleton and the largest field that differs, as in `yMMMd/d`.
     rows: Rows,
 }
 
@@ -32,7 +32,7 @@ impl DateTimeFormat {
         Ok(start + self.write(&halves[1], &moments[1])?.as_str())
     }
 
-    /// None if the ends look the same.
+    /// The patterns for the two ends, or none if the ends would look the same.
     fn halves(&self, differing: Unit) -> Option<Rc<Halves>> {
         let source @ (data, calendar, _) = (self.locale.data, self.calendar, self.system);
         let key = (self.request, source, differing);

@@ -8,7 +8,7 @@ use super::zone::Zone;
 use crate::error::quoted;
 
 thread_local! {
-    /// Empty for UTC, which then costs no look-up.
+    /// The zone stays unset for UTC, which then costs no look-up.
     static ZONE: OnceCell<Rc<Zone>> = const { OnceCell::new() };
 }
 

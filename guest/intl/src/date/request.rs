@@ -190,7 +190,7 @@ impl Request {
         })
     }
 
-    /// Also gives the pattern's way to write numbers.
+    /// Gives the pattern, and its way to write numbers.
     fn pattern(&self, source: Source) -> (Pattern, &'static str) {
         let hour = hour_letter(self.hour_cycle);
         let matched = |skeleton| Matcher::shared(source, true).as_asked(skeleton);

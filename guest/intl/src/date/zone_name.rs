@@ -50,7 +50,7 @@ impl Zone {
         found.map(|[name, ..]| name)
     }
 
-    /// Such as "Pacific Time", or else "Germany Time".
+    /// The name for all the year, such as "Pacific Time", or else "Germany Time".
     fn generic_name(&self, locale: &Locale, length: char, now: i64) -> Result<Option<String>> {
         let data = locale.data;
         let pattern = |name| data.text(&["gregorian/zoneStrings", name]);

@@ -25,7 +25,7 @@ pub(super) struct Layout {
     pub(super) fewest_in_first_group: i16,
     pub(super) currency_digits: i16,
     currency_symbol: String,
-    /// Such as `¤#,##0.00;(¤#,##0.00)`.
+    /// CLDR's pattern, such as `¤#,##0.00;(¤#,##0.00)`.
     pattern: &'static str,
     /// Whether a unit or a currency's name goes around the number.
     is_named: bool,

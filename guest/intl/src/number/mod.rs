@@ -118,7 +118,7 @@ impl NumberFormat {
         Ok(Self { locale, system, style, notation, digits, grouping, sign_display, layout })
     }
 
-    /// What parts hours from minutes in a duration.
+    /// The separator between hours and minutes in a duration.
     pub(crate) fn time_separator(&self) -> &'static str {
         self.layout.symbol("timeSeparator")
     }

@@ -60,7 +60,7 @@ impl Notation {
 #[derive(Default)]
 pub(super) struct Step {
     pub(super) exponent: i16,
-    /// By plural form, such as `00K`.
+    /// The pattern for each plural form, such as `00K`.
     patterns: Rows,
 }
 
@@ -71,7 +71,7 @@ impl Step {
     }
 }
 
-/// One for each magnitude from zero up.
+/// Gives one step for each magnitude from zero up.
 pub(super) fn steps(data: Data, system: &str, display: &str, has_symbol: bool) -> Vec<Step> {
     let kind = if has_symbol { "currencyFormat" } else { "decimalFormat" };
     let widths = ["patternsLong", "patternsShort"].into_iter().skip(usize::from(display != "long"));

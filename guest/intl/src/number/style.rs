@@ -90,7 +90,7 @@ fn unit_id(id: String) -> Result<String> {
     refuse!("the unit {id}", format!("use a singular ECMA-402 unit such as {examples}"))
 }
 
-/// Such as `{0} bytes per second`.
+/// The pattern that names a unit, such as `{0} bytes per second`.
 fn unit_pattern(data: Data, id: &str, width: &str, plural: &str) -> String {
     let form = |unit, plural| {
         let forms = data.under(&["unit", width, unit]);
