@@ -17,7 +17,7 @@ pub struct Agent {
     source: PerProcess<Option<Source>>,
 }
 
-/// Each is the method of that name on [`fuelcell::Agent`].
+/// An agent's options. Each is the method of that name on [`fuelcell::Agent`].
 #[derive(Default, Deserialize)]
 #[serde(default, rename_all = "camelCase", deny_unknown_fields)]
 struct Options {
@@ -109,7 +109,8 @@ impl Agent {
     }
 }
 
-/// Some frameworks pass on the model's own text, which may be no JSON at all.
+/// The text of a call's arguments. Some frameworks pass on the model's own text as a string, which
+/// may be no JSON at all.
 fn text_of(arguments: &Json) -> String {
     arguments.to().unwrap_or_else(|_| arguments.text().into())
 }

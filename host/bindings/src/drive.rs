@@ -1,4 +1,4 @@
-//! Sees one run to its report, whoever prepared it.
+//! Drives a run to its report, for a sandbox or for an agent.
 
 use std::path::PathBuf;
 
@@ -29,7 +29,7 @@ pub struct RunOptions {
     attend: bool,
     /// The rulings of a resumed run.
     rulings: Vec<Ruling>,
-    /// Who gave them.
+    /// Who gave the rulings.
     by: Option<String>,
     approve_all: bool,
     pub trust: Vec<String>,
@@ -126,7 +126,8 @@ impl RunOptions {
     }
 }
 
-/// The JSON of a ruling cannot say who gave it, so that no sender can claim a name. The host may.
+/// Marks the rulings as given `by` someone. Their JSON cannot say so, so that no sender can claim a
+/// name, but the host may.
 pub fn signed(rulings: Vec<Ruling>, by: Option<&str>) -> impl Iterator<Item = Ruling> {
     rulings.into_iter().map(move |ruling| by.into_iter().fold(ruling, Ruling::by))
 }
@@ -135,7 +136,8 @@ fn unusable(path: &std::path::Path, error: fuelcell::JournalError) -> String {
     format!("cannot use {}: {error}", path.display())
 }
 
-/// A host whose function fails leaves the run paused, and so loses nothing.
+/// Runs with the host giving the rulings. If the host's function fails, the run pauses, and so
+/// loses nothing.
 async fn attend(run: Run, host: &Host) -> Report {
     let _cancel = run.cancel_token().drop_guard();
     let cancel = run.cancel_token();

@@ -9,7 +9,8 @@ use std::thread::sleep;
 use std::time::{Duration, Instant};
 
 const NAP: Duration = Duration::from_micros(100);
-/// A worker whose live run only computes never stops, and holds no lock either.
+/// How long a fork waits for the runtime's workers. One whose run only computes never stops, but
+/// holds no lock either.
 const MAX_WAIT_FOR_WORKERS: Duration = Duration::from_millis(100);
 
 static FORKS: AtomicUsize = AtomicUsize::new(0);
@@ -70,7 +71,8 @@ pub fn finish_in_child() {
     [&FORKS, &BUSY_HOSTS, &BUSY_WORKERS].iter().for_each(|count| count.store(0, SeqCst));
 }
 
-/// A worker of the runtime holds no lock here, and stops if a fork is due.
+/// Marks a worker of the runtime as busy, after any fork that is due. Call it where the worker
+/// holds no lock.
 pub(crate) fn worker_goes_on() {
     worker_rests();
     WORKER.set(Some(Busy::enter(&BUSY_WORKERS)));

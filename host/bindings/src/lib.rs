@@ -25,7 +25,7 @@ pub use live::LiveRun;
 pub use sandbox::Sandbox;
 pub use schema::schema;
 
-/// The error is a sentence for the programmer.
+/// A result whose error is a sentence for the programmer.
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 
 /// Reads what the host sent. The error names the field, as the programmer never saw the text.

@@ -9,7 +9,7 @@ use crate::{Result, Work, read, write};
 /// The host's [`RunHandle`]. Once it is dropped, a run that needs a ruling parks for good.
 pub struct LiveRun(pub(crate) RunHandle);
 
-/// Each is the method of that name on [`RunHandle`].
+/// What a host may ask of a live run. Each is the method of that name on [`RunHandle`].
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
 enum Operation {
@@ -17,7 +17,7 @@ enum Operation {
     Events(u64),
     Pending,
     Report,
-    /// Has the rulings, and who gave them.
+    /// Gives these rulings, with the name of whoever gave them.
     Rule(Vec<Ruling>, Option<String>),
     Pause,
 }

@@ -12,7 +12,8 @@ use serde::Deserialize;
 use crate::Result;
 use crate::tools::{HostTools, judge};
 
-/// Each is the method of that name on [`SandboxBuilder`], unless it says otherwise.
+/// A sandbox's options. Each is the method of that name on [`SandboxBuilder`], unless it says
+/// otherwise.
 #[derive(Default, Deserialize)]
 #[serde(default, rename_all = "camelCase", deny_unknown_fields)]
 pub struct Options {
@@ -38,7 +39,7 @@ pub struct Options {
     park_after_ms: Option<u64>,
     /// Whether the compiled guest is kept on disk, which it is by default.
     cache: Option<bool>,
-    /// Where, if not in the user's cache folder.
+    /// Where the compiled guest is kept, if not in the user's cache folder.
     cache_dir: Option<PathBuf>,
     mcp: Option<McpSource>,
 }
@@ -55,7 +56,7 @@ enum McpSource {
 impl Options {
     pub fn builder(self) -> Result<SandboxBuilder> {
         if self.allow.as_ref().is_some_and(Vec::is_empty) {
-            // To the builder, no glob means no list.
+            // The builder would read an empty list as no list, and so allow every tool.
             return Err("allow: an empty list is ambiguous; to allow no tool, block `*`".into());
         }
         let mut builder = SandboxBuilder::default().level(self.level);

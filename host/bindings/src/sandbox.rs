@@ -23,7 +23,7 @@ pub struct Sandbox(Arc<Shared>);
 
 struct Shared {
     library: fuelcell::Sandbox,
-    /// Its catalogue serves every search, so that the index is built once.
+    /// An agent whose catalogue serves every search, so that the index is built once.
     agent: fuelcell::Agent,
     source: PerProcess<Option<Source>>,
     config: Option<Config>,
@@ -99,12 +99,13 @@ impl Sandbox {
         &self.0.library
     }
 
-    /// An agent whose index all of this sandbox's share.
+    /// An agent that shares its index with all the others of this sandbox.
     pub(crate) fn agent(&self) -> fuelcell::Agent {
         self.0.agent.clone()
     }
 
-    /// What keeps `agent` up to date with the MCP servers, if there are any. `made` keeps it.
+    /// The source that keeps `agent` up to date with the MCP servers, if there are any. It is
+    /// cached in `made`.
     pub(crate) fn source(
         &self,
         made: &PerProcess<Option<Source>>,
@@ -176,7 +177,8 @@ impl Sandbox {
         }
     }
 
-    /// The inner error is a misspelt glob, which a run reports as the command line does.
+    /// Makes the run of a task, with its tools. The inner error is a misspelt glob, which a run
+    /// reports as the command line does.
     async fn prepare(
         &self,
         Task { mut request, journal, tools, mut options }: Task,
@@ -194,7 +196,8 @@ impl Sandbox {
     }
 }
 
-/// Fails for a zone that the guest does not know. Only a run can ask it, as it has the zones' rules.
+/// Fails for a time zone that the guest does not know. The check is a run, because only the guest
+/// has the zones' rules.
 fn check_time_zone(name: &str) -> Result<()> {
     let run = fuelcell::Sandbox::builder().time_zone(name).build()?.run("");
     match runtime()?.block_on(run.into_future()).error {

@@ -92,7 +92,8 @@ impl Caller {
         call.context().expect("`drive` gives every run its caller")
     }
 
-    /// Only changes are sent, as whole histories would take quadratic time to write and to read.
+    /// The calls that are new or have changed since the last time, as JSON. Whole histories would
+    /// take quadratic time to write and to read.
     fn news(&self, history: &History) -> String {
         let mut heard = self.history.lock().unwrap_or_else(PoisonError::into_inner);
         let changed =

@@ -18,7 +18,7 @@ pub struct CannedTools(BTreeMap<String, Vec<Reply>>);
 #[derive(Deserialize)]
 #[serde(try_from = "ReplyFields")]
 struct Reply {
-    /// The digest of the arguments that it answers.
+    /// The digest of the arguments that this reply answers, if not all.
     args: Option<u128>,
     answer: Result<Json, String>,
     delay: Duration,

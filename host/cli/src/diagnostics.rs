@@ -9,7 +9,7 @@ use fuelcell::guard::{Issue, Position, Severity};
 use crate::input::Script;
 use crate::terminal::inert;
 
-/// Of the details of a tool's error. `--json` has them all.
+/// The most that is shown of the details of a tool's error. `--json` has them all.
 const MAX_DATA_CHARS: usize = 1000;
 
 /// The error as one line, for one that concerns no script.

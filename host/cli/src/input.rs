@@ -44,7 +44,7 @@ fn read_file(path: &Path) -> Result<String> {
     text.with_context(|| format!("cannot read {}", path.display()))
 }
 
-/// Comments and trailing commas are allowed, as in the file of MCP servers.
+/// Reads a JSON file. Comments and trailing commas are allowed, as in the file of MCP servers.
 pub fn read_json<T: DeserializeOwned>(path: &Path) -> Result<T> {
     read_json_or_blank(path)?.with_context(|| format!("{} is empty", path.display()))
 }

@@ -20,10 +20,10 @@ use std::io;
 use std::process::ExitCode;
 
 use clap::Parser;
-// For the Python and Node packages, which log and cache as the command does.
+// These are for the Python and Node packages, which log and cache as the command does.
 pub use logging::start as start_logging;
 pub use sandbox::cache_dir;
-// For the fuzzer.
+// These are for the fuzzer.
 pub use request::{BadLine, parse_request};
 
 /// Does what the process's arguments say.

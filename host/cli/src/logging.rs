@@ -5,8 +5,8 @@ use tracing_subscriber::filter::{LevelFilter, Targets};
 use tracing_subscriber::prelude::*;
 use tracing_subscriber::{Layer, Registry};
 
-/// Without `FUELCELL_LOG`, it shows only what goes wrong with MCP servers and the store, and which
-/// globs match no tool. A log that has been started stays as it is.
+/// Starts the log, unless it has been started. Without `FUELCELL_LOG`, it shows only what goes
+/// wrong with MCP servers and the store, and which globs match no tool.
 pub fn start() -> Result<()> {
     start_with(None)
 }
@@ -16,7 +16,7 @@ pub fn start_with(export: Option<Box<dyn Layer<Registry> + Send + Sync>>) -> Res
     let log = tracing_subscriber::fmt::layer().with_writer(|| crate::terminal::Log);
     let log = if let Ok(level) = std::env::var("FUELCELL_LOG") {
         let level: LevelFilter = level.parse().context("FUELCELL_LOG")?;
-        // rmcp logs URLs and whole messages, credentials included.
+        // rmcp's log is off, since it has URLs and whole messages, credentials included.
         let filter = Targets::new().with_default(level).with_target("rmcp", LevelFilter::OFF);
         log.with_filter(filter).boxed()
     } else {

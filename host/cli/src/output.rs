@@ -76,7 +76,7 @@ impl Format {
     }
 }
 
-/// Warnings and errors go to standard error, as in Node.
+/// Prints a console line. Warnings and errors go to standard error, as in Node.
 fn show_line(line: &ConsoleLine) -> Result<()> {
     match line.level {
         ConsoleLevel::Warn | ConsoleLevel::Error => terminal::note(&line.text),

@@ -67,7 +67,7 @@ pub fn state_folder() -> Result<PathBuf> {
         .join("fuelcell"))
 }
 
-/// Also closes a folder that exists already to other users.
+/// Makes a folder that only the user can open, or closes one that exists to other users.
 pub fn make_private_folder(folder: &Path) -> std::io::Result<()> {
     let mut folders = std::fs::DirBuilder::new();
     #[cfg(unix)]
@@ -92,7 +92,7 @@ fn answers(Pending { id, reason, .. }: &Pending) -> (String, String) {
     }
 }
 
-/// A shell command that works from any folder.
+/// The shell command that resumes the run, which works from any folder.
 fn resume_command(journal: &Path, state: Option<&Path>, flags: &ToolFlags) -> Result<String> {
     let word = |path: &Path| {
         anyhow::Ok(shlex::try_quote(&std::path::absolute(path)?.to_string_lossy())?.into_owned())
@@ -135,7 +135,8 @@ pub fn user() -> Option<String> {
     std::env::var(if cfg!(windows) { "USERNAME" } else { "USER" }).ok()
 }
 
-/// On one line and with nothing hidden, so that a script can fake neither a question nor its text.
+/// A call as one line with nothing hidden, so that a script can fake neither a question nor its
+/// text.
 pub fn describe(call: &Pending) -> String {
     let tool = Json::new(&call.tool).expect("it is text").visible();
     format!("{} {}", &tool[1..tool.len() - 1], call.args.visible())

@@ -48,7 +48,8 @@ impl SandboxFlags {
         self.builder_with(&[])
     }
 
-    /// `defaults` hold where no flag names a level or that limit.
+    /// As [`builder`](Self::builder), with `defaults` that hold where no flag names a level or that
+    /// limit.
     pub fn builder_with(&self, defaults: &[(Limit, u64)]) -> Result<SandboxBuilder> {
         let mut builder = Sandbox::builder()
             .level(self.level.unwrap_or_default())

@@ -10,7 +10,7 @@ use fuelcell::{State, Writes};
 use crate::{input, terminal};
 
 pub struct StateFile {
-    /// With links resolved, so that replacing the file keeps them.
+    /// The file's path with links resolved, so that replacing the file keeps them.
     path: PathBuf,
     folder: PathBuf,
     /// Whether a key that another run has changed is newer than this run's value.
@@ -18,7 +18,7 @@ pub struct StateFile {
 }
 
 impl StateFile {
-    /// Fails now, and not after the run, if there is no folder for the file.
+    /// Names the file. It fails now, and not after the run, if there is no folder for it.
     pub fn at(path: &Path) -> Result<Self> {
         let path = path.canonicalize().or_else(|_| std::path::absolute(path))?;
         let folder = path.parent().unwrap_or(&path).to_owned();
@@ -26,12 +26,12 @@ impl StateFile {
         Ok(Self { path, folder, is_late: false })
     }
 
-    /// For a run that had ended before this command, and may have saved its writes then.
+    /// Marks the run as one that had ended before this command, and may have saved its writes then.
     pub fn late(self, is_late: bool) -> Self {
         Self { is_late, ..self }
     }
 
-    /// A file that is missing or empty holds no keys.
+    /// Reads the state. A file that is missing or empty holds no keys.
     pub fn read(&self) -> Result<State> {
         match fs::metadata(&self.path) {
             Err(error) if error.kind() == ErrorKind::NotFound => Ok(State::new()),
@@ -50,7 +50,7 @@ impl StateFile {
     }
 
     fn replace(&self, before: &State, writes: &Writes) -> Result<()> {
-        // The file itself cannot hold the lock, as it is about to be another one.
+        // The folder holds the lock, because the file is about to be replaced.
         let folder = cfg!(unix).then(|| File::open(&self.folder)).transpose()?;
         folder.iter().try_for_each(File::lock)?;
         let mut state = self.read()?;

@@ -48,7 +48,7 @@ pub fn print_table<const N: usize>(
     Ok(table.flush()?)
 }
 
-/// On one line, and with each character that would not show spelt out, for a person who is to rule.
+/// `text` on one line, with each invisible character spelt out, for a person who is to rule on it.
 #[cfg(feature = "service")]
 pub fn spelt_out(text: &str) -> String {
     let shown = |c: char| match c != '\t' && fuelcell::is_invisible(c) {

@@ -5,8 +5,8 @@ use std::{fmt, ops::Range};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-/// The most findings of one severity that are kept. More help nobody, and finding the position of
-/// each costs a pass over the text.
+/// The most findings of one severity that are kept. A longer list helps nobody, and finding the
+/// position of each costs a pass over the text.
 pub(crate) const MAX_ISSUES: usize = 50;
 
 /// One finding about a script.

@@ -46,6 +46,6 @@ pub use transformer::{
     DEFAULT_PREFIX, REFERENCE_RUNTIME, TransformOptions, Transformed, Transformer, Visitor,
 };
 pub use validator::{Context, Finding, Preset, Rule, ToolCall, Validation, Validator, rules};
-// For the other crates of this project, and no part of the API.
+// These are for the other crates of this project, and no part of the API.
 #[doc(hidden)]
 pub use validator::{letters, nearest_names};

@@ -43,7 +43,7 @@ pub use config::{Config, ConfigError};
 pub use fuelcell::{DEFAULT_BUDGET, MIN_BUDGET};
 pub use rmcp;
 pub use server::{Found, Keeper, Kept, Server};
-// For the other crates of this project, and no part of the API.
+// These are for the other crates of this project, and no part of the API.
 #[doc(hidden)]
 pub use server::{Memory, Sessions};
 #[doc(hidden)]

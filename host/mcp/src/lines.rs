@@ -12,7 +12,8 @@ pub(crate) enum Line {
     TooLong { bytes: usize, outline: String },
 }
 
-/// It keeps the line so far, as rmcp drops a read whenever it has something else to do.
+/// A reader of lines that keeps the line so far, as rmcp drops a read whenever it has something
+/// else to do.
 pub(crate) struct Lines<R> {
     reader: BufReader<R>,
     kept: Vec<u8>,
@@ -27,7 +28,8 @@ impl<R: AsyncRead + Unpin> Lines<R> {
         Self { reader, kept: Vec::new(), bytes: 0, outline: None }
     }
 
-    /// `fits` judges the length of the line so far. `None` is the end of the input.
+    /// The next line, or `None` at the end of the input. `fits` is asked about the length of the
+    /// line so far.
     pub async fn next(&mut self, fits: impl Fn(usize) -> bool) -> Option<Line> {
         loop {
             // One read can hold thousands of lines, and other tasks must get their turn.

@@ -16,7 +16,7 @@ pub struct Source {
 
 struct Latest {
     agent: Agent,
-    /// That of the listing whose tools the agent has.
+    /// The version of the listing whose tools the agent has.
     version: Option<u64>,
 }
 
@@ -30,7 +30,7 @@ impl Source {
         self.latest.lock().expect("nothing panics under this lock")
     }
 
-    /// Leaves the clones of this source as they are.
+    /// A new source with a changed agent. The clones of this one stay as they are.
     pub(crate) fn with(&self, change: impl FnOnce(Agent) -> Agent) -> Self {
         Self::new(self.servers.clone(), change(self.latest().agent.clone()))
     }
@@ -53,7 +53,8 @@ impl Source {
 
     pub(crate) async fn agent_with(&self, need: impl Fn(&str) -> Need) -> Agent {
         if self.servers.reload() {
-            // The old tools would keep a server running beside the one that replaces it.
+            // The agent is updated at once, because its old tools would keep a server running
+            // beside the one that replaces it.
             _ = self.agent_now();
         }
         self.servers.refresh(need).await;
@@ -61,7 +62,8 @@ impl Source {
     }
 
     pub(crate) fn agent_now(&self) -> Agent {
-        // These are read first, so that a server which gets ready now is not missing from both.
+        // The namespaces are read before the tools, so that a server which gets ready now is not
+        // missing from both.
         let namespaces = self.servers.namespaces();
         let mut latest = self.latest();
         let listing = self.servers.listing();

@@ -7,13 +7,14 @@ use std::time::SystemTime;
 pub(crate) struct Stamp {
     modified: SystemTime,
     bytes: u64,
-    /// Shows a replacement that has the old time and size.
+    /// The inode shows a replacement that has the old time and size.
     #[cfg(unix)]
     inode: u64,
 }
 
 impl Stamp {
-    /// `None` if there is no such file, or if it is a pipe, which can be read only once.
+    /// The stamp of a file. Gives `None` if it is missing, or is a pipe, which can be read only
+    /// once.
     pub fn of(path: &Path) -> Option<Self> {
         let metadata = path.metadata().ok().filter(|it| it.is_file())?;
         Some(Self {

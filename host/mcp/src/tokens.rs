@@ -30,7 +30,7 @@ pub(crate) fn members(json: &str) -> impl Iterator<Item = (&str, &str)> {
 
 /// The well-formed value that `text` starts with.
 pub(crate) fn first_value(text: &str) -> Option<&str> {
-    // Most values are keys and short words, which end before the parser would be set up.
+    // Most values are short strings, which this finds faster than the parser can be set up.
     if let [b'"', rest @ ..] = text.as_bytes()
         && let Some(end) = rest.iter().take(32).position(|it| matches!(it, b'"' | b'\\' | ..b' '))
         && rest[end] == b'"'
@@ -74,7 +74,8 @@ fn children(json: &str, opening: char) -> impl Iterator<Item = &str> {
     let mut rest = json.trim_ascii_start().strip_prefix(opening);
     std::iter::from_fn(move || {
         let text = rest.take()?.trim_ascii_start();
-        // The parser would take as long to word its error as to read a small value.
+        // The end is found here, since the parser would take as long to word its error as to read a
+        // small value.
         let child = first_value(Some(text).filter(|text| !text.starts_with([']', '}']))?)?;
         rest = text[child.len()..].trim_ascii_start().strip_prefix([',', ':']);
         Some(child)

@@ -1,4 +1,4 @@
-// This thread's way to Rust: it starts jobs, and hands each the letters that come for it.
+// This thread's link to Rust: it starts jobs, and hands each the messages that come for it.
 import { AsyncResource } from 'node:async_hooks';
 import * as timers from 'node:timers';
 import { decode } from './decode.js';
@@ -7,7 +7,7 @@ import { type Interest, Interests } from './interest.js';
 import { type Letters, native, type NativeBridge, type Target } from './native.js';
 import type { CallRecord, NumberedEvent, Pending } from './schema.js';
 
-/** A letter about a call. It is one flat list, as V8 takes long over each that it reads. */
+/** A message about a call. It is one flat list, because V8 is slow to parse each nested one. */
 export type AboutCall<Type = string, Rest = unknown> = [
   type: Type,
   job: number,
@@ -19,7 +19,10 @@ export type AboutCall<Type = string, Rest = unknown> = [
   rest: Rest,
 ];
 
-/** A letter that waits for an answer. A call ends with its handler, and a judgement with the news of earlier calls. */
+/**
+ * A message that waits for an answer. A call ends with its handler's number, and a judgement with
+ * the earlier calls that have changed.
+ */
 export type Question =
   | AboutCall<'call', number>
   | AboutCall<'judge', CallRecord[]>
@@ -57,7 +60,7 @@ let lastJob = 0;
 let awaitedJobs = 0;
 /** The steps that wait for the event loop to turn, once scripts have had their share of it. */
 let postponed: (() => void)[] | undefined;
-/** Taken now, as a test's fake timers would stop every run. */
+/** A copy that a test's fake timers cannot replace, since those would stop every run. */
 const { setImmediate } = timers;
 
 /** Does an operation of host/bindings. The outcome of one that starts a run is its handle. */
@@ -70,7 +73,10 @@ interface Settlers {
   reject(error: Error): void;
 }
 
-/** As an `AsyncResource`, it gives its listener the `AsyncLocalStorage` of whoever began it. */
+/**
+ * One operation in Rust. As an `AsyncResource`, it gives its listener the `AsyncLocalStorage` of
+ * whoever began it.
+ */
 export class Job extends AsyncResource {
   readonly #bridge = (bridge ??= new native.Bridge(awaitTurn));
   readonly #number = (lastJob = (lastJob + 1) >>> 0);
@@ -78,7 +84,7 @@ export class Job extends AsyncResource {
   /** The results that wait for others of the same moment, as the lines for `giveAll`. */
   #batch = '';
   readonly #listener: Listener;
-  /** Present while the outcome is awaited, which keeps the process alive. */
+  /** The promise's settlers, while the outcome is awaited and so keeps the process alive. */
   #settlers: Settlers | undefined;
 
   constructor(listener: Listener, settlers: Settlers) {
@@ -110,7 +116,7 @@ export class Job extends AsyncResource {
     deliver(letters);
   }
 
-  /** Hears the signal. */
+  /** Cancels the job when its signal aborts. */
   handleEvent(): void {
     this.#flush();
     deliver(this.#bridge.cancel(this.#number));
@@ -150,7 +156,10 @@ export class Job extends AsyncResource {
     else this.#send(ticket, answer);
   };
 
-  /** Short results that come together cross together, as each crossing wakes the run. */
+  /**
+   * Sends an answer to Rust. Short results that come together are sent as one batch, as each send
+   * wakes the run.
+   */
   #send(ticket: number, [kind, text]: Answer): void {
     if (!this.#open.take(ticket)) return;
     if (kind !== 'value' || text.length >= MIN_LONG_TEXT) {
@@ -183,7 +192,10 @@ export class Job extends AsyncResource {
   }
 }
 
-/** Node delivers up to a thousand notifications in a row, so one alone does not show that the loop has turned. */
+/**
+ * Postpones all work until the event loop has turned. A notification does not show that it has,
+ * since Node delivers up to a thousand in a row.
+ */
 function awaitTurn(): void {
   if (postponed) return;
   const steps: (() => void)[] = (postponed = []);
@@ -194,7 +206,10 @@ function awaitTurn(): void {
   });
 }
 
-/** A tool may start or cancel a run, whose letters must then wait behind those that came before. */
+/**
+ * Hands messages to their jobs in order. A tool may start or cancel a run, whose messages then wait
+ * behind those that came before.
+ */
 function deliver(letters: Letters): void {
   if (isDelivering) return void inbox.push(letters);
   isDelivering = true;

@@ -1,9 +1,15 @@
 // JSON text to JavaScript values, with the digits of large integers kept.
 import { randomUUID } from 'node:crypto';
 
-/** With eight of its digits written out, V8 skips through the text ten times as fast. */
+/**
+ * Finds sixteen digits in a row. With eight of them written out, V8 skips through the text ten
+ * times as fast.
+ */
 const MAY_HAVE_LARGE_INTEGER = /\d\d\d\d\d\d\d\d\d{8}(?<![\d.]\d{16})/;
-/** A run of escapes is one token, as a journal has thousands. Its bound keeps the matcher's stack small. */
+/**
+ * Finds escapes, quotes and long integers. A run of escapes is one token, as a journal has
+ * thousands, and its bound keeps the matcher's stack small.
+ */
 const TOKENS = /(?:\\.[^"\\]*){1,1000}|"|(?<![\d.eE+-])-?\d{16,}(?![\d.eE])/g;
 
 /** Reads a list or an object. An integer that a number cannot hold becomes a BigInt. */
@@ -24,8 +30,9 @@ export function decode(json: string): any {
 }
 
 /**
- * For a reader that expects numbers. JSON writes a large number as it does a BigInt, so each BigInt
- * whose digits are those of a number becomes that number, in place. The rest go through `other`.
+ * Turns BigInts back into numbers, in place, for a reader that expects numbers. JSON writes a large
+ * number as it does a BigInt, so each BigInt whose digits are those of a number becomes that
+ * number. The rest go through `other`.
  */
 export function preferNumbers(value: any, other: (it: bigint) => unknown = it => it): any {
   if (typeof value === 'bigint') return String(Number(value)) === String(value) ? Number(value) : other(value);

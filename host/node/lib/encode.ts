@@ -1,16 +1,20 @@
 // JavaScript values to JSON text, by the rules that a script's own values follow.
 import { types } from 'node:util';
 
-/** Past the library's own limit, which gives the better error, and well within the stack. */
+/**
+ * The deepest nesting that is written: past the library's own limit, which gives the better error,
+ * and well within the stack.
+ */
 const MAX_DEPTH = 200;
-/** Taken now, as the addon trusts its text and a program may replace it. */
+/** A copy that the program cannot replace, since the addon trusts the text that it writes. */
 const { stringify } = JSON;
 
 export class NoJsonForm extends TypeError {}
 
 /**
- * `name` starts the path in the `TypeError` for a value that has no JSON form. Functions and symbols
- * inside a value are left out, as by `JSON.stringify`, unless `isStrict`.
+ * Writes a value as JSON. `name` starts the path in the `TypeError` for a value that has no JSON
+ * form. Functions and symbols inside a value are left out, as by `JSON.stringify`, unless
+ * `isStrict`.
  */
 export function encode(value: unknown, name: string, isStrict = false): string {
   if (isPlain(value, 0)) return stringify(value) ?? 'null';
@@ -133,7 +137,10 @@ export function encodeOptions(options: unknown): string {
   return encode(options, '', true);
 }
 
-/** It is kept until the collector wants it, as filling a new one takes as long as the conversion. */
+/**
+ * A buffer that is reused until it is collected, as making a new one takes as long as the
+ * conversion.
+ */
 let scratch: WeakRef<Buffer> | undefined;
 
 /** The bytes of `text`, which last until the next call. */
@@ -144,7 +151,10 @@ export function borrowUtf8(text: string): Uint8Array {
   return buffer.subarray(0, buffer.write(text));
 }
 
-/** Rust's text cannot hold half of a surrogate pair. In code, its escape means the same. */
+/**
+ * Escapes each lone surrogate in code, since a Rust string cannot hold one. In code, the escape
+ * means the same.
+ */
 export function wellFormed(code: string): string {
   if (typeof code !== 'string') throw new TypeError('the code must be a string');
   if (code.isWellFormed()) return code;

@@ -26,14 +26,20 @@ export class ToolError extends Error {
   }
 }
 
-/** For the interfaces of other libraries, where a script reads the message of any exception. */
+/**
+ * Rethrows an exception so that the script can read its message, as the other libraries' interfaces
+ * promise.
+ */
 export function exposed(error: unknown): never {
   if (error instanceof ToolError) throw error;
   const message = (error as Error | undefined)?.message;
   throw new ToolError(typeof message === 'string' ? message : String(error), { cause: error });
 }
 
-/** A misspelt option must not pass for one that is in force. */
+/**
+ * Throws for any option that is left in `others`, so that a misspelt one does not pass for one that
+ * is in force.
+ */
 export function refuseOthers(others: object, prefix = '', where = ''): void {
   for (const [name, value] of Object.entries(others)) {
     if (value !== undefined) throw new TypeError(`fuelcell does not support the option \`${prefix}${name}\`${where}`);

@@ -5,7 +5,10 @@ import type { Limits, Report, SandboxOptions } from './options.js';
 import type { Sandbox } from './sandbox.js';
 import type { ToolFunction } from './tools.js';
 
-/** The framework brings the tools, and has no way to pause a run. */
+/**
+ * A sandbox's options, less those that a framework rules out: it brings the tools, and has no way
+ * to pause a run.
+ */
 export type AdapterOptions = Omit<SandboxOptions, 'tools' | 'fallback' | 'mcp' | 'ask' | 'consent'>;
 
 export interface GlobalTool {

@@ -1,6 +1,9 @@
 // The questions that a job has been asked, and has yet to answer.
 
-/** Whether an answer is still wanted. The signal is made on demand, as it costs as much as a call. */
+/**
+ * A question that waits for its answer. Its signal is made on demand, as that costs as much as a
+ * call.
+ */
 export class Interest {
   isLost = false;
   #controller: AbortController | undefined;
@@ -19,7 +22,10 @@ export class Interest {
   }
 }
 
-/** Interests by ticket. Most are alone, and V8 rebuilds a `Map` each time that it is emptied. */
+/**
+ * A job's open questions, by ticket. The first has its own field, since most are alone and V8
+ * rebuilds a `Map` each time that it is emptied.
+ */
 export class Interests {
   #first: Interest | undefined;
   readonly #others = new Map<number, Interest>();

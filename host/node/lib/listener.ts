@@ -27,7 +27,10 @@ export class RunListener implements Listener {
     this.signal = attendance.signal;
   }
 
-  /** It is no async function, which would make three promises for each call. */
+  /**
+   * Calls the function that a question is for. This is not async, which would make three promises
+   * for each call.
+   */
   answer(question: Question, interest: Interest, reply: Reply): void {
     const fail = (error: unknown) => reply(interest.ticket, this.#failure(error, question, interest));
     const succeed = (result: unknown) => {
@@ -78,7 +81,10 @@ export class RunListener implements Listener {
     return ['hidden', `${sourceOf(question)} failed`];
   }
 
-  /** Data that has no JSON form is logged, and the script still gets the message. */
+  /**
+   * The answer for a `ToolError`. Data that has no JSON form is logged, and the script still gets
+   * the message.
+   */
   #explain({ kind, message, data }: ToolError): Answer {
     const text = String(message).toWellFormed();
     try {
@@ -89,7 +95,10 @@ export class RunListener implements Listener {
     return [kind, text];
   }
 
-  /** An exception of `onError` is uncaught, like that of any listener, and does not hold up the run. */
+  /**
+   * Passes an error to `onError` in a microtask, so that an exception there is uncaught, like any
+   * listener's, and does not hold up the run.
+   */
   #log(error: unknown, source: string): void {
     queueMicrotask(() => this.#hooks.onError(error, source));
   }
@@ -132,7 +141,7 @@ function send(result: unknown): Answer {
   try {
     return ['value', encode(result, 'result')];
   } catch (error) {
-    // The tool has done its work, and a model that did not know might call it again.
+    // The message says that the tool ran, or a model might call it again.
     if (error instanceof NoJsonForm) return ['error', `the tool ran, but its ${error.message}`];
     throw error;
   }

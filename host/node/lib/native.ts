@@ -17,7 +17,7 @@ export type Target = NativeSandbox | NativeAgent | NativeRun;
 
 export type Letters = string | string[];
 
-/** A method that gives letters first moves the jobs on. */
+/** Each method that gives messages first moves the jobs on. */
 export interface NativeBridge {
   begin(job: number, target: Target, operation: string, isCancelled: boolean): Letters;
   answer(ticket: number, kind: string, text: string): Letters;

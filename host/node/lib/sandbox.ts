@@ -11,7 +11,7 @@ import type { Declared, Findings } from './schema.js';
 import { newRun, resumedRun, type Task } from './task.js';
 import { Toolbox } from './tools.js';
 
-/** A live run is followed through its handle. */
+/** The options of a live run, whose events and rulings go through its handle. */
 type Live<Options> = Omit<Options, 'onEvent' | 'attend'>;
 
 /**

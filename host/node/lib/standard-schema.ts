@@ -30,19 +30,27 @@ export function isStandard(schema: unknown): schema is StandardSchema {
   return Object(schema) === schema && '~standard' in (schema as object);
 }
 
-/** `{ id: z.number() }` would pass for a JSON Schema that lets everything through. */
+/**
+ * Whether this is a bare shape such as `{ id: z.number() }`, which would pass for a JSON Schema
+ * that lets everything through.
+ */
 export function isShape(schema: unknown): boolean {
   return !isStandard(schema) && Object.values(schema ?? {}).some(isStandard);
 }
 
-/** Converting takes longer than a run, and a run's own tools are described anew each time. */
+/**
+ * The JSON Schemas of Standard Schemas. They are cached, since converting takes longer than a run,
+ * and a run's own tools are described anew each time.
+ */
 const converted = { input: new WeakMap<object, object | undefined>(), output: new WeakMap<object, object | undefined>() };
 
-/** There is none for a Standard Schema whose library cannot write one. */
+/**
+ * The JSON Schema of a schema. There is none for a Standard Schema whose library cannot write one.
+ */
 export function toJsonSchema(schema: Schema | undefined, direction: Direction): Schema | undefined {
   if (!isStandard(schema)) return schema;
   const known = converted[direction];
-  // Otherwise zod throws for a Date or a BigInt.
+  // Without `unrepresentable`, zod throws for a Date or a BigInt.
   const options = { target: 'draft-2020-12', libraryOptions: { unrepresentable: 'any' } };
   if (!known.has(schema)) known.set(schema, schema['~standard'].jsonSchema?.[direction](options));
   return known.get(schema);

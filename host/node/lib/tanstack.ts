@@ -4,7 +4,7 @@ import { type AdapterOptions, runWithGlobals } from './globals.js';
 import { Sandbox } from './sandbox.js';
 import type { ConsoleLine } from './schema.js';
 
-/** TanStack reads a line's level from these. */
+/** The prefixes from which TanStack reads a line's level. */
 const PREFIXES: Record<ConsoleLine['level'], string> = { log: '', debug: '', info: 'INFO: ', warn: 'WARN: ', error: 'ERROR: ' };
 
 /** The `driver` of `createCodeMode`. TanStack's timeout and memory limit hold, unless `options.limits` has its own. */

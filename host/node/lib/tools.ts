@@ -56,7 +56,7 @@ export class Toolbox {
   readonly described: object | undefined;
   readonly #handlers: ToolFunction[] = [];
   readonly #outer: Toolbox | undefined;
-  /** A run's numbers go on from its sandbox's. */
+  /** The number of the first handler. A run's numbers go on from its sandbox's. */
   readonly #first: number;
 
   constructor({ tools, fallback }: ToolOptions<any>, outer?: Toolbox) {
@@ -98,7 +98,10 @@ export class Toolbox {
   }
 }
 
-/** Rust checks a JSON Schema. A Standard Schema can do more than its JSON form says, so it runs here. */
+/**
+ * Wraps a tool so that its Standard Schemas are checked here, since they can do more than the JSON
+ * form that Rust checks.
+ */
 function checked(tool: Tool): ToolFunction {
   const { inputSchema, outputSchema } = tool;
   if (!isStandard(inputSchema) && !isStandard(outputSchema)) return tool.execute!.bind(tool);

@@ -1,4 +1,4 @@
-//! The jobs of one Node environment, and their letters as JSON lists.
+//! The jobs of one Node environment, and their messages as JSON lists.
 
 use std::collections::HashMap;
 use std::sync::{Arc, Mutex, PoisonError};
@@ -13,21 +13,21 @@ use serde_json::value::RawValue;
 use crate::sandbox::{Agent, LiveRun, Sandbox};
 use crate::{invalid, write};
 
-/// A little under the longest string that V8 can hold.
+/// The largest outcome that is sent, which is a little under the longest string that V8 can hold.
 const MAX_OUTCOME_BYTES: usize = 500 << 20;
 
-/// It starts out weak, which lets the process end. Making one also keeps the addon from being
-/// unloaded under Rust's threads when a worker ends.
+/// The function that notifies JavaScript. It starts out weak, which lets the process end. Making
+/// one also keeps the addon from being unloaded under Rust's threads when a worker ends.
 type Notify = ThreadsafeFunction<(), (), (), Status, false, true>;
 
-/// Most steps give one letter, and an array would cost as much again.
+/// One message or several. Most steps give one, and an array would double its cost.
 type Letters = Either<String, Vec<String>>;
 
 #[napi]
 pub struct Bridge {
     jobs: bindings::Bridge,
     notify: Arc<Mutex<Notify>>,
-    /// The runs that have started, by job, until JavaScript reads their letters.
+    /// The runs that have started, by job, until JavaScript reads their messages.
     started: HashMap<u32, bindings::LiveRun>,
 }
 
@@ -74,7 +74,8 @@ impl Bridge {
         self.advance(|jobs| jobs.answer(ticket, Answer::new(&kind, text)))
     }
 
-    /// Answers with a value, which is not parsed again: that took half as long as running its script.
+    /// Answers with a value. Its text is not parsed again, which would take half as long as running
+    /// its script.
     #[napi(catch_unwind)]
     pub fn give(&mut self, ticket: u32, json: String) -> Result<Letters> {
         self.advance(|jobs| jobs.answer(ticket, value(json)))

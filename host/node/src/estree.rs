@@ -55,7 +55,8 @@ fn transformer(options: TransformOptions, visitor: Visitor) -> Result<Transforme
         .map_err(invalid)
 }
 
-/// Only inside an async function does oxc read sloppy code with `await`.
+/// Parses a function's body. It is wrapped, because oxc reads sloppy code with `await` only inside
+/// an async function.
 fn parse_body<'a>(
     allocator: &'a Allocator,
     body: &str,

@@ -12,12 +12,12 @@ use crate::json::Encoded;
 use crate::notifier::Notifier;
 use crate::sources::{LiveRun, Source};
 
-/// Each is the job, the kind of message, its ticket or 0, and the rest of it.
+/// A list of messages, each as its job, its kind, its ticket or 0, and the rest of it.
 type Letters<'py> = PyResult<Vec<(u32, &'static str, u32, Bound<'py, PyAny>)>>;
 
 #[pyclass(frozen, module = "fuelcell._native")]
 pub struct Bridge {
-    /// Empty only while it is dropped.
+    /// The bridge, which is absent only while this is dropped.
     inner: Option<Mutex<bindings::Bridge>>,
     notifier: Arc<Notifier>,
     process: u32,

@@ -20,7 +20,8 @@ impl Encoded {
     }
 }
 
-/// `plain` gives something simpler for any value that is not built in, or raises.
+/// Writes `value` as JSON. `plain` gives something simpler for any value that is not built in, or
+/// raises.
 #[pyfunction]
 pub fn encode<'py>(
     value: &Bound<'py, PyAny>,
@@ -42,8 +43,9 @@ struct Writer<'py> {
     text: Vec<u8>,
     /// The values that are being written, from the outside in.
     ancestors: Vec<*mut pyo3::ffi::PyObject>,
-    /// The members of those that are still to be written, the next one last. They are taken out first,
-    /// as `plain` runs Python code, which may change a dictionary under its iterator.
+    /// The members of the open dictionaries that are still to be written, the next one last. They
+    /// are copied out first, as `plain` runs Python code, which may change a dictionary under its
+    /// iterator.
     members: Vec<(Bound<'py, PyAny>, Bound<'py, PyAny>)>,
     max_depth: usize,
     plain: Bound<'py, PyAny>,
@@ -153,11 +155,11 @@ fn written(outcome: serde_json::Result<()>) -> Result<(), Failure> {
     outcome.map_err(|error| Failure::new(error.to_string()))
 }
 
-/// It is boxed, as every value that is written returns room for one.
+/// An exception, and the path to its value. It is boxed to keep the `Result` of every write small.
 struct Failure(Box<(PyErr, Vec<String>)>);
 
 impl Failure {
-    /// A longer path loses its end.
+    /// The most steps of a path that are shown.
     const MAX_STEPS: usize = 12;
 
     fn new(reason: String) -> Self {

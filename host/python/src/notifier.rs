@@ -7,12 +7,12 @@ use std::os::{fd::AsRawFd, unix::net::UnixStream};
 use std::sync::{Condvar, Mutex, PoisonError};
 use std::time::Duration;
 
-/// A thread waits for it, or else an event loop watches its socket.
+/// A notification that a thread waits for, or else that an event loop sees on a socket.
 #[derive(Default)]
 pub struct Notifier {
     is_notified: Mutex<bool>,
     changed: Condvar,
-    /// The ends to write and to read.
+    /// The socket's writing end and its reading end.
     #[cfg(unix)]
     sockets: std::sync::OnceLock<(UnixStream, UnixStream)>,
 }

@@ -1,6 +1,7 @@
 use std::borrow::Cow;
 
-/// At most `max_bytes` of a message. Both ends stay, because a log ends with its verdict.
+/// Cuts the middle out of a message that is over `max_bytes`. Both ends stay, because a log ends
+/// with its outcome.
 pub fn clip(message: &str, max_bytes: usize) -> Cow<'_, str> {
     const CUT: &str = " … ";
     if message.len() <= max_bytes {

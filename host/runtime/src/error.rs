@@ -158,8 +158,9 @@ impl RunError {
         Self::new(ErrorCode::InvalidRequest, message.to_string())
     }
 
-    /// `used` is given where the run asked for a known amount. The help says only what the script's
-    /// author can do, because a model cannot raise a limit.
+    /// The error of a run that went over `limit`. `used` is given where the run asked for a known
+    /// amount. The help says only what the script's author can do, because a model cannot raise a
+    /// limit.
     pub(crate) fn over(limit: Limit, limits: &Limits, used: Option<u64>) -> Self {
         let asked = used.map(|used| format!(": it needed at least {used}")).unwrap_or_default();
         let (cap, unit) = (limits[limit], limit.counts());

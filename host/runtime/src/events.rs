@@ -111,8 +111,8 @@ impl Events {
         Events { numbered: self.numbered, view: |event| event }
     }
 
-    /// Reads `log` from the number `from`, or else from the first event that is no repeat of an
-    /// earlier process's.
+    /// Reads `log` from the number `from`, or else from the first event that no earlier process has
+    /// emitted.
     pub(crate) fn new(log: watch::Receiver<Log>, run_id: Arc<str>, from: Option<u64>) -> Self {
         let events = stream::unfold((log, from.unwrap_or(0)), move |(mut log, next)| {
             let run_id = Arc::clone(&run_id);
@@ -162,7 +162,7 @@ impl<T> fmt::Debug for Events<T> {
 #[derive(Default)]
 pub(crate) struct Log {
     events: Vec<Event>,
-    /// How many of them an earlier process gave first.
+    /// How many of the events an earlier process has already emitted.
     old: u64,
 }
 

@@ -16,7 +16,7 @@ pub struct Findings {
     pub issues: Vec<Issue>,
 }
 
-/// An error that names no issue in the script stays an error.
+/// An error that names no issue in the script is passed on, and is not a finding.
 impl TryFrom<Result<Prepared, Box<RunError>>> for Findings {
     type Error = Box<RunError>;
 

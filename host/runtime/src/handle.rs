@@ -59,8 +59,8 @@ impl RunHandle {
         }
     }
 
-    /// Waits as [`pending`](Self::pending) does, and gives the report so far. That of a run which
-    /// still waits has no journal, because the run could then go on twice.
+    /// Waits as [`pending`](Self::pending) does, and gives the report so far. While the run still
+    /// waits, the report has no journal, because the run could then go on twice.
     pub async fn report(&self) -> Report {
         match self.ask(Command::Report).await {
             Some(report) => report,
@@ -133,7 +133,7 @@ impl RunHandle {
         self.pause().await
     }
 
-    /// Gives nothing if the run stops before it answers.
+    /// Sends a command and waits for its answer. Gives nothing if the run stops first.
     async fn ask<T>(&self, command: impl FnOnce(oneshot::Sender<T>) -> Command) -> Option<T> {
         let (sender, answer) = oneshot::channel();
         self.commands.send(command(sender)).ok()?;

@@ -5,7 +5,8 @@ use std::ops::Range;
 use serde::{Deserialize, Deserializer};
 use xxhash_rust::xxh3::{xxh3_128, xxh3_128_with_seed};
 
-/// As in `serde_json`, and more than a script's values may have.
+/// The deepest nesting that is read: the same as in `serde_json`, and more than a script's values
+/// may have.
 const MAX_DEPTH: usize = 128;
 
 /// The places of the brackets, strings and bare words in well-formed JSON.
@@ -15,7 +16,7 @@ pub struct Tokens<'a> {
 }
 
 impl<'a> Tokens<'a> {
-    /// Text that is not well formed gives places too, which lie within it.
+    /// Starts reading `text`. If it is not well formed, the places still lie within it.
     pub fn new(text: &'a str) -> Self {
         Self { text: text.as_bytes(), at: 0 }
     }
@@ -51,8 +52,8 @@ impl Iterator for Tokens<'_> {
     }
 }
 
-/// A hash of `json` in which key order and spelling do not count, and every digit of an integer
-/// does. `each` gets that of every value within it too. `None` if it is nested too deeply.
+/// A hash of `json` that ignores key order and spelling, but no digit of an integer. `each` is
+/// given the hash of every value within it. Gives `None` if it is nested too deeply.
 pub fn digest(json: &str, mut each: impl FnMut(u128)) -> Option<u128> {
     enum Open {
         Array(u128),

@@ -59,7 +59,7 @@ mod findings;
 mod handle;
 mod journal;
 mod json;
-// For the other crates of this project, and no part of the API.
+// This module is for the other crates of this project, and is no part of the API.
 #[doc(hidden)]
 pub mod json_text;
 mod limits;

@@ -76,7 +76,7 @@ const MIB: u64 = 1 << 20;
 const MILLION: u64 = 1_000_000;
 /// Lengths in the guest are 32-bit.
 const MAX_GUEST_BYTES: u64 = u32::MAX as u64;
-/// A year, which is far below what an `Instant` can add.
+/// The longest timeout is a year, which is far below what an `Instant` can add.
 const MAX_TIMEOUT_MS: u64 = 365 * 24 * 3_600_000;
 
 struct Row {
@@ -232,7 +232,7 @@ macro_rules! named {
 named!(Level);
 named!(Limit);
 
-/// Limits that were set by hand, and so win over any level.
+/// Limits that were set explicitly, and so win over any level.
 pub(crate) type Overrides = BTreeMap<Limit, u64>;
 
 /// The value of every limit, for one run.
@@ -241,7 +241,7 @@ pub(crate) type Overrides = BTreeMap<Limit, u64>;
 pub(crate) struct Limits([u64; Limit::ALL.len()]);
 
 impl Limits {
-    /// Later overrides win.
+    /// The limits of `level` with `overrides` applied, of which later ones win.
     pub fn new<'a>(
         level: Level,
         overrides: impl IntoIterator<Item = (&'a Limit, &'a u64)>,
@@ -257,7 +257,7 @@ impl Limits {
         Duration::from_millis(self[Limit::TimeoutMs])
     }
 
-    /// The longest that can be set stands for none, and saves each call a timer.
+    /// The timeout of one call. The largest value means none, which saves each call a timer.
     pub fn call_timeout(&self) -> Option<Duration> {
         let ms = self[Limit::CallTimeoutMs];
         (ms < MAX_TIMEOUT_MS).then(|| Duration::from_millis(ms))

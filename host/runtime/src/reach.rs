@@ -22,7 +22,7 @@ pub struct Reach(Option<BTreeSet<String>>);
 enum Use<'a> {
     Names(&'a str),
     Unknown,
-    /// It is part of a longer name, or of a sentence.
+    /// The word is part of a longer name, or of a sentence in a comment.
     None,
 }
 
@@ -67,14 +67,15 @@ fn argument(rest: &str) -> Use<'_> {
     rest.trim_start().strip_prefix('(').map_or_else(|| other(rest), literal)
 }
 
-/// In code, only an operator that is a word follows a name on its line.
+/// Classifies a use with no `.`, `[` or `(` after it. If a word other than an operator follows on
+/// the same line, the text is prose and not code.
 fn other(rest: &str) -> Use<'_> {
     let next = rest.trim_start_matches(' ');
     let is_operator = ["as ", "satisfies "].iter().any(|word| next.starts_with(word));
     if next.starts_with(is_name_part) && !is_operator { Use::None } else { Use::Unknown }
 }
 
-/// The start of a string, if that holds a whole namespace as plain text.
+/// The namespace at the start of a string literal, if the literal spells all of it as plain text.
 fn literal(rest: &str) -> Use<'_> {
     let text = rest.trim_start().strip_prefix(['\'', '"', '`']).unwrap_or_default();
     let Some(end) = text.find([':', '\'', '"', '`', '\\', '{']) else { return Use::Unknown };

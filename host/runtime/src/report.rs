@@ -101,7 +101,7 @@ impl Report {
         Self { error: Some(error), run_id: Arc::clone(run_id), ..Self::default() }
     }
 
-    /// Takes in what the script stored over the state `before`, if the run succeeded.
+    /// Adds the script's writes, and the state `before` with them applied, if the run succeeded.
     pub(crate) fn with_writes(self, before: &State, writes: Writes) -> Self {
         if !self.success || writes.is_empty() {
             return self;

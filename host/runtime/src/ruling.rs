@@ -78,7 +78,8 @@ pub struct Ruled {
     pub time: u64,
 }
 
-/// To JSON Schema `1.0` is an integer, and some languages write every number so.
+/// Reads the id of a call. To JSON Schema `1.0` is an integer, and some languages write every
+/// number so.
 fn whole<'de, D: serde::Deserializer<'de>>(reader: D) -> Result<u32, D::Error> {
     let number = f64::deserialize(reader)?;
     let id = Some(number as u32).filter(|&id| f64::from(id) == number);

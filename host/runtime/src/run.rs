@@ -269,7 +269,7 @@ impl Run {
         handle
     }
 
-    /// The run with a handle, and the sender through which that gets the last report.
+    /// Gives the run a handle. Returns the handle, the sender of its last report, and the run.
     fn with_handle(mut self) -> (RunHandle, watch::Sender<Option<Report>>, Self) {
         let (commands, handles) = Handles::new();
         self.options.handles = handles;

@@ -55,7 +55,7 @@ impl Writes {
     }
 }
 
-/// A value that has been through a host's own JSON, or its database, may be spelt in another way.
+/// Compares two values and not their spelling, which a host's own JSON or its database may change.
 fn is_same(one: Option<&Json>, other: Option<&Json>) -> bool {
     let digest = |value: Option<&Json>| digest(value?.text(), |_| ());
     one == other || digest(one).is_some_and(|one| Some(one) == digest(other))
@@ -85,7 +85,7 @@ impl State {
         self.values.take_if(|values| values.is_empty());
     }
 
-    /// Takes in the writes of a run. Where runs overlap, this keeps each one's keys, which taking
+    /// Applies the writes of a run. Where runs overlap, this keeps each one's keys, which taking
     /// the whole state of the last one would lose. Look for a [conflict](Writes::conflict) first.
     pub fn apply(&mut self, writes: &Writes) {
         if !writes.deleted.is_empty() {
@@ -116,7 +116,8 @@ impl State {
         self.bytes
     }
 
-    /// Each key counts for more than its text, so that the limit also bounds the host's memory.
+    /// The size of one entry. It counts for more than its text, so that the limit also bounds the
+    /// host's memory.
     pub(crate) fn size_of(key: &str, value: Option<&Json>) -> u64 {
         const ENTRY_BYTES: usize = 32;
         value.map_or(0, |value| (ENTRY_BYTES + key.len() + value.text().len()) as u64)
@@ -144,10 +145,12 @@ impl From<State> for Values {
     }
 }
 
-/// A state with one run's writes over it. Nothing is copied, so a key costs only those who use it.
+/// A state with one run's writes over it. Nothing is copied, so a run pays only for the keys that
+/// it uses.
 pub(crate) struct Overlay {
     base: State,
-    /// Each value has the count of the stores before its key's first, which gives their order.
+    /// The stored values, each with a number that gives the order in which their keys were first
+    /// stored.
     stored: BTreeMap<Arc<str>, (u64, Json)>,
     stores: u64,
     /// The deleted keys. Only those of `base` are kept, so that their number is bounded.

@@ -9,10 +9,10 @@ pub enum Error {
     /// The request is faulty.
     #[error("{0}")]
     Invalid(String),
-    /// The token's role does not allow it.
+    /// The token's role does not allow the request.
     #[error("{0}")]
     Forbidden(String),
-    /// The run, as it now stands, cannot take it.
+    /// The run, as it now stands, cannot take the request.
     #[error("{0}")]
     Conflict(String),
     #[error("{0}")]
@@ -21,7 +21,7 @@ pub enum Error {
         "a later release has changed its tables in a way that this one cannot work with: upgrade fuelcell"
     )]
     TooNew,
-    /// It may work later.
+    /// The request may work later.
     #[error("{0}")]
     Unavailable(String),
     #[error(transparent)]

@@ -13,9 +13,9 @@ use tokio::runtime::Handle;
 use crate::fork;
 
 thread_local! {
-    /// Whether this thread is in [`run_here`].
+    /// Whether this thread is inside [`run_here`].
     static IS_HERE: Cell<bool> = const { Cell::new(false) };
-    /// The futures that have been woken on this thread meanwhile.
+    /// The futures that have been woken on this thread during [`run_here`].
     static WOKEN: RefCell<VecDeque<Runnable>> = const { RefCell::new(VecDeque::new()) };
 }
 

@@ -15,7 +15,7 @@ pub(super) struct Mailbox {
 #[derive(Default)]
 struct Contents {
     letters: Vec<Letter>,
-    /// Whether the host will take the letters without being notified again.
+    /// Whether the host will take the messages without being notified again.
     is_expected: bool,
     last_ticket: u32,
     waiting: BTreeMap<u32, oneshot::Sender<Answer>>,
@@ -47,7 +47,7 @@ impl Mailbox {
     }
 }
 
-/// One job's way to its host.
+/// What one job uses to send messages to its host.
 #[derive(Clone)]
 pub struct Host {
     pub(super) mailbox: Arc<Mailbox>,
@@ -83,7 +83,7 @@ impl Host {
     }
 }
 
-/// Tells the host if it is dropped without an answer.
+/// A question that waits for its answer. Dropping it tells the host to abandon the question.
 struct Ticket<'a> {
     host: &'a Host,
     number: u32,

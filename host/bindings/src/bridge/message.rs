@@ -15,7 +15,7 @@ pub enum Message {
         ticket: u32,
         /// The host's own number for the function, from the tool's description.
         handler: u32,
-        /// The call.
+        /// The call to make.
         call: CallInfo,
     },
     /// The policy is to judge a call. The answer is `"allow"`, `"ask"` or `{"deny": message}`.
@@ -28,7 +28,8 @@ pub enum Message {
         /// message. A call's `id` is its place in the history.
         history: String,
     },
-    /// The journal's store is to [append](fuelcell::JournalStore::append). Any value says it has.
+    /// The journal's store is to [append](fuelcell::JournalStore::append) some lines. Any value as
+    /// the answer says that it has.
     Append {
         /// Goes back with the answer.
         ticket: u32,
@@ -48,12 +49,12 @@ pub enum Message {
     },
     /// Nobody waits for this answer any more, so the host should stop its work on it.
     Abandon {
-        /// That of an earlier message.
+        /// The ticket of an earlier message.
         ticket: u32,
     },
     /// A numbered event, as JSON.
     Event(String),
-    /// The run that was to be started has been. Its job lasts until the run has ended.
+    /// The run has started, and this is its handle. Its job lasts until the run has ended.
     Started(LiveRun),
     /// The job's outcome, as JSON. Nothing follows, and its open tickets are void.
     Done(String),

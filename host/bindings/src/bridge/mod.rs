@@ -65,7 +65,7 @@ impl Work {
 }
 
 impl Bridge {
-    /// `notify` is called from any thread, and must not block.
+    /// Makes a bridge. `notify` is called from any thread, and must not block.
     ///
     /// # Errors
     /// If no thread can be started.
@@ -124,8 +124,9 @@ impl Bridge {
         self.letters()
     }
 
-    /// Whether even a short job may go to other threads, until the next [`take`](Self::take). A host
-    /// spares it that hop if it first lets its event loop turn.
+    /// Whether the bridge has used up its time on the host's thread, so that even a short job may
+    /// move to another until the next [`take`](Self::take). A host avoids that if it first lets its
+    /// event loop turn.
     pub fn is_spent(&self) -> bool {
         self.allowance < ALLOWANCE / 2
     }
@@ -136,7 +137,8 @@ impl Bridge {
     ) -> Vec<Letter> {
         let Self { runtime, mailbox, jobs, allowance } = self;
         if allowance.is_zero() {
-            // What follows must reach the host through its event loop, however soon it comes.
+            // With no time left, the jobs' messages must reach the host through its event loop,
+            // however soon they come.
             wake(jobs, mailbox, runtime);
             return Vec::new();
         }

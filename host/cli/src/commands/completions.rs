@@ -14,7 +14,7 @@ pub struct Completions {
 
 impl Completions {
     pub fn execute(self) -> Result<Status> {
-        // clap would panic on a closed pipe.
+        // The script is buffered, because clap would panic on a closed pipe.
         let mut script = Vec::new();
         clap_complete::generate(self.shell, &mut Cli::command(), "fuelcell", &mut script);
         terminal::print(String::from_utf8(script)?.trim_end())?;

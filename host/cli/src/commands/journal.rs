@@ -93,7 +93,8 @@ impl Replay {
     }
 }
 
-/// `--journal` may repeat the journal's path, as a command that was made from that of `run` does.
+/// Refuses a `--journal` that names another file. It may repeat the journal's path, as a command
+/// that was copied from `run` does.
 fn check_journal_flag(flags: &RunFlags, path: &Path) -> Result<()> {
     let real = |path: &Path| path.canonicalize().unwrap_or_else(|_| path.to_owned());
     ensure!(

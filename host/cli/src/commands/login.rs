@@ -52,8 +52,8 @@ impl Login {
             let url = login.url().to_owned();
             terminal::note(format_args!("to sign in to `{name}`, open {url}"));
             if !self.no_browser {
-                // A browser in the terminal returns only when it is closed. If there is none at
-                // all, the person has the address.
+                // The browser gets a thread, since one in the terminal returns only when it is
+                // closed. If there is none at all, the person has the address.
                 std::thread::spawn(move || webbrowser::open(&url));
             }
             let finished = tokio::time::timeout(PATIENCE, login.finish()).await.ok();

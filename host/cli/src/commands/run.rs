@@ -68,8 +68,8 @@ impl RunFlags {
         self.state.as_deref().map(StateFile::at).transpose()
     }
 
-    /// Sees a run with the flags' tools to its report, and keeps its state, or the run if it pauses.
-    /// `state` is the file to update, and what the run started with.
+    /// Drives a run with the flags' tools to its report, and keeps its state, or the run if it
+    /// pauses. `state` is the file to update, and what the run started with.
     pub async fn complete(
         &self,
         script: &Script,

@@ -1,8 +1,8 @@
 //! Makes the parser follow the lexer's guesses of whether a `/` divides or opens a regex.
 //!
 //! The parser gets the text with a mask over each guess: `%` for a division, and `/)))/` for a
-//! regex. Read the other way, either is at once an error that ends the parse. So a wrong guess
-//! hides no code from the lexer, and a text that parses had none.
+//! regex. Read the other way, either mask is at once an error that ends the parse. So a wrong guess
+//! hides no code from the lexer, and a text that parses had no wrong guess.
 
 use std::ops::Range;
 

@@ -320,7 +320,8 @@ impl<'t> Lexer<'t> {
         let rest = self.rest();
         match regex_length(rest) {
             Ok(length) if self.after == After::Operator => return Some(length),
-            // An unclosed regex. With no second slash on the line, this can only be a division.
+            // The regex would be unclosed. With no second slash on the line, this can only be a
+            // division.
             Err(length) if !rest[1..length].contains('/') => {}
             _ => self.mark_uncertain(),
         }
@@ -398,7 +399,8 @@ impl<'t> Lexer<'t> {
     }
 }
 
-/// The length of the regex that opens `text`, or else of the line.
+/// The length of the regex that opens `text`, or as the error that of the line, if the regex is not
+/// closed on it.
 fn regex_length(text: &str) -> Result<usize, usize> {
     let (mut in_class, mut escaped) = (false, false);
     for (offset, c) in text.char_indices().skip(1) {

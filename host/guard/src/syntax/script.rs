@@ -42,7 +42,8 @@ impl<'a> Script<'a> {
         }
     }
 
-    /// Fails if the script offers code to run and does not say where it starts.
+    /// Where the script's value comes from. Fails if the script offers code to run and does not say
+    /// where it starts.
     pub fn entry(&self) -> Result<Entry<'a>, Refusal> {
         self.entry.get_or_init(|| Entry::of(self)).clone()
     }
@@ -120,7 +121,8 @@ impl<'a> Script<'a> {
     pub fn sole_declaration(&self, ident: &IdentifierReference) -> Option<AstKind<'a>> {
         let (symbol, scoping) = (self.symbol(ident)?, self.semantic.scoping());
         let mut references = scoping.get_resolved_references(symbol);
-        // Looking through thousands of uses for each of them would be quadratic.
+        // A variable with many uses is not checked, since looking through all of them for each
+        // would be quadratic.
         let is_fixed = scoping.symbol_flags(symbol).is_const_variable()
             || (scoping.get_resolved_reference_ids(symbol).len() <= 64
                 && scoping.symbol_redeclarations(symbol).is_empty()

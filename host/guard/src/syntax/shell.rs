@@ -14,7 +14,7 @@ const COMMANDS: &[&str] = &[
     "sudo", "tail", "tar", "touch", "tree", "uname", "uv", "wc", "wget", "which", "whoami", "yarn",
 ];
 
-/// Whether a text that is no valid script starts as a command does.
+/// Whether a text that is not a valid script starts as a shell command does.
 pub(crate) fn is_shell(text: &str) -> bool {
     let mut lines = text.lines().map(str::trim).filter(|it| !it.is_empty() && !it.starts_with('#'));
     let line = lines.next().unwrap_or_default();

@@ -47,7 +47,7 @@ impl<'a> Context<'_, 'a> {
 
     fn fold(&self, expression: &Expression<'a>, steps: &mut usize) -> Option<Cow<'a, str>> {
         *steps = steps.checked_sub(1)?;
-        // A long part would be copied once for each use of it.
+        // Long parts are not folded, since one would be copied once for each use of it.
         let mut part = |part| self.fold(part, steps).filter(|text| text.len() <= 256);
         match expression.without_parentheses() {
             Expression::StringLiteral(string) => Some(string.value.as_str().into()),
@@ -68,7 +68,7 @@ impl<'a> Context<'_, 'a> {
             Expression::ArrayExpression(array) if array.elements.len() == 1 => {
                 part(array.elements.first().and_then(ArrayExpressionElement::as_expression)?)
             }
-            // An array in a variable may have changed since.
+            // An array in a variable is not followed, since it may have changed.
             Expression::Identifier(ident) => part(
                 self.script
                     .constant(ident)

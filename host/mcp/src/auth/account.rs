@@ -19,12 +19,12 @@ use crate::stamp::Stamp;
 
 type Error = StreamableHttpError<reqwest::Error>;
 
-/// How long a refusal waits for its own text.
+/// How long to wait for the body of a response that turns a request away.
 const MAX_REASON_WAIT: Duration = Duration::from_secs(2);
 /// How long closing waits for a renewal.
 const MAX_SETTLING: Duration = Duration::from_secs(5);
 
-/// One entry's standing with its server. It outlives the connections.
+/// One entry's sign-in to its server. It outlives the connections.
 pub(crate) struct Account {
     pub(super) url: String,
     pub(super) oauth: OAuth,
@@ -32,7 +32,7 @@ pub(crate) struct Account {
     /// The shell command that signs in.
     command: String,
     held: Mutex<Held>,
-    /// Calls that are turned away together share one renewal.
+    /// Held during a renewal, so that calls which are turned away together share one.
     renewing: tokio::sync::Mutex<()>,
 }
 
@@ -56,7 +56,7 @@ impl Account {
         let (store, held, renewing) =
             (Store::new(server, url), Mutex::default(), Default::default());
         let account = Self { url: url.into(), oauth, store, command, held, renewing };
-        // Loading the tokens masks them, before any server can say them.
+        // Loading the tokens now has them masked before any server can repeat them.
         account.grant();
         account
     }
@@ -110,7 +110,8 @@ impl Account {
         if !grant.is_expiring() {
             return token;
         }
-        // If that fails, the old token may still do. If it does not, its refusal tells the cause.
+        // If the renewal fails, the old token may still work. If it does not, the server's answer
+        // gives the cause.
         self.renew(token.clone(), None).await.ok().flatten().or(token)
     }
 
@@ -148,8 +149,8 @@ impl Account {
         challenge: Option<String>,
     ) -> Result<Option<String>, Error> {
         let this = Arc::clone(self);
-        // A task outlives a cancelled call. The old refresh token is spent once it is sent, so
-        // dropping the exchange would lose the sign-in.
+        // The renewal is a task of its own, so that it outlives a cancelled call. The old refresh
+        // token is spent once it is sent, so dropping the exchange would lose the sign-in.
         let renewal = tokio::spawn(async move {
             let _turn = this.renewing.lock().await;
             match this.oauth.is_service {
@@ -173,7 +174,7 @@ impl Account {
         let lock = self.store.lock().await.map_err(explain)?;
         self.load();
         let Some(grant) = self.grant() else { return Ok(None) };
-        // Another call or process may have renewed it while this one waited.
+        // Another call or process may have renewed the token while this one waited.
         if grant.token() != stale.as_deref() {
             return Ok(grant.token().map(Into::into));
         }

@@ -14,11 +14,11 @@ const MAX_REQUEST_BYTES: u64 = 64 << 10;
 
 pub(super) struct Callback {
     listener: TcpListener,
-    /// As it was given, since issuers compare it letter by letter.
+    /// The redirect address exactly as it was given, since issuers compare it letter by letter.
     pub uri: String,
 }
 
-/// The browser, which waits for a page.
+/// A request from the browser, which waits for a page.
 pub(super) struct Visit {
     pub url: Url,
     stream: TcpStream,

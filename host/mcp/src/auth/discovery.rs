@@ -17,16 +17,17 @@ pub(super) const TIMEOUT: Duration = Duration::from_secs(30);
 pub(super) struct Issuer {
     pub manager: AuthorizationManager,
     pub metadata: AuthorizationMetadata,
-    /// Whether anything but a guess says where it is.
+    /// Whether its address was discovered or configured, and not guessed.
     pub is_known: bool,
-    /// The manager's store. The file is written apart, under its lock.
+    /// The manager's own store, in memory. The grant's file is written separately, under its lock.
     pub store: InMemoryCredentialStore,
 }
 
 impl Issuer {
     pub async fn find(url: &str, oauth: &OAuth, challenge: Option<&str>) -> Result<Self, String> {
         http::install_tls();
-        // A server could point at any address, so a private one is used only on the user's word.
+        // A server could point at any address, so a private one is allowed only if the user
+        // configured it.
         let is_named =
             oauth.issuer.is_some() || oauth.metadata_url.is_some() || oauth.token_url.is_some();
         let manager = match is_named {
@@ -47,7 +48,7 @@ impl Issuer {
         } else if is_spelt_out {
             let mut metadata = AuthorizationMetadata::default();
             metadata.issuer.clone_from(&oauth.issuer);
-            // rmcp wants one even of a service, which never goes there.
+            // rmcp requires an authorisation endpoint even of a service, which never uses it.
             metadata.authorization_endpoint = oauth.token_url.clone().unwrap_or_default();
             (metadata, true)
         } else {
@@ -68,7 +69,7 @@ impl Issuer {
         Ok(Self { manager, metadata, is_known, store })
     }
 
-    /// What the last exchange gave.
+    /// The credentials that the last exchange gave.
     pub async fn credentials(&self) -> StoredCredentials {
         self.store.load().await.ok().flatten().expect("rmcp stores what an exchange gives")
     }
@@ -81,8 +82,8 @@ async fn fetch(url: &str) -> Result<AuthorizationMetadata, String> {
     metadata.await.map_err(|reason: String| format!("its `authServerMetadataUrl` fails: {reason}"))
 }
 
-/// A browser opens one endpoint and secrets go to the other, so neither may be less safe than the
-/// server itself.
+/// Refuses an endpoint that is less safe than the server itself, since a browser opens one endpoint
+/// and secrets go to the other.
 fn check_scheme(endpoint: &str, server: &str) -> Result<(), String> {
     let is_safe = Url::parse(endpoint).is_ok_and(|url| match url.scheme() {
         "http" => http::is_loopback(&url) || server.starts_with("http:"),

@@ -197,8 +197,9 @@ impl fmt::Debug for Login {
     }
 }
 
-/// Asks for the tools with no token, to learn how the server wants to be signed in to. Some
-/// servers let anyone shake hands, and some look at the protocol's version before the token.
+/// Asks for the tools with no token, to learn how the server wants to be signed in to. A handshake
+/// would not do, as some servers let anyone make one. Some also check the protocol's version before
+/// the token, so two versions are tried.
 async fn knock(url: &str, headers: &Headers) -> Result<(StatusCode, Option<String>), String> {
     let (client, headers) = (http::client(url)?, http::headers(headers)?);
     let ask = async |version: ProtocolVersion| {

@@ -10,20 +10,20 @@ pub(crate) use account::Account;
 pub use login::{Login, LoginError};
 use serde::Serialize;
 
-/// rmcp has the same bound on what it fetches.
+/// The largest reply that is read. rmcp has the same bound on what it fetches.
 const MAX_BODY_BYTES: usize = 1 << 20;
 const MAX_EXCERPT_BYTES: usize = 1000;
 
 /// What an entry says of signing in. Most say nothing, and all is discovered.
 #[derive(Clone, PartialEq, Serialize)]
 pub(crate) struct OAuth {
-    /// It signs in by itself, with the grant `client_credentials`.
+    /// Whether the client signs in by itself, with the grant `client_credentials`.
     pub is_service: bool,
     pub client_id: Option<String>,
     #[serde(skip)]
     pub client_secret: Option<String>,
     pub client_metadata_url: Option<String>,
-    /// If there are any, no others are asked for.
+    /// The scopes to ask for. If there are any, no others are added.
     pub scopes: Vec<String>,
     pub audiences: Vec<String>,
     pub resource: Option<String>,

@@ -17,7 +17,8 @@ use crate::stamp::Stamp;
 /// A token is renewed this long before it expires, or half way through a short life.
 const MARGIN_SECONDS: u64 = 30;
 const LOCK_INTERVAL: Duration = Duration::from_millis(20);
-/// Two minutes of them, as a renewal makes a few requests that may each take half a minute.
+/// How often the lock is tried: for two minutes, as a renewal makes a few requests that may each
+/// take half a minute.
 const LOCK_TRIES: u32 = 6000;
 
 /// What a sign-in gives, and what it takes to renew that.
@@ -50,7 +51,7 @@ impl Grant {
         })
     }
 
-    /// `url` is the server's.
+    /// Has the grant's secrets masked from now on. `url` is the server's.
     pub fn mask(&self, url: &str) {
         let secrets = [self.token(), self.refresh_token(), self.client_secret.as_deref()];
         let owner = format!("{url} {}", self.credentials.client_id);
@@ -58,7 +59,7 @@ impl Grant {
     }
 }
 
-/// The path is `None` if the user has no home.
+/// The path of a grant's file, which is `None` if the user has no home.
 pub(super) struct Store(Option<PathBuf>);
 
 /// The right to change a store, which one process has at a time.
@@ -68,7 +69,8 @@ pub(super) struct Lock<'a> {
 }
 
 impl Store {
-    /// The name lets two entries be two accounts, and the URL keeps a token from another server.
+    /// The store of one entry. Its file is named by both the entry and the URL, so that two entries
+    /// can be two accounts and a token never goes to another server.
     pub fn new(server: &str, url: &str) -> Self {
         let name = format!("{:x}.json", Sha256::digest(format!("{server:?} {url}")));
         let state = dirs::state_dir().or_else(dirs::data_local_dir);
@@ -79,7 +81,8 @@ impl Store {
         Stamp::of(self.0.as_ref()?)
     }
 
-    /// A file that cannot be used counts as none: the next sign-in replaces it.
+    /// Reads the grant. A file that cannot be used counts as none, and the next sign-in replaces
+    /// it.
     pub fn load(&self) -> Option<Grant> {
         serde_json::from_slice(&fs::read(self.0.as_ref()?).ok()?).ok()
     }
@@ -91,9 +94,9 @@ impl Store {
         #[cfg(unix)]
         std::os::unix::fs::DirBuilderExt::mode(&mut folders, 0o700);
         folders.recursive(true).create(folder)?;
-        // The grant's own file is replaced, so it cannot hold the lock.
+        // The lock is on a separate file, because the grant's own is replaced at each save.
         let file = File::create(path.with_extension("lock"))?;
-        // A wait that blocks could not be cancelled.
+        // The lock is polled, because a blocking wait could not be cancelled.
         for _ in 0..LOCK_TRIES {
             match file.try_lock() {
                 Ok(()) => return Ok(Lock { path, _file: file }),
@@ -107,7 +110,7 @@ impl Store {
 
 impl Lock<'_> {
     pub fn save(&self, grant: &Grant) -> io::Result<()> {
-        // Only its owner can read a temporary file.
+        // A temporary file is made so that only its owner can read it.
         let mut draft =
             tempfile::NamedTempFile::new_in(self.path.parent().expect("it is in a folder"))?;
         draft.write_all(&serde_json::to_vec(grant)?)?;
@@ -116,7 +119,7 @@ impl Lock<'_> {
         Ok(())
     }
 
-    /// Says whether there was a grant.
+    /// Deletes the grant, and says whether there was one.
     pub fn remove(&self) -> io::Result<bool> {
         match fs::remove_file(self.path) {
             Err(error) if error.kind() == ErrorKind::NotFound => Ok(false),

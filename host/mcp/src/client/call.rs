@@ -16,8 +16,8 @@ use super::trace::TraceContext;
 use super::values::{Answer, Parts};
 use crate::tokens::{fields, members, string};
 
-/// How much longer than its value a reply may be. A server may send the value twice, once of them
-/// indented and with every letter escaped.
+/// How many times longer than its value a reply may be. A server may send the value twice, with one
+/// copy indented and every letter escaped.
 const REPLY_TO_VALUE: usize = 8;
 /// The key in `_meta` of [`Call::key`].
 const IDEMPOTENCY_KEY: &str = "fuelcell/idempotencyKey";
@@ -59,7 +59,7 @@ impl Link {
             let is_repeat = added.is_some();
             exchange.params.extend(added.into_iter().flatten());
             let result = match self.request(request, exchange).await {
-                // An earlier round may have done a part of the work.
+                // The call counts as sent, since an earlier round may have done a part of the work.
                 Err(Fault::Unsent(reason)) if is_repeat => Err(Fault::unknown(reason)),
                 result => result,
             }?;

@@ -1,4 +1,5 @@
-//! From protocol 2026-07-28, a server tells of a changed list only those who ask.
+//! Subscribes to changes of a server's tools. From protocol 2026-07-28, only subscribers are told
+//! of them.
 
 use std::sync::Arc;
 use std::time::Duration;

@@ -8,7 +8,7 @@ use tokio::process::Command;
 
 use crate::config::{ANCESTRY, Program};
 
-/// Enough to find programs and a home, and no credential.
+/// The variables that a child inherits: enough to find programs and a home, and no credential.
 #[rustfmt::skip]
 const SYSTEM: &[&str] = if cfg!(windows) {
     &["APPDATA", "COMSPEC", "HOMEDRIVE", "HOMEPATH", "LOCALAPPDATA", "PATH", "PATHEXT",
@@ -16,7 +16,8 @@ const SYSTEM: &[&str] = if cfg!(windows) {
 } else {
     &["HOME", "LANG", "LOGNAME", "PATH", "SHELL", "TERM", "TMPDIR", "USER"]
 };
-/// What it takes to get out of a company's network: its proxy and its certificates.
+/// The variables that a child needs to get out of a company's network: its proxy and its
+/// certificates.
 #[rustfmt::skip]
 const NETWORK: &[&str] = &[
     "ALL_PROXY", "HTTP_PROXY", "HTTPS_PROXY", "NO_PROXY", "all_proxy", "http_proxy", "https_proxy",

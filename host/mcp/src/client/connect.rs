@@ -67,8 +67,9 @@ impl ClientHandler for Listener {
     }
 }
 
-/// A child gets `initialize` first, as some older ones hang or exit on any other opening request.
-/// Over HTTP the newer `server/discover` comes first. A failure is always that of `initialize`.
+/// Connects, trying both ways to open. A child gets `initialize` first, as some older ones hang or
+/// exit on any other opening request. Over HTTP the newer `server/discover` comes first. If both
+/// fail, the error is that of `initialize`.
 pub(super) async fn connect(
     server: &str,
     definition: &Definition,

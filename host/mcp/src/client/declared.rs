@@ -9,16 +9,16 @@ use fuelcell::Json;
 
 use crate::tokens::{container, fields, items, keys};
 
-/// For a script that is misled by a tool with no schema.
+/// The help for a script that expected a list from a tool with no schema.
 pub(super) const LIST_HELP: &str = "some servers send one block for each item, so that no item \
     arrives as null, one as itself, and texts as the lines of one string. Use `[value ?? []].flat()`, \
     or `value?.split('\\n') ?? []` for texts";
 
 #[derive(Clone, Copy, Default, PartialEq)]
 pub(super) struct Declared {
-    /// `None` if there is no schema.
+    /// What the schema declares, or `None` if there is no schema.
     kind: Option<Kind>,
-    /// The value is the one member of `{ result }`.
+    /// Whether the value is the one member of `{ result }`.
     is_wrapped: bool,
 }
 
@@ -79,7 +79,7 @@ impl Declared {
     }
 }
 
-/// Python declares an optional value as a union with `null`.
+/// A schema less its `null` branch, since Python declares an optional value as a union with `null`.
 fn without_null(schema: &str) -> &str {
     let branches = items(fields(schema, ["anyOf"])[0].unwrap_or_default());
     let mut others = branches.filter(|it| fields(it, ["type"]) != [Some(r#""null""#)]);

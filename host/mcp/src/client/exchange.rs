@@ -9,7 +9,8 @@ use rmcp::model::{ErrorCode, RequestId};
 use super::values::rpc_error;
 use crate::tokens::fields;
 
-/// The most that rmcp is given to parse, as of a handshake. Every reply has this much room.
+/// The longest message that rmcp is given to parse, such as a handshake. Every reply may be at
+/// least this long.
 pub(super) const SMALL_BYTES: usize = 1 << 20;
 
 /// One request and its reply.
@@ -17,12 +18,13 @@ pub(super) const SMALL_BYTES: usize = 1 << 20;
 pub(super) struct Exchange {
     /// Further members of the request's `params`.
     pub params: Vec<(&'static str, Json)>,
-    /// Only for HTTP.
+    /// Further headers, if the request goes over HTTP.
     pub headers: Vec<(String, String)>,
     /// The most bytes that the reply may have.
     pub room: usize,
     progress: Mutex<Progress>,
-    /// A long reply's turn, which so ends when the caller gives up, whatever the server does.
+    /// The permit to read a long reply. It is kept here so that it is freed when the caller gives
+    /// up, whatever the server does.
     #[cfg(feature = "http")]
     pub turn: std::sync::OnceLock<tokio::sync::OwnedSemaphorePermit>,
 }
@@ -33,7 +35,7 @@ pub(super) enum Progress {
     #[default]
     Unsent,
     Sent,
-    /// An error that names no request has come since it was sent.
+    /// The request was sent, and an error with no id has come since, which may be its reply.
     Suspect,
     Answered(Outcome),
 }
@@ -45,16 +47,16 @@ pub(super) type Outcome = Result<String, Fault>;
 pub(super) enum Fault {
     /// The server says that it failed.
     Error(Said),
-    /// It never ran, for this reason.
+    /// The request never ran, for this reason.
     Unsent(String),
-    /// It may have taken effect.
+    /// The request may have taken effect.
     Unknown(Said),
     TooLong {
         bytes: usize,
     },
 }
 
-/// What is known of a failure.
+/// The message and the data of a failure.
 #[derive(Clone)]
 pub(super) struct Said {
     pub message: String,
@@ -70,7 +72,7 @@ impl Exchange {
         self.progress.lock().expect("nothing panics under this lock")
     }
 
-    /// The first reply counts.
+    /// Records the reply, unless there is one already.
     pub fn answer(&self, outcome: Outcome) {
         let mut progress = self.progress();
         if !matches!(*progress, Progress::Answered(_)) {
@@ -101,7 +103,8 @@ pub(super) fn error_code(error: &str) -> ErrorCode {
 /// The requests that have been written, for as long as their callers wait.
 ///
 /// A server that cannot read a request, or crashes on it, often sends an error whose id is null.
-/// That is the reply to one of the requests that were waiting, which shows once the others have theirs.
+/// That error belongs to one of the requests that were waiting. Which one becomes clear once the
+/// others have their replies.
 #[derive(Default)]
 pub(super) struct Waiting {
     requests: HashMap<RequestId, Weak<Exchange>>,
@@ -132,7 +135,7 @@ impl Waiting {
     pub fn remove(&mut self, id: &RequestId, exchange: &Exchange) {
         self.requests.remove(id);
         match *exchange.progress() {
-            // The error may have been its own, and must not fall to another.
+            // An error with no id may have been this request's, and must not be given to another.
             Progress::Suspect => drop(self.orphans.pop()),
             Progress::Answered(_) => self.notices = 0,
             Progress::Unsent | Progress::Sent => {}
@@ -158,8 +161,8 @@ impl Waiting {
         self.orphans.extend((suspects > self.orphans.len()).then(|| rpc_error(error, None)));
     }
 
-    /// Answers the suspects once there is an error for each, and gives their ids. Which error is
-    /// whose stays a guess, so each outcome is unknown.
+    /// Answers the suspect requests once there is an error for each, and gives their ids. Which
+    /// error is whose stays a guess, so each outcome is unknown.
     pub fn settle_orphans(&mut self) -> Vec<RequestId> {
         if self.orphans.is_empty() {
             return Vec::new();

@@ -7,7 +7,7 @@ use serde_json::Value;
 use crate::tokens::{fields, string};
 
 const MARK: &str = "x-mcp-header";
-/// Each one costs a pass over a call's arguments.
+/// The most arguments that are repeated. Each costs a pass over a call's arguments.
 const MAX_HEADERS: usize = 32;
 
 /// Each header's name, and the keys that lead to its argument.
@@ -15,7 +15,8 @@ const MAX_HEADERS: usize = 32;
 pub(super) struct Mirrored(Vec<(String, Vec<String>)>);
 
 impl Mirrored {
-    /// `None` if a mark is faulty, for which the protocol has a client leave the tool out.
+    /// Reads the marks of a schema. Gives `None` if one is faulty, for which the protocol has a
+    /// client leave the tool out.
     pub fn of(schema: &str) -> Option<Self> {
         let mut mirrored = Self::default();
         if schema.contains(MARK) {
@@ -24,7 +25,8 @@ impl Mirrored {
         Some(mirrored)
     }
 
-    /// `path` is known only where nothing but `properties` leads to `schema`.
+    /// Collects the marks in `schema`. Its `path` is known only where nothing but `properties`
+    /// leads to it.
     fn find(&mut self, schema: &Value, path: Option<&[&str]>) -> Option<()> {
         for item in schema.as_array().into_iter().flatten() {
             self.find(item, None)?;

@@ -12,7 +12,7 @@ pub(super) enum Opening {
     Discover,
 }
 
-/// `None` if it is no answer to that request at all.
+/// Reads the result of an opening request. Gives `None` if it is no answer to that request at all.
 pub(super) fn read(opening: Opening, result: &str) -> Option<ServerResult> {
     let [version, versions, capabilities, server, instructions, meta] = fields(
         result,
@@ -33,7 +33,8 @@ pub(super) fn read(opening: Opening, result: &str) -> Option<ServerResult> {
     });
     match opening {
         Opening::Initialize => {
-            // A version that we do not know is more often a slip than another protocol.
+            // An unknown version is more often a typing mistake than another protocol, so the
+            // latest is assumed.
             let version = version.and_then(string).unwrap_or_default();
             let known = ProtocolVersion::KNOWN_VERSIONS.iter().find(|it| it.as_str() == version);
             hello["protocolVersion"] =
@@ -58,7 +59,7 @@ fn read_server(server: Option<&str>) -> Value {
     json!({ "name": name.unwrap_or_default(), "version": "", "title": title, "description": description })
 }
 
-/// A capability may come as `true`.
+/// Reads the capabilities that we use. One may come as `true` in place of an object.
 fn read_capabilities(capabilities: &str) -> Value {
     let [tools, resources] =
         fields(capabilities, ["tools", "resources"]).map(|it| it.filter(|&it| it != "false"));

@@ -20,7 +20,8 @@ use super::wire::Wire;
 use crate::auth::Account;
 
 const MAX_REDIRECTS: usize = 5;
-/// The wait doubles, so a broken stream is given up after about four seconds.
+/// The first wait before a broken stream is resumed. It doubles, so the stream is given up after
+/// about four seconds.
 const FIRST_RESUME_WAIT: Duration = Duration::from_millis(250);
 const MAX_RESUMES: usize = 4;
 
@@ -33,7 +34,7 @@ pub(super) fn transport(
     let client = WiredClient { client: client(url)?, wire, account };
     let mut config = StreamableHttpClientTransportConfig::with_uri(url)
         .custom_headers(self::headers(headers)?)
-        // rmcp would send the call again in the new session.
+        // Otherwise rmcp would send the call again in a new session.
         .reinit_on_expired_session(false);
     // rmcp would try for ever to resume the reply of a server that stays down.
     let mut backoff = ExponentialBackoff::default();
@@ -43,7 +44,7 @@ pub(super) fn transport(
 }
 
 pub(crate) fn install_tls() {
-    // It fails only if the program has chosen a provider already.
+    // Installing fails only if the program has chosen a provider already.
     #[allow(
         deprecated,
         reason = "the provider with post-quantum key exchange needs a large C build"
@@ -65,7 +66,7 @@ pub(crate) fn client(url: &str) -> Result<Client, String> {
     }
     let client = match parsed.scheme() {
         "https" => client,
-        // Spares loading the system's certificates, which a container may lack.
+        // Plain HTTP needs none of the system's certificates, which a container may lack.
         "http" => client.tls_certs_only([]),
         other => return Err(format!("the transport {other:?} is not supported")),
     };
@@ -82,7 +83,8 @@ pub(crate) fn headers(headers: &BTreeMap<String, String>) -> Result<Headers, Str
     headers.collect()
 }
 
-/// The headers must not reach another origin, and a POST must stay one.
+/// Follows a redirect only within the origin, so that no header reaches another, and only if a POST
+/// stays a POST.
 fn within_origin(attempt: Attempt) -> reqwest::redirect::Action {
     let keeps_method =
         matches!(attempt.status(), StatusCode::TEMPORARY_REDIRECT | StatusCode::PERMANENT_REDIRECT);

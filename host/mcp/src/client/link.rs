@@ -22,17 +22,18 @@ use crate::config::{Definition, Endpoint};
 /// How long a server has to end when its input closes, and then when it is told to.
 const CLOSE_GRACE: Duration = Duration::from_secs(2);
 const TERMINATE_GRACE: Duration = Duration::from_millis(500);
-/// Of what a server says of itself. A model reads less, and masking needs the text around a cut.
+/// The most that is kept of what a server says of itself. A model reads less, but masking needs the
+/// text around a cut.
 const MAX_ABOUT_CHARS: usize = 16 << 10;
 
 pub(super) struct Link {
-    /// Tells it from every other connection of this process.
+    /// A number that no other connection of this process has.
     pub number: u64,
     peer: Peer<RoleClient>,
     wire: Arc<Wire>,
     is_http: bool,
     roots: Vec<String>,
-    /// Dropping it ends the connection and the processes.
+    /// Dropping the connection ends it and its processes.
     connection: Mutex<Option<Connection>>,
     dropped: CancellationToken,
 }
@@ -40,7 +41,7 @@ pub(super) struct Link {
 /// A server's tools.
 pub(super) struct Offer {
     pub tools: Vec<Listed>,
-    /// How long the server says that they stay fresh.
+    /// How long the server says that its list stays fresh.
     pub freshness: Option<Duration>,
 }
 
@@ -52,7 +53,7 @@ pub(super) struct About {
 }
 
 impl Link {
-    /// `is_stale` is set whenever the server's list of tools may have changed.
+    /// Connects to a server. `is_stale` is set whenever its list of tools may have changed.
     pub async fn open(
         server: &str,
         definition: &Definition,
@@ -80,8 +81,8 @@ impl Link {
         Ok(link)
     }
 
-    /// A failed request says nothing of this: only a closed pipe, a refused connection or a
-    /// session that the server has forgotten does.
+    /// Whether the connection can still be used. A failed request does not end it: only a closed
+    /// pipe, a refused connection or a session that the server has forgotten does.
     pub fn is_alive(&self) -> bool {
         !self.wire.is_lost.get() && !self.peer.is_transport_closed()
     }
@@ -91,7 +92,7 @@ impl Link {
         !self.is_http || self.wire.has_session.get()
     }
 
-    /// Whether it speaks protocol 2026-07-28 or a later one.
+    /// Whether the server speaks protocol 2026-07-28 or a later one.
     pub fn is_modern(&self) -> bool {
         self.peer.peer_info().is_some_and(|it| it.protocol_version >= ProtocolVersion::V_2026_07_28)
     }
@@ -109,7 +110,7 @@ impl Link {
     /// Whether a list of this age must be read again, though no change has been announced.
     pub fn has_expired(&self, age: Duration, freshness: Option<Duration>) -> bool {
         match freshness {
-            // Servers send 0 unless told otherwise, and an announcement makes the list as fresh.
+            // Servers send 0 by default. The list still stays fresh if its changes are announced.
             Some(Duration::ZERO) => !self.announces_changes() || self.wire.is_deaf.get(),
             Some(freshness) => age >= freshness,
             None => self.wire.is_deaf.get() && self.announces_changes(),

@@ -54,7 +54,7 @@ struct Shared {
 /// The tools of all servers at one moment.
 #[derive(Clone, Default)]
 pub(crate) struct Listing {
-    /// That of the roster, or `None` before the first listing.
+    /// The roster's version, or `None` before the first listing.
     pub version: Option<u64>,
     pub tools: Tools,
 }
@@ -92,7 +92,8 @@ impl Servers {
     pub(crate) fn reload(&self) -> bool {
         let has_changed = self.roster().reload();
         if has_changed {
-            // The old listing would keep retired servers running.
+            // The listing is rebuilt at once, because the old one would keep retired servers
+            // running.
             self.listing();
         }
         has_changed
@@ -113,7 +114,8 @@ impl Servers {
         self.listing().tools
     }
 
-    /// `need` gets a server's name.
+    /// Brings each server's list up to date, and waits as long as `need` says for that server's
+    /// name.
     pub(crate) async fn refresh(&self, need: impl Fn(&str) -> Need) {
         self.reload();
         join_all(self.upstreams().iter().map(|it| it.refresh(|| need(it.name())))).await;
@@ -140,7 +142,8 @@ impl Servers {
     pub fn namespaces(&self) -> Vec<Namespace> {
         let described = self.upstreams().into_iter().filter_map(|upstream| upstream.namespace());
         let missing = self.failures().into_iter().map(|failure| Namespace {
-            // The rest is the server's own output, which is for the person's log.
+            // Only the first line is for the model. The rest is the server's own output, for the
+            // person's log.
             outage: failure.to_string().lines().next().map(Into::into),
             name: failure.server,
             ..Namespace::default()

@@ -18,7 +18,7 @@ use crate::tokens::{count_values, fields, items, string};
 const MAX_PAGES: usize = 10_000;
 const MAX_ITEMS: usize = 50_000;
 const MAX_BYTES: usize = 32 << 20;
-/// Schemas are parsed, so their values cost more than their bytes.
+/// The most JSON values in a list. Schemas are parsed, so their values cost more than their bytes.
 const MAX_VALUES: usize = 1_000_000;
 const TOO_LONG: &str = "they take more than 32 MiB, 1,000,000 values, 50,000 items or 10,000 pages";
 
@@ -34,7 +34,7 @@ pub(super) enum List {
 pub(super) struct Listed {
     pub name: String,
     pub description: Option<String>,
-    /// The text of an object, as is the output schema.
+    /// The text of a JSON object, as is the output schema.
     pub input_schema: String,
     pub output_schema: Option<String>,
     pub declared: Declared,
@@ -117,7 +117,7 @@ impl List {
 }
 
 impl Listed {
-    /// A tool whose hints cannot be read needs consent.
+    /// Reads one tool of a list. If its hints cannot be read, it counts as destructive.
     pub fn read(tool: &str) -> Option<Self> {
         let [name, title, description, input, output, hints] = fields(
             tool,

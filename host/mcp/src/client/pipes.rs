@@ -16,7 +16,7 @@ use crate::lines::Lines;
 pub(super) struct Pipes<R, W> {
     wire: Arc<Wire>,
     lines: Lines<R>,
-    /// What is left of the last line.
+    /// The messages of the last line that are still to be given.
     messages: std::vec::IntoIter<ServerJsonRpcMessage>,
     writer: Arc<Mutex<Option<W>>>,
     process: Option<Process>,
@@ -36,7 +36,8 @@ where
 {
     type Error = io::Error;
 
-    /// A message becomes text only at its turn, so a server that does not read holds no arguments.
+    /// A message becomes text only once the writer is free, so that a server which does not read
+    /// makes us hold no copies of arguments.
     fn send(
         &mut self,
         message: ClientJsonRpcMessage,

@@ -1,4 +1,4 @@
-//! Sends a message over HTTP, in rmcp's stead: it would write and parse the JSON itself.
+//! Sends a message over HTTP in place of rmcp, which would write and parse the JSON itself.
 
 use std::future::ready;
 use std::io;
@@ -28,11 +28,13 @@ use crate::tokens::fields;
 
 /// How much is read of a reply whose status is a failure.
 const MAX_FAILURE_BYTES: usize = 1 << 20;
-/// A longer failure is a gateway's page, whose words mean nothing.
+/// The longest failure that is searched for words about a session. A longer one is a gateway's
+/// page.
 const MAX_VERDICT_BYTES: usize = 1 << 10;
 const PING_PATIENCE: Duration = Duration::from_secs(5);
 
-/// Tells the wire of a request that never ran, and of a session that is gone.
+/// Posts `message`, and gives its reply. It tells the wire of a request that never ran, and of a
+/// session that is gone.
 pub(super) async fn send<F: Future<Output = Result<Response, Error>>>(
     wire: &Arc<Wire>,
     request: RequestBuilder,
@@ -51,7 +53,8 @@ pub(super) async fn send<F: Future<Output = Result<Response, Error>>>(
     let response = match send(request.body(outgoing.text)).await {
         Err(Error::Client(error)) if error.is_connect() => {
             wire.unsend(message);
-            // A refusal shows that the server has stopped. A network's fault leaves its session.
+            // A refused connection shows that the server has stopped. After any other network error
+            // its session may live on.
             let kinds =
                 causes(&error).filter_map(|it| Some(it.downcast_ref::<io::Error>()?.kind()));
             if kinds.last() == Some(io::ErrorKind::ConnectionRefused) {
@@ -63,7 +66,8 @@ pub(super) async fn send<F: Future<Output = Result<Response, Error>>>(
         response => response?,
     };
     let status = response.status();
-    // rmcp would keep a stream open for each other message, or give the server up for a failure.
+    // Only a request has a reply. For other messages rmcp would keep a stream open, or give the
+    // server up after a failure.
     let JsonRpcMessage::Request(JsonRpcRequest { id, .. }) = message else {
         return Ok(Reply::Accepted);
     };
@@ -85,7 +89,8 @@ pub(super) async fn send<F: Future<Output = Result<Response, Error>>>(
     }
     let body = mended(body);
     if !status.is_success() {
-        // A tool's own failure may speak of a session too, but then a ping does not fail with it.
+        // A tool's own failure may mention a session too, so a ping checks whether the session is
+        // really gone.
         let mut is_forgotten = false;
         if let Some(probe) = probe.filter(|_| blames_session(status, &body)) {
             let ping = json!({ "jsonrpc": "2.0", "id": format!("ping-{id}"), "method": "ping" });
@@ -103,14 +108,16 @@ pub(super) async fn send<F: Future<Output = Result<Response, Error>>>(
     }
 }
 
-/// The protocol's answer to a forgotten session is 404, but many servers only say so in words.
+/// Whether a failure's body says that the session is gone. The protocol's answer is 404, but many
+/// servers only say so in words.
 fn blames_session(status: StatusCode, body: &str) -> bool {
     let words = if body.len() <= MAX_VERDICT_BYTES { body.to_lowercase() } else { String::new() };
     status != StatusCode::TOO_MANY_REQUESTS
         && (words.contains("session") || words.contains("not initialized"))
 }
 
-/// Passes a failure only if its body is the server's own error.
+/// Checks a response whose status is a failure. It passes only if its body is the server's own
+/// JSON-RPC error.
 fn judge(
     wire: &Wire,
     message: &ClientJsonRpcMessage,
@@ -127,7 +134,8 @@ fn judge(
         wire.is_lost.set(true);
     }
     let is_turned_away = is_lost || matches!(status.as_u16(), 401 | 403 | 429);
-    // Someone gave up waiting, a gateway lost the server, or the server broke down on the way.
+    // With these statuses someone gave up waiting, a gateway lost the server, or the server broke
+    // down on the way.
     let is_in_doubt = matches!(status.as_u16(), 408 | 499 | 502 | 504)
         || status.is_server_error() && !names_request;
     if error.is_some() && !is_turned_away && !is_in_doubt {
@@ -150,7 +158,7 @@ fn answers(message: &ServerJsonRpcMessage, id: &RequestId) -> bool {
     }
 }
 
-/// rmcp hides the source of its client's error, and keeps that of an I/O error.
+/// Wraps a reason as an I/O error, whose source rmcp keeps. It hides that of its client's errors.
 fn failure(reason: String) -> Error {
     io::Error::other(reason).into()
 }

@@ -55,7 +55,7 @@ pub(super) fn spawn(
     Ok(Spawned { transport, group, last_words: tokio::spawn(log) })
 }
 
-/// Dropping it kills the child.
+/// A child process, which is killed when this is dropped.
 pub(super) struct Process(Box<dyn ChildWrapper>);
 
 impl Process {
@@ -70,7 +70,8 @@ impl Drop for Process {
     }
 }
 
-/// Logs the server's stderr, which it does not inherit because servers print their settings.
+/// Logs the server's stderr with secrets masked, and gives its last lines. The child does not
+/// inherit our stderr, because servers print their settings.
 async fn relay(server: String, stderr: ChildStderr, secrets: Secrets) -> String {
     let (mut stderr, mut bytes) = (BufReader::new(stderr), Vec::new());
     let mut last = VecDeque::new();
@@ -99,7 +100,8 @@ async fn relay(server: String, stderr: ChildStderr, secrets: Secrets) -> String 
 pub(super) struct Group(Child);
 
 impl Group {
-    /// `None` where there is no shell. We then kill the child's tree, if we live to do so.
+    /// Starts a group for `command` to join. Without a shell there is none, and we then kill the
+    /// child's tree ourselves, unless we die first.
     #[cfg(unix)]
     fn around(command: &mut Command) -> Option<Self> {
         const WATCH: &str = "trap '' HUP TERM; read _ && kill -TERM 0 && read _; kill -KILL 0";
@@ -123,7 +125,7 @@ impl Group {
         }
     }
 
-    /// As dropping it, but waits until the signal is sent.
+    /// Kills the group as a drop does, but waits until the signal is sent.
     pub async fn kill(mut self) {
         // `wait` closes the shell's input first.
         _ = self.0.wait().await;

@@ -4,8 +4,8 @@ use serde_json::json;
 
 use super::pages::{Action, Listed};
 
-/// Each gives way to a tool of the server's own that a script would spell in the same way. Under
-/// another name it would get round a rule that blocks that tool.
+/// The two tools, less any whose name a tool of the server's own has in a script. Under another
+/// name it would get round a rule that blocks that tool.
 pub(super) fn tools(own: &[Listed]) -> Vec<Listed> {
     let text = json!({ "type": "string" });
     let list = |key: &str, others: [&str; 2]| {

@@ -13,12 +13,13 @@ pub(super) struct Restarts {
     runs: HashMap<Box<str>, u64>,
     /// What `runs` held when it was last full.
     older_runs: HashMap<Box<str>, u64>,
-    /// That of the latest call of any run.
+    /// The connection of the latest call of any run.
     latest: Option<u64>,
 }
 
 impl Restarts {
-    /// Notes that `call` goes by the connection numbered `link`, and says if that is a new one to its run.
+    /// Notes that `call` uses the connection numbered `link`, and says whether that one is new to
+    /// its run.
     pub fn is_news(&mut self, call: &Call, server: &str, link: u64) -> bool {
         let latest = self.latest.replace(link);
         if let Some(own) = self.runs.get_mut(call.run_id()) {

@@ -43,7 +43,7 @@ impl Roster {
         self.refused.iter().cloned().chain(down)
     }
 
-    /// Says whether the file has changed.
+    /// Reads the file again if it has changed, and says whether it had.
     pub fn reload(&mut self) -> bool {
         let has_changed = self.config.reload();
         if has_changed {
@@ -84,7 +84,7 @@ impl Roster {
         self.retired.retain(|it| it.strong_count() > 0);
         self.retired.push(Arc::downgrade(&upstream));
         tokio::spawn(async move {
-            // One that has never listed a tool is in no run's hands.
+            // A server that has never listed a tool cannot be in use by a run.
             while upstream.version() > 0 && Arc::strong_count(&upstream) > 1 {
                 tokio::time::sleep(RETIRED_INTERVAL).await;
             }

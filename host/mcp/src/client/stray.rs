@@ -3,7 +3,7 @@
 use crate::lines::Outline;
 use crate::tokens::{fields, first_value, keys, string};
 
-/// Each failed try at an object may read the rest of the line.
+/// The most failed tries at an object in one line, since each may read the rest of it.
 const MAX_TRIES: usize = 16;
 
 pub(super) enum Found<'a> {
@@ -35,7 +35,8 @@ pub(super) fn objects(line: &str) -> impl Iterator<Item = Found<'_>> {
                 return Some(Found::Broken(outline));
             };
             rest = &from[object.len()..];
-            // A log sets off what it quotes, and output that lacks its line end mostly does not.
+            // A log puts a space or a quote before JSON that it quotes. Output that only lacks its
+            // line end mostly does not.
             let is_glued = before.ends_with(|c: char| !" \t=:'\"`([,<>".contains(c));
             if !follows_words || is_glued && rest.trim().is_empty() || is_for_us(object) {
                 return Some(Found::Object(object));
@@ -45,7 +46,8 @@ pub(super) fn objects(line: &str) -> impl Iterator<Item = Found<'_>> {
     })
 }
 
-/// A line of a log may quote our own request, or another service's JSON-RPC.
+/// Whether an object amid other output is a message to us. A line of a log may quote our own
+/// request, or another service's JSON-RPC.
 fn is_for_us(object: &str) -> bool {
     const RESULT_KEYS: &str = "capabilities content contents isError protocolVersion resources \
         resourceTemplates resultType structuredContent tools";

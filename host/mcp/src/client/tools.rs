@@ -11,7 +11,7 @@ use super::pages::Listed;
 use super::upstream::{MAX_TEXT_BYTES, Upstream};
 use super::values::{self, Answer};
 
-/// Of what a server says beside a result, in a warning.
+/// The most that a warning shows of what a server says beside a result.
 const MAX_ASIDE_BYTES: usize = 4 << 10;
 
 impl Upstream {
@@ -21,7 +21,7 @@ impl Upstream {
     }
 
     fn tool(self: &Arc<Self>, listed: &Arc<Listed>) -> Tool {
-        // Only one that is nested too deeply fails to parse.
+        // A schema fails to parse only if it is nested too deeply.
         let schema = |text: &str| serde_json::from_str(text).unwrap_or(serde_json::json!({}));
         let (this, target) = (Arc::clone(self), Arc::clone(listed));
         let mut tool = Tool::raw(&format!("{}:{}", self.name(), listed.name), move |call| {
@@ -44,7 +44,7 @@ impl Upstream {
         if listed.is_destructive { tool.destructive() } else { tool }
     }
 
-    /// Holds a call to its entry's own timeout.
+    /// Makes a call under its entry's own timeout.
     async fn call_in_time(
         self: Arc<Self>,
         tool: Arc<Listed>,
@@ -60,7 +60,7 @@ impl Upstream {
         })
     }
 
-    /// The server takes the call once at most. Dropping the future cancels the request.
+    /// Makes a call, which the server takes once at most. Dropping the future cancels the request.
     async fn call(&self, tool: &Listed, call: &Call) -> Result<Json, ToolError> {
         let (server, secrets) = (self.name(), &self.definition.secrets);
         values::check_arguments(call.args()).map_err(ToolError::new)?;

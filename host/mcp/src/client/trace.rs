@@ -4,7 +4,7 @@ use fuelcell::Call;
 use opentelemetry::trace::TraceContextExt;
 use serde_json::{Map, Value};
 
-/// The W3C standard lets a longer `tracestate` be dropped.
+/// The longest `tracestate` that is passed on. The W3C standard lets a longer one be dropped.
 const MAX_STATE_BYTES: usize = 512;
 
 /// The trace that a run is part of. Give it to [`Run::context`](fuelcell::Run::context), and each
@@ -18,7 +18,8 @@ pub struct TraceContext {
 }
 
 impl TraceContext {
-    /// From the values of `traceparent` and `tracestate`. `None` if the first is not well formed.
+    /// Makes a context from the values of `traceparent` and `tracestate`. Gives `None` if the first
+    /// is not well formed.
     pub fn new(parent: &str, state: Option<&str>) -> Option<Self> {
         let is_hex = |part: &str| part.bytes().all(|it| matches!(it, b'0'..=b'9' | b'a'..=b'f'));
         let lengths = parent.split('-').map(|part| is_hex(part).then_some(part.len()));
@@ -28,7 +29,7 @@ impl TraceContext {
             .then(|| Self { parent: parent.into(), state: state.map(Into::into) })
     }
 
-    /// That of a client's request.
+    /// The context in the `_meta` of a client's request.
     pub(crate) fn from_meta(meta: &Map<String, Value>) -> Option<Self> {
         Self::new(
             meta.get("traceparent")?.as_str()?,

@@ -14,11 +14,11 @@ use super::restarts::Restarts;
 use super::wire::Flag;
 use crate::config::Definition;
 
-/// Long enough for `npx` or `uvx` to download a server.
+/// How long a server has to start, which is long enough for `npx` or `uvx` to download it.
 const START_TIMEOUT: Duration = Duration::from_secs(120);
 /// How long runs wait for the first list. After that they go on without it, until it comes.
 const FIRST_PATIENCE: Duration = Duration::from_secs(15);
-/// The same for each later one.
+/// How long runs wait for each later list.
 const LATER_PATIENCE: Duration = Duration::from_secs(3);
 /// Past this, masking cuts a description or an error short.
 pub(super) const MAX_TEXT_BYTES: usize = 64 << 10;
@@ -38,13 +38,13 @@ pub(super) struct Upstream {
 /// What a caller wants of a server's list.
 #[derive(Clone, Copy, PartialEq, PartialOrd)]
 pub(crate) enum Need {
-    /// It does not wait.
+    /// The caller does not wait.
     Nothing,
-    /// It waits for a list that is being read, unless the server has failed.
+    /// The caller waits for a list that is being read, unless the server has failed.
     Changes,
-    /// It also has a list read again that has expired.
+    /// As `Changes`, and a list that has expired is read again.
     Listing,
-    /// It waits for a server that has failed, too, if that is being tried again.
+    /// As `Listing`, and the caller also waits for a failed server that is being tried again.
     Calls,
 }
 
@@ -60,7 +60,7 @@ struct State {
     link: Option<Arc<Link>>,
     restarts: Restarts,
     tools: Vec<Arc<Listed>>,
-    /// When they were listed, and how long the server says that they stay fresh.
+    /// When the tools were listed, and how long the server says that they stay fresh.
     listed: Option<(Instant, Option<Duration>)>,
     about: About,
     version: u64,
@@ -72,7 +72,8 @@ struct State {
 struct Reading {
     done: CancellationToken,
     patience: Duration,
-    /// Counts from the first wait, as until then a busy thread may have kept the task from starting.
+    /// When callers stop waiting. It counts from the first wait, as until then a busy thread may
+    /// have kept the task from starting.
     wait_until: Option<Instant>,
 }
 
@@ -119,7 +120,7 @@ impl Upstream {
         self.name == name && self.definition == *definition
     }
 
-    /// `None` until the server has said what it is.
+    /// The server's namespace, or `None` until it has said what it is.
     pub fn namespace(&self) -> Option<Namespace> {
         let About { description, instructions } = self.state().about.clone();
         let description = Some(description?);
@@ -219,7 +220,8 @@ impl Upstream {
                     let names: Vec<&str> = tools.iter().map(|tool| &*tool.name).collect();
                     self.definition.check_excluded(&self.name, &names);
                 }
-                // A new version costs a new index, and a list may expire before every run.
+                // The version grows only if the tools differ, since a new one costs a new index and
+                // a list may expire before every run.
                 if state.version == 0 || !state.tools.iter().map(|it| &**it).eq(&tools) {
                     state.tools = tools.into_iter().map(Arc::new).collect();
                     state.version += 1;
@@ -249,7 +251,8 @@ impl Upstream {
             let live = self.state().live_link();
             let link = match live {
                 Some(link) => link,
-                // Boxed, so that each call's future does not carry room for a handshake.
+                // This future is boxed, so that each call's future does not carry room for a
+                // handshake.
                 None => Box::pin(self.open_link()).await?,
             };
             match work(Arc::clone(&link)).await {
@@ -275,7 +278,8 @@ impl Upstream {
         self.closed.run_until_cancelled(link).await.unwrap_or_else(|| Err("it was closed".into()))
     }
 
-    /// Notes that `call` goes by `link`, and says whether its run may expect what an earlier one kept.
+    /// Notes that `call` uses `link`, and says whether its run may miss what an earlier connection
+    /// kept.
     pub fn is_restarted_for(&self, call: &Call, link: &Link) -> bool {
         link.has_state() && self.state().restarts.is_news(call, &self.name, link.number)
     }

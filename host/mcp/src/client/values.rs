@@ -1,4 +1,4 @@
-//! Between a script's plain values and MCP's arguments and results, all as text.
+//! Converts between a script's plain values and MCP's arguments and results, all as text.
 
 use std::borrow::Cow;
 use std::collections::HashSet;
@@ -13,13 +13,13 @@ use super::exchange::{Fault, Said};
 use crate::config::holds_mask;
 use crate::tokens::{container, fields, first_value, items, keys, members, string};
 
-/// A text block's text, and what is for a client's display.
+/// The keys of a text block that hold its text, or only serve a client's display.
 const TEXT_KEYS: &[&str] = &["type", "text", "mimeType", "annotations", "_meta"];
 
 /// A call's result.
 pub(super) struct Answer {
     pub value: Json,
-    /// What the server said beside it, and the value has no place for.
+    /// What the server said beside the result, if the value has no place for it.
     pub aside: Option<String>,
 }
 
@@ -30,7 +30,8 @@ pub(super) struct Parts<'a> {
     content: Option<&'a str>,
     structured: Option<&'a str>,
     is_error: bool,
-    /// The members that the protocol does not have, as an object that lacks its end.
+    /// The members that the protocol does not define, as the text of an object without its closing
+    /// brace.
     others: String,
 }
 
@@ -63,7 +64,7 @@ impl<'a> Parts<'a> {
             match string(key).as_deref() {
                 Some("resultType") => parts.kind = string(value),
                 Some("content") => parts.content = Some(value),
-                // The last is that of the protocol's first draft.
+                // `toolResult` is the name in the protocol's first draft.
                 Some("structuredContent" | "structured_content" | "toolResult") => {
                     parts.structured = Some(value);
                 }
@@ -135,7 +136,7 @@ fn json(text: String) -> Json {
     text.try_into().expect("its parts were read as JSON")
 }
 
-/// The items of `content`, or else it is the only one.
+/// The blocks of `content`, which is an array of them or else a single one.
 fn blocks(content: &str) -> impl Iterator<Item = &str> {
     let only = (!content.starts_with('[')).then_some(content);
     items(content).chain(only).filter(|&block| block != "null")
@@ -178,7 +179,7 @@ fn joined_texts(content: &str) -> Option<String> {
     texts(content).reduce(|all, text| all + "\n" + text).map(Into::into)
 }
 
-/// Its texts are the message, and all else is its data.
+/// Reads a result that is an error. Its texts are the message, and all else is the data.
 fn error(content: &str, structured: Option<&str>, others: Option<String>) -> Said {
     let data = with_others(structured, others);
     let data = match list(blocks(content).filter(|block| text_of(block).is_none())) {
@@ -202,7 +203,7 @@ pub(super) fn rpc_error(error: &str, result: Option<&str>) -> Said {
     }
 }
 
-/// The error may be a bare string, or lack its message.
+/// The message of a JSON-RPC error, which may be a bare string, or lack its message.
 pub(super) fn rpc_message(error: &str) -> Cow<'_, str> {
     string(fields(error, ["message"])[0].unwrap_or(error)).unwrap_or(error.into())
 }
@@ -255,8 +256,8 @@ fn from_texts(content: &str) -> Json {
     value.unwrap_or_else(|| Json::new(&joined_texts(content)).expect("it is text or null"))
 }
 
-/// Adds to `structured` the blocks that are no copy of it or of a part. Text stays apart if it
-/// would give the value another type than its tool declares.
+/// Adds to `structured` the blocks that do not repeat it or a part of it. Text is returned
+/// separately if adding it would give the value another type than its tool declares.
 fn with_lacking(structured: &str, content: &str, declared: Declared) -> (Json, Option<String>) {
     // A text may be a string in the data, or the JSON of any part.
     let digests = |block| match text_of(block) {

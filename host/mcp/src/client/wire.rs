@@ -2,7 +2,7 @@
 //!
 //! rmcp holds a message as a tree, which can take a hundred times its text and rounds long numbers.
 //! It also refuses a whole message for one odd field. So arguments and replies go past it as text,
-//! and it gets only small messages. An error that rmcp gives is thus never the server's word.
+//! and it gets only small messages. An error that rmcp gives thus never comes from the server.
 
 use std::error::Error;
 use std::sync::atomic::{AtomicBool, Ordering};
@@ -27,11 +27,12 @@ use crate::unanswered::Unanswered;
 
 const SMALL_VALUES: usize = 10_000;
 const MAX_ERROR_BYTES: usize = 64 << 10;
-/// The id and method of a server's request.
+/// The most bytes in the id and method of a server's request.
 const MAX_REQUEST_BYTES: usize = 1 << 10;
-/// Further requests are dropped. To stop reading would hold up the results behind them.
+/// The most requests that a server may have open. Further ones are dropped, since to stop reading
+/// would hold up the results behind them.
 const MAX_OPEN_REQUESTS: usize = 256;
-/// Further messages of one line are dropped, as they are all held at once.
+/// The most messages that are taken from one line, as they are all held at once.
 const MAX_MESSAGES_IN_LINE: usize = 1024;
 /// Over HTTP replies come side by side, so only a few at a time are read past this length.
 #[cfg(feature = "http")]
@@ -49,13 +50,13 @@ pub(super) struct Wire {
     waiting: Mutex<Waiting>,
     /// Our opening request, until it is answered.
     opening: Mutex<Option<(RequestId, Opening)>>,
-    /// The server's requests.
+    /// The server's requests that we have yet to answer.
     pub unanswered: Unanswered,
-    /// No request can reach the server by this connection any more.
+    /// Whether no request can reach the server by this connection any more.
     pub is_lost: Flag,
-    /// The server keeps a session for us over HTTP.
+    /// Whether the server keeps a session for us over HTTP.
     pub has_session: Flag,
-    /// The stream by which the server would announce a change is broken.
+    /// Whether the stream by which the server would announce a change is broken.
     pub is_deaf: Flag,
     #[cfg(feature = "http")]
     long_replies: Arc<tokio::sync::Semaphore>,
@@ -134,14 +135,15 @@ impl Wire {
         };
         match progress {
             Progress::Answered(outcome) => outcome,
-            // Whoever else holds the exchange is about to write it.
+            // If someone else still holds the exchange, they are about to write it, and it counts
+            // as sent.
             Progress::Unsent if Arc::into_inner(exchange).is_some() => Err(Fault::Unsent(reason())),
             _ if is_unauthorised(&error) => Err(Fault::Unsent(reason())),
             _ => Err(Fault::unknown(reason())),
         }
     }
 
-    /// `None` for a request whose caller has given up meanwhile.
+    /// Turns a message into text. Gives `None` for a request whose caller has given up meanwhile.
     pub fn write(&self, message: &ClientJsonRpcMessage) -> Option<Outgoing> {
         let text = serde_json::to_string(message).expect("a message has a JSON form");
         let mut outgoing = Outgoing { text, headers: Vec::new() };
@@ -168,7 +170,7 @@ impl Wire {
         Some(outgoing)
     }
 
-    /// Notes that the server has not taken `message` in, though it was written.
+    /// Notes that the server has not read `message`, though it was written.
     pub fn unsend(&self, message: &ClientJsonRpcMessage) {
         if let JsonRpcMessage::Request(request) = message
             && let Some(exchange) = self.exchange(&request.id)
@@ -199,8 +201,9 @@ impl Wire {
         }
     }
 
-    /// What rmcp is to see of a line: nothing of what is no message, such as a server's log, or is
-    /// of no use. `asked` is the request that the line answers, if the transport knows.
+    /// The messages of a line that rmcp is to see. Other output, such as a server's log, and
+    /// messages of no use are left out. `asked` is the request that the line answers, if the
+    /// transport knows.
     pub fn read(&self, line: Line, asked: Option<&RequestId>) -> Vec<ServerJsonRpcMessage> {
         let mut messages: Vec<_> = match line {
             Line::TooLong { bytes, outline } => {
@@ -222,7 +225,7 @@ impl Wire {
         const KEYS: [&str; 5] = ["jsonrpc", "id", "method", "result", "error"];
         let [version, id, method, result, error] = fields(text, KEYS);
         let is_reply = result.or(error).is_some();
-        // Without a version it may be a line of a log, which has other keys too.
+        // An object with no version may be a line of a log, which would have other keys too.
         let is_bare = || keys(text).all(|key| KEYS.contains(&&*key)) && keys(text).count() > 1;
         if version.is_none() && (id.is_none() || !is_bare()) {
             return None;
@@ -250,7 +253,7 @@ impl Wire {
         }
     }
 
-    /// We offer a server nothing that takes parameters, so they are left out.
+    /// Reads a server's request, without its parameters: we offer nothing that takes any.
     fn read_request(&self, id: &str, method: &str) -> Option<ServerJsonRpcMessage> {
         let is_short = id.len() + method.len() <= MAX_REQUEST_BYTES;
         let id: RequestId = is_short.then(|| serde_json::from_str(id).ok())??;
@@ -263,7 +266,8 @@ impl Wire {
         let is_heeded = HEEDED.contains(&&*string(method)?) && is_small(text);
         let message: ServerJsonRpcMessage =
             is_heeded.then(|| serde_json::from_str(text).ok())??;
-        // A request is answered at once. If rmcp dropped that answer, it would stay open for ever.
+        // A server's cancel of its own request is ignored. If rmcp dropped our answer, the request
+        // would stay open for ever.
         let cancels_request = matches!(&message, JsonRpcMessage::Notification(it) if matches!(
             &it.notification,
             ServerNotification::CancelledNotification(it)
@@ -310,7 +314,7 @@ impl Wire {
         Some(JsonRpcMessage::error(ErrorData::new(error_code(error), message, data), Some(id)))
     }
 
-    /// Stands for the reply to `id`, which had at least `bytes`.
+    /// Fails the request `id`, whose reply had at least `bytes`, and gives the error for rmcp.
     pub fn too_long(&self, id: RequestId, bytes: usize) -> ServerJsonRpcMessage {
         if let Some(exchange) = self.exchange(&id) {
             exchange.answer(Err(Fault::TooLong { bytes }));
@@ -352,7 +356,7 @@ fn with_params(request: &str, exchange: &Exchange) -> String {
     let (head, tail) = request.split_once(PARAMS).expect("such a request names what it is for");
     let added: usize =
         exchange.params.iter().map(|(key, it)| key.len() + it.text().len() + 4).sum();
-    // A pipe adds a line end.
+    // The extra byte is for the line end that a pipe adds.
     let mut text = String::with_capacity(request.len() + added + 1);
     text.extend([head, PARAMS]);
     for (key, value) in &exchange.params {
@@ -380,7 +384,8 @@ fn is_small(json: &str) -> bool {
     json.len() <= SMALL_BYTES && count_values(json) <= SMALL_VALUES
 }
 
-/// Our ids are numbers, which some servers give back as strings or as `1.0`.
+/// Reads the id of a reply. Our ids are numbers, which some servers give back as strings or as
+/// `1.0`.
 pub(super) fn reply_id(id: &str) -> Option<RequestId> {
     let id = id.trim_matches('"');
     id.strip_suffix(".0").unwrap_or(id).parse().ok().map(RequestId::Number)

@@ -6,8 +6,8 @@ use std::sync::LazyLock;
 use percent_encoding::percent_decode_str;
 use regex::Regex;
 
-/// How the name of a credential ends, but for words that tell one of several apart. Other keys, as
-/// of a project or a file, are most often names.
+/// Matches the name of a credential by its end, allowing for a suffix such as `_prod`. Other names
+/// that end in "key", as of a project or a file, are most often no secret.
 static CREDENTIAL: LazyLock<Regex> = LazyLock::new(|| {
     regex(
         r"(?xi) ( auth(orization)? | bearer | cookie | credential | jwt | pass(phrase|w(or)?d)? | pat
@@ -19,11 +19,11 @@ static CREDENTIAL: LazyLock<Regex> = LazyLock::new(|| {
                 | test | v[0-9]+ | value | work))* [^a-z]* $",
     )
 });
-/// The name of a coin, a cursor or what anyone may know.
+/// Matches the names of tokens that are no secret, such as a coin or a page's cursor.
 static PUBLIC_NAME: LazyLock<Regex> = LazyLock::new(|| {
     regex(r"(?i)((^|[^a-z])(base|continuation|mint|next|public|quote).?(page.?)?|^-*page.?)token")
 });
-/// What looks random, and names something.
+/// Matches values that look random but only name something.
 static PUBLIC_VALUE: LazyLock<Regex> = LazyLock::new(|| {
     regex(
         r"(?x) ^0x[[:xdigit:]]{40}$ | ://                   # An address on a chain, or a URL.
@@ -36,7 +36,7 @@ static PUBLIC_VALUE: LazyLock<Regex> = LazyLock::new(|| {
 /// An argument such as `--token=abc` or `TOKEN=abc`, whose value is all the rest of it.
 static ASSIGNMENT: LazyLock<Regex> =
     LazyLock::new(|| regex(r"(?s)^(-[[:word:]-]+|[A-Z0-9_]+)=(.*)"));
-/// As in `?key=abc`, `Cookie: abc` and `{"key": "abc"}`.
+/// A name and its value, as in `?key=abc`, `Cookie: abc` and `{"key": "abc"}`.
 static PAIR: LazyLock<Regex> = LazyLock::new(|| regex(r#"([[:word:]-]+)"?[:=] *"?([^"?&;]+)"#));
 /// The password in a URL, or the token that stands in place of both it and the user.
 static URL_PASSWORD: LazyLock<Regex> = LazyLock::new(|| regex(r"://(?:[^/:@]*:)?([^/?]+)@"));
@@ -65,7 +65,8 @@ impl Settings {
         let parts = pairs.filter(|[_, value]| !value.starts_with("//")).chain(passwords);
         for [name, value] in parts.chain(assigned).chain([[name, value]]) {
             let is_credential = means_credential(name, value);
-            // As in `Bearer abc`, a list, or a key in PEM form.
+            // A secret may be one word of the value, as in `Bearer abc`, a list, or a key in PEM
+            // form.
             let words = value.split(r"\n").flat_map(|line| line.split([' ', '\r', '\n', ',', ';']));
             let words = words.chain((!value.contains(char::is_whitespace)).then_some(value));
             let secrets = if is_credential { &mut self.sure } else { &mut self.possible };
@@ -90,7 +91,7 @@ impl Settings {
         self.sure.extend(sent.filter(is_secret));
         let user_info =
             URL_PASSWORD.find(url).map(|it| &url[it.start() + "://".len()..it.end() - 1]);
-        // That is sent in base64, as `Authorization: Basic`.
+        // A URL's user and password are sent in base64, as `Authorization: Basic`.
         self.sure.extend(user_info.filter(|it| it.len() >= 8).map(|it| {
             let basic = decoded(it) + if it.contains(':') { "" } else { ":" };
             base64::Engine::encode(&base64::prelude::BASE64_STANDARD, basic)
@@ -132,7 +133,7 @@ fn means_credential(name: &str, value: &str) -> bool {
     is_secret_key || CREDENTIAL.is_match(name) && !PUBLIC_NAME.is_match(name)
 }
 
-/// Whether a machine made it up: it is long, it has a long run of letters and digits or often
+/// Whether a value looks generated: it is long, it has a long run of letters and digits or often
 /// changes its kind of character, and it names nothing.
 fn is_random(value: &str) -> bool {
     let is_mixed = |run: &str| run.contains(char::is_numeric) && run.contains(char::is_alphabetic);

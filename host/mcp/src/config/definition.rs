@@ -10,7 +10,8 @@ use tokio::io::DuplexStream;
 use super::Secrets;
 use super::filter::Filter;
 
-/// A server whose definition stays equal keeps running when its file changes.
+/// How to reach one server, and what it may do. A server whose definition stays equal keeps running
+/// when its file changes.
 #[derive(Clone, PartialEq)]
 pub(crate) struct Definition {
     pub endpoint: Endpoint,
@@ -29,7 +30,7 @@ pub(crate) enum Endpoint {
     Http {
         url: String,
         headers: BTreeMap<String, String>,
-        /// `None` if the entry has an authorisation of its own, or turns OAuth off.
+        /// The sign-in, or `None` if the entry has an authorisation of its own or turns OAuth off.
         account: Option<Arc<crate::auth::Account>>,
     },
     InProcess(Arc<dyn Fn(DuplexStream) + Send + Sync>),
@@ -39,7 +40,7 @@ pub(crate) enum Endpoint {
 pub(crate) struct Program {
     pub command: String,
     pub args: Vec<String>,
-    /// `None` withholds a variable that the child would inherit.
+    /// The child's variables. `None` withholds one that it would inherit.
     pub env: BTreeMap<String, Option<String>>,
     pub cwd: Option<PathBuf>,
     /// The value of [`ANCESTRY`](super::ANCESTRY), which changes with any entry of the file.
@@ -105,7 +106,7 @@ impl PartialEq for Endpoint {
 }
 
 impl Program {
-    /// `file` is a canonical path.
+    /// Whether this starts fuelcell on `file`, which is a canonical path.
     pub(super) fn is_fuelcell_on(&self, file: &Path) -> bool {
         let cwd = self.cwd.clone().unwrap_or_default();
         let is_file = |arg: &String| {

@@ -37,10 +37,10 @@ const CLAUDE_CODE: &[&str] =
 
 pub(super) struct Document {
     pub entries: Map<String, Value>,
-    /// What stands beside the entries.
+    /// The whole file, for the settings beside the entries.
     pub settings: Rc<Value>,
     pub rules: Vec<Rules>,
-    /// Codex expands no variables.
+    /// Whether the file is TOML, as Codex's is. No variables are expanded in one.
     pub is_toml: bool,
     /// The project whose folder holds the file.
     pub project: Option<PathBuf>,
@@ -92,7 +92,8 @@ fn json(text: String) -> Result<Value, ConfigError> {
     serde_json::from_str(&text).map_err(ConfigError::Syntax)
 }
 
-/// The error's own text would quote the line.
+/// Parses TOML. The error gives only a line number, since the parser's own text would quote the
+/// line.
 fn toml(text: &str) -> Result<Value, ConfigError> {
     toml::from_str(text).map_err(|error| {
         let before = text.bytes().take(error.span().map_or(0, |span| span.start));
@@ -123,7 +124,7 @@ fn workplaces(project: Option<&Path>) -> Vec<PathBuf> {
     [&*here].into_iter().chain(repository).map(Into::into).collect()
 }
 
-/// What Claude Code keeps for the first of `workplaces` that it knows.
+/// Claude Code's settings for the first of `workplaces` that it knows.
 fn local_settings<'a>(settings: &'a Value, workplaces: &[PathBuf]) -> Option<&'a Value> {
     let projects = settings["projects"].as_object()?;
     workplaces.iter().flat_map(|folder| [folder.clone(), real(folder)]).find_map(|folder| {
@@ -131,7 +132,8 @@ fn local_settings<'a>(settings: &'a Value, workplaces: &[PathBuf]) -> Option<&'a
     })
 }
 
-/// `None` for a user's own file, which serves whichever folder is current.
+/// The project folder that a file belongs to. Gives `None` for a user's own file, which serves
+/// whichever folder is current.
 fn project(path: &Path) -> Option<PathBuf> {
     let folder = path.parent()?;
     let is_nested = PROJECT_FOLDERS.iter().any(|name| folder.ends_with(name));

@@ -12,7 +12,7 @@ use super::{Config, Definition, Endpoint, Secrets, program};
 
 pub(super) const URL: &[&str] = &["httpUrl", "url", "serverUrl"];
 
-/// What describes a server, or tunes a feature that fuelcell does not have.
+/// Keys that only describe a server, or tune a feature that fuelcell does not have.
 #[rustfmt::skip]
 const HARMLESS: &[&str] = &[
     "alwaysLoad", "comment", "deferTools", "description", "dev", "disableToolCache", "gallery",
@@ -31,7 +31,7 @@ const UNSUPPORTED: [(&str, &str); 7] = [
     ("tcp", ""),
 ];
 
-/// `None` if the server is switched off.
+/// Reads the entry of `server`. Gives `None` if it is switched off.
 pub(super) fn define(
     server: &str,
     document: &Document,

@@ -10,7 +10,8 @@ use crate::stamp::Stamp;
 
 pub(super) const MAX_FILE_BYTES: u64 = 256 << 20;
 
-/// Each file that was asked for, as it was then. One that was missing may yet appear.
+/// The stamp of each file when it was first read. A missing file is listed too, since it may yet
+/// appear.
 #[derive(Clone, Default)]
 pub(super) struct Files(BTreeMap<PathBuf, Option<Stamp>>);
 

@@ -20,7 +20,7 @@ pub(super) struct Filter {
     asked: Vec<WildMatch>,
 }
 
-/// Codex's approval modes. Those that spare a question change nothing here.
+/// Codex's approval modes. Those that skip a question change nothing here.
 #[derive(Clone, Copy, Default, PartialEq)]
 enum Approval {
     #[default]
@@ -151,12 +151,13 @@ fn approval(key: Key) -> Result<Approval, String> {
     }
 }
 
-/// A name as it stands in Claude Code's own name for a tool.
+/// A name as Claude Code spells it inside its own name for a tool.
 fn spelt(name: &str) -> String {
     name.replace(|c: char| !c.is_ascii_alphanumeric() && c != '-', "_")
 }
 
-/// `name(arguments)` stands for the whole tool, and `mcp__server` for all the tools of a server.
+/// Reads names as globs. `name(arguments)` stands for the whole tool, and `mcp__server` for all the
+/// tools of a server.
 fn globs(names: Vec<String>) -> impl Iterator<Item = WildMatch> {
     names.into_iter().map(|name| {
         let name = name.split('(').next().unwrap_or_default();

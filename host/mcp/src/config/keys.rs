@@ -9,14 +9,14 @@ use serde_json::{Map, Value};
 
 use super::credentials::regex;
 
-/// A key that restricts unless it is empty.
+/// Matches the name of a key that restricts unless it is empty.
 static DENIES: LazyLock<Regex> = LazyLock::new(|| {
     regex(
         "approv|blacklist|block|confirm|den(y|ied)|disabl|disallow|exclu|forbid|omit|permission\
          |polic|readonly|restrict|sandbox|toolfilter|tools$",
     )
 });
-/// A key that restricts most when it is empty.
+/// Matches the name of a key that restricts most when it is empty.
 static PERMITS: LazyLock<Regex> =
     LazyLock::new(|| regex("^allow|allow(ed|list)$|whitelist|^(enabl|includ|only).*tools$"));
 
@@ -140,7 +140,7 @@ impl<'a> Key<'a> {
         Ok(text.iter().flat_map(|item| item.split(',')).map(|name| name.trim().into()).collect())
     }
 
-    /// `None` for zero, which sets no limit.
+    /// The value as a time. Zero sets no limit, and gives `None`.
     pub fn duration(self) -> Result<Option<Duration>, String> {
         let number = self.scalar()?.trim().parse::<f64>().unwrap_or(f64::NAN);
         // A bare `timeout` is in milliseconds, except to Cline, whose values end at an hour.

@@ -8,7 +8,8 @@ use std::sync::LazyLock;
 use aho_corasick::AhoCorasick;
 use base64::prelude::{BASE64_STANDARD_NO_PAD, Engine};
 
-/// No data has this by chance. It is not spelt out, so that a script can copy this file.
+/// The fixed word, which no data has by chance. It is not spelt out, so that a script can copy this
+/// file.
 static WORD: LazyLock<String> = LazyLock::new(|| "k7q2mxw9tz4v".replace('x', "r"));
 
 /// The word as it is, and after each encoding, and after any two of them in a row.
@@ -18,7 +19,7 @@ static SPELLINGS: LazyLock<AhoCorasick> = LazyLock::new(|| {
     AhoCorasick::new(twice.map(|it| letters_and_digits(&it))).expect("they are few and short")
 });
 
-/// Each secret has a `number` of its own, so that different texts stay different.
+/// The marker of a secret. Each has a `number` of its own, so that different texts stay different.
 pub(super) fn mask(number: usize) -> String {
     format!("[redacted by fuelcell {} {number}]", *WORD)
 }
@@ -42,8 +43,9 @@ fn encodings(bytes: &[u8]) -> Vec<String> {
     all
 }
 
-/// Leaves out case, and all that could stand between the parts of a word: line breaks, as JSON
-/// escapes them too, and the punctuation of lists and of percent-encoding.
+/// The letters and digits of `json`, in lower case. That drops all that could stand between the
+/// parts of a word: line breaks, also as JSON escapes them, and the punctuation of lists and of
+/// percent-encoding.
 fn letters_and_digits(json: &str) -> Vec<u8> {
     let (mut kept, mut is_escaped) = (Vec::with_capacity(json.len()), false);
     for &byte in json.as_bytes() {

@@ -30,7 +30,8 @@ pub(crate) use mask::holds_mask;
 pub(crate) use secrets::Secrets;
 use tokio::io::DuplexStream;
 
-/// Tells a fuelcell that we start, directly or not, which files the ones above it have read.
+/// The variable that tells a fuelcell which we start, directly or not, which files the ones above
+/// it have read.
 pub(crate) const ANCESTRY: &str = "FUELCELL_MCP_ANCESTRY";
 
 /// The servers to use, by name. A faulty entry does not spoil the file: it becomes a
@@ -38,7 +39,7 @@ pub(crate) const ANCESTRY: &str = "FUELCELL_MCP_ANCESTRY";
 #[derive(Clone, Default)]
 pub struct Config {
     pub(crate) servers: BTreeMap<String, Result<Definition, String>>,
-    /// What the file says to no effect.
+    /// Warnings about settings in the file that have no effect.
     pub(crate) warnings: BTreeSet<String>,
     path: Option<PathBuf>,
     files: Files,
@@ -126,7 +127,8 @@ impl Config {
     fn define(&mut self, text: String) -> Result<(), ConfigError> {
         let document = Document::parse(text, self.path.as_deref(), &mut self.files)?;
         let file = self.path.as_ref().and_then(|path| path.canonicalize().ok());
-        // The path still tells the file after it has changed, and the entries tell a copy of it.
+        // The path identifies the file even after it has changed, and the entries identify a copy
+        // of it.
         let own = file.iter().map(fingerprint).chain([fingerprint(&document.entries)]);
         let (own, ancestry) = (own.collect::<Vec<_>>(), env::var(ANCESTRY).unwrap_or_default());
         if own.iter().any(|it| ancestry.contains(it)) {

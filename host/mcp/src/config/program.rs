@@ -58,7 +58,8 @@ pub(super) fn read(keys: &mut Keys, variables: &mut Variables) -> Result<Program
     Ok(Program { command: args.remove(0), args, env, cwd, ancestry: String::new() })
 }
 
-/// Cursor's files may have `npx -y server` as their command. A path with spaces is one word.
+/// Splits a command into words, since Cursor's files may have `npx -y server` as one. A path with
+/// spaces stays one word.
 fn command_line(command: Key) -> Result<Vec<Value>, String> {
     let line = command.scalar()?;
     let is_path = |word: &str| word.contains(['/', '\\', '$']) && !word.starts_with(['"', '\'']);
@@ -71,7 +72,8 @@ fn command_line(command: Key) -> Result<Vec<Value>, String> {
     Ok(words.into_iter().map(Value::from).collect())
 }
 
-/// A shell expands `$NAME` in its script itself, so `env` gets the variables that a script names.
+/// Expands the command's words. A shell expands `$NAME` in its script itself, so `env` gets the
+/// variables that a script names.
 fn expand(words: &[Key], variables: &mut Variables, env: &mut Env) -> Result<Vec<String>, String> {
     let is_in = |programs: &[&str], word: &str| {
         Path::new(word).file_stem().is_some_and(|stem| programs.iter().any(|it| stem == *it))

@@ -13,7 +13,7 @@ use super::keys::{Key, Keys};
 use super::variables::Variables;
 use crate::auth::{Account, OAuth};
 
-/// `file` is for the command that signs in.
+/// Reads the endpoint of an entry. `file` is named in the command that signs in.
 pub(super) fn read(
     server: &str,
     file: Option<&Path>,
@@ -23,13 +23,13 @@ pub(super) fn read(
     let url = variables.text(keys.first(URL).ok_or("it has no `url`")?)?;
     let headers = headers(keys, variables)?;
     variables.settings.add_sent(&url, &headers);
-    // Its variables serve the other values.
+    // `env` is marked as read: here it only supplies variables to the other values.
     keys.all(&["env"]);
 
     let has_user = url::Url::parse(&url).is_ok_and(|url| url.authority().contains('@'));
     let is_authorised =
         has_user || headers.keys().any(|it| it.eq_ignore_ascii_case("authorization"));
-    // A fault in settings that are not used fails nothing.
+    // An error in the OAuth settings is ignored if they are not used.
     let oauth = oauth(keys, variables).transpose().filter(|_| !is_authorised).transpose()?;
     let account = oauth.map(|oauth| Arc::new(Account::new(server, file, &url, oauth)));
     Ok(Endpoint::Http { url, headers, account })
@@ -55,7 +55,7 @@ fn headers(keys: &mut Keys, variables: &mut Variables) -> Result<BTreeMap<String
     let mut token =
         keys.first(&["bearer_token"]).map(|key| variables.named(key, "token")).transpose()?;
     if let Some(key) = keys.first(&["bearer_token_env_var"]) {
-        // People put the token itself here by mistake, so it is not quoted.
+        // People put the token itself here by mistake, so the error does not quote the value.
         let value = variables.get(&key.scalar()?);
         token = Some(value.ok_or(key.fault("names a variable that is not set"))?);
     }
@@ -89,7 +89,7 @@ fn oauth(entry: &mut Keys, variables: &mut Variables) -> Result<Option<OAuth>, S
     ] {
         settings.extend(entry.first(flat).map(|key| (name.into(), key.value.clone())));
     }
-    // A secret shows that a client is not public.
+    // This key is only marked as read, since having a secret shows that a client is not public.
     entry.all(&["oauthPublicClient"]);
 
     let mut keys = Keys::new(&settings);

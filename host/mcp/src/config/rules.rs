@@ -20,11 +20,12 @@ const DENIED_TOOLS: &[&str] = &["tools.exclude", "excludeTools", "permissions.de
 const ASKED_TOOLS: &[&str] = &["tools.confirmationRequired", "permissions.ask"];
 /// Gemini CLI's rules in other files, and its administrator's own definitions of the servers.
 const UNSUPPORTED: &[&str] = &["policyPaths", "adminPolicyPaths", "admin.mcp.config"];
-/// Gemini CLI's sandbox, which holds its children too. As objects, these are other clients' keys.
+/// The keys of Gemini CLI's sandbox, which confines its children too. As objects, these are other
+/// clients' keys.
 const SANDBOXES: &[&str] = &["tools.sandbox", "sandbox"];
 
 pub(super) struct Rules {
-    /// Their file, unless it is the one that lists the servers.
+    /// The file that the rules come from, unless it is the one that lists the servers.
     companion: Option<String>,
     settings: Result<Rc<Value>, ConfigError>,
 }
@@ -48,8 +49,8 @@ impl Rules {
         })
     }
 
-    /// Whether `server` is to start. One that another file switches off is refused aloud, as
-    /// nothing in its own file shows why it is missing.
+    /// Whether `server` is to start. One that another file switches off gives an error, as nothing
+    /// in its own file shows why it is missing.
     pub fn admit(&self, server: &str) -> Result<bool, String> {
         match (self.is_on(server), &self.companion) {
             (Ok(false), Some(file)) => Err(format!("it is switched off in {file}")),

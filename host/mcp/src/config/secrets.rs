@@ -10,7 +10,7 @@ use serde_json::Value;
 use super::mask::mask;
 use crate::tokens::string;
 
-/// Stands for a secret where nothing is written back from, such as a log.
+/// The marker in text that no script can write back, such as a log.
 const REDACTED: &str = "[redacted by fuelcell]";
 
 type Edit = (std::ops::Range<usize>, String);
@@ -20,7 +20,8 @@ type Edit = (std::ops::Range<usize>, String);
 static TOKENS: RwLock<Learnt> = RwLock::new(Learnt { latest: BTreeMap::new(), searcher: None });
 
 struct Learnt {
-    /// Each owner's, newest first. One that renews often must not push out another's live token.
+    /// Each owner's tokens, newest first. They are kept apart, so that one who renews often cannot
+    /// push out another's live token.
     #[cfg_attr(not(feature = "http"), allow(dead_code))]
     latest: BTreeMap<String, VecDeque<String>>,
     searcher: Option<AhoCorasick>,
@@ -36,13 +37,13 @@ pub(crate) struct Secrets {
     /// What `sure` was built from.
     listed: Vec<String>,
     sure: Option<AhoCorasick>,
-    /// Those, and the values that may be secrets or plain settings.
+    /// Finds the sure secrets, and the values that may be secrets or plain settings.
     possible: Option<AhoCorasick>,
     first_number: usize,
 }
 
 impl Secrets {
-    /// `count` numbers the markers of all the servers in a file.
+    /// Prepares to mask these secrets. `count` numbers the markers of all the servers in a file.
     pub(super) fn new(sure: &[String], possible: &[String], count: &mut usize) -> Self {
         let (listed, first_number) = (sure.to_vec(), *count + 1);
         let (sure, possible) = (searcher(sure), searcher(&[sure, possible].concat()));
@@ -67,8 +68,8 @@ impl Secrets {
         }
     }
 
-    /// For what a tool says. `None` if there is nothing to mask. The text ends once it has more
-    /// than `max_bytes`, as a marker can be far longer than its secret.
+    /// Masks the sure secrets in what a tool says. Gives `None` if there are none. The text ends
+    /// once it has more than `max_bytes`, as a marker can be far longer than its secret.
     pub fn mask(&self, text: &str, max_bytes: usize) -> Option<String> {
         let masked = tokens().searcher.as_ref().and_then(|tokens| {
             splice(text, tokens.find_iter(text).map(|it| (it.range(), mask(0))), max_bytes)
@@ -87,13 +88,14 @@ impl Secrets {
         let strings = Tokens::new(json).filter(|place| json[place.start..].starts_with('"'));
         let masked = strings.filter_map(|place| match string(&json[place.clone()]) {
             Some(text) => Some((place, Value::from(self.mask(&text, max_bytes)?).to_string())),
-            // It has a lone surrogate, which no `String` can hold.
+            // The string has a lone surrogate, which no `String` can hold.
             None => Some((place.clone(), self.mask(&json[place], max_bytes)?)),
         });
         splice(json, masked, max_bytes)
     }
 
-    /// For a server's log and the failures of its connection, where a wrong guess is harmless.
+    /// Masks the possible secrets too, for a server's log and the failures of its connection, where
+    /// a wrong guess is harmless.
     pub fn mask_diagnostic(&self, text: &str) -> String {
         tokens().searcher.iter().chain(&self.possible).fold(text.into(), |text, secrets| {
             secrets.replace_all(&text, &vec![REDACTED; secrets.patterns_len()])

@@ -33,9 +33,10 @@ struct Place<'a> {
     key: Key<'a>,
     /// The variable, flag or header whose value it is, or nothing.
     name: &'a str,
-    /// A shell will read it, and knows variables that we do not.
+    /// Whether a shell will read the text, and may know variables that we do not.
     is_script: bool,
-    /// It is itself the value of a variable in the entry's `env`, and so cannot refer to another.
+    /// Whether the text is the value of a variable in the entry's `env`, and so cannot refer to
+    /// another.
     is_own: bool,
     nesting: usize,
 }
@@ -96,7 +97,7 @@ impl<'a> Variables<'a> {
         Ok(text)
     }
 
-    /// What a reference gives is not expanded again.
+    /// Expands `~` and the references in `text`. What a reference gives is not expanded again.
     fn expand(&mut self, text: &str, place: Place) -> Result<String, String> {
         if place.nesting > MAX_NESTING {
             return Err(place.key.fault("nests its defaults too deeply"));
@@ -116,7 +117,8 @@ impl<'a> Variables<'a> {
         Ok(expanded + rest)
     }
 
-    /// `$NAME` stays if it is not set, because passwords and queries have such text.
+    /// The value of `$NAME`. One that is not set stays as it is, because passwords and queries have
+    /// such text.
     fn bare(&mut self, name: &str, place: Place) -> Option<String> {
         if place.is_script || !is_name(name) {
             return None;
@@ -128,7 +130,7 @@ impl<'a> Variables<'a> {
         value
     }
 
-    /// `None` leaves `${reference}` as it is written.
+    /// The value of `${reference}`. `None` leaves it as it is written.
     fn braced(&mut self, reference: &str, place: Place) -> Result<Option<String>, String> {
         let (target, default) =
             reference.split_once(":-").map_or((reference, None), |(a, b)| (a, Some(b)));
@@ -151,7 +153,8 @@ impl<'a> Variables<'a> {
             (Some(value), _) if !value.is_empty() || default.is_none() => Ok(Some(value)),
             (None, _) if is_for_shell => Ok(None),
             (_, Some(default)) => self.expand(default, inner).map(Some),
-            // The environment's names have capitals. This one is likely the server's own.
+            // The environment's names have capitals, so this one is likely the server's own
+            // placeholder.
             _ if kind.is_empty() && !name.contains(char::is_uppercase) => {
                 self.warn_of_unset(place);
                 Ok(None)
@@ -191,7 +194,8 @@ impl<'a> Variables<'a> {
         }
     }
 
-    /// VS Code would ask the person. A server has nobody to ask, so a variable gives the answer.
+    /// The value of VS Code's `${input:id}`. VS Code would ask the person, but here a variable
+    /// gives the answer.
     fn input(&mut self, id: &str) -> Result<String, String> {
         let input = self.document.input(id).unwrap_or(&Value::Null);
         let name = id.replace(|c: char| !c.is_ascii_alphanumeric(), "_").to_ascii_uppercase();
@@ -218,7 +222,7 @@ fn is_in_name(c: char) -> bool {
     c.is_ascii_alphanumeric() || c == '_'
 }
 
-/// `_` is left out, as every shell sets it.
+/// Whether `text` is the name of a variable. `_` is not, as every shell sets it.
 fn is_name(text: &str) -> bool {
     text.starts_with(|c: char| !c.is_ascii_digit()) && text.chars().all(is_in_name) && text != "_"
 }

@@ -16,9 +16,9 @@ use super::Context;
 use super::question::{Answer, Question};
 use super::run::Live;
 
-/// The key of the one question in a retry.
+/// The key of the only question in a retry.
 const KEY: &str = "approval";
-/// After this the model is told that the run is paused.
+/// How long the person has to answer. After this the model is told that the run is paused.
 const PATIENCE: Duration = Duration::from_secs(600);
 /// A client need not come back with its answers, so the oldest runs are dropped past this many.
 const MAX_WAITING_RUNS: usize = 64;
@@ -55,7 +55,7 @@ pub(super) async fn elicit(
         _ = tokio::time::timeout(PATIENCE, overtaken) => {}
         () = context.ct.cancelled() => {}
     }
-    // Takes the dialog off the person's screen.
+    // Cancelling takes the dialog off the person's screen.
     _ = asked.cancel(None).await;
     None
 }

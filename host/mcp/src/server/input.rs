@@ -22,7 +22,7 @@ use crate::unanswered::Unanswered;
 const MAX_MESSAGE_BYTES: usize = 16 << 20;
 const MAX_MESSAGE_VALUES: usize = 10_000;
 const TOO_LARGE: &str = "a message may have 16 MiB and 10,000 values";
-/// What all open requests may take. Each counts as its text, its tree and its task.
+/// The memory that all open requests may take. Each counts as its text, its tree and its task.
 const MAX_OPEN_BYTES: usize = 256 << 20;
 const VALUE_BYTES: usize = 512;
 const TASK_BYTES: usize = 16 << 10;
@@ -35,7 +35,8 @@ pub(super) struct ClientPipes<R, W: AsyncWrite> {
     unanswered: Unanswered,
     /// An error of our own that is being written. Nothing is read meanwhile.
     refusal: Option<BoxFuture<'static, io::Result<()>>>,
-    /// Tells of the end of the input. rmcp would let requests go on for five seconds more.
+    /// Is cancelled at the end of the input, since rmcp would let requests go on for five seconds
+    /// more.
     ended: CancellationToken,
 }
 
@@ -69,14 +70,15 @@ impl<R: AsyncRead + Unpin, W: AsyncWrite + Send + Unpin + 'static> ClientPipes<R
         };
         let share = (text.len() + values * VALUE_BYTES + TASK_BYTES) as u32;
         match &message {
-            // To wait for room would leave unread the cancellations and answers that make it.
+            // The request is refused, because waiting for room would leave unread the cancellations
+            // and answers that free it.
             JsonRpcMessage::Request(request) if !self.unanswered.admit(&request.id, share) => {
                 return self.refuse(&text, "too many requests are open, or one has this id");
             }
             JsonRpcMessage::Notification(_) if fields(&text, ["id"]) != [None] => {
                 return self.refuse(&text, "an id is a string or an integer");
             }
-            // A cancelled request gets no answer.
+            // A cancelled request gets no answer, so its share is freed here.
             JsonRpcMessage::Notification(it) => {
                 if let ClientNotification::CancelledNotification(cancelled) = &it.notification {
                     drop(cancelled.params.request_id.as_ref().map(|id| self.unanswered.take(id)));
@@ -97,7 +99,7 @@ impl<R: AsyncRead + Unpin, W: AsyncWrite + Send + Unpin + 'static> ClientPipes<R
         match (id, method) {
             (Some(id), None) => return Some(JsonRpcMessage::error(error, Some(id))),
             (None, Some(_)) if !has_id => {}
-            // An answer to what is not JSON may come back as more of it.
+            // Text that is not JSON gets no answer, since that might be echoed back without end.
             (None, None) if !text.trim_start().starts_with(['{', '[']) => {}
             (id, _) => {
                 self.refusal = Some(self.writer.send(JsonRpcMessage::error(error, id)).boxed())
@@ -143,7 +145,7 @@ where
     }
 
     async fn close(&mut self) -> io::Result<()> {
-        // It may hold the writer's lock.
+        // An error that is being written may hold the writer's lock.
         self.refusal = None;
         self.writer.close().await
     }

@@ -9,7 +9,8 @@ use fuelcell::{BoxError, Conversation, Report, Run, RunHandle};
 use futures_util::FutureExt;
 use futures_util::future::BoxFuture;
 
-/// Past this many, the oldest run's result can still be had, but what it stored is not taken in.
+/// The most runs whose conversations are remembered. An older run's result can still be read, but
+/// what it stored is dropped.
 const MAX_UNFINISHED: usize = 10_000;
 
 /// Records a [`Server`](crate::Server)'s runs, and has them ruled on where the client cannot ask.
@@ -39,7 +40,7 @@ pub enum Found {
 }
 
 impl Kept {
-    /// `guard` is dropped when the server no longer attends to the run.
+    /// Wraps a run's handle. `guard` is dropped when the server no longer attends to the run.
     pub fn new(handle: RunHandle, guard: impl Any + Send + Sync) -> Self {
         Self { handle, _guard: Box::new(guard) }
     }
@@ -78,7 +79,7 @@ impl Keeping {
         self.unfinished.lock().expect("nothing panics under this lock")
     }
 
-    /// `conversation` is the one that is to take in what the run stores, if it is in this process.
+    /// Starts a run. `conversation` gets what the run stores, if it is in this process.
     pub async fn start(
         &self,
         run: Run,
@@ -94,7 +95,8 @@ impl Keeping {
         Ok(kept)
     }
 
-    /// A client that gave up on its request never saw the id, so with none this finds the latest run.
+    /// Finds a run, or with no id the latest one: a client that gave up on its request never saw
+    /// the id.
     pub async fn find(&self, id: Option<&str>) -> Result<Found, BoxError> {
         let latest = self.unfinished().back().map(|(id, _)| Arc::clone(id));
         self.keeper
@@ -102,7 +104,7 @@ impl Keeping {
             .await
     }
 
-    /// Gives the conversation that is to take in what the run stored, the first time only.
+    /// Gives the conversation that is to get what the run stored, the first time only.
     pub fn finish(&self, id: &str) -> Option<Conversation> {
         let mut unfinished = self.unfinished();
         let at = unfinished.iter().rposition(|(known, _)| **known == *id)?;

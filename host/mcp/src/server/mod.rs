@@ -32,7 +32,8 @@ pub use self::sessions::{Memory, Sessions};
 use crate::Servers;
 use crate::Source;
 
-/// Claude Code cuts a tool's description here without a word, which would hide declarations.
+/// The length at which Claude Code silently cuts a tool's description, which would hide
+/// declarations.
 const MAX_DESCRIPTION_CHARS: usize = 2048;
 /// The model's tool for a run that was left paused.
 const GET_RESULT: &str = "get_result";
@@ -50,11 +51,13 @@ pub struct Server {
     source: Source,
     on_pause: Option<Arc<PauseHandler>>,
     keeping: Option<Arc<Keeping>>,
-    /// If present, it takes the place of `waiting` and of the connection's conversation.
+    /// Shared storage which, if present, takes the place of `waiting` and of the connection's
+    /// conversation.
     sessions: Option<Arc<dyn Sessions>>,
-    /// Who the client's answers are recorded as. With none, it is not asked.
+    /// The name under which the client's answers are recorded. With none, the client is not asked.
     approver: Option<String>,
-    /// Clones share these, because over HTTP a client's answers may come to another clone.
+    /// The runs that wait for a retry. Clones share them, because over HTTP a client's answers may
+    /// come to another clone.
     waiting: Arc<consent::Waiting>,
     connection: Connection,
 }
@@ -65,9 +68,10 @@ struct Connection {
     conversation: Conversation,
     offer: Offer,
     input_ended: CancellationToken,
-    /// Whether it lasts from one request to the next even where the protocol has no sessions.
+    /// Whether the connection lasts from one request to the next even where the protocol has no
+    /// sessions.
     is_piped: bool,
-    /// The tools that the person has allowed for as long as it lasts.
+    /// The tools that the person has allowed for as long as the connection lasts.
     allowed: Mutex<BTreeSet<Arc<str>>>,
 }
 
@@ -81,7 +85,7 @@ impl Connection {
     }
 }
 
-/// A server is cloned to serve another client.
+/// A clone starts empty, because a server is cloned to serve another client.
 impl Clone for Connection {
     fn clone(&self) -> Self {
         Self::default()

@@ -14,7 +14,8 @@ use crate::client::Need;
 /// How long a list waits for servers that are starting. Some clients give up after ten seconds.
 const PATIENCE: Duration = Duration::from_secs(5);
 
-/// What one client was last told, or nothing if it never asked. A change of it is news to announce.
+/// The tools that one client was last given, or none if it never asked. A change of them is
+/// announced.
 #[derive(Default)]
 pub(super) struct Offer(watch::Sender<Vec<model::Tool>>);
 

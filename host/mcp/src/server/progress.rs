@@ -9,13 +9,14 @@ use tokio::time::{Instant, sleep_until, timeout};
 
 use super::{Context, quoted};
 
-/// Clients give up on a request that stays silent, as one with a slow tool would.
+/// How often progress is sent when nothing happens, since clients give up on a request that stays
+/// silent.
 const HEARTBEAT: Duration = Duration::from_secs(2);
 
 /// Tells a client that asked for it what a run is doing.
 pub(super) struct Progress<'a> {
     context: &'a Context,
-    /// The protocol wants a figure that grows with each notification.
+    /// How many notifications have been sent. The protocol wants a figure that grows with each.
     sent: u32,
 }
 
@@ -43,7 +44,8 @@ impl<'a> Progress<'a> {
         }
     }
 
-    /// A person can take longer over a question than a client waits for a silent request.
+    /// Waits for `answer` and sends progress meanwhile, since a person can take longer than a
+    /// client waits for a silent request.
     pub async fn await_person<T>(&mut self, answer: impl Future<Output = T>) -> T {
         let mut answer = pin!(answer);
         loop {

@@ -9,9 +9,10 @@ use serde_json::{Value, json};
 
 use super::quoted;
 
-/// The rest come in the next question.
+/// The most calls in one question. The rest come in the next.
 const MAX_CALLS: usize = 200;
-/// More than a person reads in a dialog. The calls share it, down to a least share for each.
+/// The room for all arguments, which is more than a person reads in a dialog. The calls share it,
+/// down to a least share for each.
 const MAX_ARGUMENT_CHARS: usize = 10_000;
 const MIN_CHARS_PER_CALL: usize = 400;
 const MAX_MEMBERS: usize = 20;
@@ -54,8 +55,8 @@ impl Question {
         self.0.iter().map(|call| Arc::clone(&call.tool)).collect()
     }
 
-    /// The field is required and has no default, as some clients accept any form that needs no
-    /// input, with nobody there.
+    /// The question as a form. Its field is required and has no default, as some clients accept any
+    /// form that needs no input, with nobody there.
     pub fn form(&self, has_connection: bool) -> ElicitRequest {
         let choices =
             CHOICES.iter().filter(|(it, ..)| has_connection || *it != Answer::ForConnection);
@@ -71,7 +72,8 @@ impl Question {
         })
     }
 
-    /// What the script wrote appears only as JSON on one line, so it cannot pass for another call.
+    /// The text of the question. What the script wrote appears only as JSON on one line, so it
+    /// cannot pass for another call.
     fn message(&self) -> String {
         let count = self.0.len();
         let mut message = match count {

@@ -21,7 +21,7 @@ pub(super) struct Live {
     agent: Agent,
     run: Kept,
     events: Events,
-    /// Whether dropping it leaves the run to a keeper. Otherwise that cancels the run.
+    /// Whether dropping this leaves the run to a keeper. Otherwise that cancels the run.
     is_kept: bool,
     /// Whether this request is the one that started the run, and so cancels it if it is cancelled.
     is_own: bool,
@@ -116,7 +116,7 @@ impl Server {
         }
     }
 
-    /// With sessions, another server may have left one.
+    /// Whether a run may have been left paused. With sessions, another server may have left one.
     pub(super) fn has_left_a_run(&self) -> bool {
         self.sessions.is_some()
             || self.keeping.as_ref().is_some_and(|it| it.has_left_one.load(Ordering::Relaxed))
@@ -181,7 +181,8 @@ impl Server {
         self.keeping.as_ref().ok_or("no run is kept")?.find(id.or(latest.as_deref())).await
     }
 
-    /// Sees the run to its end, to a pause that nobody here can end, or to a question for a retry.
+    /// Drives the run until it ends, pauses with nobody here to ask, or has a question that needs a
+    /// retry.
     async fn attend(
         &self,
         mut live: Live,
@@ -288,7 +289,7 @@ impl Server {
         Some(report)
     }
 
-    /// `live` is the run, if this request has attended to it.
+    /// Gives the model the result of a run. `live` is the run, if this request has attended to it.
     async fn finish(
         &self,
         mut agent: Agent,
@@ -299,7 +300,7 @@ impl Server {
         let mut advice = live.and_then(|live| advice(&live.unasked, &report));
         if let Some(keeping) = self.keeping.as_ref().filter(|_| report.is_paused()) {
             keeping.has_left_one.store(true, Ordering::Relaxed);
-            // It does not say how to approve, as the model may have a shell.
+            // The advice does not say how to approve, as the model may have a shell.
             let id = &report.run_id;
             let later = format!(
                 "Tell the person that run {id} waits for them, and later call {GET_RESULT} with that runId. \
@@ -327,7 +328,8 @@ fn traced(run: Run, context: &Context) -> Run {
 }
 
 /// Whether `request` asks for a run's result, and if so the id that it gives. Some clients never
-/// list the tools again, so the id also does as a script, which it could not otherwise be.
+/// list the tools again, so a script that is only a run's id, and so is not valid code, asks for it
+/// too.
 fn wanted_result(request: &CallToolRequestParams) -> Option<Result<Option<&str>, BoxError>> {
     let given = request.arguments.iter().flatten().filter(|(_, value)| !value.is_null());
     let is_id = |code: &str| code.len() == 32 && code.bytes().all(|byte| byte.is_ascii_hexdigit());

@@ -10,7 +10,8 @@ use serde::{Deserialize, Serialize};
 
 use super::Context;
 
-/// Past this many, the oldest run's result can still be had, but what it stored is not taken in.
+/// The most unread runs that are remembered. An older run's result can still be read, but what it
+/// stored is dropped.
 const MAX_UNREAD: usize = 1000;
 
 /// What several servers have in common, besides their [`Keeper`](crate::Keeper). The model reads the
@@ -93,7 +94,7 @@ impl dyn Sessions {
             let (version, before) = self.load(request).await?;
             let (mut report, mut unread) = (report.clone(), before.unread.clone());
             unread.retain(|id| report.is_paused() || *id != report.run_id);
-            // What a run stored is taken in only the first time that its result is read.
+            // What a run stored is applied only the first time that its result is read.
             if !is_own && unread == before.unread {
                 (report.state, report.writes) = (None, Writes::default());
             }

@@ -31,7 +31,10 @@ export function requestFor(ticket: string, pending: Pending[]): ResumeRequest {
   return JSON.parse(JSON.stringify({ ticket, calls: preferNumbers(calls, String) }));
 }
 
-/** The id becomes the name of a file, so it must be nothing else. */
+/**
+ * The run id in a ticket, if that is well formed. The id becomes the name of a file, so it is
+ * checked strictly.
+ */
 export function runIdOf(ticket: unknown): string | undefined {
   return /^([\da-f]{32})-\d+$/.exec(String(ticket))?.[1];
 }
@@ -48,7 +51,10 @@ export function rulingsFor(given: ResumeRequest, expected: ResumeRequest, pendin
   );
 }
 
-/** A `toolApproval` setting takes the place of `needsApproval`, so being called proves no approval. */
+/**
+ * Whether the messages hold an approval of this call. A `toolApproval` setting takes the place of
+ * `needsApproval`, so being called does not prove one.
+ */
 export function isApproved(toolCallId: string, messages: ModelMessage[]): boolean {
   const answers = messages.at(-1);
   const parts = messages.flatMap(({ role, content }) => (role === 'assistant' && typeof content !== 'string' ? content : []));

@@ -97,7 +97,10 @@ export class Conversation {
   }
 }
 
-/** An id from the messages may be that of a record which has been deleted, or of a journal. */
+/**
+ * Reads a record, if the lines are one. An id from the messages may be that of a deleted record, or
+ * of a journal.
+ */
 function toRecord([line = '{}']: string[]): StateRecord | undefined {
   const record = decode(line);
   return record.found && record;
@@ -105,11 +108,14 @@ function toRecord([line = '{}']: string[]): StateRecord | undefined {
 
 function idsIn({ role, content }: ModelMessage): string[] {
   const ids = role === 'tool' ? content.map(part => part.type === 'tool-result' && idOf(part)) : [];
-  // An id becomes the name of a file.
+  // An id becomes the name of a file, so it is checked strictly.
   return ids.filter((id): id is string => typeof id === 'string' && /^[\da-f]{32}$/.test(id));
 }
 
-/** The id is beside the text, where no script can put one. The output is JSON if `toModelOutput` has not seen it. */
+/**
+ * The state id of a tool's result. It is kept beside the text, where no script can put one. The
+ * output is JSON if `toModelOutput` has not seen it.
+ */
 function idOf({ toolName, output }: ToolResultPart): unknown {
   if (toolName !== 'run_script' && toolName !== 'resume_script') return undefined;
   if (output.type === 'json') return (output.value as { stateId?: unknown } | null)?.stateId;

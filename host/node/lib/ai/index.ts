@@ -38,9 +38,9 @@ export type CodeModeTools<Tools extends ai.ToolSet> = {
   [Name in keyof Tools as Tools[Name] extends { execute: Function } ? never : Name]: Tools[Name];
 } & {
   run_script: ai.Tool<any, CodeModeOutput, Contexts<Tools>>;
-  /** Is there only if the tools are many. */
+  /** This tool is offered only if there are many to search. */
   search_tools: ai.Tool<any, CodeModeOutput>;
-  /** Is there only if a call can need an approval. */
+  /** This tool is offered only if a call can need an approval. */
   resume_script: ai.Tool<approval.ResumeRequest, CodeModeOutput, Contexts<Tools>>;
 };
 
@@ -78,7 +78,10 @@ export async function codeMode<Tools extends ai.ToolSet>(tools: Tools, options: 
   return offered as CodeModeTools<Tools>;
 }
 
-/** A run as its journal has it. With nothing pending it has ended, and gives its reply again, or has crashed, and goes on. */
+/**
+ * A stored run. If nothing is pending, a resume gives its reply again if it has ended, and goes on
+ * if it has crashed.
+ */
 interface Kept {
   runId: string;
   lines: string[];
@@ -132,7 +135,10 @@ class CodeMode {
     return { runId, lines, pending, request: approval.requestFor(approval.ticketFor(runId, lines), pending) };
   }
 
-  /** The model gets the reply even if the store fails, or it would make the script's calls again. */
+  /**
+   * Stores a paused run or the new state, and makes the output. The model gets the reply even if
+   * the store fails, or it would make the script's calls again.
+   */
   async #conclude({ text, images, report, state }: Reply, conversation: Conversation, keep?: Journals['create']): Promise<CodeModeOutput> {
     const output: CodeModeOutput = images.length > 0 ? { text, images } : { text };
     try {

@@ -23,7 +23,7 @@ export async function toTool(sdk: Sdk, tool: ai.Tool): Promise<Tool> {
   const convert = () => jsonSchema;
   return {
     description: typeof tool.description === 'string' ? tool.description : undefined,
-    // As a Standard Schema that lets all through, it leaves the last word to the tool's own validator.
+    // This Standard Schema accepts everything, so that the tool's own validator decides.
     inputSchema: { '~standard': { validate: (value: unknown) => ({ value }), jsonSchema: { input: convert } } },
     outputSchema: tool.outputSchema && (await sdk.asSchema(tool.outputSchema).jsonSchema),
     execute: (_args, call) => run(call).catch(exposed),
@@ -64,7 +64,7 @@ export function withApprovals(sdk: Sdk, tools: ai.ToolSet, setting?: ToolApprova
   };
 }
 
-/** Gives none for a status that lets the call through. */
+/** The policy's decision for a status, or none if the status lets the call through. */
 function toDecision(status: ai.ToolApprovalStatus = 'not-applicable'): Decision | undefined {
   const { type, reason } = typeof status === 'string' ? { type: status, reason: undefined } : status;
   if (type === 'not-applicable' || type === 'approved') return undefined;

@@ -59,7 +59,10 @@ function toTool(handler: ToolHandler): ToolFunction {
   return (args, call) => (async () => handler(call.tool, spreadable(sanitize(args))))().catch(exposed);
 }
 
-/** Handlers read `args.id`, or else pass on `...args`. An object serves both: it spreads as itself, or as nothing if empty. */
+/**
+ * Makes arguments serve a handler that reads `args.id` and one that passes on `...args`. An object
+ * spreads as itself, or as nothing if it is empty.
+ */
 function spreadable(args: unknown): object {
   if (Array.isArray(args)) return args;
   if (typeof args !== 'object' || args === null) return [args];

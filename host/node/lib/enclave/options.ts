@@ -36,7 +36,10 @@ const PRESETS = {
   permissive: 'full',
 } as const;
 
-/** These guard or relieve a heap that the script shares with its host, and here it shares none. */
+/**
+ * These options protect a heap that the script shares with its host. Here it shares none, so they
+ * are ignored.
+ */
 const IGNORED = [
   'adapter',
   'allowBuiltins',
@@ -49,10 +52,13 @@ const IGNORED = [
   'workerPoolConfig',
 ] as const;
 
-/** Enclave's limit leaves out the engine, and all that a script holds but strings. */
+/**
+ * The room that is added to Enclave's memory limit, which counts only strings, and not the engine
+ * or other values.
+ */
 const UNCOUNTED_BYTES = 8 << 20;
 
-/** Enclave also takes a fraction or Infinity as a limit. */
+/** Makes a limit an integer, since Enclave also takes a fraction or Infinity. */
 const whole = (limit?: number) => limit && Math.min(Math.floor(limit), Number.MAX_SAFE_INTEGER);
 
 export function toSandboxOptions(options: CreateEnclaveOptions): SandboxOptions {

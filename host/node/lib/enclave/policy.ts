@@ -24,7 +24,9 @@ export interface ParentValidationConfig {
   suspiciousPatterns?: SuspiciousPattern[];
 }
 
-/** The context of each run is its own history, which starts empty. */
+/**
+ * Makes a policy of Enclave's checks. Each run's context is its own history, which starts empty.
+ */
 export function toPolicy(config: ParentValidationConfig): Policy<OperationHistory[]> {
   const { validateOperationNames, allowedOperationPattern, blockedOperationPatterns = [], ...rest } = config;
   const { maxOperationsPerSecond = Infinity, blockSuspiciousSequences, suspiciousPatterns = [], ...others } = rest;

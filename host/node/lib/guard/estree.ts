@@ -12,7 +12,7 @@ export interface Node {
 /** The script's own parentheses are kept, as astring would leave out some that matter, such as in `(a?.b).c`. */
 const parenthesized = new WeakSet<Node>();
 
-/** Gives no tree, but the reasons, for a script that the transformer refuses. */
+/** Parses a script. For one that the transformer refuses, it gives the issues and no tree. */
 export function parse(code: string): { tree?: Node; issues: Issue[] } {
   return { issues: [], ...JSON.parse(native.estree(code), revive) };
 }
@@ -60,7 +60,10 @@ const generator = Object.fromEntries(
   ]),
 );
 
-/** astring prints these two as a part of their parents. */
+/**
+ * The types of ESTree. astring prints the last two as a part of their parents, and so does not list
+ * them.
+ */
 export const NODE_TYPES = new Set([...Object.keys(base), 'CatchClause', 'SwitchCase']);
 
 export function print(tree: Node): string {

@@ -26,7 +26,10 @@ const ESCAPE = String.raw`\\(?:u[dD][89abAB]\w\w\\u[dD][c-fC-F]\w\w|u[\da-fA-F]{
 const TOKEN = new RegExp(String.raw`${ESCAPE}|\[(?:\\[^]|[^\]\\])*\]|\(\?(?:<?[=!]|<[^>]+>|[a-z-]*:)|\{\d+(?:,\d*)?\}|[^]`, 'gu');
 const MEMBER = new RegExp(`(${ESCAPE}|[^])(?:-(${ESCAPE}|[^]))?`, 'gu');
 
-/** The rule as Rust takes it. One that would match other text there is refused by name. */
+/**
+ * Translates a rule for Rust's engine. A rule that would match other text there throws an error
+ * that names it.
+ */
 export function translateRule({ pattern, replacement, ...rule }: TextRule): object {
   try {
     if (pattern === undefined) throw new Error('it has no pattern');

@@ -26,7 +26,7 @@ export interface TransformResult {
 
 export const BUILTIN_RULES: readonly Readonly<TextRule>[] = Object.freeze(
   decode(native.builtinRules()).map((rule: TextRule & { pattern: string }) =>
-    // Rust's spelling of JavaScript's word boundary is all that differs in these.
+    // These patterns differ from JavaScript's only in how they spell a word boundary.
     Object.freeze({ ...rule, pattern: new RegExp(rule.pattern.replaceAll('(?-u:\\b)', '\\b')) }),
   ),
 );

@@ -157,7 +157,10 @@ export class JSAstValidator {
   }
 }
 
-/** Rules that share a preset share a parse. With no rule at all, the syntax is still checked. */
+/**
+ * Applies the guard's own rules, with one parse for each preset. With no rule at all, the syntax is
+ * still checked.
+ */
 function applyPresets(source: string, rules: ValidationRule[]): ValidationIssue[] {
   const presets = new Map<string, Record<string, Severity>>();
   for (const rule of rules) {

@@ -3,7 +3,7 @@
 use super::shorten::{ends_first, shorten_list};
 use crate::{ConsoleLevel, ConsoleLine, Json};
 
-/// An array of the lines.
+/// The lines as a JSON array of strings, with warnings and errors marked.
 pub(super) fn whole(lines: &[ConsoleLine]) -> Json {
     let text = |line: &ConsoleLine| match line.level {
         ConsoleLevel::Warn => format!("warn: {}", line.text),
@@ -13,8 +13,8 @@ pub(super) fn whole(lines: &[ConsoleLine]) -> Json {
     Json::new(&lines.iter().map(text).collect::<Vec<_>>()).expect("it is text")
 }
 
-/// Shortens [`whole`]. The last error is the surest to stay, then both ends, the other errors and
-/// the warnings.
+/// Shortens the array that [`whole`] gave. Lines are kept in this order of priority: the last
+/// error, the first and last lines, the other errors, and the warnings.
 pub(super) fn shortened(whole: &Json, lines: &[ConsoleLine], budget: usize) -> Json {
     let at_level = |level| {
         let places = Vec::from_iter((0..lines.len()).rev().filter(|&at| lines[at].level == level));

@@ -3,14 +3,14 @@ use std::sync::{Arc, Mutex, MutexGuard};
 use crate::limits::Limits;
 use crate::{Json, Limit, Report, RunError, State};
 
-/// Values that were cut are kept under this and a number.
+/// The start of the key of a value that was cut from a reply. A number follows it.
 const CUT_PREFIX: &str = "cut:";
 const MAX_CUT_VALUES: usize = 16;
 
 /// The [`State`] of one conversation with a model. Clones share it.
 ///
-/// The default one has no state yet, and so takes in the writes of any run, such as one that paused
-/// in an earlier process.
+/// A default conversation has no state to conflict with, and so accepts the writes of any run, such
+/// as one that paused in an earlier process.
 #[derive(Clone, Debug, Default)]
 pub struct Conversation(Arc<Mutex<Option<State>>>);
 
@@ -24,10 +24,11 @@ impl Conversation {
         self.0.lock().expect("nothing panics under this lock")
     }
 
-    /// Takes in the writes of a run. The run fails if overlapping runs have changed one of its keys,
-    /// or have left no room, since a state over its limit would refuse every later run.
+    /// Applies the writes of a run. The run fails instead if overlapping runs have changed one of
+    /// its keys or have left no room, since a state over its limit would refuse every later run.
     pub(super) fn apply(&self, report: &mut Report, limits: &Limits) {
-        // The run's own state shows a higher limit, if a front gave it one.
+        // The run's own state may be over the sandbox's limit, if a front gave the run a higher
+        // one.
         let Some(own) = report.state.as_ref().map(State::bytes) else { return };
         let mut state = self.state();
         let conflict = |now| report.writes.conflict(&report.state_before, now);

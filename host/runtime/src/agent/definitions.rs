@@ -78,7 +78,8 @@ impl Agent {
         ]
     }
 
-    /// The description with every tool declared, unless that is too long or some are still to come.
+    /// The description of `run_script` with every tool declared, unless that is too long or some
+    /// tools are missing for now.
     fn declare_all(&self, prompt: &str) -> Option<String> {
         if self.outages().next().is_some() {
             return None;
@@ -114,7 +115,7 @@ impl Definition {
 }
 
 impl Request {
-    /// The error is for the model to read.
+    /// Parses a model's call. The error is for the model to read.
     pub fn read(name: &str, arguments: &str) -> Result<Self, String> {
         match name {
             Agent::SEARCH_TOOLS => parse(name, "query", arguments)

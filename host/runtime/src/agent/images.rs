@@ -9,7 +9,8 @@ use super::outline::MAX_DEPTH;
 use crate::Json;
 use crate::json_text::Tokens;
 
-/// Images past these stay in the value. MCP's official client refuses a message of over 10 MiB.
+/// Images past these limits stay in the value, because MCP's official client refuses a message of
+/// over 10 MiB.
 const MAX_IMAGES: usize = 20;
 const MAX_TOTAL_BYTES: usize = 8 << 20;
 
@@ -93,7 +94,7 @@ fn find(text: &str) -> Vec<(Range<usize>, Image)> {
 }
 
 impl Image {
-    /// From the JSON of each part.
+    /// Makes an image from the JSON text of its two fields, if they are valid.
     fn read(data: &str, mime_type: &str) -> Option<Self> {
         let text = |json| serde_json::from_str::<String>(json).ok();
         let mime_type = text(mime_type).filter(|it| it.starts_with("image/"))?;
@@ -101,7 +102,7 @@ impl Image {
     }
 }
 
-/// A client refuses the whole result if an image is not.
+/// Whether `text` is base64. An MCP client refuses the whole result if an image's data is not.
 fn is_base64(text: &str) -> bool {
     let digits = text.trim_end_matches('=');
     text.len().is_multiple_of(4)

@@ -30,7 +30,7 @@ use crate::{
 pub const DEFAULT_BUDGET: usize = 24_000;
 /// The least budget that leaves room to say what was cut.
 pub const MIN_BUDGET: usize = 500;
-/// About what the model would read in two searches.
+/// The default limit on the description, which is about what the model would read in two searches.
 const DEFAULT_MAX_DESCRIPTION: usize = 10_000;
 
 /// Gives a model `run_script` and `search_tools` over a sandbox, and answers its calls to them.
@@ -43,7 +43,7 @@ pub struct Agent {
     sandbox: Sandbox,
     tools: Option<Tools>,
     namespaces: Arc<[Namespace]>,
-    /// If present, each run needs consent for the destructive tools that match none of these.
+    /// The trusted globs, if runs need consent for the destructive tools that match none of them.
     trusted: Option<Vec<String>>,
     /// The catalogue is built on first use, as a run needs none.
     catalogue: Arc<OnceLock<Catalogue>>,
@@ -72,7 +72,8 @@ pub struct Reply {
 /// What a model's call comes to, from [`Agent::begin`].
 #[must_use]
 pub enum Step {
-    /// The call was a search, or was faulty, or [a glob](Sandbox::check_globs) is.
+    /// The call has its reply already: it was a search, or it or [a glob](Sandbox::check_globs) was
+    /// faulty.
     Reply(Reply),
     /// The call has a script to run, with the conversation's state. Pass its report to [`Agent::finish`].
     Run(Run),
@@ -208,8 +209,8 @@ impl Agent {
         self.trusted.iter().fold(run, Run::consent)
     }
 
-    /// Takes in what a run stored, and gives what the model reads of it. The report may be that of
-    /// a paused run, or of one that was resumed elsewhere. Pass each report once.
+    /// Keeps what a run stored, and gives what the model reads of it. The report may be that of a
+    /// paused run, or of one that was resumed elsewhere. Pass each report once.
     pub async fn finish(&self, report: Report) -> Reply {
         self.finish_with(report, None).await
     }

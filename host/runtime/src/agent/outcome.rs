@@ -9,15 +9,15 @@ use super::shorten::{MARKER_CHARS, fair_share};
 use super::{Agent, Reply, console, images, shape};
 use crate::{CallOutcome, CallRecord, ErrorCode, Json, Limit, PendingReason, Report, RunError};
 
-/// Enough of a call's arguments to tell it from the others.
+/// How much of a call's arguments is shown, which is enough to tell it from the others.
 const MAX_ARGUMENT_CHARS: usize = 160;
 const MAX_RESULTS: usize = 3;
 const MAX_PREVIEW_CHARS: usize = 300;
-/// Kept for the longest `cut`, and for the braces.
+/// The room that is reserved for the longest `cut` note, and for the braces.
 const NOTE_CHARS: usize = 136;
-/// Enough for an ordinary error, with its excerpt and help.
+/// The room that is reserved for the error: enough for an ordinary one, with its excerpt and help.
 const MIN_ERROR_CHARS: usize = 600;
-/// Each other field keeps this part of the room, however many calls there are.
+/// Each field but `calls` keeps one part in this many of the room, however many calls there are.
 const MIN_PART: usize = 8;
 
 /// A member of the object that the model reads.
@@ -165,7 +165,7 @@ fn approval(report: &Report, advice: Option<String>) -> Option<String> {
     paused.into_iter().chain(advice).reduce(|first, second| format!("{first} {second}"))
 }
 
-/// A refusal's first finding is the error itself.
+/// Drops the first issue of a refused script, which the error's own message repeats.
 fn without_repetition(mut error: RunError) -> RunError {
     error.issues.drain(..error.issues.len().min(1));
     error

@@ -7,12 +7,13 @@ use std::ops::Range;
 
 use crate::json_text::Tokens;
 
-/// Twice what a script's values may have. Only a tool's result can be deeper.
+/// The deepest nesting that is followed. It is twice what a script's values may have, so only a
+/// tool's result can be deeper.
 pub(super) const MAX_DEPTH: usize = 200;
 /// Smaller containers are read again, which keeps the notes far smaller than the text.
 const MIN_NOTED_BYTES: usize = 8 << 10;
 
-/// Well-formed JSON text.
+/// Well-formed JSON text, with the places of its large arrays and objects.
 pub(super) struct Outline<'a> {
     text: &'a str,
     /// The large containers, in order of start.
@@ -27,7 +28,7 @@ pub(super) struct Node<'a> {
     pub text: &'a str,
 }
 
-/// The key is JSON text, and is empty in an array.
+/// A member of an object or an item of an array. The key is JSON text, and is empty in an array.
 #[derive(Clone, Copy)]
 pub(super) struct Member<'a> {
     pub key: &'a str,

@@ -4,11 +4,11 @@ use super::Agent;
 use crate::catalogue::{Found, quoted};
 use crate::{Catalogue, Tool};
 
-/// Further matches are only named.
+/// How many matches are declared in full. Further ones are only named.
 const MAX_DECLARED: usize = 8;
-/// Instructions take at most this part of a reply.
+/// Instructions take at most one part in this many of a reply.
 const INSTRUCTIONS_PART: usize = 4;
-/// Kept for the lines that count what is left out.
+/// The room that is reserved for the lines that count what is left out.
 const FOOTER_CHARS: usize = 120;
 
 impl Agent {

@@ -11,7 +11,7 @@ const MAX_DEPTH: usize = 5;
 const MAX_BYTES: usize = 400;
 const MAX_KEY_BYTES: usize = 80;
 
-/// An array goes by its first item.
+/// The TypeScript type of `value`. An array gets the type of its first item.
 pub(super) fn of(value: &Json) -> String {
     let mut shape = String::new();
     write(Outline::new(value.text()).root(), 0, &mut shape);

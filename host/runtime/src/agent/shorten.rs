@@ -5,11 +5,11 @@ use std::collections::{BTreeMap, VecDeque};
 use super::outline::{MAX_DEPTH, Member, Node, Outline};
 use crate::Json;
 
-/// Room for any marker and the brackets around it. No value is given less.
+/// The room for any marker and the brackets around it. No value is given less.
 pub(super) const MARKER_CHARS: usize = 40;
-/// A list keeps its items whole, unless one would take more than this share of the room.
+/// A list keeps its items whole, unless one would take more than one part in this many of the room.
 const MIN_ITEMS: usize = 8;
-/// An object with more keys than this is taken to be a list by another name.
+/// An object with more keys than this is shortened as a list is.
 const MAX_RECORD_KEYS: usize = 50;
 /// A cut keeps this many parts of the start for each part of the end.
 const START_PARTS: usize = 2;
@@ -48,7 +48,7 @@ pub(super) fn ends_first(len: usize) -> impl Iterator<Item = usize> {
         .map_while(move |n| if n % (START_PARTS + 1) == 1 { left.next_back() } else { left.next() })
 }
 
-/// Counts no further than one past `limit`.
+/// The number of characters in `json`, counted no further than one past `limit`.
 fn size(json: &str, limit: usize) -> usize {
     json.chars().take(limit.saturating_add(1)).count()
 }
@@ -58,7 +58,7 @@ fn shorten(node: Node, budget: usize, depth: usize) -> String {
         return node.text.into();
     }
     let Some(mut members) = node.members() else {
-        // What is no string is a number of very many digits.
+        // A scalar that is too long and is not a string is a number of very many digits.
         let text = serde_json::from_str::<String>(node.text);
         return shorten_text(text.as_deref().unwrap_or(node.text), budget);
     };

@@ -30,7 +30,7 @@ pub(super) fn write(tool: &Tool, path: Option<&str>, needs_approval: bool) -> St
     let name = quoted(tool.name());
     let (mut parameters, mut remarks) = (Vec::new(), Vec::new());
     match path {
-        // Errors, approvals and globs all go by the exact name.
+        // A remark gives the tool's exact name, because errors, approvals and globs all use it.
         Some(_) => remarks.extend(tool.name().contains(':').then_some(name)),
         None => parameters.push(format!("name: {name}")),
     }
@@ -54,7 +54,7 @@ fn needs_nothing(schema: &Value) -> bool {
         && schema.get("$ref").is_none()
 }
 
-/// Such as `tools.github.list_issues`.
+/// The expression that gives a tool's function, such as `tools.github.list_issues`.
 pub(super) fn expression(path: &ToolPath) -> Option<String> {
     let member = |key: &String| match &**key {
         // `await` and `JSON.stringify` would call these, so the guest keeps no tool under them.

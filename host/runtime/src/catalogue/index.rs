@@ -9,7 +9,7 @@ const NAME_WEIGHT: f32 = 4.0;
 /// BM25's usual `k1` and `b`.
 const SATURATION: f32 = 1.2;
 const LENGTH_BIAS: f32 = 0.75;
-/// What a word is worth that only starts with the query's, as "directory" does with "dir".
+/// The weight of a word that only starts with the query's word, as "directory" does with "dir".
 const PREFIX_WEIGHT: f32 = 0.5;
 const MIN_PREFIX_BYTES: usize = 3;
 const SYNONYM_WEIGHT: f32 = 0.6;
@@ -19,7 +19,7 @@ const MAX_QUERY_TERMS: usize = 32;
 
 #[derive(Debug)]
 pub(super) struct Index {
-    /// In order of term.
+    /// Every use of a term, sorted by term.
     postings: Vec<Posting>,
     tool_count: usize,
 }

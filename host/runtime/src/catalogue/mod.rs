@@ -57,7 +57,8 @@ impl Catalogue {
 
     fn permitted<'a>(sets: impl Iterator<Item = &'a Tools>, rules: &NameRules) -> Self {
         let all: Tools = sets.flat_map(Tools::iter).cloned().collect();
-        // A blocked tool is spelt too, since it can take a spelling from another.
+        // Blocked tools get their paths too, since one can take a path that another tool would have
+        // had.
         let names: Vec<&str> = all.iter().map(Tool::name).collect();
         let (tools, paths) = (all.iter().zip(Spelling(&names).paths()))
             .filter(|(tool, _)| rules.permits(tool.name()))
@@ -122,7 +123,7 @@ impl Catalogue {
         declaration::write(tool, at.ok().and_then(|at| self.paths[at].as_deref()), asks)
     }
 
-    /// Whether a search takes under half a millisecond, and so may have an executor's thread.
+    /// Whether a search takes under half a millisecond, and so may run on an executor's thread.
     pub(crate) fn is_quick(&self) -> bool {
         const MAX_TOOLS: usize = 4000;
         self.index.get().is_some() && self.tools.len() <= MAX_TOOLS

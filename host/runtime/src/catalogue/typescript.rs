@@ -30,9 +30,10 @@ const MAX_SAFE_INTEGER: f64 = 9_007_199_254_740_991.0;
 /// The alternatives of a union.
 type Union = Vec<String>;
 
-/// Each `$ref` becomes an alias that is written once, so recursion ends.
+/// Writes the types of one tool. Each `$ref` becomes an alias that is written once, so recursion
+/// ends.
 pub(super) struct Writer<'a> {
-    /// Keeps the aliases of different tools apart.
+    /// The start of each alias, which keeps those of different tools apart.
     prefix: String,
     root: &'a Value,
     names: HashMap<&'a str, String>,
@@ -73,7 +74,7 @@ impl<'a> Writer<'a> {
         self.aliases + self.room.map_or("// These types are too large to show in full.\n", |_| "")
     }
 
-    /// Whether there was room for one more part, with this much text.
+    /// Takes the room for one more part with `bytes` of text. Returns false if there is none.
     fn spend(&mut self, bytes: usize) -> bool {
         self.room = self.room.and_then(|room| room.checked_sub(bytes + PART_COST));
         self.room.is_some()
@@ -256,7 +257,7 @@ pub(crate) fn one_line(text: &str, bytes: usize) -> String {
     if text.len() > bytes { line + "…" } else { line }
 }
 
-/// One line, followed by `gap`, or nothing if there is no text.
+/// `text` as a doc comment on one line, followed by `gap`, or nothing if there is no text.
 pub(super) fn comment(text: &str, gap: &str) -> String {
     let line = one_line(text, MAX_COMMENT_BYTES);
     if line.is_empty() { line } else { format!("/** {} */{gap}", line.replace("*/", "*\\/")) }

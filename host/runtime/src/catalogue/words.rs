@@ -13,7 +13,7 @@ const FILLERS: [&str; 29] = [
     "in", "into", "is", "it", "me", "my", "of", "on", "or", "that", "the", "this", "to", "what",
     "with",
 ];
-/// The words that tools and their users have for one thing. No stemmer relates these.
+/// Groups of words that tools and their users have for one thing, and that no stemmer relates.
 const SYNONYMS: [&str; 30] = [
     "create add insert make new",
     "delete remove erase drop forget",

@@ -67,7 +67,8 @@ impl Account {
         }
     }
 
-    /// Takes the run's process to be gone, so that the calls which were with their tools are in doubt.
+    /// Assumes that the run's process is gone, so that the calls which were with their tools are in
+    /// doubt.
     pub fn interrupt(&mut self) {
         self.moving.retain(|&id| self.calls.stage(id) != Some(Stage::Running));
         self.calls.doubt_running();
@@ -93,7 +94,7 @@ impl Account {
         &self.rulings
     }
 
-    /// Whether the run needs a ruling, and no call moves meanwhile.
+    /// Whether the run needs a ruling, and has no call under way.
     pub fn is_waiting(&self) -> bool {
         self.end.is_none() && self.calls.has_held() && (self.is_parked || self.moving.is_empty())
     }

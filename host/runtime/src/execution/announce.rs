@@ -4,7 +4,7 @@ use crate::events::Emitter;
 use crate::journal::{Record, Reply, Verdict};
 use crate::{Action, CallOutcome, CallRecord, Ending, Event, Ruled};
 
-/// `calls` have taken in `record`, and perhaps later ones.
+/// Emits the events of `record`. `calls` must already reflect it, and may reflect later records.
 pub(super) fn announce(record: &Record, calls: &[CallRecord], events: &mut Emitter) {
     let call = |id: &u32| calls[*id as usize].clone();
     if let Some(ruled) = ruling_in(record) {

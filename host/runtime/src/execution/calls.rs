@@ -30,7 +30,7 @@ pub(super) struct Calls {
     value_bytes: u64,
     /// The details of the errors that have any.
     error_data: BTreeMap<u32, Json>,
-    /// The calls whose arguments have the text `[object `.
+    /// The ids of the calls whose arguments have the text `[object `.
     suspects: Vec<u32>,
     /// What the tools added to the report.
     warnings: Vec<Issue>,
@@ -95,7 +95,7 @@ impl Calls {
             || self.value_bytes + bytes > limits[Limit::TotalValueBytes]
     }
 
-    /// Takes in a record. Returns false for one about a call that is unknown or done.
+    /// Applies a record. Returns false for one about a call that is unknown or done.
     pub fn apply(&mut self, record: &Record) -> bool {
         let (&id, stage) = match record {
             Record::Begin { id, .. } => (id, Stage::Running),
@@ -145,7 +145,8 @@ impl Calls {
         Arc::make_mut(&mut self.records)[id as usize].outcome = outcome;
     }
 
-    /// Lets the policy judge a held call again. No record says so, as its verdict will have one.
+    /// Lets the policy judge a held call again. This step has no record, because the policy's
+    /// verdict will have one.
     pub fn release(&mut self, id: u32) {
         self.set_stage(id, Stage::Requested);
     }

@@ -10,15 +10,15 @@ use crate::limits::millis;
 /// clock also leaves out computing, so a timer set after a long computation gets its whole delay.
 pub(super) struct Clock {
     timeout: Duration,
-    /// The time of the last [`tick`](Self::tick), by which all else goes.
+    /// The time of the last [`tick`](Self::tick), which every other method takes for the present.
     now: Instant,
-    /// What was spent before the clock last went on, and when that was.
+    /// The time that was spent before the clock last resumed, and the moment when it did.
     spent_before: Duration,
     began: Instant,
     /// The script's clock read `base` at `origin`.
     base: u64,
     origin: Instant,
-    /// The time spent and the clock's reading, when the first call was held.
+    /// While the clock is frozen, the time spent and the clock's reading when it froze.
     frozen: Option<(Duration, u64)>,
     deadline: Instant,
 }
@@ -49,7 +49,7 @@ impl Clock {
         self.now
     }
 
-    /// Goes on from an earlier reading.
+    /// Resumes the clock at `reading`, with `spent` of the timeout used up.
     pub fn resume(&mut self, reading: u64, spent: Duration) {
         let now = Instant::now();
         let deadline = now + self.timeout.saturating_sub(spent);
@@ -95,8 +95,8 @@ impl Clock {
         }
     }
 
-    /// What goes on under a frozen clock gets one more timeout, so that a hung call cannot hold
-    /// the run.
+    /// Gives the calls in flight under a frozen clock one more timeout, so that a hung call cannot
+    /// hold the run for ever.
     pub fn renew(&mut self) {
         if self.is_frozen() {
             self.deadline = self.now + self.timeout;

@@ -29,7 +29,8 @@ impl<'a, 's> Execution<'a, 's> {
             Exit::Paused => self.calls.doubt_running(),
         }
         self.record_requests();
-        // These depend on the machine, or on the guest's release, as well as on the script.
+        // These endings depend on the machine or on the guest's release, so a replay could not
+        // reproduce them.
         let is_cut_short = was_overdue
             || match &self.phase {
                 Phase::Overdue(_) => true,
@@ -52,7 +53,7 @@ impl<'a, 's> Execution<'a, 's> {
         session.close(delivered, last, report).await
     }
 
-    /// With nothing left to wait for, an unhandled rejection fails the run, and so does no value.
+    /// Fails a run that has nothing left to wait for, if it has an unhandled rejection or no value.
     pub(super) async fn judge(&mut self) {
         if self.script.has_rejection() {
             self.advance(Step::Finish).await;
@@ -64,7 +65,7 @@ impl<'a, 's> Execution<'a, 's> {
         }
     }
 
-    /// Tells the handles that wait for the run to come to rest what it waits for.
+    /// Sends the pending calls, or the report so far, to the handles that wait for them.
     pub(super) fn answer_handles(&mut self) {
         let (start, calls) = (Arc::clone(self.session.start()), &self.calls);
         let report = || Report {
@@ -150,7 +151,7 @@ fn unfinished_work(what: &str) -> Issue {
     }
 }
 
-/// Rounded to the microsecond.
+/// A duration in milliseconds, rounded down to the microsecond.
 pub(super) fn as_ms(duration: Duration) -> f64 {
     duration.as_micros() as f64 / 1000.0
 }

@@ -9,7 +9,7 @@ use crate::journal::{Record, Reply, Stamp};
 use crate::tools::{ToolFailure, takes_warning};
 use crate::{Json, Limit, PendingReason};
 
-/// What is left of an error's details that are over a limit.
+/// The size to which an error's details are shortened if they are over a limit.
 const SHORT_DATA_CHARS: usize = 4096;
 
 impl Execution<'_, '_> {
@@ -40,7 +40,8 @@ impl Execution<'_, '_> {
                     self.in_flight.make_call(record, tools.find(&record.tool).cloned())
                 });
             }
-            // The loop's wait polls a judgement that is not ready again, with the task's waker.
+            // A judgement that is not ready now is polled again in `wait`, with the task's real
+            // waker.
             if self.gate.is_judging() {
                 _ = self.gate.poll(&mut Context::from_waker(Waker::noop()));
                 self.clock.tick();
@@ -59,7 +60,8 @@ impl Execution<'_, '_> {
         }
     }
 
-    /// Leftover timers run the clock forward, and a call that they make waits for its real time.
+    /// Whether timers have run the script's clock ahead since it returned. A call that they make
+    /// waits until the real clock catches up.
     pub(super) fn is_ahead_of_time(&self) -> bool {
         self.phase.value().is_some() && self.script.now() > self.clock.reading()
     }
@@ -89,7 +91,8 @@ impl Execution<'_, '_> {
         }
     }
 
-    /// An error's details are not worth the run, so those that would end it are shortened.
+    /// Rejects a call with a tool's error. Details that would go over a limit are shortened, so
+    /// that they do not end the run.
     fn reject(&mut self, id: u32, reply: Reply, data: Option<Json>) {
         let limits = &self.session.start().limits;
         let fits = |data: &Json| !self.calls.is_too_large(data.text().len() as u64, limits);

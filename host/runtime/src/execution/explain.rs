@@ -1,4 +1,4 @@
-//! Turns the guest's account of a failure into one that a reader can act on.
+//! Turns the guest's description of a failure into an error that a reader can act on.
 
 use std::collections::BTreeSet;
 
@@ -31,8 +31,8 @@ pub(super) fn failure(GuestFailure { cause, name, message, at, call }: GuestFail
     Failure { error: Box::new(RunError { name: name.unwrap_or(error.name), ..error }), at, call }
 }
 
-/// Adds the details of the call that failed. One that was denied, or may have taken effect, must
-/// not be mended and made again.
+/// Adds the details of the call that failed. If it was denied or may have taken effect, the help
+/// warns against making it again.
 pub(super) fn of_call(error: RunError, id: Option<u32>, calls: &Calls) -> RunError {
     let Some(call) = id.and_then(|id| calls.records().get(id as usize)) else { return error };
     let error = RunError { data: calls.error_data(call.id).cloned(), ..error };
@@ -52,7 +52,8 @@ pub(super) fn no_such_tool(name: &str) -> String {
     format!("there is no tool named `{name}`")
 }
 
-/// The guard cannot check a name that the script computes, so its nearest `names` are given here.
+/// Adds the nearest of `names` to the error of an unknown tool, since the guard cannot check a name
+/// that the script computes.
 pub(super) fn of_unknown_tool<'n>(
     error: RunError,
     calls: &Calls,
@@ -142,7 +143,8 @@ pub(super) fn in_script(mut error: RunError, location: Option<Location>, script:
     error.at(position, script)
 }
 
-/// A long chain of calls is cut to its end, which is the part that failed.
+/// Puts an expression on one line. A long chain of calls is cut to its end, which is the part that
+/// failed.
 fn on_one_line(expression: &str) -> String {
     let line: String = expression.lines().map(str::trim).collect();
     match line.char_indices().nth_back(MAX_EXPRESSION_CHARS) {
@@ -154,7 +156,7 @@ fn on_one_line(expression: &str) -> String {
 /// The start of a global's `path` that the message says is undefined, as `Intl.Foo` of `Intl.Foo.bar`.
 fn undefined_part<'p>(path: &'p str, message: &str) -> Option<&'p str> {
     let name = message.split_once("of undefined (reading '")?.1.strip_suffix("')")?;
-    // The global itself is defined.
+    // The first dot is skipped, since the global itself is defined.
     let mut dots = path.match_indices('.').skip(1).map(|(at, _)| at);
     dots.find(|at| path[at + 1..].split('.').next() == Some(name)).map(|at| &path[..at])
 }

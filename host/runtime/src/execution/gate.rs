@@ -34,7 +34,7 @@ enum Current {
     Judged(Judgement),
 }
 
-/// The answers that may take time: the hook's, and that of the tool's schema.
+/// What the policy hook and the tool's schema say of a call. Either may take time.
 struct Judgement {
     call: Call,
     decision: Decision,
@@ -104,7 +104,7 @@ impl Gate {
             call.definition().filter(|it| is_permitted && it.input_schema().is_none())
             && settings.hook.is_none()
         {
-            // Nothing can take time, so the call needs no future.
+            // With no hook and no schema to wait for, the judgement needs no future.
             let tool = Ok(tool.clone());
             self.current = Current::Judged(Judgement { call, decision: Decision::Allow, tool });
             return;
@@ -140,7 +140,8 @@ impl Gate {
         Poll::Ready(())
     }
 
-    /// Gives the strictest of the answers. Call this once there [is one](Self::has_verdict).
+    /// Gives the strictest of what the globs, the hook and the schema say. Call this once there [is
+    /// a verdict](Self::has_verdict).
     pub fn take_verdict(&mut self, session: &Session, calls: &Calls) -> (u32, Verdict) {
         let Current::Judged(Judgement { call, decision, tool }) = std::mem::take(&mut self.current)
         else {
@@ -160,7 +161,7 @@ impl Gate {
         let asking = if is_in_doubt { PendingReason::InDoubt } else { PendingReason::Ask };
         let verdict = match (decision, tool) {
             (Decision::Deny(message), _) => Verdict::Reject(Reply::denied(&message)),
-            // The call is kept for a resumer that has its tool.
+            // A call whose tool is missing is held for a later resume that has the tool.
             (_, Err(_)) if may_have_lost(&call, session) => {
                 Verdict::Hold(if must_ask { asking } else { PendingReason::Deferred })
             }
@@ -176,7 +177,7 @@ impl Gate {
         self.approved_tools.contains(name)
     }
 
-    /// Whether a rule of consent covers `tool`, were it not exempt in this process.
+    /// Whether a rule of consent covers `tool`, leaving aside this process's exemptions.
     pub fn distrusts(&self, tool: &Tool, session: &Session) -> bool {
         session.start().policy.distrusts(tool)
             || self.consents.iter().any(|trusted| policy::distrusts(trusted, tool))

@@ -18,12 +18,13 @@ pub(crate) enum Command {
     Pause,
 }
 
-/// The commands of a run's handles, and their answers to come. The default is a run with no handle.
+/// The commands of a run's handles, and the replies that they wait for. The default is a run with
+/// no handle.
 #[derive(Default)]
 pub(crate) struct Handles {
     commands: Option<mpsc::UnboundedReceiver<Command>>,
     wants_pause: bool,
-    /// The handles that wait for the run to come to rest.
+    /// The handles that wait until the run can do nothing more without a ruling.
     for_pending: Vec<oneshot::Sender<Vec<Pending>>>,
     for_report: Vec<oneshot::Sender<Report>>,
     /// The senders of rulings that are taken and not yet stored.
@@ -46,7 +47,8 @@ impl Handles {
         self.commands.is_some() && !self.wants_pause
     }
 
-    /// Takes the next command. Rulings are for the caller, and any other is noted here.
+    /// Takes the next command. Rulings are returned to the caller, and any other command is
+    /// recorded here.
     pub(super) fn poll(
         &mut self,
         cx: &mut Context<'_>,
@@ -66,7 +68,8 @@ impl Handles {
         Poll::Ready(None)
     }
 
-    /// Answers the handles that waited for the run to come to rest. Any may have stopped waiting.
+    /// Answers the handles that asked for the pending calls or the report. Some may have stopped
+    /// waiting.
     pub(super) fn answer(
         &mut self,
         pending: impl Fn() -> Vec<Pending>,
@@ -76,12 +79,13 @@ impl Handles {
         self.for_report.drain(..).for_each(|sender| _ = sender.send(report()));
     }
 
-    /// When a run that is at rest has been so for `patience`, if that time ever comes.
+    /// The moment when the run will have been idle for `patience`, unless that is too far away to
+    /// represent.
     pub(super) fn idle_deadline(&mut self, patience: Duration) -> Option<Instant> {
         self.idle_since.get_or_insert_with(Instant::now).checked_add(patience)
     }
 
-    /// Notes that the run has taken some rulings.
+    /// Keeps the sender of some rulings, to be told once the journal has stored them.
     pub(super) fn confirm_when_stored(&mut self, sender: Confirmation) {
         self.idle_since = None;
         self.unconfirmed.push(sender);

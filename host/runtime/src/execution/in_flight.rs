@@ -19,7 +19,8 @@ pub(super) type Answer = (u32, Result<Json, ToolFailure>);
 pub(super) struct InFlight {
     /// Calls whose `Begin` record is not yet stored, each with the outcome that it had before.
     prepared: Vec<(Tool, Call, CallOutcome)>,
-    /// A call that started while no other ran. Most do, and a set of futures would double their cost.
+    /// A call that started while no other ran, as most do. Putting it in `others` would double its
+    /// cost.
     sole: Option<BoxFuture<'static, Answer>>,
     others: FuturesUnordered<BoxFuture<'static, Answer>>,
     answers: BTreeMap<u32, Result<Json, ToolFailure>>,
@@ -50,7 +51,8 @@ impl InFlight {
     pub fn start_prepared(&mut self) {
         for (tool, call, _) in self.prepared.drain(..) {
             let id = call.id();
-            // The tool's own name, as a script chooses the name that reaches a fallback.
+            // The span has the tool's own name, because a script chooses the name that reaches a
+            // fallback.
             let span = tracing::info_span!("call", id, tool = tool.name());
             let answer = tool.call(call, self.context.limits.call_timeout()).map(move |answer| {
                 if let Err(ToolFailure::Hidden(error)) = &answer {
@@ -66,7 +68,7 @@ impl InFlight {
         }
     }
 
-    /// Gives up the calls that have not started, by their ids and earlier outcomes.
+    /// Drops the calls that have not started, and gives their ids and earlier outcomes.
     pub fn drop_prepared(&mut self) -> impl Iterator<Item = (u32, CallOutcome)> {
         self.prepared.drain(..).map(|(_, call, outcome)| (call.id(), outcome))
     }

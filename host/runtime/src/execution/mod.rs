@@ -2,7 +2,7 @@
 //!
 //! Whatever happens is first made a journal record. Once that is stored it is delivered: listeners
 //! hear of it, and the guest takes its step. A resumed run delivers its old records through the
-//! same code, so there is no second account of what a record means.
+//! same code, so a record's meaning is defined in one place.
 
 mod account;
 mod announce;
@@ -134,13 +134,15 @@ impl<'a, 's> Execution<'a, 's> {
         fits
     }
 
-    /// Time stands still while a run that can go on waits for a ruling, or is about to pause.
+    /// Freezes the clock while a live run waits for a ruling or is about to pause, and unfreezes it
+    /// after.
     fn sync_clock(&mut self) {
         let is_held = self.calls.has_held() || self.session.handles.wants_pause();
         self.clock.set_frozen(is_held && self.phase.is_live());
     }
 
-    /// Delivers records up to the guest's next step. Returns false if none was left for it.
+    /// Delivers records up to the guest's next step. Returns false if no record was left that makes
+    /// a step.
     async fn deliver_next(&mut self) -> bool {
         while let Some(record) = self.session.recorder.journal().records().get(self.delivered) {
             self.delivered += 1;
@@ -159,7 +161,7 @@ impl<'a, 's> Execution<'a, 's> {
         false
     }
 
-    /// Has the guest take a step, unless the script is past that.
+    /// Has the guest take a step, unless the script has failed or was interrupted.
     async fn advance(&mut self, step: Step) {
         if !self.phase.allows(&step) || self.script.is_interrupted() {
             return;

@@ -1,4 +1,4 @@
-//! What a caller says of one run.
+//! The options of one run.
 
 use std::any::Any;
 use std::collections::BTreeMap;
@@ -81,7 +81,7 @@ impl Options {
 }
 
 impl Inputs {
-    /// An input may repeat what the journal says, and may not differ from it.
+    /// Refuses an input that differs from the journal's. Repeating the journal's value is allowed.
     fn check(&self, start: &Start) -> Result<(), Box<RunError>> {
         fn keep(name: &str, is_same: bool, kept: impl Display) -> Result<(), Box<RunError>> {
             let message =

@@ -44,7 +44,8 @@ impl Phase {
         }
     }
 
-    /// The first failure is the one that is reported.
+    /// Fails the script, unless it has failed already: the first failure is the one that is
+    /// reported.
     pub fn fail(&mut self, failure: impl Into<Failure>) {
         if !matches!(self, Self::Failed(_)) {
             *self = Self::Failed(failure.into());

@@ -50,7 +50,8 @@ async fn run_to_end(session: &mut Session<'_>, end: Arc<End>) -> Result<Report, 
     Ok(end.complete(report, session.start()))
 }
 
-/// No guest would stop again where the host stopped this one, so the records give the report.
+/// Builds the report of a run that was cut short from its records alone, since a fresh guest would
+/// not stop at the same point.
 fn read_back(session: &mut Session, end: &End) -> Result<Report, Box<RunError>> {
     let (mut calls, events) = (Calls::default(), &mut session.events);
     let mut lines = end.console.iter().enumerate().peekable();
@@ -60,7 +61,8 @@ fn read_back(session: &mut Session, end: &End) -> Result<Report, Box<RunError>> 
         } else if !calls.apply(record) {
             return Err(diverged(index));
         }
-        // Each line takes the place that it had. Format 1 has no places, so its lines come last.
+        // Each console line is emitted under the number that it first had. Format 1 has no numbers,
+        // so its lines come last.
         let is_last = matches!(record, Record::End(_));
         while let Some((_, line)) = lines.next_if(|(at, _)| {
             is_last || end.line_numbers.get(*at).is_some_and(|&it| it <= events.next_number())

@@ -54,8 +54,8 @@ pub(super) async fn resume(
     Ok(run.conclude(exit).await)
 }
 
-/// A run that has ended gives its report again, but never to someone who would take it for the
-/// result of another ruling than the one that it got.
+/// Refuses rulings on an ended run unless they repeat those that it got. Otherwise the caller would
+/// take the old report for the result of its own rulings.
 fn check_repeated(journal: &Journal, rulings: &[Ruling]) -> Result<(), Box<RunError>> {
     let (mut allowed, mut replies) = (BTreeSet::new(), BTreeMap::new());
     for record in journal.records() {

@@ -69,7 +69,8 @@ impl Execution<'_, '_> {
             _ if ruling.for_tool && action != Action::Approve => {
                 refuse("has a ruling for its whole tool, which only an approval can be")
             }
-            // The call would fail for good, because of a slip that is easy to put right.
+            // Approving a call whose tool is missing would fail it for good, though the mistake is
+            // easy to put right.
             _ if action == Action::Approve && self.session.tools().find(name).is_none() => {
                 refuse(&format!("needs the tool `{name}`"))
                     .help("resume the run with the tools that it had")

@@ -32,7 +32,7 @@ pub(super) struct Script {
     dropped_interval: bool,
     /// The host stopped the guest in the middle of a step, so it can take no other.
     is_interrupted: bool,
-    /// When the guest last let other tasks have the thread.
+    /// When the guest last yielded the thread to other tasks.
     yielded_at: Instant,
 }
 
@@ -107,7 +107,7 @@ impl Script {
         self.guest.host().requests.drain(..)
     }
 
-    /// The figures that the guest's side knows.
+    /// The statistics that the instance knows: fuel, memory and iterations.
     pub fn stats(&mut self) -> Stats {
         let fuel_used = self.guest.fuel_used();
         let host = self.guest.host();
@@ -125,8 +125,8 @@ impl Script {
         }
     }
 
-    /// Gives the script's value if this step brought it, and nothing if a cancel or the deadline
-    /// stopped the guest. The tools go on whenever the guest yields.
+    /// Runs one step, and polls the tools whenever the guest yields. Gives `None` if a cancel or
+    /// the deadline stopped the guest, and else the script's value if this step brought it.
     pub async fn step(
         &mut self,
         step: Step,

@@ -30,10 +30,11 @@ pub(super) struct Session<'s> {
     pub events: Emitter,
     pub handles: Handles,
     pub cancel: CancellationToken,
-    /// The trusted globs, if this process needs consent whatever the journal says.
+    /// The trusted globs, if this process requires consent whatever the journal says.
     pub consent: Option<Vec<Glob>>,
     pub exempt: Vec<Glob>,
-    /// The journal comes from elsewhere, where the tools and the guard may have been others.
+    /// Whether the journal comes from another process, whose tools and guard may have been
+    /// different.
     pub is_foreign: bool,
     pub context: Arc<RunContext>,
     /// Tells the work that tools have spawned when the run is over in this process.
@@ -45,7 +46,7 @@ pub(crate) async fn execute(sandbox: &Sandbox, kind: RunKind, options: Options) 
     match (kind, checked) {
         (RunKind::New(script, entropy), Ok(())) => run(sandbox, script, entropy, options).await,
         (RunKind::New(_, entropy), Err(error)) => refuse(&entropy, *error, options),
-        // Boxed, so that a plain run does not carry room for these.
+        // These futures are boxed, so that the future of a new run stays small.
         (RunKind::Resume(journal), Ok(())) => resume(sandbox, journal, options).boxed().await,
         (RunKind::Replay(journal), Ok(())) => replay(sandbox, journal, options).boxed().await,
         (RunKind::Resume(journal) | RunKind::Replay(journal), Err(error)) => {
@@ -81,7 +82,7 @@ async fn run(
     if report.is_paused() {
         report = session.stay_parked(report).boxed().await;
     }
-    // A paused run is of no use without its journal, so it gets it unasked.
+    // A paused run cannot go on without its journal, so its report always has one.
     if wants_journal || report.is_paused() {
         report.journal = session.recorder.into_journal();
     }
@@ -91,7 +92,7 @@ async fn run(
 async fn resume(sandbox: &Sandbox, journal: Journal, mut options: Options) -> Report {
     let (rulings, approve_all) = (std::mem::take(&mut options.rulings), options.approve_all);
     let mut session = Session::of_journal(sandbox, journal, options);
-    // The events of the records were seen when those were made.
+    // Listeners heard the events of the old records when those were made.
     session.events.is_catching_up = true;
     let report = match resume::resume(&mut session, rulings, approve_all, None).await {
         Ok(report) if report.is_paused() => Ok(session.stay_parked(report).await),
@@ -162,7 +163,8 @@ impl<'s> Session<'s> {
         Self { is_foreign: true, ..Self::new(sandbox, guard_input, recorder, options) }
     }
 
-    /// The caller gets its journal back whatever the run came to, as it may hold no other copy.
+    /// Puts the journal in the report, even that of an error, since the caller may hold no other
+    /// copy.
     fn with_journal(self, report: Result<Report, Box<RunError>>) -> Report {
         let report = report.unwrap_or_else(|error| Report::failed(&self.start().run_id, *error));
         Report { journal: self.recorder.into_journal(), ..report }
@@ -203,7 +205,8 @@ impl<'s> Session<'s> {
             match self.cancel.run_until_cancelled(commanded).await {
                 Some(None) => {}
                 Some(Some((rulings, sender))) => {
-                    // The run stays as it is if it cannot take the rulings, whose sender is told.
+                    // If the run cannot take the rulings, it stays parked, and their sender gets
+                    // the error.
                     report =
                         resume::resume(self, rulings, false, Some(sender)).await.unwrap_or(report);
                 }
@@ -221,8 +224,8 @@ impl<'s> Session<'s> {
         report
     }
 
-    /// Stores the record of a pause or an end. If the store fails, so does the run, whatever else
-    /// became of it: the store holds a journal with no end, and another resume may be using that.
+    /// Stores the record of a pause or an end. If the store fails, so does the run, whatever its
+    /// outcome was: the store holds a journal with no end, and another resume may be using that.
     ///
     /// Listeners have heard of the records that were `delivered`, and now hear of the rest.
     pub async fn close(&mut self, delivered: usize, last: Record, mut report: Report) -> Report {

@@ -50,8 +50,8 @@ impl Execution<'_, '_> {
         None
     }
 
-    /// The calls in flight have had their time under a frozen clock. The guest still sees all that
-    /// is recorded, as a resumed one will.
+    /// Pauses a run whose calls in flight have outlasted their time under a frozen clock. It first
+    /// lets the guest see every record, as a resumed guest will.
     async fn pause_when_delivered(&mut self) -> Option<Exit> {
         if !self.session.recorder.is_stored() {
             self.sleep(std::future::pending()).await;
@@ -60,7 +60,8 @@ impl Execution<'_, '_> {
         (self.delivered == recorded && self.phase.is_live()).then_some(Exit::Paused)
     }
 
-    /// Nothing moves by itself, so the run is over, or needs a ruling, or was told to pause.
+    /// Waits when no call or timer is under way: the run is over, or needs a ruling, or was told to
+    /// pause.
     async fn wait_at_rest(&mut self) -> Option<Exit> {
         let has_work =
             self.calls.has_held() || self.gate.has_queue() || self.script.next_timer().is_some();
@@ -85,8 +86,8 @@ impl Execution<'_, '_> {
         self.sleep(must_park).await.then_some(Exit::Paused)
     }
 
-    /// Waits for a reply or the next timer. A reply wins a tie, so that a stalled host fakes no
-    /// timeout in the script.
+    /// Waits for a reply or the next timer. A reply wins a tie, so that a stalled host does not
+    /// make the script's own timeout fire.
     async fn race(&mut self, timer: Option<Timer>) {
         if timer.is_some_and(|timer| timer.due <= self.script.now()) {
             return self.fire_timer();
@@ -102,8 +103,8 @@ impl Execution<'_, '_> {
         }
     }
 
-    /// The script has returned and no call is in flight, so its timers need not wait. Only a call
-    /// that one of them makes waits for its real time.
+    /// Fires the timers of a script that has returned, without waiting for them, while no call is
+    /// in flight. Only a call that a timer makes waits for its real time.
     async fn run_forward(&mut self, timer: Option<Timer>) {
         let now = self.script.now();
         match timer.filter(|timer| !self.gate.has_queue() || timer.due <= now) {
@@ -123,7 +124,7 @@ impl Execution<'_, '_> {
         self.commit(Record::Timer { at: self.clock.reading() });
     }
 
-    /// Acts on whatever comes first. Returns true if that is `alarm`.
+    /// Waits for the next [`Wake`], and acts on it. Returns true if it was `alarm`.
     async fn sleep(&mut self, alarm: impl Future<Output = ()>) -> bool {
         let wake = self.next_wake(alarm).await;
         self.clock.tick();
@@ -151,7 +152,7 @@ impl Execution<'_, '_> {
                     rulings.map_or(Wake::Change, |(all, to)| Wake::Rulings(all, to)),
                 );
             }
-            // Answers gather during a write, and so share the next one.
+            // Answers are not taken during a write, so that they all go into the next one.
             if !session.recorder.is_stored() {
                 if let Poll::Ready(written) = session.recorder.poll_write(cx) {
                     return Poll::Ready(written.map_or_else(Wake::StoreFailed, |()| Wake::Change));

@@ -64,7 +64,8 @@ impl JournalFile {
     }
 }
 
-/// Bytes that are not UTF-8 fail their record's checksum, unless that record is torn.
+/// Parses a journal's file. Bytes that are not UTF-8 fail their record's checksum, unless that
+/// record is half written.
 fn parse(bytes: &[u8]) -> Result<Journal, JournalError> {
     String::from_utf8_lossy(bytes).parse()
 }
@@ -82,7 +83,8 @@ impl Tail {
         if index != self.lines {
             return Err(format!("the file has {} records, not {index}", self.lines).into());
         }
-        // Counted first, so that no second try can follow a write that failed half way.
+        // The lines are counted before they are written, so that no second try can follow a write
+        // that failed half way.
         self.lines += lines.len();
         let mut text = lines.join("\n") + "\n";
         if let Some(len) = self.repair_at.take() {

@@ -14,7 +14,8 @@ struct Line<'a> {
     record: &'a RawValue,
 }
 
-/// The start record holds the run's id, and so is not seeded by it.
+/// The checksum of a record, seeded by its run and its index. The start record holds the run's id,
+/// and so is not seeded by it.
 fn checksum(record: &str, index: usize, run_id: &str) -> String {
     let seed = if index == 0 { 0 } else { xxh3_64(run_id.as_bytes()).wrapping_add(index as u64) };
     format!("{:016x}", xxh3_64_with_seed(record.as_bytes(), seed))
@@ -44,7 +45,8 @@ pub(super) fn read(line: &str, index: usize, run_id: &str) -> Result<Record, Jou
     serde_json::from_str(record.get()).map_err(|error| damaged(error.to_string()))
 }
 
-/// Every format keeps its version here, so that it can be read before anything else is.
+/// The format's version. Every format keeps it in the same place, so that it can be read before
+/// anything else is.
 fn version(first_line: &str) -> Option<u64> {
     #[derive(Deserialize)]
     struct Outer {

@@ -187,7 +187,7 @@ fn without_torn_end(bytes: &[u8]) -> &[u8] {
     }
 }
 
-/// A torn last record is dropped.
+/// Parses a journal's text. A last record that a crash left half written is dropped.
 impl FromStr for Journal {
     type Err = JournalError;
 

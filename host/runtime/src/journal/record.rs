@@ -17,11 +17,12 @@ use crate::{ConsoleLine, Json, Level, PendingReason, Report, RunError, State, St
 
 pub(crate) const FORMAT_VERSION: u32 = 2;
 
-/// A tool's message is for a reader, and is not counted as a value.
+/// The size to which a tool's error message is cut. It needs its own cap, as it is not counted as a
+/// value.
 const MAX_MESSAGE_BYTES: usize = 16 << 10;
 
-/// `at` is the run's clock, in milliseconds since its start. Leftover timers can put the script's
-/// own clock ahead of it.
+/// One line of a journal. `at` is the run's clock, in milliseconds since its start. Leftover timers
+/// can put the script's own clock ahead of it.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case", rename_all_fields = "camelCase", deny_unknown_fields)]
 pub(crate) enum Record {
@@ -69,14 +70,14 @@ pub(crate) enum Record {
     Timer {
         at: u64,
     },
-    /// `spent_ms` is the wall-clock time that counts against the timeout so far.
+    /// The run parked. `spent_ms` is the wall-clock time that counts against the timeout so far.
     Pause {
         at: u64,
         spent_ms: u64,
     },
     Resume {
         at: u64,
-        /// The trusted globs of a rule of consent that holds from here on, beside earlier ones.
+        /// The trusted globs of a rule of consent that the resume added. Earlier rules still hold.
         #[serde(default, skip_serializing_if = "Option::is_none")]
         trust: Option<Vec<Glob>>,
     },
@@ -100,7 +101,8 @@ pub(crate) struct Start {
     pub limits: Limits,
     pub policy: NameRules,
     pub has_tools: bool,
-    /// Tells a resumer whether it has the same tools. Absent if their names were not known.
+    /// A digest of the tools' names, which tells a resume whether it has the same tools. It is
+    /// absent if the names were not known.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub tools_digest: Option<u64>,
     pub guest: Cow<'static, str>,
@@ -146,7 +148,7 @@ pub(crate) enum Reply {
 pub(crate) struct End {
     pub at: u64,
     pub verdict: Verdict,
-    /// The host stopped the script, which a replay cannot work out for itself.
+    /// Whether the host stopped the script, which a replay cannot work out for itself.
     pub cut_short: bool,
     /// The console, if the run was cut short. Otherwise a replay prints it again.
     pub console: Vec<ConsoleLine>,

@@ -13,7 +13,7 @@ use crate::{BoxError, RunError};
 /// A store that takes longer than this is taken to have failed.
 const APPEND_TIMEOUT: Duration = Duration::from_secs(30);
 
-/// A journal in the making, and the store that it is written ahead to.
+/// A growing journal, and the store to which each record is written before it takes effect.
 pub(crate) struct Recorder {
     journal: Journal,
     store: Store,
@@ -24,7 +24,7 @@ pub(crate) struct Recorder {
 enum Store {
     None,
     Idle(Box<dyn DynStore>),
-    /// Gives the store back, which then has this many records.
+    /// An append under way. It gives the store back, which then has this many records.
     Appending(BoxFuture<'static, Result<Box<dyn DynStore>, BoxError>>, usize),
     Failed,
 }
@@ -45,7 +45,7 @@ impl Recorder {
         &self.journal
     }
 
-    /// The journal, unless the store holds another one.
+    /// The journal, unless the store's copy differs from it.
     pub fn into_journal(self) -> Option<Journal> {
         (self.is_stored() && !self.has_failed()).then_some(self.journal)
     }
@@ -93,7 +93,8 @@ impl Recorder {
     }
 }
 
-/// The system's own words, such as that a disk is full, say nothing secret of the host.
+/// The error for a failed write. It repeats only the operating system's message, such as that a
+/// disk is full, since any other may describe the host.
 fn unwritten(error: &BoxError) -> Box<RunError> {
     let cause = error.downcast_ref::<std::io::Error>().filter(|it| it.raw_os_error().is_some());
     let message = match cause {

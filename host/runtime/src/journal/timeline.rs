@@ -65,7 +65,8 @@ fn brief(text: &str) -> String {
     cut(text, text.len())
 }
 
-/// `bytes` is the size of the whole, of which `text` may be only the start.
+/// Cuts `text` for the timeline. `bytes` is the size of the whole, of which `text` may be only the
+/// start.
 fn cut(text: &str, bytes: usize) -> String {
     match text.char_indices().nth(MAX_VALUE_CHARS) {
         Some((end, _)) => format!("{}… ({bytes} bytes)", &text[..end]),

@@ -10,7 +10,7 @@ pub(crate) struct NameRules {
     pub allow: Vec<Glob>,
     pub block: Vec<Glob>,
     pub ask: Vec<Glob>,
-    /// If present, a destructive tool that matches none of these needs an approval.
+    /// The trusted globs, if a destructive tool that matches none of them needs an approval.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub trust: Option<Vec<Glob>>,
 }
@@ -32,14 +32,14 @@ impl NameRules {
         self.trust.as_ref().is_some_and(|trust| distrusts(trust, tool))
     }
 
-    /// The trusted globs of a run that has `own`, if it or these rules need consent.
+    /// The trusted globs of these rules and a run's `own` together, if either requires consent.
     pub fn trust_with(&self, own: Option<&Vec<Glob>>) -> Option<Vec<Glob>> {
         self.trust.as_ref().or(own)?;
         Some(self.trust.iter().chain(own).flatten().cloned().collect())
     }
 }
 
-/// Whether `tool` needs consent, where only the `trusted` tools do not.
+/// Whether `tool` needs consent: it is destructive, and not among the `trusted`.
 pub(crate) fn distrusts(trusted: &[Glob], tool: &Tool) -> bool {
     tool.is_destructive() && !any_match(trusted, tool.name())
 }

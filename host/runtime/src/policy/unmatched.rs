@@ -63,7 +63,7 @@ impl GlobCheck {
                     Some(help) if matches!(kind, "block" | "ask") => {
                         return Err(RunError::invalid_request(message).help(help).into());
                     }
-                    // It may match a tool that is still to come.
+                    // The glob may match a tool that is still to come.
                     None if tools.expected().any(may_cover) => {}
                     _ if !checked.warned.insert(message.clone()) => {}
                     Some(help) => tracing::warn!("{message}: {help}"),
@@ -76,15 +76,17 @@ impl GlobCheck {
     }
 }
 
-/// What `glob` may have meant, if it is a list, or is spelt as a script or an MCP client would.
+/// The parts of a `glob` that is written as a list, each with and without the prefix that a script
+/// or an MCP client would use.
 fn parts(glob: &str) -> impl Iterator<Item = &str> {
     glob.split(',').map(str::trim).flat_map(|part| {
         ["", "tools.", "mcp__"].into_iter().filter_map(|prefix| part.strip_prefix(prefix))
     })
 }
 
-/// A glob that matches `name` and is nearly `glob`, after its number of wrong letters. The longest
-/// literal part of `glob` is replaced by words of `name` that read nearly the same.
+/// Finds a glob that matches `name` and is nearly `glob`, and gives it with the number of wrong
+/// letters. The longest literal part of `glob` is replaced by words of `name` that read nearly the
+/// same.
 fn mend(glob: &str, name: &str) -> Option<(usize, String)> {
     let stem = glob.split(['*', '?']).max_by_key(|part| part.len())?;
     let (before, after) = glob.split_once(stem)?;
@@ -106,7 +108,7 @@ fn mend(glob: &str, name: &str) -> Option<(usize, String)> {
         let tolerance = usize::from(found.len() >= MIN_MISSPELT_LETTERS);
         let is_comparable = found.len().abs_diff(wanted.len()) <= 2;
         let distance = is_comparable.then(|| strsim::osa_distance(&wanted, &found))?;
-        // What is left out may be a namespace at the start, or all of its tools at the end.
+        // The glob may lack a namespace at its start, or `:*` at its end.
         let before =
             if before.is_empty() && name[..start].ends_with(':') { &name[..start] } else { before };
         let after = if after.is_empty() && name[end..].starts_with(':') { ":*" } else { after };

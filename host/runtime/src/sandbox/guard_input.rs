@@ -11,7 +11,8 @@ use crate::tools::RunTools;
 use crate::wasm::Position;
 use crate::{Level, Limit, LimitReached, RunError, Sandbox, Tools};
 
-/// Longer scripts take the guard more than about half a millisecond, too long for an executor.
+/// The longest script that is checked on the executor's thread. A longer one takes the guard more
+/// than about half a millisecond.
 const MAX_INLINE_BYTES: usize = 8 << 10;
 
 #[derive(Clone)]
@@ -25,7 +26,7 @@ pub(crate) struct GuardInput {
 }
 
 impl GuardInput {
-    /// `tools` are the run's own, and go in front of the sandbox's.
+    /// Gathers the guard's input. `tools` are the run's own, and go in front of the sandbox's.
     pub fn new(
         settings: &Settings,
         script: Arc<str>,
@@ -56,8 +57,9 @@ impl GuardInput {
             })
             .ok_or_else(|| Box::new(RunError::internal("the guard crashed", &"a panic")))
         };
-        // Listing thousands of tools takes longer than a short run. A short script that cannot
-        // name one needs them only for the help of a refusal.
+        // Listing thousands of tools takes longer than a short run. So a short script that cannot
+        // name a tool is checked without them, and again with them only if it is refused, for the
+        // help.
         let is_within_limit = self.script.len() <= self.max_code_length;
         let lists_tools = settings.guards.has_custom_validator()
             || is_within_limit
@@ -98,7 +100,8 @@ impl GuardInput {
         lists_tools: bool,
         work: impl FnOnce(&Guard, &Environment) -> T,
     ) -> Option<T> {
-        // Help never names a blocked tool. One that the script names is denied when it is called.
+        // A blocked tool is listed only if the script names it, so that no help reveals it. The
+        // call is denied later.
         let is_named = |part: &str| {
             self.script.contains(part)
                 || self.script.contains(&part.replace(|c: char| !c.is_alphanumeric(), "_"))

@@ -35,7 +35,7 @@ pub(crate) struct Shared {
     pub glob_check: GlobCheck,
 }
 
-/// What a builder was told, checked.
+/// The settings of a builder, once they have been checked.
 pub(crate) struct Settings {
     pub level: Level,
     pub overrides: Overrides,

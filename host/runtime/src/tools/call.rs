@@ -10,10 +10,12 @@ use crate::limits::Limits;
 use crate::report::warning;
 use crate::{CallRecord, Json, Limit, Tool};
 
-/// A run takes no more warnings than this from its tools, and as many more with codes that are new.
+/// How many warnings a run takes from its tools. After that it takes as many again, but only with
+/// new codes.
 const MAX_WARNINGS: usize = 50;
 
-/// Whether a run that has the warnings `known` takes this one. A flood of one kind hides no other.
+/// Whether a run that has the warnings `known` takes this one, so that a flood of one kind hides no
+/// other.
 pub(crate) fn takes_warning(known: &[Issue], warning: &Issue) -> bool {
     match known.len() / MAX_WARNINGS {
         0 => !known.contains(warning),

@@ -45,7 +45,7 @@ impl ToolError {
     #[must_use]
     pub fn with_data(mut self, data: Json) -> Self {
         if let ToolFailure::Shown(_, place) | ToolFailure::Unknown(_, place) = &mut self.0 {
-            // A journal cannot tell `null` from none.
+            // Data that is `null` is dropped, since a journal cannot tell it from none.
             *place = Some(data).filter(|data| data.text() != "null");
         }
         self

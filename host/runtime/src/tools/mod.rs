@@ -86,8 +86,8 @@ impl Tools {
         Self { fallback: Some(Tool::raw("*", handler)), ..self }
     }
 
-    /// Says that the tools of these namespaces are missing for now, so that
-    /// [a glob](crate::Sandbox::check_globs) which is meant for them is not taken for a slip.
+    /// Says that the tools of these namespaces are missing for now, so that [a
+    /// glob](crate::Sandbox::check_globs) which is meant for them is not reported as misspelt.
     #[must_use]
     pub fn expecting(self, namespaces: impl IntoIterator<Item = String>) -> Self {
         let all: Arc<[_]> = self.expected().map(Into::into).chain(namespaces).collect();
@@ -161,7 +161,7 @@ impl RunTools {
         self.sets().flat_map(Tools::expected)
     }
 
-    /// Stands for the [`names`](Self::names), in any order.
+    /// A digest of the [`names`](Self::names), whatever their order.
     pub fn digest(&self) -> Option<u64> {
         let digests = self.sets().map(|set| set.summary().1);
         self.is_complete().then(|| digests.fold(0, u64::wrapping_add))
@@ -172,7 +172,7 @@ impl RunTools {
         self.is_complete().then(|| self.sets().flat_map(|set| &*set.summary().0).map(|it| &**it))
     }
 
-    /// The names of the tools that have one.
+    /// The names of the named tools, even if a fallback takes others.
     pub fn listed_names(&self) -> Names {
         let mut lists = self.sets().map(|set| &set.summary().0).filter(|list| !list.is_empty());
         match (lists.next(), lists.next()) {

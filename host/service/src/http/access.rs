@@ -49,7 +49,7 @@ pub(super) async fn check_site(
     Ok(response)
 }
 
-/// Nobody else can make one of these mean this server.
+/// Whether `host` is `localhost` or an address, which nobody else can point at this server.
 fn is_own_name(host: &str) -> bool {
     host.eq_ignore_ascii_case("localhost")
         || host.trim_matches(['[', ']']).parse::<IpAddr>().is_ok()
@@ -88,7 +88,7 @@ pub(super) async fn check_token(
     Ok(if is_stream { response.map(|body| until_revoked(body, service, hash)) } else { response })
 }
 
-/// A store that is down has revoked nothing.
+/// Whether the token is known to be gone. If the store is down, it counts as still valid.
 async fn is_revoked(service: &Service, hash: &str) -> bool {
     matches!(service.tenants.find(service.runs.store(), hash).await, Ok(None))
 }

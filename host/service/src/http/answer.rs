@@ -36,9 +36,9 @@ pub(super) struct Answer {
 #[derive(Clone, Copy)]
 pub(super) struct Form {
     pub is_stream: bool,
-    /// The number of the first event that it lacks.
+    /// The number of the first event that the caller lacks.
     pub from: u64,
-    /// Whether it has just ruled, and so has seen the run's past.
+    /// Whether the caller has just ruled, and so has seen the run's past.
     has_ruled: bool,
 }
 
@@ -146,7 +146,8 @@ fn named(name: &str, value: &impl Serialize) -> Event {
     Event::default().event(name).data(one_line(value))
 }
 
-/// A tool's own spacing is all that can hold a line's end.
+/// A value as JSON on one line. Only a tool's own spacing can hold a line break, so those become
+/// spaces.
 fn one_line(value: &impl Serialize) -> String {
     serde_json::to_string(value).expect("it is JSON").replace(['\n', '\r'], " ")
 }

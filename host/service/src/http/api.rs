@@ -96,7 +96,7 @@ async fn begin(
         Opening { owner, owner_name, session, idempotency_key, request_hash, ..Opening::default() };
     let live =
         runs.begin(run, opening, new.tools.unwrap_or_default(), is_stream || key.is_some()).await?;
-    // A request with the same key may have been quicker.
+    // Another request with the same key may have stored its run first.
     let quicker = if live.is_lost() { earlier().await? } else { None };
     Ok(quicker.unwrap_or_else(|| (live.handle.id().into(), Some(live))))
 }
@@ -138,7 +138,8 @@ async fn rule(
             "a token with the role `run` can only answer or fail calls that are deferred".into(),
         )
     };
-    // The run itself then refuses the ruling for a call that waits for anything else.
+    // Each ruling is tied to the reason `deferred`, so the run refuses it for a call that waits for
+    // anything else.
     for ruling in &mut rulings {
         let reason = *ruling.pending_for.get_or_insert(PendingReason::Deferred);
         if reason != PendingReason::Deferred
@@ -220,7 +221,8 @@ async fn visible(runs: &Runs, tenant: &Tenant, id: Id) -> Result<(String, String
     is_visible.then_some((id, owner)).ok_or(Error::NoSuchRun)
 }
 
-/// A run goes on when its caller hangs up, and so must what counts it against the token.
+/// Does `work` on a task of its own. A run goes on when its caller hangs up, and so must the permit
+/// that counts it against the token.
 async fn detached(
     work: impl Future<Output = Result<Response, Problem>> + Send + 'static,
 ) -> Result<Response, Problem> {

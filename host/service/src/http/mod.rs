@@ -34,7 +34,7 @@ const LAST_ANSWERS: Duration = Duration::from_secs(2);
 
 pub struct Service {
     runs: Runs,
-    /// Each token's clients get a copy.
+    /// The MCP server, of which each token's clients get a copy.
     mcp: Server,
     tenants: Tenants,
     hosts: Vec<String>,
@@ -46,7 +46,8 @@ pub struct Service {
 type App = State<Arc<Service>>;
 
 impl Service {
-    /// `hosts` are the names by which it may be reached, besides `localhost` and any address.
+    /// Makes the service. `hosts` are the names by which it may be reached, besides `localhost` and
+    /// any address.
     pub fn new(runs: Runs, mcp: Server, quotas: Quotas, hosts: Vec<String>) -> Self {
         let (cards, closing) = Default::default();
         Self { runs, mcp, tenants: Tenants::new(quotas), hosts, cards, closing }
@@ -87,7 +88,8 @@ impl Service {
         let mut serving = tokio::spawn(serving.into_future());
         stop.cancelled().await;
         runs.stop(GRACE).await;
-        // A model that did not learn its run's id would start the script again.
+        // The last answers get time to go out, since a model that did not learn its run's id would
+        // start the script again.
         if timeout(LAST_ANSWERS, &mut serving).await.is_err() {
             closing.cancel();
             _ = timeout(LAST_ANSWERS, serving).await;

@@ -121,14 +121,16 @@ pub(super) fn describe() -> Value {
     })
 }
 
-/// Validators do not know the range of a call's id from its format.
+/// Gives a `uint32` its maximum, since validators do not know the range of a call's id from its
+/// format.
 fn bound(schema: &mut Schema) {
     if schema.get("format").is_some_and(|format| format == "uint32") {
         schema.insert("maximum".into(), u32::MAX.into());
     }
 }
 
-/// A query has no `null`, which the schema of an optional field allows after its own type.
+/// Describes a query parameter. A query has no `null`, so that is dropped from the schema of an
+/// optional field.
 fn query(name: &str, optional: &Value) -> Value {
     let mut schema = optional.pointer("/anyOf/0").unwrap_or(optional).clone();
     if let Some(kind) = schema.pointer("/type/0").cloned() {

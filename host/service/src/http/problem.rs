@@ -37,7 +37,7 @@ impl From<Error> for Problem {
             Error::Conflict(_) => StatusCode::CONFLICT,
             Error::OverQuota(_) => StatusCode::TOO_MANY_REQUESTS,
             Error::Unavailable(_) => StatusCode::SERVICE_UNAVAILABLE,
-            // These may describe the server's own systems.
+            // The other errors may describe the server's own systems, so they go only to the log.
             _ => {
                 tracing::error!("a request failed: {error}");
                 return Self::new(

@@ -16,7 +16,7 @@ use super::access::text;
 use crate::runs::CallersTool;
 use crate::{Error, Result, Status};
 
-/// For the bodies that are read into trees, which take many times their text.
+/// The limit on a body that is parsed into a tree, which takes many times its text.
 pub(super) const MAX_TREE_BYTES: usize = 4 << 20;
 const MAX_NAME_CHARS: usize = 200;
 
@@ -109,7 +109,7 @@ pub(super) fn check_name(what: &str, name: &str) -> Result<()> {
     )))
 }
 
-/// A body that says that it is too long is refused unread.
+/// Reads a body of up to `max` bytes. One whose declared length is over that is refused unread.
 pub(super) async fn read_body(request: Request, max: usize) -> Result<Bytes, Problem> {
     let too_long =
         || Problem::new(StatusCode::PAYLOAD_TOO_LARGE, format!("the body may have {max} bytes"));
@@ -121,7 +121,8 @@ pub(super) async fn read_body(request: Request, max: usize) -> Result<Bytes, Pro
     to_bytes(request.into_body(), max).await.map_err(|_| too_long())
 }
 
-/// Any content type will do, as a bearer token is not sent by another site's form.
+/// Parses a JSON body of any content type. That is safe because another site's form cannot send a
+/// bearer token.
 pub(super) fn parse<T: DeserializeOwned>(body: &[u8]) -> Result<T, Problem> {
     let body = body.strip_prefix("\u{feff}".as_bytes()).unwrap_or(body).trim_ascii_start();
     if !body.starts_with(b"{") {

@@ -70,7 +70,8 @@ impl Quotas {
 
 pub(super) struct Tenants {
     pub quotas: Quotas,
-    /// By the hash of the token, with the time when that was last known to be good.
+    /// The tenants by the hash of their token, each with the time when that was last known to be
+    /// valid.
     known: Mutex<HashMap<String, (Instant, Arc<Tenant>)>>,
 }
 
@@ -88,7 +89,7 @@ impl Tenants {
         Self { quotas, known: Mutex::default() }
     }
 
-    /// `hash` is that of the token.
+    /// Finds the tenant of the token that has this `hash`.
     pub async fn find(&self, store: &Store, hash: &str) -> Result<Option<Arc<Tenant>>> {
         let now = Instant::now();
         if let Some((checked, tenant)) = lock(&self.known).get(hash)
@@ -137,7 +138,8 @@ impl Tenant {
         Arc::clone(&self.reads).try_acquire_owned().map_err(full)
     }
 
-    /// Runs of one session take turns on each replica, so that the later sees what the earlier stored.
+    /// Waits for the session's earlier run on this replica, so that the later one sees what it
+    /// stored.
     pub async fn take_turn(&self, session: &str) -> OwnedMutexGuard<()> {
         let turns = {
             let mut sessions = lock(&self.sessions);

@@ -37,7 +37,8 @@ impl Runs {
             match self.find(id).await? {
                 Place::Here(live) => {
                     let (mut events, outbox) = (live.handle.events(next), Arc::clone(&live.outbox));
-                    // A listener must not keep a parked run here.
+                    // The reference is dropped, so that a listener does not keep a parked run in
+                    // this process.
                     drop(live);
                     while let Some(event) = events.next().await {
                         // A listener must hear of nothing that a crash could still undo.
@@ -105,7 +106,7 @@ impl Runs {
     }
 }
 
-/// Has the last event tell of the `failure` that took the place of the journal's verdict.
+/// Makes the last event report the `failure` that took the place of the journal's verdict.
 fn corrected(mut numbered: NumberedEvent, failure: Option<&RunError>) -> NumberedEvent {
     if let (Event::Ended(ending), Some(error)) = (&mut numbered.event, failure) {
         (ending.success, ending.code) = (false, Some(error.code));

@@ -23,7 +23,7 @@ impl OwnRuns<'_> {
         }
     }
 
-    /// `permit` is held for as long as the server attends to the run.
+    /// Starts a run. `permit` is held for as long as the server attends to it.
     pub fn start(&self, run: Run, permit: impl Any + Send + Sync) -> Result<Kept> {
         let (owner, owner_name) = self.owner();
         let recording =

@@ -7,7 +7,7 @@ use fuelcell::{Report, RunError, RunHandle};
 use super::outbox::Outbox;
 use crate::{Error, Message, Result, Store};
 
-/// The run stays in the process at least while anyone has a reference to this.
+/// A run in this process. It stays here at least while anyone has a reference to this.
 pub(crate) struct Live {
     pub handle: RunHandle,
     pub owner: String,
@@ -49,7 +49,8 @@ impl Live {
         self.handle.cancel();
         // The events end when the run has left the process.
         self.handle.events(u64::MAX).next().await;
-        // A run that is cancelled while it replays its journal writes nothing.
+        // A run that is cancelled while it replays its journal writes nothing, so the store may
+        // need to be told.
         let is_open = self.handle.report().await.journal.is_none_or(|journal| !journal.has_ended());
         let id = self.handle.id();
         let is_open = is_open && !store.summary(id).await?.status.has_ended();
@@ -81,7 +82,8 @@ impl Live {
     }
 }
 
-/// An error that is not in the journal is the resume's own, and leaves the run as it was.
+/// The error of a resume that failed. Such an error is not in the journal, and leaves the run as it
+/// was.
 fn unresumed(report: &Report) -> Option<&RunError> {
     report.error.as_ref().filter(|_| report.journal.as_ref().is_some_and(|it| !it.has_ended()))
 }

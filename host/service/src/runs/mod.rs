@@ -35,9 +35,11 @@ use crate::secret::{hash, random};
 use crate::store::{Backoff, Opening, Writer, now};
 use crate::{Delivery, Error, Message, Record, Result, Status, Store, Summary};
 
-/// Long enough for the runs of a replica that has died to be freed.
+/// How long a message waits for its run's holder: long enough for the runs of a replica that has
+/// died to be freed.
 const DELIVERY_TIME: Duration = Duration::from_secs(20);
-/// Those who only read runs must not take the instances of those who run them.
+/// The most replays at once, so that those who only read runs leave instances for those who run
+/// them.
 const MAX_REPLAYS: usize = 32;
 
 /// The processes that have the same tools, and so can go on with each other's runs.
@@ -47,9 +49,9 @@ pub enum Fleet {
     /// A server of one client. Its environment may be its own, so it keeps its runs, and takes up
     /// another's only when its client asks for that run.
     Local {
-        /// Who started it, as USER@MACHINE.
+        /// Who started the server, as USER@MACHINE.
         user: String,
-        /// Describes its files and folder.
+        /// A description of the server's files and folder.
         files: String,
     },
 }
@@ -63,14 +65,14 @@ struct Shared {
     equipment: Equipment,
     holder: String,
     fleet: String,
-    /// Whose process it is, unless it is a replica.
+    /// The user whose process this is, unless it is a replica.
     user: Option<String>,
     keep: Duration,
     live: Mutex<HashMap<String, Arc<Live>>>,
-    /// By the owner's id.
+    /// The usage of each token, by its id.
     tallies: Mutex<HashMap<String, Tally>>,
     replays: Semaphore,
-    /// Says that there may be a message.
+    /// Is notified when a message may be waiting.
     bell: Notify,
     stopping: CancellationToken,
     presence: Mutex<Option<Presence>>,
@@ -79,15 +81,16 @@ struct Shared {
 /// Where a run is to be found.
 pub(crate) enum Place {
     Here(Arc<Live>),
-    /// It has ended, or is another process's or another fleet's.
+    /// The run has ended, or is another process's or another fleet's.
     Stored(Box<Summary>),
 }
 
 /// What became of a message that its run has taken.
 pub(crate) enum Sent {
-    /// The store may lack it until the run's next report, or [`Live::confirm`].
+    /// The run is in this process. The store may lack the message until the run's next report, or
+    /// [`Live::confirm`].
     Here(Arc<Live>),
-    /// With the report, if the run's holder sent one back.
+    /// The run is in another process, which may have sent its report back.
     Elsewhere(Option<Box<Abridged>>),
 }
 
@@ -103,7 +106,7 @@ impl Runs {
             Fleet::Replicas => ("serve".into(), None),
             Fleet::Local { user, files } => (format!("mcp:{}", hash([&files])), Some(user)),
         };
-        // Far below what the sums of times can hold.
+        // `keep` is capped, so that adding it to a time cannot overflow.
         let (holder, keep) = (random(), keep.min(Duration::from_secs(1 << 40)));
         let runs = Self(Arc::new(Shared {
             writer: Writer::start(store.clone(), holder.clone(), keep),
@@ -125,15 +128,15 @@ impl Runs {
         Ok(runs)
     }
 
-    /// Gives the runs `patience` to come to rest, and then their calls in flight as long again. What
-    /// has not ended is left to other processes.
+    /// Gives the runs `patience` to end or wait for a ruling, and then their calls in flight as
+    /// long again. What has not ended is left to other processes.
     pub async fn stop(&self, patience: Duration) {
         self.0.stopping.cancel();
         let live = Vec::from_iter(lock(&self.0.live).values().cloned());
         _ = tokio::time::timeout(patience, join_all(live.iter().map(|it| it.handle.pending())))
             .await;
         _ = tokio::time::timeout(patience, join_all(live.iter().map(|it| it.handle.pause()))).await;
-        // If this fails, the others find out that the process is gone.
+        // If the release fails, the other processes find out in time that this one is gone.
         _ = tokio::time::timeout(Duration::from_secs(2), self.0.store.release_all(&self.0.holder))
             .await;
         lock(&self.0.presence).take();
@@ -256,7 +259,7 @@ impl Runs {
 
     /// Has the run take `message`, wherever it is.
     pub(crate) async fn send(&self, id: &str, message: Message) -> Result<Sent> {
-        // To take a run up would let its calls start, and a cancel has no need of its script.
+        // A cancel does not take the run up, since that would let its calls start.
         let place = match message {
             Message::Cancel => self.find(id).await?,
             Message::Rule { .. } => self.take_up(id).await?,

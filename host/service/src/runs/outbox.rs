@@ -13,7 +13,8 @@ const DELAY: Duration = Duration::from_millis(5);
 
 pub(super) struct Outbox {
     writer: Writer,
-    /// Locked for the whole of each write, which keeps them in order.
+    /// The write that is waiting, if any. It is locked for the whole of each write, which keeps
+    /// them in order.
     slot: tokio::sync::Mutex<Slot>,
     flags: Mutex<Flags>,
 }
@@ -21,23 +22,23 @@ pub(super) struct Outbox {
 enum Slot {
     Empty,
     Delayed(Box<Write>),
-    /// A later write would leave a gap in the journal.
+    /// A write has failed, so a later one would leave a gap in the journal.
     Failed,
 }
 
 /// What the rest of the process may know of the run's writes.
 #[derive(Default)]
 pub(super) struct Flags {
-    /// This process has written to the run's row.
+    /// Whether this process has written to the run's row.
     pub is_recorded: bool,
     pub is_parked: bool,
     /// Since when the run has waited for a person, if it does.
     pub asks_since: Option<Instant>,
-    /// No further write will come.
+    /// Whether no further write will come.
     pub is_closed: bool,
-    /// The last write has not been stored, and once the outbox is closed never will be.
+    /// Whether the last write has not been stored. Once the outbox is closed, it never will be.
     pub is_behind: bool,
-    /// Takes the place of the journal's verdict.
+    /// An error that takes the place of the journal's verdict.
     pub failure: Option<Box<RunError>>,
 }
 
@@ -87,7 +88,7 @@ impl Outbox {
 
     async fn store(&self, write: Write, slot: &mut Slot) -> Result<(), BoxError> {
         let (run, has_row) = (Arc::clone(&write.run), write.append.is_some());
-        // This stands also if the future is dropped.
+        // The slot is marked as failed first, so that it stays so if this future is dropped.
         *slot = Slot::Failed;
         self.flags().is_behind = true;
         match self.writer.send(write).await? {

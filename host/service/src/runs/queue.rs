@@ -24,10 +24,12 @@ use crate::{Error, Result};
 
 const QUEUE: &str = "fuelcell";
 const HEARTBEAT: Duration = Duration::from_secs(1);
-/// A process that is taken for dead too early loses its runs, and its calls in flight are in doubt.
+/// How many heartbeats may be missed. A process that is taken for dead too early loses its runs,
+/// and its calls in flight are in doubt.
 const MISSED_HEARTBEATS: usize = 8;
 
-/// When this is dropped the heartbeats stop, and the job goes to another worker in time.
+/// This process's worker in the queue. When it is dropped the heartbeats stop, and the job goes to
+/// another worker in time.
 pub(super) struct Watch {
     _tasks: JoinSet<()>,
 }
@@ -35,7 +37,8 @@ pub(super) struct Watch {
 impl Watch {
     /// Returns once the process's death would be noticed.
     pub async fn start(runs: &Runs, url: &str) -> Result<Self> {
-        // The queue ties a worker's name to the connection that registered it a second time.
+        // The pool has one connection, because the queue ties a worker's name to the connection
+        // that registers it.
         let pool = PgPoolOptions::new().max_connections(1).connect(url).await?;
         PostgresStorage::setup(&pool).await?;
         complain("the job queue could not be pruned", prune(&pool).await);
@@ -109,7 +112,7 @@ async fn take_job(pool: &PgPool, holder: &str) -> Result<TaskId> {
     Ok(id)
 }
 
-/// A process that was taken for dead needs a new job.
+/// Takes a new job if the process has lost its own, as one that was taken for dead has.
 async fn keep_job(pool: &PgPool, holder: &str, id: &mut TaskId) -> Result<()> {
     let job = PostgresStorage::<String>::new(pool).fetch_by_id(id).await?;
     if !job.is_some_and(|job| job.status() == Status::Running && job.lock_by() == Some(holder)) {
@@ -118,7 +121,8 @@ async fn keep_job(pool: &PgPool, holder: &str, id: &mut TaskId) -> Result<()> {
     Ok(())
 }
 
-/// A process that was taken for dead may take runs, and then die before it has its new job.
+/// Frees the runs whose holder has no job. A process that was taken for dead may take runs, and
+/// then die before it has its new job.
 async fn free_jobless(pool: &PgPool) -> Result<()> {
     let free = sqlx::query(
         "UPDATE runs SET holder = NULL WHERE holder IS NOT NULL AND NOT EXISTS (
@@ -127,8 +131,8 @@ async fn free_jobless(pool: &PgPool) -> Result<()> {
     Ok(free.bind(QUEUE).execute(pool).await.map(drop)?)
 }
 
-/// The queue would keep a job and a worker for each process that ever ran. A process that has only
-/// slept registers again.
+/// Deletes old jobs and workers, which the queue would keep for each process that ever ran. A
+/// process that has only slept registers again.
 async fn prune(pool: &PgPool) -> Result<()> {
     for statement in [
         "DELETE FROM apalis.jobs WHERE job_type = $1 AND status = 'Done'",
@@ -140,7 +144,7 @@ async fn prune(pool: &PgPool) -> Result<()> {
     Ok(())
 }
 
-/// Rings the bell for each message that is announced.
+/// Wakes the upkeep loop for each message that Postgres announces.
 async fn listen(runs: Runs, url: String) {
     let hear = async || {
         let mut listener = PgListener::connect(&url).await?;

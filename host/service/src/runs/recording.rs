@@ -19,9 +19,9 @@ pub(super) struct Recording {
     pub epoch: i64,
     pub owner: String,
     session: Option<String>,
-    /// Present until the run has a row.
+    /// The columns of the run's row, until it has one.
     opening: Option<Opening>,
-    /// Present if the run is to be recorded from its start, until it hears that this is done.
+    /// Is told once the run has its row, if the run is to be recorded from its start.
     pub on_opened: Option<oneshot::Sender<()>>,
     /// The tools whose calls do nothing but wait for the caller's answer.
     pub deferred: BTreeSet<Arc<str>>,
@@ -78,8 +78,9 @@ impl Recording {
         self.read.as_ref().expect("the journal is previewed before each append")
     }
 
-    /// Lines can wait while a crash would lose nothing by it: the run has made no call, or its only
-    /// calls under way are the caller's, whose next records follow at once.
+    /// Whether the lines can be held back, because a crash would lose nothing by it: the run has
+    /// made no call, or its only calls under way are the caller's, whose next records follow at
+    /// once.
     fn can_wait(&self) -> bool {
         let account = &self.read().account;
         if account.calls().is_empty() {

@@ -34,7 +34,8 @@ pub(crate) struct CallersTool {
 
 impl From<CallersTool> for Tool {
     fn from(described: CallersTool) -> Self {
-        // Nobody hears of a call before it is pending, so one that a crash cut short can be made again.
+        // The tool is idempotent, because nobody hears of a call before it is pending, so one that
+        // a crash cut short can be made again.
         let mut tool =
             Tool::raw(&described.name, |_| async { Err(ToolError::deferred()) }).idempotent();
         tool = described.description.into_iter().fold(tool, Tool::with_description);

@@ -14,7 +14,8 @@ use crate::abridged::Abridged;
 use crate::store::{Backend, Write};
 use crate::{Error, Message, Result, Scope, Status, Store};
 
-/// SQLite cannot announce a message, and Postgres's announcement can be missed.
+/// How often messages are looked for. SQLite cannot announce one, and Postgres's announcement can
+/// be missed.
 const POLL: Duration = Duration::from_millis(100);
 const RECOVERY: Duration = Duration::from_millis(500);
 const AUDIT: Duration = Duration::from_secs(5);
@@ -131,7 +132,8 @@ impl Runs {
         live.confirm().await.map(|()| None)
     }
 
-    /// A run that waits and loses its last handle parks, and leaves the process.
+    /// Drops the handles of parked runs, and of the oldest that wait for a person. A run that waits
+    /// and loses its last handle parks, and leaves the process.
     fn let_go_of_idle_runs(&self) {
         let mut all = lock(&self.0.live);
         let is_unattended = |live: &Arc<Live>| Arc::strong_count(live) == 1;
@@ -158,7 +160,8 @@ impl Runs {
         Ok(())
     }
 
-    /// A run that can never go on is ended, as it would otherwise be tried for ever.
+    /// Resumes an interrupted run. One that can never go on is ended, as it would otherwise be
+    /// tried for ever.
     async fn go_on(&self, id: &str) -> Result<()> {
         let error = match self.deliver(id).await {
             Ok(Place::Here(live)) => {

@@ -11,7 +11,7 @@ use crate::store::Usage;
 const RECOUNT: Duration = Duration::from_secs(60);
 const RECOUNT_WHEN_FULL: Duration = Duration::from_secs(1);
 
-/// A token's usage is the sum of the two parts.
+/// What is known of a token's usage, which is the sum of two parts.
 #[derive(Default)]
 pub(super) struct Tally {
     /// What this process has written since it started.

@@ -77,7 +77,7 @@ impl Store {
 
     /// Shows the other processes of a SQLite file that `holder` lives, for as long as it does.
     pub(crate) fn lock(locks: &Path, holder: &str) -> Result<File> {
-        // The file gets its name once it is locked, as it would be taken for a dead process's before.
+        // The file gets its name only once it is locked, or it could be taken for a dead process's.
         let unnamed = locks.join(format!(".{holder}"));
         let file = private_file(&unnamed)?;
         file.lock()?;
@@ -86,7 +86,7 @@ impl Store {
     }
 }
 
-/// A run that has ended keeps its verdict, unless `error` `overrules` that.
+/// Fails a run with `error`. One that has ended keeps its verdict, unless `overrules` is set.
 pub(super) async fn fail(
     connection: &mut AnyConnection,
     run: &str,

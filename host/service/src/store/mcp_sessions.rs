@@ -52,7 +52,7 @@ impl Store {
         Ok((version, memory))
     }
 
-    /// Gives false if the memory is no longer that of `version`.
+    /// Replaces the memory, or gives false if it is no longer that of `version`.
     pub(crate) async fn replace_mcp_memory(
         &self,
         owner: &str,

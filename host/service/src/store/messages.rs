@@ -11,7 +11,7 @@ use crate::abridged::Abridged;
 use crate::secret::random;
 use crate::{Error, Result};
 
-/// Its JSON is stored.
+/// A ruling or a cancel for a run. Its JSON is stored.
 #[derive(Clone, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Message {
@@ -20,7 +20,8 @@ pub enum Message {
 }
 
 pub enum Delivery {
-    /// With the report, if the message answered calls and the run paused again at once.
+    /// The run took the message. It has a report if the message answered calls and the run paused
+    /// again at once.
     Taken(Option<Box<Abridged>>),
     /// No process has come for the rulings, which stay for the next that has the run.
     Kept,
@@ -89,8 +90,9 @@ impl Store {
         }
     }
 
-    /// Settles the message `id`, for which no process has come. On Postgres a dead one stays a run's
-    /// holder until another frees it. Gives `None` if a process has come after all.
+    /// Settles the message `id`, which no process has taken. On Postgres a dead process stays a
+    /// run's holder until another frees it. Gives `None` if a process has taken the message after
+    /// all.
     async fn do_without_holder(
         &self,
         run: &str,
@@ -99,7 +101,8 @@ impl Store {
     ) -> Result<Option<Delivery>> {
         let withdraw = sqlx::query("DELETE FROM messages WHERE id = $1 AND taken IS NULL").bind(id);
         let Message::Rule { rulings, .. } = message else {
-            // A cancel that was kept would come only after the run had gone on.
+            // A cancel is applied here, since a kept one would arrive only after the run had gone
+            // on.
             let summary = self.summary(run).await?;
             if !summary.status.has_ended() && !self.cancel(run, summary.origin.epoch).await? {
                 return Ok(None);
@@ -155,8 +158,9 @@ impl Store {
         Ok(select.bind(holder).bind(fleet).fetch_all(&self.pool).await?)
     }
 
-    /// Each message is given out once. If its taker then dies it is lost, and the call stays
-    /// pending, whereas a second delivery could make a call that is in doubt twice.
+    /// Takes the run's waiting messages, each of which is given out once. If its taker then dies it
+    /// is lost, and the call stays pending, whereas a second delivery could make a call that is in
+    /// doubt twice.
     ///
     /// A message that this release cannot read is refused, and keeps none of the others back.
     pub(crate) async fn take_messages(&self, run: &str) -> Result<Vec<(String, Message)>> {
@@ -195,7 +199,7 @@ impl Store {
     }
 }
 
-/// A run that has parked is replayed before it takes a ruling.
+/// How long a run has to answer a message that it has taken. One that has parked is replayed first.
 const ANSWER_TIME: Duration = Duration::from_secs(20);
 
 impl Message {

@@ -44,7 +44,7 @@ pub struct Store {
 }
 
 pub(crate) enum Backend {
-    /// With the folder of the files that its processes lock.
+    /// A SQLite file, with the folder of the files that its processes lock.
     Sqlite {
         locks: PathBuf,
     },
@@ -59,7 +59,7 @@ impl Store {
         match url.split_once(':') {
             Some(("sqlite", path)) => {
                 let path = Path::new(path.strip_prefix("//").unwrap_or(path));
-                // No shell expands a `~` in the middle of a word.
+                // `~` is expanded here, since no shell does that in the middle of a word.
                 let in_home = path.strip_prefix("~").ok().zip(std::env::home_dir());
                 Self::open_file(&in_home.map_or(path.into(), |(rest, home)| home.join(rest))).await
             }
@@ -76,17 +76,19 @@ impl Store {
             return Err(Error::Invalid("a SQLite database needs the name of a file".into()));
         }
         path.parent().map(fs::create_dir_all).transpose()?;
-        // To close a file that SQLite has open in this process would drop its locks.
+        // The file is opened only if it is new, since closing one that SQLite has open in this
+        // process would drop its locks.
         if !path.exists() {
             private_file(path)?;
         }
         let path = path.canonicalize()?;
         let locks = path.with_added_extension("locks");
         fs::create_dir_all(&locks)?;
-        // Nothing in SQLite keeps two first openings from both making the tables.
+        // This lock keeps two first openings from both making the tables, which SQLite does not.
         let opening = private_file(&locks.join(".opening"))?;
         opening.lock()?;
-        // sqlx's own URL of a file leaves a `%` as it is, and then reads it as an escape.
+        // The path is escaped here, because sqlx's own URL of a file leaves a `%` as it is, and
+        // then reads it as an escape.
         let escaped = path.as_os_str().as_encoded_bytes().iter().map(|byte| format!("%{byte:02X}"));
         Self::connect(&format!("sqlite:{}", String::from_iter(escaped)), Backend::Sqlite { locks })
             .await
@@ -95,16 +97,18 @@ impl Store {
     async fn connect(url: &str, backend: Backend) -> Result<Self> {
         sqlx::any::install_default_drivers();
         let (settings, can_break) = match backend {
-            // A call's record must outlast a power cut, which in a log takes `FULL`.
+            // A call's record must outlast a power cut, which with a write-ahead log needs `FULL`.
             Backend::Sqlite { .. } => (
                 "PRAGMA busy_timeout = 30000; PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL;
                  PRAGMA cache_size = -32000; PRAGMA wal_autocheckpoint = 4000",
                 false,
             ),
-            // A plan that was made while the tables were small would go on scanning them.
+            // Scans are turned off, since a plan that was made while the tables were small would go
+            // on using them.
             Backend::Postgres { .. } => ("SET enable_seqscan = off; SET jit = off", true),
         };
-        // A pool would try a faulty database again and again, and then only say that time is up.
+        // The first connection is made directly, since a pool would try a faulty database again and
+        // again, and then only say that time is up.
         let first = tokio::time::timeout(CONNECT_TIMEOUT, AnyConnection::connect(url)).await;
         let mut first = first.map_err(|_| Error::Unavailable("it does not answer".into()))??;
         first.execute(settings).await?;

@@ -19,7 +19,7 @@ impl Store {
         };
         let (is_own, owner) = scope.condition(2);
         let mut pruned = 0;
-        // A few at a time, as SQLite lets nothing else be written meanwhile.
+        // Runs are deleted a few at a time, as SQLite lets nothing else be written meanwhile.
         loop {
             let delete = sqlx::query(AssertSqlSafe(format!(
                 "DELETE FROM runs WHERE id IN (SELECT id FROM runs WHERE {is_old} {is_own} LIMIT 1000)"

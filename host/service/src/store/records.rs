@@ -15,7 +15,7 @@ use super::{Scope, Store};
 use crate::{Error, Result};
 
 const MAX_LISTED_CALLS: usize = 10;
-/// All but `tools`, which can be large.
+/// The columns of a summary: all but `tools`, which can be large.
 const COLUMNS: &str = "id, owner, owner_name, fleet, session, request_hash, headline, started, \
                        holder, epoch, failure, status, code, updated, records, bytes, calls, pending";
 
@@ -117,7 +117,7 @@ impl Status {
         matches!(self, Self::Succeeded | Self::Failed)
     }
 
-    /// For a run that has come to rest in this process.
+    /// The status of a run that has ended or waits in this process.
     pub(crate) fn of(report: &Report) -> Self {
         match report.success {
             true => Self::Succeeded,

@@ -2,7 +2,8 @@
 
 use super::{Store, Summary};
 
-/// Starts the owner's id of each run of `fuelcell mcp`. A token's id is in hex.
+/// The prefix of the owner's id of each run of `fuelcell mcp`. A token's id is in hex, and so never
+/// has it.
 const LOCAL: &str = "mcp:";
 
 #[derive(Clone, Default)]
@@ -25,7 +26,8 @@ impl Scope {
         }
     }
 
-    /// The same as a condition on `runs`, and the value to bind as its parameter `number`.
+    /// [`includes`](Self::includes) as a condition on `runs`, and the value to bind as its
+    /// parameter `number`.
     pub(super) fn condition(&self, number: usize) -> (String, Option<&str>) {
         match self {
             Self::All => (String::new(), None),

@@ -18,7 +18,7 @@ pub(crate) struct StateWrite {
 }
 
 impl StateWrite {
-    /// Gives the reason if the writes are refused.
+    /// Applies the writes to the session's state, and gives the reason if they are refused.
     pub(super) async fn apply(
         &self,
         connection: &mut AnyConnection,
@@ -32,7 +32,8 @@ impl StateWrite {
         );
         let lock = lock.bind(&self.owner).bind(&self.session).bind(expires);
         let (last_run, text): (String, String) = lock.fetch_all(&mut *connection).await?.remove(0);
-        // A commit whose answer was lost is tried again.
+        // This run's writes are there already if a commit whose answer was lost is being tried
+        // again.
         if last_run == run {
             return Ok(None);
         }
@@ -57,7 +58,7 @@ impl StateWrite {
 }
 
 impl Store {
-    /// A session that is only read is kept for as long as one that is written.
+    /// Reads a session's state, and keeps the session for as long as a write would.
     pub(crate) async fn state(&self, owner: &str, session: &str, keep: Duration) -> Result<State> {
         let select =
             sqlx::query_as("SELECT expires, state FROM sessions WHERE owner = $1 AND name = $2");

@@ -10,7 +10,8 @@ use super::Store;
 use crate::Result;
 use crate::secret::hash;
 
-/// A smaller value costs less than the rows that would stand for it.
+/// The smallest value that is shared. A smaller one costs less than the rows that would stand for
+/// it.
 const MIN_SHARED_BYTES: usize = 2048;
 
 pub(crate) struct SharedValue {

@@ -17,7 +17,7 @@ pub(crate) const LOGIN_TIME: Duration = Duration::from_secs(12 * 3600);
 
 #[derive(Clone, Debug, Serialize)]
 pub struct Token {
-    /// Owns the runs, so that a later token of the same name inherits none.
+    /// The id that owns the token's runs, so that a later token of the same name inherits none.
     #[serde(skip)]
     pub id: String,
     pub name: String,
@@ -60,7 +60,7 @@ impl FromRow<'_, AnyRow> for Token {
 }
 
 impl Store {
-    /// Gives the secret, which is kept nowhere.
+    /// Makes a token and gives its secret, which is kept nowhere.
     pub async fn create_token(&self, name: &str, role: Role) -> Result<String> {
         let is_unfit = name.chars().any(fuelcell::is_invisible) || name.trim() != name;
         if is_unfit || !(1..=100).contains(&name.chars().count()) {
@@ -84,7 +84,7 @@ impl Store {
             .await?)
     }
 
-    /// Returns once no server takes the token any more.
+    /// Revokes a token, and returns once no server takes it any more.
     pub async fn revoke_token(&self, name: &str) -> Result<()> {
         let delete = sqlx::query("DELETE FROM tokens WHERE name = $1").bind(name);
         if delete.execute(&self.pool).await?.rows_affected() == 0 {

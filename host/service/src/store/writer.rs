@@ -15,7 +15,8 @@ use tokio::sync::{mpsc, oneshot};
 use super::shared_values::{self, SharedValue};
 use super::{Backoff, Standing, StateWrite, Store, after, holders, millis, now};
 
-/// Each size of a batch has statements of its own, and a connection keeps 100 prepared.
+/// The most writes in one transaction. Each size of a batch has statements of its own, and a
+/// connection keeps 100 prepared.
 const MAX_BATCH: usize = 32;
 /// A larger append gets statements of its own, as Postgres takes at most 1 GiB in one.
 const MAX_SHARED_BYTES: usize = 4 << 20;
@@ -23,7 +24,7 @@ const MAX_SHARED_BYTES: usize = 4 << 20;
 #[derive(Clone)]
 pub(crate) struct Writer(mpsc::UnboundedSender<(Write, oneshot::Sender<Written>)>);
 
-/// What one run has to say, which is stored whole or not at all.
+/// One run's change to the store, which is stored whole or not at all.
 pub(crate) struct Write {
     pub run: Arc<str>,
     pub epoch: i64,
@@ -38,7 +39,7 @@ pub(crate) struct Append {
     /// The index of the first line.
     pub record: i64,
     pub lines: String,
-    /// The size of the whole journal, with these lines.
+    /// The records and bytes of the whole journal, with these lines.
     pub records: i64,
     pub bytes: i64,
     pub standing: Standing,
@@ -60,7 +61,7 @@ pub(crate) struct Opening {
 }
 
 pub(crate) enum Written {
-    /// With the reason if the session refused the run's state.
+    /// The write is stored. It has an error if the session refused the run's state.
     Stored(Option<Box<RunError>>),
     /// Another process has the run, or another run has its idempotency key.
     Overtaken,
@@ -73,7 +74,7 @@ impl Write {
         Self { run, epoch, append: None, state: None, releases: true }
     }
 
-    /// Takes in the lines of the append that comes just before this one.
+    /// Puts the lines of the append just before this one in front of its own.
     pub fn prepend(&mut self, earlier: Self) {
         if let (Some(append), Some(earlier)) = (&mut self.append, earlier.append) {
             append.lines = earlier.lines + "\n" + &append.lines;
@@ -83,7 +84,7 @@ impl Write {
 }
 
 impl Writer {
-    /// Runs and sessions are kept for `keep` after their end.
+    /// Starts the task that commits. Runs and sessions are kept for `keep` after their end.
     pub fn start(store: Store, holder: String, keep: Duration) -> Self {
         let (sender, mut queue) = mpsc::unbounded_channel();
         let (committer, mut kept) = (Committer { store, holder, keep }, None);
@@ -102,7 +103,7 @@ impl Writer {
         Self(sender)
     }
 
-    /// The write is queued at once, whether or not its answer is awaited.
+    /// Queues a write at once, whether or not its answer is awaited.
     pub fn send(&self, write: Write) -> oneshot::Receiver<Written> {
         let (sender, written) = oneshot::channel();
         _ = self.0.send((write, sender));
@@ -129,7 +130,7 @@ impl Committer {
         {
             return written;
         }
-        // One write must not fail the others.
+        // The writes are tried one by one, so that one cannot fail the others.
         let mut written = Vec::new();
         for write in writes.chunks(1) {
             written.extend(
@@ -141,7 +142,8 @@ impl Committer {
         written
     }
 
-    /// Outlasts a database that is down. Meanwhile each run gives up on its own write in time.
+    /// Commits, and tries again for as long as the database is down. Meanwhile each run gives up on
+    /// its own write in time.
     async fn persist(&self, kept: &mut Kept, writes: &[Write]) -> sqlx::Result<Vec<Written>> {
         let mut backoff = Backoff::new();
         loop {
@@ -197,7 +199,7 @@ impl Committer {
         Ok(written)
     }
 
-    /// Gives the ids of the runs that are still this process's to write.
+    /// Writes the appends, and gives the ids of the runs that are still this process's to write.
     async fn append(
         &self,
         connection: &mut AnyConnection,
@@ -272,7 +274,8 @@ impl Committer {
 struct Rows {
     text: String,
     arguments: AnyArguments,
-    /// SQLite takes `$1` too, but in time that grows with the square of their number.
+    /// Whether parameters are written `$1` and not `?`. SQLite takes `$1` too, but in time that
+    /// grows with the square of their number.
     is_numbered: bool,
 }
 
@@ -292,7 +295,7 @@ impl Rows {
         self
     }
 
-    /// Gives the ids that the statement returns. With no rows, it does nothing.
+    /// Runs the statement and gives the ids that it returns. With no rows, it does nothing.
     async fn run(
         self,
         connection: &mut AnyConnection,

@@ -8,15 +8,15 @@ use crate::input::MAX_INPUT_BYTES;
 
 pub struct Lines {
     reader: Mutex<(BufReader<Stdin>, Line)>,
-    /// A job holds the reader and waits for more input.
+    /// Whether a job holds the reader and waits for more input.
     is_starved: AtomicBool,
 }
 
 #[derive(Clone, Copy, Default)]
 pub struct Line {
-    /// Counts requests, from 0.
+    /// The number of the request, from 0.
     pub index: usize,
-    /// Counts blank lines too, from 1.
+    /// The number of the line, from 1 and with blank lines counted.
     pub number: usize,
 }
 

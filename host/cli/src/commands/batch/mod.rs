@@ -54,8 +54,8 @@ struct Numbered<'a> {
     journal: Option<Cow<'a, str>>,
 }
 
-/// Each job is a thread that reads, runs and writes for itself. A run takes less time than it
-/// takes to wake another thread.
+/// What the jobs share. Each is a thread that reads, runs and writes for itself, since a run takes
+/// less time than waking another thread.
 struct Jobs {
     command: Batch,
     sandbox: Sandbox,
@@ -82,7 +82,7 @@ impl Batch {
                 cancel: cancel_on_ctrl_c(),
                 busy: RwLock::new(()),
             });
-            // This waits for no server, so the runs that call one check its globs.
+            // An empty script waits for no server, so the runs that call one check its globs later.
             let idle = jobs.sandbox.run("");
             if let Err(error) =
                 jobs.toolbox.gather(&jobs.sandbox, Some(&idle), None, &jobs.cancel).await
@@ -151,7 +151,7 @@ impl Jobs {
             Err(error) => return Ok((*error).into()),
         };
         let run = self.toolbox.equip(run, tools).cancel_on(self.cancel.clone());
-        // Earlier reports stay buffered only while runs end without waiting or giving way.
+        // Earlier reports are flushed as soon as this run waits or yields.
         let mut run = pin!(run.into_future());
         let report = poll_fn(|cx| {
             let polled = run.as_mut().poll(cx);

@@ -19,7 +19,8 @@ pub struct DatabaseFlag {
     pub database: Option<String>,
 }
 
-/// Whose the runs of `mcp` are, as USER@MACHINE. A client may not pass the user's name on.
+/// The owner of the runs of `mcp`, as USER@MACHINE. A client may not pass `USER` on, so the system
+/// is asked too.
 pub fn user_at_machine() -> String {
     let user = user().or_else(|| whoami::username().ok()).unwrap_or_default();
     format!("{user}@{}", whoami::hostname().unwrap_or_default())

@@ -14,9 +14,11 @@ use crate::diagnostics::as_usage_error;
 use crate::sandbox::SandboxFlags;
 use crate::toolbox::{ToolFlags, Toolbox};
 
-/// Real tools are slow, and a bulk edit makes many calls.
+/// The default limits of a server, which are higher because real tools are slow, and a bulk edit
+/// makes many calls.
 const LIMITS: [(Limit, u64); 2] = [(Limit::ToolCalls, 1000), (Limit::TimeoutMs, 300_000)];
-/// At this many, runs that wait for a ruling give up their instances early.
+/// The most runs that have an instance. At this many, those that wait for a ruling give up theirs
+/// early.
 const MAX_INSTANCES: usize = 1024;
 
 #[derive(Args)]
@@ -65,7 +67,7 @@ impl Host {
         Ok(Runs::start(store, Equipment { sandbox, servers, trusted }, fleet, self.keep).await?)
     }
 
-    /// Waits for the servers, and fails if a glob just misses one of their tools.
+    /// Waits for the servers, and fails if a glob is a misspelling of one of their tools.
     pub async fn check_globs(&self, stop: &CancellationToken) -> Result<()> {
         self.toolbox.gather(&self.sandbox, None, None, stop).await.map(drop).map_err(as_usage_error)
     }

@@ -8,7 +8,8 @@ use super::database::user_at_machine;
 use super::hosting::{HostFlags, block_on, cancel_on_stop};
 use crate::{Status, terminal};
 
-/// Clients kill a server that takes a few seconds to stop.
+/// How long runs get when the server stops. It is short, because clients kill a server that takes a
+/// few seconds.
 const GRACE: Duration = Duration::from_millis(400);
 
 /// Serves MCP on standard input and output, with the tools search_tools and run_script
@@ -58,7 +59,8 @@ impl Mcp {
         served
     }
 
-    /// Servers start in the current folder, so from another one a call would land elsewhere.
+    /// The fleet, which includes the current folder: servers start there, so from another one a
+    /// call would land elsewhere.
     fn fleet(&self) -> Result<Fleet> {
         let paths =
             [Some(".".into()), self.flags.tools.mcp.clone(), self.flags.tools.tools.clone()];

@@ -28,7 +28,7 @@ pub use no_bidi_controls::NoBidiControls;
 pub use no_code_generation::NoCodeGeneration;
 pub use no_global_object::NoGlobalObject;
 pub use no_modules::NoModules;
-// For the runtime, which gives the same help when a script fails.
+// This is for the runtime, which gives the same help when a script fails.
 #[doc(hidden)]
 pub use no_modules::INSTEAD_OF_NODE_CRYPTO;
 pub use no_prototype_access::NoPrototypeAccess;

@@ -69,7 +69,7 @@ impl Rule for ToolNames {
                 Role::Listed { is_by_function } => is_by_function && !may_list,
                 Role::Named | Role::Tested => false,
             };
-            // A constant's uses share its keys, and need no finding of their own.
+            // A key that has been reported is skipped, since a constant's uses share its keys.
             if keys.iter().any(|key| reported.contains(&key.span))
                 || matches!(usage.target, Target::Member(_))
                     && keys.iter().all(is_tested)

@@ -16,7 +16,7 @@ const KEYWORDS: [&str; 12] = [
     "minLength", "maxLength", "format", "contentEncoding", "contentMediaType",
 ];
 const STEPS_TO_COMPILE: usize = 1000;
-/// The format `regex` is parsed by recursion.
+/// The longest string that is checked against the format `regex`, whose parser is recursive.
 const MAX_REGEX_BYTES: usize = 2048;
 
 pub struct Assertions {
@@ -24,7 +24,7 @@ pub struct Assertions {
     draft: Draft,
     /// How many keys and values `const` and `enum` hold.
     choices: usize,
-    /// Compiled at the first use, as most fields of a large schema are never sent.
+    /// The validator is compiled at its first use, as most fields of a large schema are never sent.
     validator: OnceLock<Option<Validator>>,
 }
 
@@ -43,17 +43,17 @@ impl Assertions {
         })
     }
 
-    /// Whether they allow one value only, as the tag of a union does.
+    /// Whether the assertions allow one value only, as the tag of a union does.
     pub fn is_tag(&self) -> bool {
         self.choices > 0 && self.keywords["enum"].as_array().is_none_or(|it| it.len() == 1)
     }
 
-    /// Whether they allow only values that they list.
+    /// Whether the assertions allow only values that they list.
     pub fn is_list(&self) -> bool {
         self.choices > 0
     }
 
-    /// Whether they have an `enum` that lists no value of this kind.
+    /// Whether the assertions have an `enum` that lists no value of this kind.
     pub fn lists_no(&self, kind: Kind) -> bool {
         let is_of_kind = |value: &Value| match value {
             Value::Null => kind == Kind::Null,
@@ -78,7 +78,8 @@ impl Assertions {
         } else if self.choices == 0 || node.has_unknown(meter)? {
             return Ok((self.choices == 0).then_some(true));
         } else if node.size() as usize > self.choices {
-            // It is larger than all the choices together, and too large to make a `Value` of.
+            // The value is larger than all the choices together, so it is refused without being
+            // parsed.
             meter.spend(self.choices / 8)?;
             return Ok(Some(false));
         } else {

@@ -11,7 +11,8 @@ use super::document::cut;
 use super::pattern::Patterns;
 use super::rules::{ArrayRules, Condition, Count, Graph, Id, ObjectRules, Property, Rules};
 
-/// By [`measure`]. The largest schemas of real servers are a tenth of this.
+/// The largest schema that is compiled, by [`measure`]. The largest schemas of real servers are a
+/// tenth of this.
 const MAX_SIZE: usize = 2 << 20;
 const MAX_DEPTH: usize = 128;
 /// Where dynamic references may lead to several places: how many resources one path may enter, and
@@ -93,7 +94,8 @@ fn known(draft: Draft) -> Result<Draft, Error> {
     Some(draft).filter(|it| *it != Draft::Unknown).ok_or("its `$schema` is no known draft".into())
 }
 
-/// Another crate in the build may switch on the features with which `jsonschema` fetches.
+/// Refuses every remote reference, since another crate in the build may switch on the features with
+/// which `jsonschema` fetches them.
 struct NoRemote;
 
 impl jsonschema::Retrieve for NoRemote {
@@ -135,9 +137,10 @@ fn malformed(keyword: &str) -> Error {
 struct Compiler<'r> {
     rules: Vec<Rules>,
     patterns: Patterns,
-    /// Whether the way to a subschema may decide where its dynamic references lead.
+    /// Whether the path to a subschema may decide where its dynamic references lead.
     is_dynamic: bool,
-    /// For each subschema, the resources on each such way, outermost first.
+    /// For each subschema, its id in each dynamic scope: the resources on the path to it, outermost
+    /// first.
     ids: HashMap<*const Value, Vec<(Vec<String>, Id)>>,
     pending: Vec<(Id, Place<'r>)>,
 }

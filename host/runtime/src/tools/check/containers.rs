@@ -19,7 +19,7 @@ impl Judge<'_> {
     ) -> Result<(), CheckFailure> {
         // An unknown value may be `undefined`, which leaves its key out.
         let (mut known, mut unknown, mut is_open) = (0, 0, false);
-        // Which of the first 64 required keys are surely there.
+        // A bit for each of the first 64 required keys that is surely there.
         let mut found = 0_u64;
         for (key, value) in node.members() {
             if self.has_enough(outcome) {

@@ -43,7 +43,7 @@ pub enum Kind {
     Unknown,
 }
 
-/// One move from an object or an array to a part of it.
+/// One step from an object or an array to a part of it.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Step {
     Key(String),
@@ -51,7 +51,7 @@ pub enum Step {
 }
 
 impl<'t> Document<'t> {
-    /// `text` must be well formed.
+    /// Indexes `text`, which must be well formed.
     pub fn new(text: &'t str, meter: &mut Meter) -> Result<Self, CheckFailure> {
         u32::try_from(text.len()).map_err(|_| CheckFailure::TooLong)?;
         meter.read(text)?;
@@ -120,7 +120,7 @@ impl<'d> Node<'d> {
         !matches!(self.kind(), Kind::Array | Kind::Object)
     }
 
-    /// How many keys and values it is made of, itself included.
+    /// How many keys and values the node is made of, itself included.
     pub fn size(self) -> u32 {
         if self.is_scalar() { 1 } else { self.token().end - self.index }
     }
@@ -131,7 +131,8 @@ impl<'d> Node<'d> {
         &text[start as usize..if self.is_scalar() { end as usize } else { text.len() }]
     }
 
-    /// What a string says. Half a surrogate pair is no text.
+    /// The unescaped text of a string. Gives `None` for any other node, and for half a surrogate
+    /// pair.
     pub fn string(self) -> Option<Cow<'d, str>> {
         let inner = self.text().strip_prefix('"')?.strip_suffix('"')?;
         match inner.contains('\\') {
@@ -151,7 +152,7 @@ impl<'d> Node<'d> {
         self.items().step_by(2).map(move |key| (key, self.document.node(key.index + 1)))
     }
 
-    /// Itself, and every key and value in it.
+    /// The node itself, and every key and value in it.
     pub fn parts(self) -> impl Iterator<Item = Self> {
         (self.index..self.index + self.size()).map(|index| self.document.node(index))
     }
@@ -160,13 +161,13 @@ impl<'d> Node<'d> {
         self.index == index || self.items().any(|item| item.index == index)
     }
 
-    /// Whether it or any part of it is [`UNKNOWN`].
+    /// Whether the node or any part of it is [`UNKNOWN`].
     pub fn has_unknown(self, meter: &mut Meter) -> Result<bool, CheckFailure> {
         meter.spend(self.size() as usize)?;
         Ok(self.parts().any(|part| part.kind() == Kind::Unknown))
     }
 
-    /// The same for values that are equal as JSON, and by chance alone for others.
+    /// A hash that is the same for values that are equal as JSON.
     pub fn digest(self, keys: &RandomState, meter: &mut Meter) -> Result<u64, CheckFailure> {
         meter.descend()?;
         let mut digest = 0_u64;
@@ -192,7 +193,7 @@ impl<'d> Node<'d> {
         Ok(keys.hash_one((self.kind() as u8, digest)))
     }
 
-    /// The way to it from the root. A key has the way to its value.
+    /// The path from the root to the node. A key has the path of its value.
     pub fn path(self) -> Vec<Step> {
         let (mut path, mut outer) = (Vec::new(), self.document.root());
         while outer.index != self.index && !outer.is_scalar() {
@@ -216,7 +217,8 @@ impl<'d> Node<'d> {
     }
 }
 
-/// Doubling a long index would waste as much again. Each token but the first follows a mark.
+/// An upper bound on the tokens in `text`, to reserve once, since doubling a long index would waste
+/// memory. Each token but the first follows a punctuation mark.
 fn most_tokens(text: &[u8]) -> usize {
     let marks = text.iter().filter(|byte| matches!(byte, b',' | b':' | b'[' | b'{')).count();
     marks.min(text.len() / 2) + 2

@@ -9,13 +9,14 @@ use super::meter::{CheckFailure, Meter};
 use super::outcome::{MAX_VIOLATIONS, Outcome, ViolationKind};
 use super::rules::{Graph, Id, Rules};
 
-/// An outcome that took fewer steps is found again sooner than it is looked up.
+/// The least steps for which an outcome is cached. A cheaper one is worked out again faster than it
+/// is looked up.
 const STEPS_WORTH_KEEPING: usize = 32;
-/// When this many outcomes are kept, the cheaper half makes room.
+/// When this many outcomes are cached, the cheaper half is dropped.
 const MAX_KEPT: usize = 3500;
 
 pub const NOT_KNOWN: &str = "a value is not known";
-/// The reason of a lenient check, which nobody is shown.
+/// The reason for a lenient check's doubt, which nobody is shown.
 pub const MAY_BE_SLOPPY: &str = "the tool may accept more than its schema does";
 
 pub struct Judge<'j> {
@@ -23,7 +24,7 @@ pub struct Judge<'j> {
     pub(super) meter: &'j mut Meter,
     pub(super) is_lenient: bool,
     pub saw_undeclared_key: bool,
-    /// How many violations it finds in a value before it stops looking.
+    /// How many violations the judge finds in a value before it stops looking.
     most_faults: usize,
     /// Earlier outcomes, each with the steps that it took. Without them, a recursive union takes
     /// time exponential in the depth of the value.
@@ -36,7 +37,8 @@ impl<'j> Judge<'j> {
         Self { graph, meter, is_lenient, saw_undeclared_key: false, most_faults: 1, kept }
     }
 
-    /// Goes on after a violation, to find the others and the branch of a union that fits best.
+    /// Makes the judge go on after a violation, to find the others and the branch of a union that
+    /// fits best.
     pub fn explaining(self) -> Self {
         Self { most_faults: MAX_VIOLATIONS, ..self }
     }
@@ -63,7 +65,8 @@ impl<'j> Judge<'j> {
         Ok(outcome)
     }
 
-    /// Thousands of small parts must not push out a deep one, which the next branch asks about too.
+    /// Drops the cheaper half of a full cache. Thousands of small parts thus cannot push out a deep
+    /// one, which the next branch asks about too.
     fn make_room(&mut self) {
         if self.kept.len() >= MAX_KEPT {
             let mut costs: Vec<usize> = self.kept.values().map(|(_, steps)| *steps).collect();
@@ -145,7 +148,8 @@ impl<'j> Judge<'j> {
                     outcome.doubt(MAY_BE_SLOPPY)
                 }
                 Some(true) => {}
-                // An `enum` at odds with its type is a slip, as on an array in place of its items.
+                // An `enum` that contradicts its type is a mistake in the schema, as when it is put
+                // on an array in place of its items.
                 Some(false)
                     if self.is_lenient
                         && rules.types.is_some()
@@ -258,7 +262,7 @@ impl<'j> Judge<'j> {
         match fits {
             0 if outcome.doubt.is_none() => return Ok(wrong),
             0 | 1 => {}
-            // Many a `oneOf` has branches that overlap, and means `anyOf`.
+            // Many schemas have a `oneOf` whose branches overlap, and mean `anyOf`.
             _ if self.is_lenient => outcome.doubt(MAY_BE_SLOPPY),
             _ => outcome.fail(node, id, ViolationKind::SeveralOf),
         }

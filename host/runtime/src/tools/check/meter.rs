@@ -7,13 +7,14 @@ pub struct Meter {
     pub(super) effort: Effort,
     steps: usize,
     depth: usize,
-    /// Whoever waits for the verdict holds the other end.
+    /// The other end is held by whoever waits for the verdict. The check stops once it is dropped.
     wanted: Option<Weak<()>>,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Effort {
-    /// The check of all the literal arguments of a script. It tries no pattern, and no large schema.
+    /// The check of all the literal arguments of a script before it runs. It tries no pattern, and
+    /// no large schema.
     Glance,
     /// A check that is short enough for an executor's thread. If it stops, a thorough check follows.
     Quick,
@@ -47,7 +48,8 @@ impl Meter {
         Self { effort: Effort::Thorough, steps, depth: 1024, wanted: Some(wanted) }
     }
 
-    /// Room for the deepest walk, and under it for the libraries' own recursion, in a debug build.
+    /// The stack that a check needs in a debug build: for the deepest walk, and under it for the
+    /// libraries' own recursion.
     pub(super) fn stack_bytes(&self) -> usize {
         if self.effort == Effort::Thorough { 16 << 20 } else { 1 << 20 }
     }
@@ -69,7 +71,8 @@ impl Meter {
         self.spend(1 + text.len() / BYTES_PER_STEP)
     }
 
-    /// Comes before work that may be long and cannot be counted as it goes.
+    /// Fails unless the check has a thread of its own. Call it before work that may be long and
+    /// cannot be counted as it goes.
     pub(super) fn need_thread(&self) -> Result<(), CheckFailure> {
         if self.effort == Effort::Thorough { Ok(()) } else { Err(CheckFailure::TooLong) }
     }
@@ -96,7 +99,8 @@ impl Meter {
         self.depth += 1;
     }
 
-    /// Passes a failure on if a thorough check would follow, and else does without the result.
+    /// Passes a failure on if a thorough check would follow. In the last check, a failure gives
+    /// `None`.
     pub(super) fn unless_final<T>(
         &self,
         result: Result<T, CheckFailure>,

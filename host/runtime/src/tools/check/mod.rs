@@ -1,4 +1,4 @@
-//! Holds JSON text against a JSON Schema, in bounded time and memory.
+//! Checks JSON text against a JSON Schema, in bounded time and memory.
 //!
 //! `jsonschema` resolves the references and judges single strings and numbers. The walk over
 //! objects, arrays and unions is here, because the crate's own cannot count the work of patterns
@@ -42,14 +42,14 @@ pub struct Checker {
 pub enum Verdict {
     Right,
     Wrong(Vec<Problem>),
-    /// It could not be told, for this reason.
+    /// The check could not decide, for this reason.
     Unsure(String),
 }
 
 /// One thing that is wrong with a value.
 #[derive(Debug)]
 pub struct Problem {
-    /// The way to the part that is wrong.
+    /// The path to the part that is wrong.
     pub path: Vec<Step>,
     /// Names that part, and says what is wrong with it.
     pub message: String,
@@ -58,13 +58,15 @@ pub struct Problem {
 }
 
 impl Checker {
-    /// A lenient check doubts where schemas are often sloppy, and tools accept more than they say.
+    /// Makes a checker. A lenient one is unsure, and does not refuse, where schemas are often
+    /// sloppy and tools accept more than they say.
     pub fn new(is_lenient: bool) -> Self {
         Self { is_lenient, size: OnceLock::new(), graph: OnceLock::new() }
     }
 
-    /// `schema` is the same at every call. `text` is JSON, in which [`UNKNOWN`] may stand for a
-    /// value, or for both parts of a member to say that an object may have any others.
+    /// Checks `text` against `schema`, which must be the same at every call. `text` is JSON, in
+    /// which [`UNKNOWN`] may stand for a value, or for both parts of a member to say that an object
+    /// may have any others.
     pub fn check(
         &self,
         schema: &Value,
@@ -101,7 +103,8 @@ impl Checker {
         schema: &Value,
         meter: &mut Meter,
     ) -> Result<Result<&Graph, &str>, CheckFailure> {
-        // A glance must give the same answer whether or not a call has compiled the schema.
+        // The check before a run must give the same answer whether or not a call has compiled the
+        // schema.
         if self.graph.get().is_none() || meter.effort == Effort::Glance {
             match self.size.get_or_init(|| compile::measure(schema)) {
                 Ok(size) => meter.admit_schema(*size, self.graph.get().is_some())?,
@@ -136,7 +139,8 @@ impl Checker {
             let search = Shapes::new(graph).misspelt_keys(root, meter, &mut problems);
             meter.unless_final(search)?;
         }
-        // A misspelt key is also a missing one and an unexpected one, and is best called what it is.
+        // A misspelt key is also a missing one and an unexpected one, so those two reports are left
+        // out.
         if !problems.iter().any(|problem| problem.is_certain) {
             problems.extend(Violation::describe(&outcome.violations, graph, document));
         }

@@ -1,4 +1,4 @@
-//! Tells a slip in a key from another word.
+//! Tells a misspelt key from a different word.
 
 /// A key that is longer than this is not compared.
 const MAX_BYTES: usize = 64;
@@ -12,7 +12,7 @@ pub fn normalize(key: &str) -> Option<Vec<char>> {
     let words = key.trim_start_matches(|c: char| !c.is_alphanumeric());
     let marks = key[..key.len() - words.len()].chars();
     let words = words.chars().filter(|c| !"_- ".contains(*c)).flat_map(char::to_lowercase);
-    // The case of a single letter is all that tells two options apart.
+    // A key of one letter is not compared, since case may be all that tells two such options apart.
     let letters = || marks.chain(words).collect::<Vec<_>>();
     (key.len() <= MAX_BYTES)
         .then(letters)
@@ -21,8 +21,8 @@ pub fn normalize(key: &str) -> Option<Vec<char>> {
 
 /// Whether two keys, as [`normalize`] gives them, are surely meant to be the same.
 ///
-/// A changed letter, a digit, and a letter more at either end make other words too often:
-/// `content` and `context`, `line1` and `line2`, `label` and `labels`.
+/// A changed letter, a digit, or one more letter at either end does not count, since those too
+/// often make other words: `content` and `context`, `line1` and `line2`, `label` and `labels`.
 pub fn is_near_miss(a: &[char], b: &[char]) -> bool {
     let (short, long) = if a.len() <= b.len() { (a, b) } else { (b, a) };
     if long.len() - short.len() > 1 {

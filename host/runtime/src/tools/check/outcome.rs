@@ -1,4 +1,4 @@
-//! What came of holding a value against a subschema, and how to say it.
+//! The result of checking a value against a subschema, and its wording.
 
 use std::cmp::Reverse;
 
@@ -10,7 +10,8 @@ pub const MAX_VIOLATIONS: usize = 5;
 /// The most branches of a union that one message speaks for.
 const MAX_ALTERNATIVES: usize = 12;
 
-/// A value is wrong if it has a violation, and else right unless there is a doubt.
+/// The result of one subschema. A value is wrong if it has a violation, and else right unless there
+/// is a doubt.
 #[derive(Clone, Default)]
 pub struct Outcome {
     pub violations: Vec<Violation>,
@@ -21,10 +22,10 @@ pub struct Outcome {
 pub struct Violation {
     /// The index of the key or value.
     at: u32,
-    /// The subschema that objects.
+    /// The subschema that the value violates.
     rules: Id,
     kind: ViolationKind,
-    /// Whether putting this right would do in place of the violation before it.
+    /// Whether the value could mend this violation in place of the one before it, as in a union.
     is_alternative: bool,
 }
 
@@ -64,7 +65,7 @@ impl Outcome {
         self.doubt.get_or_insert(why);
     }
 
-    /// Adds what must hold as well.
+    /// Adds the outcome of another subschema that must hold as well.
     pub fn and(&mut self, other: Self) {
         self.doubt = self.doubt.or(other.doubt);
         if self.violations.len() < MAX_VIOLATIONS
@@ -102,7 +103,7 @@ impl Outcome {
 }
 
 impl Violation {
-    /// How strongly it shows that `node` was not meant for the branch that has it.
+    /// How strongly the violation shows that `node` was not meant for its branch.
     fn misfit(&self, node: Node, graph: &Graph) -> (u8, Reverse<u32>) {
         let assertions = graph.rules[self.rules].assertions.as_ref();
         let is_tag =

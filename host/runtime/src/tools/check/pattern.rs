@@ -16,8 +16,8 @@ const MAX_AUTOMATON_BYTES: usize = 8 << 20;
 const CACHE_BYTES: usize = 64 << 10;
 /// What the compiled patterns of one schema may keep in all.
 const MAX_KEPT_BYTES: usize = 64 << 20;
-/// A backtracking match cannot be stopped, and is paid for in advance by its limit. So each of
-/// these limits is tried in turn, and an easy match pays little.
+/// The limits of a backtracking match, which cannot be stopped and so is charged its whole limit in
+/// advance. Each is tried in turn, so that an easy match pays little.
 const BACKTRACK_LIMITS: [usize; 4] = [20, 300, 5_000, 100_000];
 /// The most that one such match may cost, and so how long a check may take to stop.
 const MAX_STEPS_AT_ONCE: usize = 1_000_000;
@@ -40,10 +40,10 @@ enum Engine {
     /// A pattern that looks around or refers back.
     Backtracking {
         translated: String,
-        /// Whether it looks ahead or behind in a loop, and so may read the text once for each
-        /// character with no backtracking at all.
+        /// Whether the pattern looks ahead or behind in a loop, and so may read the text once for
+        /// each character with no backtracking at all.
         is_quadratic: bool,
-        /// How much slower than the usual rate its size may make it read.
+        /// How many times slower than usual the pattern may read text, because of its size.
         weight: usize,
         by_limit: Box<[OnceLock<Option<fancy_regex::Regex>>; BACKTRACK_LIMITS.len()]>,
     },
@@ -192,7 +192,8 @@ fn search(
             }
             let mut next = dfa.next_state_untagged(cache, state, byte);
             if next.is_unknown() {
-                // Working out a move takes time by the size of the states, as the cache shows it.
+                // Computing a transition takes time in proportion to the size of its states, which
+                // the cache's growth shows.
                 let before = cache.memory_usage();
                 let Ok(found) = dfa.next_state(cache, state, byte) else { return Ok(None) };
                 state_bytes = state_bytes.max(cache.memory_usage().saturating_sub(before));

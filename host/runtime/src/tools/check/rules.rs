@@ -35,15 +35,15 @@ impl Graph {
     }
 }
 
-/// What one subschema asks. The default asks nothing.
+/// What one subschema requires. The default requires nothing.
 #[derive(Default)]
 pub struct Rules {
     /// Whether it is the schema `false`.
     pub is_never: bool,
-    /// Whether a reference leads to it, so that a value may meet it many times.
+    /// Whether a reference leads to the subschema, so that a value may meet it many times.
     pub is_shared: bool,
     pub has_default: bool,
-    /// Draft 4 takes `1.0` for no integer.
+    /// Whether the schema is of draft 4, in which `1.0` is not an integer.
     pub is_draft_4: bool,
     pub types: Option<JsonTypeSet>,
     pub assertions: Option<Box<Assertions>>,

@@ -17,7 +17,7 @@ const MAX_SIZE: usize = 50_000;
 /// The index of a shape in its [`Shapes`].
 pub type ShapeId = usize;
 
-/// Each is worked out when a value first reaches its place.
+/// The shapes of one schema. Each is worked out when a value first reaches its place.
 pub struct Shapes<'g> {
     graph: &'g Graph,
     list: Vec<Shape<'g>>,
@@ -34,7 +34,7 @@ struct Shape<'g> {
     /// The subschemas of the other keys' values, and of an array's items.
     others: Vec<Id>,
     items: Vec<Id>,
-    /// Whether some array that it allows may hold anything.
+    /// Whether the schema allows an array here whose items may be anything.
     has_free_items: bool,
     is_closed: bool,
 }
@@ -54,7 +54,7 @@ impl<'g> Shapes<'g> {
         Self { graph, list: Vec::new(), ids: HashMap::new(), size: 0 }
     }
 
-    /// There is no shape where a value may be anything.
+    /// The shape of the whole value. There is none where a value may be anything.
     pub fn root(&mut self, meter: &mut Meter) -> Result<Option<ShapeId>, CheckFailure> {
         self.of(vec![Graph::ROOT], meter)
     }

@@ -1,4 +1,5 @@
-//! A call's arguments, as far as its text gives them, against the tool's input schema.
+//! Checks a call's arguments, as far as the script's text gives them, against the tool's input
+//! schema.
 
 use fuelcell_guard::oxc::ast::ast::{
     Expression, ObjectExpression, ObjectPropertyKind, PropertyKind,
@@ -12,7 +13,8 @@ use super::STEPS_TO_REPORT;
 use crate::tools::check::{Meter, Step, UNKNOWN, Verdict};
 use crate::tools::schema::Schema;
 
-/// The guard bounds the depth of a script, but only to what its own passes can take.
+/// How deeply literals are followed. The guard's own bound on nesting is too high for this
+/// recursion.
 const MAX_DEPTH: usize = 24;
 
 pub(super) fn check<'a>(
@@ -47,14 +49,14 @@ enum Literal {
     Unknown,
     Scalar(String),
     Array(Vec<(Span, Literal)>),
-    /// With whether it may have other members too.
+    /// An object's members, and whether it may have others too.
     Object(Vec<(String, Span, Literal)>, bool),
 }
 
 impl Literal {
     fn of<'a>(expression: &Expression<'a>, depth: usize, cx: &Context<'_, 'a>) -> Self {
         let string = |text: &str| Self::Scalar(Value::from(text).to_string());
-        // Larger numbers have an exponent in JSON.
+        // From 1e21 on, JSON writes a number with an exponent, and Rust does not.
         let number = |n: f64| {
             if n.abs() < 1e21 { Self::Scalar((n + 0.0).to_string()) } else { Self::Unknown }
         };

@@ -1,4 +1,4 @@
-//! The guard's rule that holds a script against the schemas of the tools that it calls.
+//! The guard's rule that checks a script against the schemas of the tools that it calls.
 
 mod arguments;
 mod results;
@@ -13,7 +13,7 @@ use super::RunTools;
 use super::check::Meter;
 use crate::policy::NameRules;
 
-/// Finding out whether a fault is certain takes a pass over the script.
+/// The cost of one finding, since deciding whether it is certain takes a pass over the script.
 const STEPS_TO_REPORT: usize = 2000;
 
 /// `guard`, with the rule added to its validator unless `tools` is `None`, as it is for a script
@@ -34,7 +34,8 @@ pub(crate) fn with_schema_rule<'g>(
 /// fields of its result. A finding is an error if the script cannot work, and a warning if it may.
 struct ToolSchemas {
     tools: RunTools,
-    /// The schema of a tool that these block stays unknown to the script's author.
+    /// The tools that these rules block are skipped, so that their schemas stay unknown to the
+    /// script's author.
     rules: NameRules,
 }
 
@@ -44,7 +45,8 @@ impl Rule for ToolSchemas {
     }
 
     fn check(&self, cx: &mut Context) {
-        // One allowance serves the whole script. What it does not reach is checked at the call.
+        // One meter serves the whole script. Arguments that it does not reach are checked at their
+        // call.
         let mut meter = Meter::glance();
         let mut reads = results::Reads::default();
         for call in cx.tool_calls() {

@@ -1,4 +1,4 @@
-//! The fields that a script reads from a tool's result, against the tool's output schema.
+//! Checks the fields that a script reads from a tool's result against the tool's output schema.
 
 use std::collections::HashSet;
 
@@ -16,7 +16,7 @@ use super::wrapped::{self, Wrapped};
 use crate::tools::check::{CheckFailure, Meter, ShapeId, Shapes};
 use crate::tools::schema::Schema;
 
-/// What holds for the results of all of a script's calls.
+/// Facts about the whole script, each worked out once for all of its calls.
 #[derive(Default)]
 pub(super) struct Reads {
     /// The keys that the script assigns to, on any object.
@@ -70,7 +70,7 @@ struct Part {
     shape: ShapeId,
     /// The keys that lead to it, with none for an array's items.
     path: Vec<String>,
-    /// Its place, if the expression gives the array of a `Promise.all` that holds it.
+    /// The part's index, if the expression gives the array of a `Promise.all` that holds it.
     index: Option<usize>,
     /// Whether the expression gives a promise of it, or of that array.
     is_promised: bool,
@@ -89,7 +89,7 @@ impl Part {
 /// A read of a key that is a near miss of a declared one.
 struct Miss<'g> {
     span: Span,
-    /// That of the object.
+    /// The path of the object that is read.
     path: Vec<String>,
     key: String,
     meant: &'g str,
@@ -105,8 +105,8 @@ struct Search<'s, 'c, 'a, 'g> {
     /// Expressions still to follow, each with the part that it gives.
     pending: Vec<(NodeId, Part)>,
     misses: Vec<Miss<'g>>,
-    /// The paths of the parts in which an undeclared key may be no fault: the schema allows it, or
-    /// the script may add it, or use something else in place of the part.
+    /// The paths of the parts in which an undeclared key may be no mistake: the schema allows it,
+    /// or the script may add it, or use something else in place of the part.
     open: HashSet<Vec<String>>,
     wrapped: Option<Wrapped>,
 }

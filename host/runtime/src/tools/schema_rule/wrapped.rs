@@ -1,4 +1,5 @@
-//! A result that is `{ result }`, as a Python server gives a plain value, taken for that value.
+//! Finds scripts that use a `{ result }` object as if it were the value inside. Python servers wrap
+//! a plain value in that way.
 
 use fuelcell_guard::oxc::ast::AstKind;
 use fuelcell_guard::oxc::ast::ast::BinaryOperator;
@@ -14,9 +15,9 @@ pub(super) const KEY: &str = "result";
 /// What a script does with one call's `{ result }`.
 pub(super) struct Wrapped {
     is_boolean: bool,
-    /// The script takes the value out, so a test of the object is only caution.
+    /// Whether the script takes the value out, so that a test of the object is only caution.
     pub is_unwrapped: bool,
-    /// The object goes where the search cannot follow it.
+    /// Whether the object goes where the search cannot follow it.
     escapes: bool,
     /// The worst use that makes sense only for the value.
     misuse: Option<(Misuse, Span)>,
@@ -37,7 +38,7 @@ impl Wrapped {
         Some(Self { is_boolean, is_unwrapped: false, escapes: false, misuse: None })
     }
 
-    /// Takes in one expression that gives the object.
+    /// Records the use of one expression that gives the object.
     pub fn note(&mut self, node: NodeId, cx: &Context) {
         let (holder, span) = cx.holder(node);
         let tested = |misuse| if self.is_boolean { misuse } else { Misuse::Possible };
@@ -79,7 +80,8 @@ impl Wrapped {
         }
     }
 
-    /// `unwraps` is whether the script reads `result` of any object.
+    /// Reports the worst misuse, if there is one. `unwraps` is whether the script reads `result` of
+    /// any object.
     pub fn report(
         self,
         call: &ToolCall,

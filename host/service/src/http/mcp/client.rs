@@ -17,7 +17,8 @@ use crate::runs::OwnRuns;
 use crate::store::Usage;
 use crate::{Error, Message, Runs};
 
-/// A short `--keep` must not end the session of a client that is connected.
+/// The least time for which a session is kept, so that a short `--keep` does not end that of a
+/// connected client.
 const MIN_KEEP: Duration = Duration::from_secs(24 * 3600);
 
 #[derive(Clone)]

@@ -23,7 +23,8 @@ use super::{App, Problem, Service};
 use crate::Error;
 
 const SESSION_ID: &str = "mcp-session-id";
-/// rmcp lets go of a session that has been idle for five minutes.
+/// The most sessions that one token may have open. rmcp closes one that has been idle for five
+/// minutes.
 const MAX_SESSIONS: usize = 1000;
 
 type Endpoint = StreamableHttpService<Server, LocalSessionManager>;
@@ -31,7 +32,8 @@ type Endpoint = StreamableHttpService<Server, LocalSessionManager>;
 pub(super) struct Endpoints {
     sessions: Arc<LocalSessionManager>,
     with_sessions: Endpoint,
-    /// From protocol 2026-07-28 there are none, and all of a token's requests share one state.
+    /// The endpoint for protocol 2026-07-28, which has no sessions. All of a token's requests share
+    /// one state there.
     without_sessions: Endpoint,
 }
 
@@ -68,10 +70,11 @@ impl Endpoints {
     fn new(service: &Service, tenant: &Arc<Tenant>) -> Self {
         let clients = Clients { runs: service.runs.clone(), tenant: Arc::downgrade(tenant) };
         let server = service.mcp.clone().keeper(clients.clone()).sessions(clients.clone());
-        // A question that the client answers is an approval, which takes the role.
+        // Answering a question is an approval, so only a token with that role is asked.
         let approver = tenant.is_approver().then(|| tenant.token.name.clone());
-        // In a session the answer is a request of its own, which may reach any replica and names its
-        // question only by a number. Each replica counts from 0, so it could approve another call.
+        // On a shared store, a client with a session is not asked. Its answer is a request of its
+        // own, which may reach any replica and names its question only by a number. Each replica
+        // counts from 0, so it could approve another call.
         let is_shared = service.runs.store().is_shared();
         let in_session = server.clone().approver(approver.clone().filter(|_| !is_shared));
         let alone = server.approver(approver);

@@ -7,10 +7,10 @@ use super::views::{self, Card};
 use crate::runs::lock;
 use crate::{Error, Result, Store, Summary};
 
-/// A few pages of them.
+/// How many cards are cached, which is a few pages of them.
 const MAX_CARDS: usize = 100;
 
-/// The one that was shown last comes last.
+/// The cached cards, with the one that was shown last at the end.
 #[derive(Default)]
 pub(in crate::http) struct Cards(Mutex<VecDeque<Arc<Card>>>);
 

@@ -22,20 +22,20 @@ const COOKIE: &str = "fuelcell=";
 /// An approver's browser.
 pub(super) struct Login {
     pub token: Token,
-    /// The path of its pages, as `/s/KEY`.
+    /// The path of the login's pages, as `/s/KEY`.
     pub home: String,
     /// The path and the cookie together.
     secret: String,
 }
 
 impl Login {
-    /// Each form carries this, which no other site can read or work out.
+    /// The token that each form carries, which no other site can read or work out.
     pub fn csrf(&self) -> String {
         hash(["csrf", &self.secret])
     }
 
     pub fn check_csrf(&self, sent: &str) -> Result<()> {
-        // The time that it takes to compare hashes says nothing of what was hashed.
+        // Hashes are compared, so that the time it takes says nothing of the token.
         let is_same = hash([sent]) == hash([&self.csrf()]);
         is_same
             .then_some(())
@@ -51,7 +51,7 @@ impl FromRequestParts<Arc<Service>> for Login {
         service: &Arc<Service>,
     ) -> Result<Self, Response> {
         let stranger = || Redirect::to("/sign-in").into_response();
-        // Another site's cookie on this host may be no ASCII.
+        // The header is read leniently, since another site's cookie on this host may not be ASCII.
         let headers = parts.headers.get_all(header::COOKIE).iter();
         let cookies =
             Vec::from_iter(headers.map(|it| String::from_utf8_lossy(it.as_bytes()))).join(";");
@@ -81,7 +81,8 @@ pub(super) struct SignOut {
     csrf: String,
 }
 
-/// The sign-in's script leads on to this page if the browser has a login.
+/// Redirects a plain address to the sign-in page, whose script leads back to it if the browser has
+/// a login.
 pub(super) async fn find_login(uri: Uri) -> Redirect {
     Redirect::to(&format!("/sign-in#{}", uri.path()))
 }

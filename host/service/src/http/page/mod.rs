@@ -59,7 +59,7 @@ fn page(markup: Markup) -> Response {
     (headers, Html(markup.into_string())).into_response()
 }
 
-/// A problem, for a person.
+/// A [`Problem`] as a page for a person.
 struct Failure(Problem);
 
 impl From<Error> for Failure {
@@ -86,7 +86,7 @@ struct Paging {
     after: Option<String>,
 }
 
-/// Names what a page shows of `runs`, so that its script can ask whether that has changed.
+/// An ETag for what a page shows of `runs`, so that its script can ask whether that has changed.
 fn version<'a>(runs: impl IntoIterator<Item = &'a Summary>) -> String {
     let marks = runs.into_iter().map(|run| format!("{} {}", run.run_id, views::mark(run)));
     format!("\"{}\"", hash([&String::from_iter(marks)]))
@@ -164,7 +164,8 @@ async fn rule(
     Ok(Redirect::to(&format!("{}/{back}", login.home)))
 }
 
-/// An approval for a tool covers its waiting calls too, which the person may have unticked or not seen.
+/// Refuses an approval for a whole tool if it would also cover a waiting call that the person has
+/// unticked or not seen.
 fn check_none_is_swept_along(approvals: &[Ruling], pending: &[Pending]) -> Result<()> {
     let ids = BTreeSet::from_iter(approvals.iter().map(|ruling| ruling.id));
     let (ticked, others): (Vec<_>, Vec<_>) = pending.iter().partition(|it| ids.contains(&it.id));
@@ -189,8 +190,9 @@ impl Fields {
         self.all(name).next().unwrap_or_default()
     }
 
-    /// The button says `ACTION` for the calls that are ticked, or `ACTION CALL` for one. A call is
-    /// `ID:REASON`, so a ruling counts only for what the person saw.
+    /// Reads the form's rulings. The button says `ACTION` for the calls that are ticked, or
+    /// `ACTION CALL` for one. A call is `ID:REASON`, so a ruling counts only for what the person
+    /// saw.
     fn rulings(&self) -> Result<Vec<Ruling>> {
         let (action, calls) = match self.get("action").split_once(' ') {
             Some((action, call)) => (action, vec![call]),

@@ -6,7 +6,7 @@ use maud::{Markup, html};
 /// Past this many members, an object reads no better as a list.
 const MAX_MEMBERS: usize = 100;
 
-/// Each character that would not show is named, and marked so that no text can pass for that.
+/// Shows text, with each invisible character named inside a mark that no text can imitate.
 pub(super) fn plain(text: &str) -> Markup {
     let is_hidden = |c: char| is_invisible(c) && !matches!(c, '\n' | '\t');
     html! {
@@ -26,7 +26,7 @@ pub(super) fn clipped(text: &str, room: &mut usize) -> Markup {
     html! { (plain(shown)) @if !rest.is_empty() { mark { (rest.len()) " more bytes are not shown" } } }
 }
 
-/// An object is shown member by member, and a string as its own lines.
+/// Shows a value: an object member by member, and a string as its own lines.
 pub(super) fn value(json: &Json, mut room: usize) -> Markup {
     let members = json.members().filter(|members| (1..=MAX_MEMBERS).contains(&members.len()));
     let Some(members) = members else { return leaf(json, &mut room) };

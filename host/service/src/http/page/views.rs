@@ -17,9 +17,9 @@ const ALONE: Room = Room { calls: 2000, pending_bytes: 16 << 20, past_bytes: 400
 
 struct Room {
     calls: usize,
-    /// For the arguments of all pending calls.
+    /// The bytes for the arguments of all pending calls.
     pending_bytes: usize,
-    /// For each value of an earlier call.
+    /// The bytes for each value of an earlier call.
     past_bytes: usize,
     /// Where a ruling leads back to.
     back: &'static str,
@@ -66,7 +66,7 @@ pub(super) fn sign_in(refusal: Option<&str>) -> Markup {
     frame("Sign in", None, form)
 }
 
-/// A ruling that is only `delayed` may still take effect.
+/// The page of an error. A ruling that is only `delayed` may still take effect.
 pub(super) fn failure(message: &str, delayed: bool) -> Markup {
     let content = html! { p.warning role="alert" { (plain(message)) } a href="/" { "Back to the waiting runs" } };
     let title = if delayed { "That has not gone through yet" } else { "That did not go through" };
@@ -90,7 +90,7 @@ pub(super) fn waiting(
     frame("Waiting for a ruling", Some(login), content)
 }
 
-/// Changes whenever what is shown of the run does.
+/// A text that changes whenever what is shown of the run does.
 pub(super) fn mark(run: &Summary) -> String {
     format!("{} {}", run.origin.records, run.status)
 }

@@ -12,7 +12,7 @@ use crate::commands::block_on;
 use crate::pause::{describe, user};
 use crate::{Status, terminal};
 
-/// A server looks for rulings ten times a second.
+/// How long a ruling waits for its run's server, which looks for rulings ten times a second.
 const PATIENCE: Duration = Duration::from_secs(3);
 
 /// Reads and rules on the runs of `mcp` and `serve`

@@ -92,7 +92,7 @@ pub fn json(record: &Record) -> Result<()> {
     })
 }
 
-/// A file gets the very bytes, as the checksums are over those.
+/// Prints a journal. A file gets the exact bytes, as the checksums are over those.
 pub fn journal(record: &Record) -> Result<()> {
     let text = record.journal.to_string();
     Ok(if io::stdout().is_terminal() {
