@@ -14,6 +14,7 @@ mod sandbox;
 mod state;
 mod terminal;
 mod toolbox;
+mod user;
 
 use std::ffi::OsString;
 use std::io;

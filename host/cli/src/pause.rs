@@ -11,6 +11,7 @@ use fuelcell::{
 
 use crate::terminal;
 use crate::toolbox::ToolFlags;
+use crate::user::{make_private_folder, state_folder, user};
 
 /// The files that the command which resumes a run is to name.
 #[derive(Default)]
@@ -58,24 +59,6 @@ async fn save(journal: &Journal) -> Result<PathBuf> {
     };
     saved.await.with_context(|| format!("cannot save the paused run to {}", path.display()))?;
     Ok(path)
-}
-
-pub fn state_folder() -> Result<PathBuf> {
-    Ok(dirs::state_dir()
-        .or_else(dirs::data_local_dir)
-        .context("there is no state folder")?
-        .join("fuelcell"))
-}
-
-/// Makes a folder that only the user can open, or closes one that exists to other users.
-pub fn make_private_folder(folder: &Path) -> std::io::Result<()> {
-    let mut folders = std::fs::DirBuilder::new();
-    #[cfg(unix)]
-    std::os::unix::fs::DirBuilderExt::mode(&mut folders, 0o700);
-    folders.recursive(true).create(folder)?;
-    #[cfg(unix)]
-    std::fs::set_permissions(folder, std::os::unix::fs::PermissionsExt::from_mode(0o700))?;
-    Ok(())
 }
 
 /// The flags that can answer `call`: the likely one, and the others.
@@ -129,10 +112,6 @@ pub async fn ask(pending: &[Pending]) -> Option<Vec<Ruling>> {
 /// The ruling, in the name of the user who runs this command.
 pub fn signed(ruling: Ruling) -> Ruling {
     user().into_iter().fold(ruling, Ruling::by)
-}
-
-pub fn user() -> Option<String> {
-    std::env::var(if cfg!(windows) { "USERNAME" } else { "USER" }).ok()
 }
 
 /// A call as one line with nothing hidden, so that a script can fake neither a question nor its

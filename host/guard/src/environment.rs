@@ -1,13 +1,13 @@
 //! What a script will find around it when it runs.
 
 use crate::{
-    Issue, Refusal, RefusalKind,
+    DEFAULT_MAX_CODE_LENGTH, Issue, Refusal, RefusalKind,
     source::{Shapes, Source},
     syntax,
 };
 
-/// The longest script accepted unless told otherwise: 100 KiB.
-pub const DEFAULT_MAX_CODE_LENGTH: usize = 100 * 1024;
+/// The prefix of the runtime names unless told otherwise.
+pub const DEFAULT_PREFIX: &str = "__safe_";
 
 /// The globals that every script may read, in byte order.
 #[rustfmt::skip]

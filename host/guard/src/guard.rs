@@ -81,8 +81,10 @@ impl Guard {
         column: u32,
     ) -> Option<Location> {
         let (source, _) = self.source(script, env).ok()?;
-        let transformer = self.transformer.as_ref();
-        location::find(&source, transformer, env, Layout::Body, line, column)
+        match &self.transformer {
+            Some(transformer) => transformer.map_back(&source, env, Layout::Body, line, column),
+            None => location::in_plain_script(&source, line, column),
+        }
     }
 
     fn source<'s>(

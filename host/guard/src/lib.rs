@@ -36,15 +36,14 @@ pub mod oxc {
     pub use ::oxc::{allocator, ast, ast_visit, parser, semantic, span, str, syntax};
 }
 
-pub use environment::{DEFAULT_MAX_CODE_LENGTH, Environment, STANDARD_GLOBALS, declared_globals};
+pub use environment::{DEFAULT_PREFIX, Environment, STANDARD_GLOBALS, declared_globals};
 pub use guard::{Guard, Prepared};
 pub use issue::{ConfigError, Issue, Position, Refusal, RefusalKind, Severity};
 pub use location::Location;
+pub use source::DEFAULT_MAX_CODE_LENGTH;
 pub use spelling::{Member, Spelling, ToolPath};
 pub use text_rules::{BUILTIN_RULES, CodeTransformer, TextOutcome, TextRule, Verdict};
-pub use transformer::{
-    DEFAULT_PREFIX, REFERENCE_RUNTIME, TransformOptions, Transformed, Transformer, Visitor,
-};
+pub use transformer::{REFERENCE_RUNTIME, TransformOptions, Transformed, Transformer, Visitor};
 pub use validator::{Context, Finding, Preset, Rule, ToolCall, Validation, Validator, rules};
 // These are for the other crates of this project, and no part of the API.
 #[doc(hidden)]

@@ -1,4 +1,4 @@
-//! Maps the place where the engine failed back to what the script's author wrote there.
+//! Describes what the script's author wrote at the place where the engine failed.
 
 use oxc::{
     ast::{
@@ -9,10 +9,9 @@ use oxc::{
 };
 
 use crate::{
-    Environment, Position, STANDARD_GLOBALS, Transformer,
+    Position, STANDARD_GLOBALS,
     source::{Shapes, Source},
     syntax::{self, Script},
-    transformer::Layout,
 };
 
 /// A place in the text as sent, with what helps to explain a failure there.
@@ -29,40 +28,28 @@ pub struct Location {
     pub global_path: Option<String>,
 }
 
-pub(crate) fn find(
-    source: &Source,
-    transformer: Option<&Transformer>,
-    env: &Environment,
-    layout: Layout,
-    line: u32,
-    column: u32,
-) -> Option<Location> {
-    let Some(transformer) = transformer else {
-        let offset = offset_of(source.text(), line, column)?;
-        let described = syntax::read(source, Shapes::Plain, |script| {
-            Ok(describe(script, (offset + syntax::OPENING.len()) as u32))
-        });
-        // With the validator off, the failure may be that the script does not parse.
-        let position = source.position(offset..offset);
-        let bare = Location { position, callee: None, unawaited: None, global_path: None };
-        return Some(described.unwrap_or(bare));
-    };
-    let found = syntax::read(source, Shapes::Any, |script| {
-        let offset =
-            transformer.trace(script, env, layout, |code| offset_of(code, line, column))?;
-        Ok(offset.map(|offset| describe(script, offset)))
+/// Finds a place in a script that no transformer has changed.
+pub(crate) fn in_plain_script(source: &Source, line: u32, column: u32) -> Option<Location> {
+    let offset = offset_of(source.text(), line, column)?;
+    let described = syntax::read(source, Shapes::Plain, |script| {
+        Ok(describe(script, (offset + syntax::OPENING.len()) as u32))
     });
-    found.ok()?
+    // With the validator off, the failure may be that the script does not parse.
+    let position = source.position(offset..offset);
+    let bare = Location { position, callee: None, unawaited: None, global_path: None };
+    Some(described.unwrap_or(bare))
 }
 
-fn offset_of(text: &str, line: u32, column: u32) -> Option<usize> {
+/// The offset of a line and a column in `text`. Both count from 1, and the column counts bytes.
+pub(crate) fn offset_of(text: &str, line: u32, column: u32) -> Option<usize> {
     let mut lines = text.split_inclusive('\n');
     let start: usize = lines.by_ref().take(line.checked_sub(1)? as usize).map(str::len).sum();
     let length = lines.next()?.trim_end_matches('\n').len();
     Some(start + (column.saturating_sub(1) as usize).min(length))
 }
 
-fn describe<'a>(script: &Script<'a>, offset: u32) -> Location {
+/// Describes what the script has at `offset`.
+pub(crate) fn describe<'a>(script: &Script<'a>, offset: u32) -> Location {
     let nodes = script.semantic.nodes();
     let holds = |span: Span| span.start <= offset && offset < span.end;
     // Parents come before their children, so the last node that holds the offset is the innermost.

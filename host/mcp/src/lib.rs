@@ -28,7 +28,10 @@
 mod auth;
 mod client;
 mod config;
+#[cfg(feature = "http")]
+mod http;
 mod lines;
+mod secrets;
 mod server;
 mod source;
 mod stamp;

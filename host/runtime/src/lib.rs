@@ -71,6 +71,8 @@ mod request;
 mod ruling;
 mod run;
 mod sandbox;
+#[cfg(feature = "schema")]
+mod schema_rule;
 mod state;
 mod telemetry;
 mod tools;

@@ -19,6 +19,9 @@ pub(crate) use token::Kind;
 
 use crate::{Position, Refusal};
 
+/// The longest script accepted unless told otherwise: 100 KiB.
+pub const DEFAULT_MAX_CODE_LENGTH: usize = 100 * 1024;
+
 /// What a script may look like.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Shapes {

@@ -18,14 +18,11 @@ use serde::Deserialize;
 pub use visitor::Visitor;
 
 use crate::{
-    ConfigError, Environment, Location, Refusal, RefusalKind, location,
-    source::{Edits, Shapes},
+    ConfigError, DEFAULT_PREFIX, Environment, Location, Refusal, RefusalKind, location,
+    source::{Edits, Shapes, Source},
     syntax::{self, CLOSING, Language, OPENING, Script},
     validator::reserved_names,
 };
-
-/// The prefix of the runtime names unless told otherwise.
-pub const DEFAULT_PREFIX: &str = "__safe_";
 
 /// JavaScript that defines `installRuntime`, which provides the runtime names in another engine.
 pub const REFERENCE_RUNTIME: &str = include_str!("runtime.js");
@@ -142,7 +139,7 @@ impl Transformer {
         column: u32,
     ) -> Option<Location> {
         let source = env.checked_source(script).ok()?;
-        location::find(&source, Some(self), env, Layout::Declaration, line, column)
+        self.map_back(&source, env, Layout::Declaration, line, column)
     }
 
     pub(crate) fn prefix(&self) -> &str {
@@ -166,17 +163,35 @@ impl Transformer {
         Ok(self.edits(&printed, env, layout).apply(printed.text()))
     }
 
-    /// The offset in `script` that produced the offset which `choose` picks in the output.
-    pub(crate) fn trace(
+    /// Finds the place in `source` that produced a line and a column of the output.
+    pub(crate) fn map_back(
+        &self,
+        source: &Source,
+        env: &Environment,
+        layout: Layout,
+        line: u32,
+        column: u32,
+    ) -> Option<Location> {
+        let found = syntax::read(source, Shapes::Any, |script| {
+            let offset = self.trace(script, env, layout, line, column)?;
+            Ok(offset.map(|offset| location::describe(script, offset)))
+        });
+        found.ok()?
+    }
+
+    /// The offset in `script` that produced a line and a column of the output.
+    fn trace(
         &self,
         script: &Script,
         env: &Environment,
         layout: Layout,
-        choose: impl Fn(&str) -> Option<usize>,
+        line: u32,
+        column: u32,
     ) -> Result<Option<u32>, Refusal> {
         let trace = |script: &Script| {
             let edits = self.edits(script, env, layout);
-            let offset = edits.byte_before(choose(&edits.apply(script.text()))?).start;
+            let in_output = location::offset_of(&edits.apply(script.text()), line, column)?;
+            let offset = edits.byte_before(in_output).start;
             // The wrapper is nowhere in the script.
             (OPENING.len()..script.text().len() - CLOSING.len()).contains(&offset).then_some(offset)
         };

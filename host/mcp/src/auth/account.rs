@@ -115,6 +115,16 @@ impl Account {
         self.renew(token.clone(), None).await.ok().flatten().or(token)
     }
 
+    /// Whether the client signs in by itself, with no person.
+    pub fn is_service(&self) -> bool {
+        self.oauth.is_service
+    }
+
+    /// Deletes the saved grant, and says whether there was one.
+    pub async fn sign_out(&self) -> Result<bool, String> {
+        self.store.lock().await.and_then(|lock| lock.remove()).map_err(explain)
+    }
+
     /// Whether someone has signed in or out since the last request.
     pub fn has_news(&self) -> bool {
         !self.oauth.is_service && self.store.stamp() != self.held().stamp

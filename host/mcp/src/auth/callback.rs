@@ -8,7 +8,7 @@ use tokio::net::{TcpListener, TcpStream};
 use tokio::task::JoinSet;
 use url::{Host, Url};
 
-use crate::client::http::is_loopback;
+use crate::http::is_loopback;
 
 const MAX_REQUEST_BYTES: u64 = 64 << 10;
 

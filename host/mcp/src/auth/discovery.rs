@@ -9,7 +9,7 @@ use rmcp::transport::auth::{
 use url::Url;
 
 use super::{OAuth, body, explain};
-use crate::client::http;
+use crate::http;
 
 pub(super) const TIMEOUT: Duration = Duration::from_secs(30);
 

@@ -1,4 +1,4 @@
-//! Signs a person in to a server, through their browser, and out again.
+//! Signs a person in to a server, through their browser.
 
 use std::collections::BTreeMap;
 use std::fmt;
@@ -16,14 +16,14 @@ use super::callback::{Callback, Visit, parameter};
 use super::discovery::{Issuer, TIMEOUT};
 use super::store::Grant;
 use super::{Account, excerpt, explain};
-use crate::Config;
-use crate::client::http;
-use crate::config::{Endpoint, Secrets};
+use crate::http;
+use crate::secrets::Secrets;
 
 /// The punctuation of an ordinary address, which means nothing to a shell between quotes.
 const PLAIN: &str = "-._~:/?&=%+*,@[]";
 
-/// A sign-in that waits for the person's browser. [`Config::login`] begins one.
+/// A sign-in that waits for the person's browser. [`Config::login`](crate::Config::login) begins
+/// one.
 pub struct Login {
     account: Arc<Account>,
     secrets: Secrets,
@@ -38,63 +38,12 @@ pub struct Login {
 /// Why signing in or out failed. It holds no credentials.
 #[derive(Debug, thiserror::Error)]
 #[error("{0}")]
-pub struct LoginError(String);
+pub struct LoginError(pub(crate) String);
 
 type Headers = BTreeMap<String, String>;
 
-impl Config {
-    /// Begins to sign in to `server` with OAuth. `scopes` are asked for besides those that the
-    /// server suggests and those that were granted before.
-    ///
-    /// ```no_run
-    /// # async fn sign_in() -> Result<(), fuelcell::BoxError> {
-    /// let login = fuelcell_mcp::Config::read("servers.json")?.login("tracker", &[]).await?;
-    /// println!("Open {}", login.url());
-    /// login.finish().await?;
-    /// # Ok(())
-    /// # }
-    /// ```
-    ///
-    /// # Errors
-    /// If the server takes no such sign-in, or its authorisation server cannot be used.
-    pub async fn login(&self, server: &str, scopes: &[String]) -> Result<Login, LoginError> {
-        let (account, headers, secrets) = self.account(server)?;
-        let login = Login::begin(Arc::clone(account), headers, secrets.clone(), scopes).await;
-        login.map_err(|reason| LoginError(secrets.mask_diagnostic(&reason)))
-    }
-
-    /// Deletes the tokens of `server`, and says whether there were any. Processes that are running
-    /// stop using them too.
-    ///
-    /// # Errors
-    /// If the server takes no sign-in, or its tokens cannot be deleted.
-    pub async fn logout(&self, server: &str) -> Result<bool, LoginError> {
-        let lock = self.account(server)?.0.store.lock().await;
-        lock.and_then(|lock| lock.remove()).map_err(|error| LoginError(explain(error)))
-    }
-
-    fn account(&self, server: &str) -> Result<(&Arc<Account>, &Headers, &Secrets), LoginError> {
-        let fault = |reason: &str| LoginError(reason.into());
-        let missing = || LoginError(format!("it is not among the file's servers, {self:?}"));
-        let definition = self.servers.get(server).ok_or_else(missing)?;
-        let definition = definition.as_ref().map_err(|reason| fault(reason))?;
-        match &definition.endpoint {
-            Endpoint::Http { account: Some(account), .. } if account.oauth.is_service => {
-                Err(fault("it signs in by itself, with its client credentials"))
-            }
-            Endpoint::Http { account: Some(account), headers, .. } => {
-                Ok((account, headers, &definition.secrets))
-            }
-            Endpoint::Http { .. } => {
-                Err(fault("its entry has an authorisation of its own, or turns OAuth off"))
-            }
-            _ => Err(fault("it is not reached over HTTP")),
-        }
-    }
-}
-
 impl Login {
-    async fn begin(
+    pub(crate) async fn begin(
         account: Arc<Account>,
         headers: &Headers,
         secrets: Secrets,

@@ -11,7 +11,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use sha2::{Digest, Sha256};
 
-use crate::config::Secrets;
+use crate::secrets::Secrets;
 use crate::stamp::Stamp;
 
 /// A token is renewed this long before it expires, or half way through a short life.

@@ -9,7 +9,7 @@ mod exchange;
 mod headers;
 mod hello;
 #[cfg(feature = "http")]
-pub(crate) mod http;
+mod http;
 mod link;
 mod pages;
 mod pipes;

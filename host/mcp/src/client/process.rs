@@ -16,7 +16,8 @@ use tokio::task::JoinHandle;
 use super::command::command;
 use super::pipes::Pipes;
 use super::wire::Wire;
-use crate::config::{Program, Secrets};
+use crate::config::Program;
+use crate::secrets::Secrets;
 
 /// How long a child may outlive its connection.
 const LINGER: Duration = Duration::from_secs(3);

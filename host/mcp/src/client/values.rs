@@ -10,7 +10,7 @@ use serde::Deserialize;
 
 use super::declared::Declared;
 use super::exchange::{Fault, Said};
-use crate::config::holds_mask;
+use crate::secrets::holds_mask;
 use crate::tokens::{container, fields, first_value, items, keys, members, string};
 
 /// The keys of a text block that hold its text, or only serve a client's display.

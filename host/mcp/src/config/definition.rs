@@ -7,8 +7,8 @@ use std::time::Duration;
 
 use tokio::io::DuplexStream;
 
-use super::Secrets;
 use super::filter::Filter;
+use crate::secrets::Secrets;
 
 /// How to reach one server, and what it may do. A server whose definition stays equal keeps running
 /// when its file changes.

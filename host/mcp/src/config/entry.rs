@@ -8,7 +8,8 @@ use super::document::Document;
 use super::filter::{Filter, is_enabled};
 use super::keys::{Key, Keys};
 use super::variables::Variables;
-use super::{Config, Definition, Endpoint, Secrets, program};
+use super::{Config, Definition, Endpoint, program};
+use crate::secrets::Secrets;
 
 pub(super) const URL: &[&str] = &["httpUrl", "url", "serverUrl"];
 

@@ -7,12 +7,12 @@ mod entry;
 mod files;
 mod filter;
 mod keys;
-mod mask;
+#[cfg(feature = "http")]
+mod login;
 mod program;
 #[cfg(feature = "http")]
 mod remote;
 mod rules;
-mod secrets;
 #[cfg(test)]
 mod tests;
 mod variables;
@@ -26,8 +26,6 @@ use std::{env, fmt, io};
 pub(crate) use definition::{Definition, Endpoint, Program};
 use document::Document;
 use files::{Files, MAX_FILE_BYTES};
-pub(crate) use mask::holds_mask;
-pub(crate) use secrets::Secrets;
 use tokio::io::DuplexStream;
 
 /// The variable that tells a fuelcell which we start, directly or not, which files the ones above

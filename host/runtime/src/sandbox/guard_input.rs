@@ -48,7 +48,7 @@ impl GuardInput {
         let prepare = |lists_tools| {
             self.with_guard(settings, lists_tools, |guard, env| {
                 #[cfg(feature = "schema")]
-                let guard = crate::tools::with_schema_rule(
+                let guard = crate::schema_rule::with_schema_rule(
                     guard,
                     lists_tools.then_some(&self.tools),
                     &settings.rules,

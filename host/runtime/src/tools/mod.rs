@@ -2,12 +2,10 @@
 
 mod call;
 #[cfg(feature = "schema")]
-mod check;
+pub(crate) mod check;
 mod error;
 mod handler;
-mod schema;
-#[cfg(feature = "schema")]
-mod schema_rule;
+pub(crate) mod schema;
 mod tool;
 
 use std::collections::BTreeMap;
@@ -18,8 +16,6 @@ pub(crate) use call::{RunContext, takes_warning};
 pub use error::ToolError;
 pub(crate) use error::ToolFailure;
 pub use handler::Handler;
-#[cfg(feature = "schema")]
-pub(crate) use schema_rule::with_schema_rule;
 use serde::{Deserialize, Serialize};
 pub use tool::Tool;
 use xxhash_rust::xxh3::xxh3_64;

@@ -7,7 +7,7 @@ use super::check::{CheckFailure, Checker, Meter, Shapes, Verdict};
 use crate::Json;
 
 /// The JSON Schema of a tool's arguments or of its result.
-pub(super) struct Schema {
+pub(crate) struct Schema {
     pub json: Value,
     #[cfg_attr(not(feature = "schema"), expect(dead_code))]
     is_lenient: bool,

@@ -205,7 +205,7 @@ impl Tool {
 
     /// The schemas of the arguments and of the result.
     #[cfg(feature = "schema")]
-    pub(super) fn schemas(&self) -> (Option<&Schema>, Option<&Schema>) {
+    pub(crate) fn schemas(&self) -> (Option<&Schema>, Option<&Schema>) {
         (self.0.input_schema.as_deref(), self.0.output_schema.as_deref())
     }
 

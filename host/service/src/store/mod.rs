@@ -8,6 +8,7 @@ mod records;
 mod scope;
 mod sessions;
 mod shared_values;
+mod time;
 mod tokens;
 mod usage;
 mod writer;
@@ -15,7 +16,7 @@ mod writer;
 use std::fs::{self, File, OpenOptions};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
-use std::time::{Duration, SystemTime};
+use std::time::Duration;
 
 pub use messages::{Delivery, Message};
 pub(crate) use records::Standing;
@@ -26,6 +27,8 @@ pub(crate) use shared_values::cut_out;
 use sqlx::any::AnyPoolOptions;
 use sqlx::migrate::{Migration, MigrationType, Migrator};
 use sqlx::{AnyConnection, AnyPool, AssertSqlSafe, Connection, Executor, SqlSafeStr};
+pub use time::timestamp;
+pub(crate) use time::{Backoff, after, millis, now};
 pub(crate) use tokens::{LOGIN_TIME, TOKEN_CACHE_TIME};
 pub use tokens::{Role, Token};
 pub(crate) use usage::Usage;
@@ -162,38 +165,4 @@ fn private_file(path: &Path) -> std::io::Result<File> {
     #[cfg(unix)]
     std::os::unix::fs::OpenOptionsExt::mode(&mut options, 0o600);
     options.write(true).create(true).truncate(false).open(path)
-}
-
-/// Milliseconds since the Unix epoch.
-pub(crate) fn now() -> i64 {
-    SystemTime::UNIX_EPOCH.elapsed().map_or(0, millis)
-}
-
-/// The time that is `duration` from now.
-pub(crate) fn after(duration: Duration) -> i64 {
-    now().saturating_add(millis(duration))
-}
-
-pub(crate) fn millis(duration: Duration) -> i64 {
-    duration.as_millis().try_into().unwrap_or(i64::MAX)
-}
-
-/// A time of the store or of a journal, in UTC and in the form of RFC 3339.
-pub fn timestamp(millis: u64) -> String {
-    humantime::format_rfc3339_seconds(SystemTime::UNIX_EPOCH + Duration::from_millis(millis))
-        .to_string()
-}
-
-/// Waits a little longer each time, for what another process is to do.
-pub(crate) struct Backoff(Duration);
-
-impl Backoff {
-    pub fn new() -> Self {
-        Self(Duration::from_millis(1))
-    }
-
-    pub async fn wait(&mut self) {
-        tokio::time::sleep(self.0).await;
-        self.0 = (self.0 * 3 / 2).min(Duration::from_millis(250));
-    }
 }

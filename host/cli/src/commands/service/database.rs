@@ -4,7 +4,7 @@ use anyhow::{Context, Result};
 use clap::Args;
 use fuelcell_service::Store;
 
-use crate::pause::{make_private_folder, state_folder, user};
+use crate::user::{make_private_folder, state_folder, user};
 
 #[derive(Args)]
 pub struct DatabaseFlag {

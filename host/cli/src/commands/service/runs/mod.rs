@@ -9,7 +9,8 @@ use fuelcell_service::{Delivery, Filter, Message, Scope, Store};
 
 use super::database::{DatabaseFlag, user_at_machine};
 use crate::commands::block_on;
-use crate::pause::{describe, user};
+use crate::pause::describe;
+use crate::user::user;
 use crate::{Status, terminal};
 
 /// How long a ruling waits for its run's server, which looks for rulings ten times a second.

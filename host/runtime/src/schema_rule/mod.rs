@@ -9,9 +9,10 @@ use std::borrow::Cow;
 
 use fuelcell_guard::{Context, Guard, Rule};
 
-use super::RunTools;
-use super::check::Meter;
+use crate::Tool;
 use crate::policy::NameRules;
+use crate::tools::RunTools;
+use crate::tools::check::Meter;
 
 /// The cost of one finding, since deciding whether it is certain takes a pass over the script.
 const STEPS_TO_REPORT: usize = 2000;
@@ -51,7 +52,7 @@ impl Rule for ToolSchemas {
         let mut reads = results::Reads::default();
         for call in cx.tool_calls() {
             let tool = self.tools.find(&call.tool).filter(|_| self.rules.permits(&call.tool));
-            let (input, output) = tool.map(super::Tool::schemas).unwrap_or_default();
+            let (input, output) = tool.map(Tool::schemas).unwrap_or_default();
             if let Some(schema) = input {
                 arguments::check(&call, schema, &mut meter, cx);
             }

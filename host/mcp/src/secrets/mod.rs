@@ -1,13 +1,16 @@
 //! Keeps a server's secrets out of what it says.
 
+mod mask;
+
 use std::collections::{BTreeMap, BTreeSet, VecDeque};
 use std::sync::{RwLock, RwLockReadGuard};
 
 use aho_corasick::{AhoCorasick, Match, MatchKind};
 use fuelcell::json_text::Tokens;
+pub(crate) use mask::holds_mask;
+use mask::mask;
 use serde_json::Value;
 
-use super::mask::mask;
 use crate::tokens::string;
 
 /// The marker in text that no script can write back, such as a log.
@@ -44,7 +47,7 @@ pub(crate) struct Secrets {
 
 impl Secrets {
     /// Prepares to mask these secrets. `count` numbers the markers of all the servers in a file.
-    pub(super) fn new(sure: &[String], possible: &[String], count: &mut usize) -> Self {
+    pub fn new(sure: &[String], possible: &[String], count: &mut usize) -> Self {
         let (listed, first_number) = (sure.to_vec(), *count + 1);
         let (sure, possible) = (searcher(sure), searcher(&[sure, possible].concat()));
         *count += sure.as_ref().map_or(0, AhoCorasick::patterns_len);
