@@ -17,7 +17,7 @@ mod schema;
 mod tools;
 
 pub use agent::Agent;
-pub use bridge::{Answer, Bridge, CallInfo, Letter, Message, Work};
+pub use bridge::{Answer, Bridge, CallInfo, JobMessage, Message, Work};
 pub use fuelcell::{BoxError as Error, Json};
 pub use fuelcell_cli::run as command;
 pub use guard::{check, transform, write_transformed};

@@ -94,13 +94,13 @@ impl Caller {
 
     /// The calls that are new or have changed since the last time, as JSON. Whole histories would
     /// take quadratic time to write and to read.
-    fn news(&self, history: &History) -> String {
+    fn changes(&self, history: &History) -> String {
         let mut heard = self.history.lock().unwrap_or_else(PoisonError::into_inner);
         let changed =
             history.iter().filter(|call| heard.get(call.id as usize) != Some(&call.outcome));
-        let news = crate::write(&changed.collect::<Vec<_>>()).expect("a record is JSON");
+        let changes = crate::write(&changed.collect::<Vec<_>>()).expect("a record is JSON");
         *heard = history.iter().map(|call| call.outcome).collect();
-        news
+        changes
     }
 }
 
@@ -139,7 +139,7 @@ pub async fn judge(call: Call, history: History) -> Decision {
         Deny(String),
     }
     let caller = Caller::of(&call);
-    let history = caller.news(&history);
+    let history = caller.changes(&history);
     let message = |ticket| Message::Judge { ticket, call: (&call).into(), history };
     match caller.host.ask(message).await.read() {
         Ok(Said::Allow) => Decision::Allow,

@@ -3,13 +3,13 @@
 use std::collections::VecDeque;
 use std::sync::mpsc::{Receiver, channel};
 
-use fuelcell_bindings::{Agent, Answer, Bridge, Letter, Message, Sandbox, Work};
+use fuelcell_bindings::{Agent, Answer, Bridge, JobMessage, Message, Sandbox, Work};
 use serde_json::{Value, json};
 
 struct Host {
     bridge: Bridge,
     notified: Receiver<()>,
-    letters: VecDeque<Letter>,
+    messages: VecDeque<JobMessage>,
     jobs: u32,
 }
 
@@ -17,27 +17,27 @@ impl Host {
     fn new() -> Self {
         let (notify, notified) = channel();
         let bridge = Bridge::new(move || _ = notify.send(())).unwrap();
-        Self { bridge, notified, letters: VecDeque::new(), jobs: 0 }
+        Self { bridge, notified, messages: VecDeque::new(), jobs: 0 }
     }
 
     fn begin(&mut self, work: Work) -> u32 {
         self.jobs += 1;
-        self.letters.extend(self.bridge.begin(self.jobs, work));
+        self.messages.extend(self.bridge.begin(self.jobs, work));
         self.jobs
     }
 
     fn next(&mut self) -> Message {
         loop {
-            if let Some((_, message)) = self.letters.pop_front() {
+            if let Some((_, message)) = self.messages.pop_front() {
                 return message;
             }
             self.notified.recv().unwrap();
-            self.letters.extend(self.bridge.take());
+            self.messages.extend(self.bridge.take());
         }
     }
 
     fn answer(&mut self, ticket: u32, value: Value) {
-        self.letters.extend(self.bridge.answer(ticket, Answer::new("value", value.to_string())));
+        self.messages.extend(self.bridge.answer(ticket, Answer::new("value", value.to_string())));
     }
 
     /// Answers each question with what `answer` gives, until a job is done.
@@ -88,7 +88,7 @@ fn a_long_script_goes_on_without_the_host() {
     // Were it to keep the host's thread, this would end at its fuel limit.
     let endless = run("/(a+)+b/.test('a'.repeat(99))", json!({}));
     let job = host.begin(sandbox.work(&endless.to_string()).unwrap());
-    host.letters.extend(host.bridge.cancel(job));
+    host.messages.extend(host.bridge.cancel(job));
     assert_eq!(host.finish(double)["error"]["code"], "CANCELLED");
 }
 
@@ -98,7 +98,7 @@ fn a_cancelled_run_abandons_its_call_and_reports() {
     let job =
         host.begin(sandbox.work(&run("await tools.double(1)", json!({})).to_string()).unwrap());
     let Message::Call { ticket, .. } = host.next() else { panic!("no call") };
-    host.letters.extend(host.bridge.cancel(job));
+    host.messages.extend(host.bridge.cancel(job));
     assert!(matches!(host.next(), Message::Abandon { ticket: same } if same == ticket));
     assert_eq!(host.finish(double)["error"]["code"], "CANCELLED");
 }

@@ -7,7 +7,7 @@ use fuelcell::RunError;
 use fuelcell::guard::{Issue, Position, Severity};
 
 use crate::input::Script;
-use crate::terminal::inert;
+use crate::terminal::escape_controls;
 
 /// The most that is shown of the details of a tool's error. `--json` has them all.
 const MAX_DATA_CHARS: usize = 1000;
@@ -58,12 +58,14 @@ fn show_as(issue: &Issue, code: &str, script: &Script) {
         Severity::Warning => Level::WARNING,
         Severity::Info => Level::INFO,
     };
-    let mut group = Group::with_title(level.primary_title(inert(&issue.message)).id(inert(code)));
+    let mut group = Group::with_title(
+        level.primary_title(escape_controls(&issue.message)).id(escape_controls(code)),
+    );
     if let Some(snippet) = issue.position.as_ref().and_then(|at| snippet(at, script)) {
         group = group.element(snippet);
     }
     if let Some(help) = &issue.help {
-        group = group.element(Level::HELP.message(inert(help)));
+        group = group.element(Level::HELP.message(escape_controls(help)));
     }
     // `anstream` drops the colours unless this is a terminal that wants them.
     let _ = writeln!(anstream::stderr(), "{}", Renderer::styled().render(&[group]));
@@ -79,8 +81,9 @@ fn snippet<'a>(
         .nth((at.column as usize).saturating_sub(1))
         .map_or(line.len(), |(i, _)| i);
     let end = line.ceil_char_boundary(start + at.span.len().max(1));
-    let [start, end] = [start, end].map(|offset| inert(&line[..offset]).len());
-    let source =
-        Snippet::source(inert(line)).line_start(at.line as usize).path(inert(&script.name));
+    let [start, end] = [start, end].map(|offset| escape_controls(&line[..offset]).len());
+    let source = Snippet::source(escape_controls(line))
+        .line_start(at.line as usize)
+        .path(escape_controls(&script.name));
     Some(source.annotation(AnnotationKind::Primary.span(start..end)))
 }

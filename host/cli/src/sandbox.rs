@@ -70,7 +70,7 @@ impl SandboxFlags {
 
     /// Gives the run of a journal the flags that the journal fixes, so that it refuses any that
     /// differ.
-    pub fn insist(&self, mut run: Run) -> Run {
+    pub fn with_fixed_settings(&self, mut run: Run) -> Run {
         run = self.level.into_iter().fold(run, Run::level);
         run = self.time_zone.as_deref().into_iter().fold(run, Run::time_zone);
         self.limits.0.iter().fold(run, |run, &(limit, value)| run.limit(limit, value))

@@ -8,7 +8,7 @@ use anyhow::Result;
 use serde::Serialize;
 
 /// Spells out each character that a terminal would obey, in the form that JSON uses.
-pub fn inert(text: &str) -> Cow<'_, str> {
+pub fn escape_controls(text: &str) -> Cow<'_, str> {
     let is_active = |(at, c): (usize, char)| match c {
         '\n' | '\t' => false,
         '\r' => !text[at..].starts_with("\r\n"),
@@ -28,7 +28,7 @@ pub fn inert(text: &str) -> Cow<'_, str> {
 
 /// Prints a line to standard output.
 pub fn print(text: &str) -> io::Result<()> {
-    writeln!(io::stdout(), "{}", inert(text))
+    writeln!(io::stdout(), "{}", escape_controls(text))
 }
 
 pub fn print_json(value: &impl Serialize) -> Result<()> {
@@ -60,7 +60,7 @@ pub fn spelt_out(text: &str) -> String {
 
 /// Prints a line to standard error. There is nowhere to report a failure to.
 pub fn note(text: impl Display) {
-    let _ = writeln!(io::stderr(), "{}", inert(&text.to_string()));
+    let _ = writeln!(io::stderr(), "{}", escape_controls(&text.to_string()));
 }
 
 /// Standard error for the log, which writes each event whole.
@@ -68,7 +68,7 @@ pub struct Log;
 
 impl Write for Log {
     fn write(&mut self, event: &[u8]) -> io::Result<usize> {
-        io::stderr().write_all(inert(&String::from_utf8_lossy(event)).as_bytes())?;
+        io::stderr().write_all(escape_controls(&String::from_utf8_lossy(event)).as_bytes())?;
         Ok(event.len())
     }
 

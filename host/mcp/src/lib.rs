@@ -30,12 +30,12 @@ mod client;
 mod config;
 #[cfg(feature = "http")]
 mod http;
+mod json_parts;
 mod lines;
 mod secrets;
 mod server;
 mod source;
 mod stamp;
-mod tokens;
 mod toolset;
 mod unanswered;
 

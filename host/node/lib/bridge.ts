@@ -3,8 +3,8 @@ import { AsyncResource } from 'node:async_hooks';
 import * as timers from 'node:timers';
 import { decode } from './decode.js';
 import { borrowUtf8, encodeOptions } from './encode.js';
-import { type Interest, Interests } from './interest.js';
-import { type Letters, native, type NativeBridge, type Target } from './native.js';
+import { type OpenTicket, OpenTickets } from './tickets.js';
+import { type Messages, native, type NativeBridge, type Target } from './native.js';
 import type { CallRecord, NumberedEvent, Pending } from './schema.js';
 
 /** A message about a call. It is one flat list, because V8 is slow to parse each nested one. */
@@ -29,7 +29,7 @@ export type Question =
   | [type: 'append', job: number, ticket: number, runId: string, index: number, lines: string[]]
   | [type: 'ask', job: number, ticket: number, pending: Pending[]];
 
-type Letter =
+type Message =
   | Question
   | [type: 'abandon', job: number, ticket: number]
   | [type: 'event', job: number, event: NumberedEvent]
@@ -45,7 +45,7 @@ export type Reply = (ticket: number, answer: Answer) => void;
 export interface Listener {
   signal?: AbortSignal | undefined;
   /** Calls `reply` once, after it has returned. */
-  answer?(question: Question, interest: Interest, reply: Reply): void;
+  answer?(question: Question, open: OpenTicket, reply: Reply): void;
   hear?(event: NumberedEvent): void;
 }
 
@@ -55,7 +55,7 @@ const MIN_LONG_TEXT = 8192;
 let bridge: NativeBridge | undefined;
 const jobs = new Map<number, Job>();
 let isDelivering = false;
-const inbox: Letters[] = [];
+const inbox: Messages[] = [];
 let lastJob = 0;
 let awaitedJobs = 0;
 /** The steps that wait for the event loop to turn, once scripts have had their share of it. */
@@ -80,7 +80,7 @@ interface Settlers {
 export class Job extends AsyncResource {
   readonly #bridge = (bridge ??= new native.Bridge(awaitTurn));
   readonly #number = (lastJob = (lastJob + 1) >>> 0);
-  readonly #open = new Interests();
+  readonly #open = new OpenTickets();
   /** The results that wait for others of the same moment, as the lines for `giveAll`. */
   #batch = '';
   readonly #listener: Listener;
@@ -109,11 +109,11 @@ export class Job extends AsyncResource {
 
   #begin(target: Target, operation: string): void {
     const { signal } = this.#listener;
-    const letters = this.#bridge.begin(this.#number, target, operation, signal?.aborted === true);
+    const messages = this.#bridge.begin(this.#number, target, operation, signal?.aborted === true);
     jobs.set(this.#number, this);
     if (awaitedJobs++ === 0) this.#bridge.keepAlive(true);
     signal?.addEventListener('abort', this);
-    deliver(letters);
+    deliver(messages);
   }
 
   /** Cancels the job when its signal aborts. */
@@ -129,25 +129,25 @@ export class Job extends AsyncResource {
     deliver(this.#bridge.discard(this.#number));
   }
 
-  receive(letter: Letter): void {
-    this.runInAsyncScope(this.#read, this, letter);
+  receive(message: Message): void {
+    this.runInAsyncScope(this.#read, this, message);
   }
 
-  #read(letter: Letter): void {
-    switch (letter[0]) {
+  #read(message: Message): void {
+    switch (message[0]) {
       case 'done':
-        return this.#end()?.resolve(letter[2]);
+        return this.#end()?.resolve(message[2]);
       case 'failed':
-        return this.#end()?.reject(new Error(letter[2]));
+        return this.#end()?.reject(new Error(message[2]));
       case 'started':
         // The job goes on, to answer the run's questions.
         return this.#release()?.resolve(this.#bridge.takeStarted(this.#number));
       case 'event':
-        return this.#listener.hear?.(letter[2]);
+        return this.#listener.hear?.(message[2]);
       case 'abandon':
-        return this.#open.take(letter[2])?.lose();
+        return this.#open.take(message[2])?.abandon();
       default:
-        return this.#listener.answer?.(letter, this.#open.add(letter[2]), this.#reply);
+        return this.#listener.answer?.(message, this.#open.add(message[2]), this.#reply);
     }
   }
 
@@ -180,7 +180,7 @@ export class Job extends AsyncResource {
   #end(): Settlers | undefined {
     jobs.delete(this.#number);
     this.#listener.signal?.removeEventListener('abort', this);
-    this.#open.loseAll();
+    this.#open.abandonAll();
     return this.#release();
   }
 
@@ -210,11 +210,11 @@ function awaitTurn(): void {
  * Hands messages to their jobs in order. A tool may start or cancel a run, whose messages then wait
  * behind those that came before.
  */
-function deliver(letters: Letters): void {
-  if (isDelivering) return void inbox.push(letters);
+function deliver(messages: Messages): void {
+  if (isDelivering) return void inbox.push(messages);
   isDelivering = true;
   try {
-    for (let next: Letters | undefined = letters; next; next = inbox.shift()) {
+    for (let next: Messages | undefined = messages; next; next = inbox.shift()) {
       if (typeof next === 'string') hand(next);
       else next.forEach(hand);
     }
@@ -224,7 +224,7 @@ function deliver(letters: Letters): void {
 }
 
 function hand(text: string): void {
-  const letter: Letter | [type: 'spent'] = decode(text);
-  if (letter[0] === 'spent') awaitTurn();
-  else jobs.get(letter[1])?.receive(letter);
+  const message: Message | [type: 'spent'] = decode(text);
+  if (message[0] === 'spent') awaitTurn();
+  else jobs.get(message[1])?.receive(message);
 }

@@ -2,7 +2,7 @@
 import type { AboutCall, Answer, Listener, Question, Reply } from './bridge.js';
 import { encode, NoJsonForm } from './encode.js';
 import { ToolError } from './error.js';
-import type { Interest } from './interest.js';
+import type { OpenTicket } from './tickets.js';
 import type { Attendance, Decision, Policy } from './options.js';
 import { listRulings } from './rulings.js';
 import type { CallRecord, NumberedEvent } from './schema.js';
@@ -31,8 +31,8 @@ export class RunListener implements Listener {
    * Calls the function that a question is for. This is not async, which would make three promises
    * for each call.
    */
-  answer(question: Question, interest: Interest, reply: Reply): void {
-    const fail = (error: unknown) => reply(interest.ticket, this.#failure(error, question, interest));
+  answer(question: Question, open: OpenTicket, reply: Reply): void {
+    const fail = (error: unknown) => reply(open.number, this.#failure(error, question, open));
     const succeed = (result: unknown) => {
       let answer;
       try {
@@ -40,10 +40,10 @@ export class RunListener implements Listener {
       } catch (error) {
         return fail(error);
       }
-      reply(interest.ticket, answer);
+      reply(open.number, answer);
     };
     try {
-      Promise.resolve(this.#consult(question, interest)).then(succeed, fail);
+      Promise.resolve(this.#consult(question, open)).then(succeed, fail);
     } catch (error) {
       Promise.reject(error).catch(fail);
     }
@@ -57,27 +57,27 @@ export class RunListener implements Listener {
     }
   }
 
-  #consult(question: Question, interest: Interest): unknown {
+  #consult(question: Question, open: OpenTicket): unknown {
     const { context, store, attend } = this.#attendance;
     switch (question[0]) {
       case 'call': {
-        const call = new OpenCall(question, context, interest);
+        const call = new OpenCall(question, context, open);
         return this.#hooks.toolbox.handler(question[7])(call.args, call);
       }
       case 'judge':
         for (const call of question[7]) this.#history[call.id] = call;
-        return this.#hooks.policy!(new OpenCall(question, context, interest), this.#history.slice());
+        return this.#hooks.policy!(new OpenCall(question, context, open), this.#history.slice());
       case 'append':
         return store!.append(question[3], question[4], question[5]);
       case 'ask':
-        return Promise.resolve(attend!(question[3], interest.signal)).then(given => given && listRulings(given));
+        return Promise.resolve(attend!(question[3], open.signal)).then(given => given && listRulings(given));
     }
   }
 
-  #failure(error: unknown, question: Question, interest: Interest): Answer {
+  #failure(error: unknown, question: Question, open: OpenTicket): Answer {
     if (error instanceof ToolError && question[0] === 'call') return this.#explain(error);
     // A function that was told to stop is expected to throw.
-    if (!interest.isLost) this.#log(error, sourceOf(question));
+    if (!open.isAbandoned) this.#log(error, sourceOf(question));
     return ['hidden', `${sourceOf(question)} failed`];
   }
 
@@ -110,24 +110,24 @@ export class OpenCall implements Call {
   readonly key: string;
   readonly args: unknown;
   readonly context: unknown;
-  readonly #interest: Interest;
+  readonly #open: OpenTicket;
 
-  constructor({ 3: id, 4: tool, 5: key, 6: args }: AboutCall, context: unknown, interest: Interest) {
+  constructor({ 3: id, 4: tool, 5: key, 6: args }: AboutCall, context: unknown, open: OpenTicket) {
     this.id = id;
     this.tool = tool;
     this.key = key;
     this.args = args;
     this.context = context;
-    this.#interest = interest;
+    this.#open = open;
   }
 
   get signal(): AbortSignal {
-    return this.#interest.signal;
+    return this.#open.signal;
   }
 
   /** As the signal's `throwIfAborted`, without the cost of making one. */
   throwIfAbandoned(): void {
-    if (this.#interest.isLost) this.signal.throwIfAborted();
+    if (this.#open.isAbandoned) this.signal.throwIfAborted();
   }
 }
 

@@ -15,20 +15,20 @@ export interface NativeRun {
 
 export type Target = NativeSandbox | NativeAgent | NativeRun;
 
-export type Letters = string | string[];
+export type Messages = string | string[];
 
 /** Each method that gives messages first moves the jobs on. */
 export interface NativeBridge {
-  begin(job: number, target: Target, operation: string, isCancelled: boolean): Letters;
-  answer(ticket: number, kind: string, text: string): Letters;
+  begin(job: number, target: Target, operation: string, isCancelled: boolean): Messages;
+  answer(ticket: number, kind: string, text: string): Messages;
   /** As `answer`, with a value. The text must come from `encode`, as it is not checked. */
-  give(ticket: number, json: string): Letters;
-  giveBytes(ticket: number, json: Uint8Array): Letters;
+  give(ticket: number, json: string): Messages;
+  giveBytes(ticket: number, json: Uint8Array): Messages;
   /** As `give`, for lines that each have a ticket, a space and the text. */
-  giveAll(lines: string): Letters;
-  cancel(job: number): Letters;
-  discard(job: number): Letters;
-  take(): Letters;
+  giveAll(lines: string): Messages;
+  cancel(job: number): Messages;
+  discard(job: number): Messages;
+  take(): Messages;
   takeStarted(job: number): NativeRun;
   keepAlive(isBusy: boolean): void;
 }

@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 use std::sync::{Arc, Mutex, PoisonError};
 
-use fuelcell_bindings::{self as bindings, Answer, CallInfo, Letter, Message};
+use fuelcell_bindings::{self as bindings, Answer, CallInfo, JobMessage, Message};
 use napi::bindgen_prelude::{Either, Either3, Function};
 use napi::threadsafe_function::{ThreadsafeFunction, ThreadsafeFunctionCallMode::NonBlocking};
 use napi::{Env, Result, Status};
@@ -21,7 +21,7 @@ const MAX_OUTCOME_BYTES: usize = 500 << 20;
 type Notify = ThreadsafeFunction<(), (), (), Status, false, true>;
 
 /// One message or several. Most steps give one, and an array would double its cost.
-type Letters = Either<String, Vec<String>>;
+type Messages = Either<String, Vec<String>>;
 
 #[napi]
 pub struct Bridge {
@@ -59,7 +59,7 @@ impl Bridge {
         target: Either3<&Sandbox, &Agent, &LiveRun>,
         operation: String,
         is_cancelled: bool,
-    ) -> Result<Letters> {
+    ) -> Result<Messages> {
         let work = match target {
             Either3::A(sandbox) => sandbox.0.work(&operation),
             Either3::B(agent) => agent.0.work(&operation),
@@ -70,20 +70,20 @@ impl Bridge {
     }
 
     #[napi(catch_unwind)]
-    pub fn answer(&mut self, ticket: u32, kind: String, text: String) -> Result<Letters> {
+    pub fn answer(&mut self, ticket: u32, kind: String, text: String) -> Result<Messages> {
         self.advance(|jobs| jobs.answer(ticket, Answer::new(&kind, text)))
     }
 
     /// Answers with a value. Its text is not parsed again, which would take half as long as running
     /// its script.
     #[napi(catch_unwind)]
-    pub fn give(&mut self, ticket: u32, json: String) -> Result<Letters> {
+    pub fn give(&mut self, ticket: u32, json: String) -> Result<Messages> {
         self.advance(|jobs| jobs.answer(ticket, value(json)))
     }
 
     /// As `give`, for lines that each have a ticket, a space and the text.
     #[napi(catch_unwind)]
-    pub fn give_all(&mut self, lines: String) -> Result<Letters> {
+    pub fn give_all(&mut self, lines: String) -> Result<Messages> {
         let answers = lines.lines().map(|line| {
             let (ticket, json) = line.split_once(' ')?;
             Some((ticket.parse().ok()?, value(json.into())))
@@ -94,22 +94,22 @@ impl Bridge {
 
     /// As `give`, with the text in UTF-8.
     #[napi(catch_unwind)]
-    pub fn give_bytes(&mut self, ticket: u32, json: &[u8]) -> Result<Letters> {
+    pub fn give_bytes(&mut self, ticket: u32, json: &[u8]) -> Result<Messages> {
         self.give(ticket, str::from_utf8(json).map_err(invalid)?.into())
     }
 
     #[napi(catch_unwind)]
-    pub fn cancel(&mut self, job: u32) -> Result<Letters> {
+    pub fn cancel(&mut self, job: u32) -> Result<Messages> {
         self.advance(|jobs| jobs.cancel(job))
     }
 
     #[napi(catch_unwind)]
-    pub fn discard(&mut self, job: u32) -> Result<Letters> {
+    pub fn discard(&mut self, job: u32) -> Result<Messages> {
         self.advance(|jobs| jobs.discard(job))
     }
 
     #[napi]
-    pub fn take(&mut self) -> Result<Letters> {
+    pub fn take(&mut self) -> Result<Messages> {
         self.advance(bindings::Bridge::take)
     }
 
@@ -120,19 +120,19 @@ impl Bridge {
 
     fn advance(
         &mut self,
-        step: impl FnOnce(&mut bindings::Bridge) -> Vec<Letter>,
-    ) -> Result<Letters> {
-        let mut letters = step(&mut self.jobs);
-        if letters.len() == 1 && !self.jobs.is_spent() {
-            return self.write(letters.remove(0)).map(Either::A);
+        step: impl FnOnce(&mut bindings::Bridge) -> Vec<JobMessage>,
+    ) -> Result<Messages> {
+        let mut messages = step(&mut self.jobs);
+        if messages.len() == 1 && !self.jobs.is_spent() {
+            return self.write(messages.remove(0)).map(Either::A);
         }
-        let letters = letters.into_iter().map(|letter| self.write(letter));
-        let mut letters = letters.collect::<Result<Vec<_>>>()?;
-        letters.extend(self.jobs.is_spent().then(|| r#"["spent"]"#.into()));
-        Ok(Either::B(letters))
+        let messages = messages.into_iter().map(|message| self.write(message));
+        let mut messages = messages.collect::<Result<Vec<_>>>()?;
+        messages.extend(self.jobs.is_spent().then(|| r#"["spent"]"#.into()));
+        Ok(Either::B(messages))
     }
 
-    fn write(&mut self, (job, message): Letter) -> Result<String> {
+    fn write(&mut self, (job, message): JobMessage) -> Result<String> {
         match message {
             Message::Call { ticket, handler, call: CallInfo { id, tool, args, key } } => {
                 write(&("call", job, ticket, id, tool, key, args, handler))

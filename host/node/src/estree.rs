@@ -33,8 +33,8 @@ pub fn estree(script: String) -> Result<String> {
 /// Transforms `script` as if a visitor had turned it into `changed`, which may use reserved names.
 #[napi(catch_unwind)]
 pub fn transform_changed(options: String, script: String, changed: String) -> Result<String> {
-    let fault = Arc::new(OnceLock::new());
-    let slot = Arc::clone(&fault);
+    let problem = Arc::new(OnceLock::new());
+    let slot = Arc::clone(&problem);
     let writer = Visitor::new("additionalTransforms", move |allocator, program| {
         match parse_body(allocator, &changed) {
             Ok(parsed) => *program = parsed,
@@ -42,9 +42,9 @@ pub fn transform_changed(options: String, script: String, changed: String) -> Re
         }
     });
     let outcome = transformer(read(&options).map_err(invalid)?, writer)?.transform(&script);
-    match fault.get() {
-        Some(fault) => Err(invalid(format!(
-            "the script is not JavaScript after additionalTransforms: {fault}"
+    match problem.get() {
+        Some(problem) => Err(invalid(format!(
+            "the script is not JavaScript after additionalTransforms: {problem}"
         ))),
         None => write_transformed(outcome).map_err(invalid),
     }

@@ -3,7 +3,7 @@
 use std::sync::{Arc, Mutex, PoisonError};
 use std::time::Duration;
 
-use fuelcell_bindings::{self as bindings, Answer, CallInfo, Letter, Message};
+use fuelcell_bindings::{self as bindings, Answer, CallInfo, JobMessage, Message};
 use pyo3::IntoPyObjectExt;
 use pyo3::prelude::*;
 
@@ -13,7 +13,7 @@ use crate::notifier::Notifier;
 use crate::sources::{LiveRun, Source};
 
 /// A list of messages, each as its job, its kind, its ticket or 0, and the rest of it.
-type Letters<'py> = PyResult<Vec<(u32, &'static str, u32, Bound<'py, PyAny>)>>;
+type Messages<'py> = PyResult<Vec<(u32, &'static str, u32, Bound<'py, PyAny>)>>;
 
 #[pyclass(frozen, module = "fuelcell._native")]
 pub struct Bridge {
@@ -39,11 +39,16 @@ impl Bridge {
         job: u32,
         source: Source,
         operation: &str,
-    ) -> Letters<'py> {
+    ) -> Messages<'py> {
         self.advance(py, |bridge| Ok(bridge.begin(job, source.work(operation)?)))
     }
 
-    fn answer<'py>(&self, py: Python<'py>, ticket: u32, answer: Bound<'py, PyAny>) -> Letters<'py> {
+    fn answer<'py>(
+        &self,
+        py: Python<'py>,
+        ticket: u32,
+        answer: Bound<'py, PyAny>,
+    ) -> Messages<'py> {
         let answer = match answer.cast_exact::<Encoded>() {
             Ok(value) => Answer::Value(value.get().0.clone()),
             Err(_) => answer.extract().map(|(kind, text): (String, _)| Answer::new(&kind, text))?,
@@ -51,15 +56,15 @@ impl Bridge {
         self.advance(py, |bridge| Ok(bridge.answer(ticket, answer)))
     }
 
-    fn cancel<'py>(&self, py: Python<'py>, job: u32) -> Letters<'py> {
+    fn cancel<'py>(&self, py: Python<'py>, job: u32) -> Messages<'py> {
         self.advance(py, |bridge| Ok(bridge.cancel(job)))
     }
 
-    fn discard<'py>(&self, py: Python<'py>, job: u32) -> Letters<'py> {
+    fn discard<'py>(&self, py: Python<'py>, job: u32) -> Messages<'py> {
         self.advance(py, |bridge| Ok(bridge.discard(job)))
     }
 
-    fn take<'py>(&self, py: Python<'py>) -> Letters<'py> {
+    fn take<'py>(&self, py: Python<'py>) -> Messages<'py> {
         self.notifier.clear();
         self.advance(py, |bridge| Ok(bridge.take()))
     }
@@ -82,16 +87,16 @@ impl Bridge {
     fn advance<'py>(
         &self,
         py: Python<'py>,
-        step: impl FnOnce(&mut bindings::Bridge) -> bindings::Result<Vec<Letter>> + Send,
-    ) -> Letters<'py> {
+        step: impl FnOnce(&mut bindings::Bridge) -> bindings::Result<Vec<JobMessage>> + Send,
+    ) -> Messages<'py> {
         let inner = self.inner.as_ref().expect("it has not been dropped");
-        let letters =
+        let messages =
             detached(py, || step(&mut inner.lock().unwrap_or_else(PoisonError::into_inner)))?;
         let convert = |(job, message)| {
             let (kind, ticket, rest) = parts(py, message);
             Ok((job, kind, ticket, rest?))
         };
-        letters.into_iter().map(convert).collect()
+        messages.into_iter().map(convert).collect()
     }
 }
 

@@ -35,3 +35,10 @@ pub enum Error {
     #[error(transparent)]
     Io(#[from] std::io::Error),
 }
+
+/// Logs the error of work in the background, which has nobody to return it to.
+pub(crate) fn warn_on_error(what: &str, result: Result<()>) {
+    if let Err(error) = result {
+        tracing::warn!("{what}: {error}");
+    }
+}

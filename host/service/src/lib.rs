@@ -12,7 +12,7 @@ mod telemetry;
 
 pub use error::{Error, Result};
 pub use http::{Quotas, Service};
-pub use runs::{Equipment, Fleet, Runs};
+pub use runs::{Fleet, RunSetup, Runs};
 pub use store::{
     Delivery, Filter, Message, Record, Role, Scope, Status, Store, Summary, Token, timestamp,
 };

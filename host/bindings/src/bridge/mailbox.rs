@@ -5,7 +5,7 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use tokio::sync::oneshot;
 
-use super::{Answer, Letter, Message};
+use super::{Answer, JobMessage, Message};
 
 pub(super) struct Mailbox {
     contents: Mutex<Contents>,
@@ -14,7 +14,7 @@ pub(super) struct Mailbox {
 
 #[derive(Default)]
 struct Contents {
-    letters: Vec<Letter>,
+    messages: Vec<JobMessage>,
     /// Whether the host will take the messages without being notified again.
     is_expected: bool,
     last_ticket: u32,
@@ -35,10 +35,10 @@ impl Mailbox {
         self.contents().is_expected = true;
     }
 
-    pub fn take(&self) -> Vec<Letter> {
+    pub fn take(&self) -> Vec<JobMessage> {
         let mut contents = self.contents();
         contents.is_expected = false;
-        std::mem::take(&mut contents.letters)
+        std::mem::take(&mut contents.messages)
     }
 
     pub fn answer(&self, ticket: u32, answer: Answer) {
@@ -57,7 +57,7 @@ pub struct Host {
 impl Host {
     pub fn tell(&self, message: Message) {
         let mut contents = self.mailbox.contents();
-        contents.letters.push((self.job, message));
+        contents.messages.push((self.job, message));
         let is_expected = std::mem::replace(&mut contents.is_expected, true);
         drop(contents);
         if !is_expected {

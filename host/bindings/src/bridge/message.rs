@@ -5,7 +5,7 @@ use fuelcell::{Call, Json};
 use crate::LiveRun;
 
 /// A message, with the number of the job that sent it.
-pub type Letter = (u32, Message);
+pub type JobMessage = (u32, Message);
 
 /// What a job tells its host. One that has a `ticket` waits for an [`Answer`].
 pub enum Message {

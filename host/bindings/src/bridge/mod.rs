@@ -16,7 +16,7 @@ use futures_util::FutureExt;
 use futures_util::future::BoxFuture;
 pub(crate) use mailbox::Host;
 use mailbox::Mailbox;
-pub use message::{Answer, CallInfo, Letter, Message};
+pub use message::{Answer, CallInfo, JobMessage, Message};
 use tokio::runtime::Handle;
 
 use crate::{Result, process};
@@ -80,7 +80,7 @@ impl Bridge {
     }
 
     /// Starts `work`, under a number that no other job of this bridge has.
-    pub fn begin(&mut self, job: u32, work: Work) -> Vec<Letter> {
+    pub fn begin(&mut self, job: u32, work: Work) -> Vec<JobMessage> {
         let (host, cancel) =
             (Host { mailbox: Arc::clone(&self.mailbox), job }, CancellationToken::new());
         let work = (work.0)(host.clone(), cancel.clone());
@@ -97,31 +97,34 @@ impl Bridge {
     }
 
     /// Answers a message. An answer that nobody waits for is dropped.
-    pub fn answer(&mut self, ticket: u32, answer: Answer) -> Vec<Letter> {
+    pub fn answer(&mut self, ticket: u32, answer: Answer) -> Vec<JobMessage> {
         self.answer_all([(ticket, answer)])
     }
 
     /// Answers several messages by their tickets, and moves their jobs on only once.
-    pub fn answer_all(&mut self, answers: impl IntoIterator<Item = (u32, Answer)>) -> Vec<Letter> {
+    pub fn answer_all(
+        &mut self,
+        answers: impl IntoIterator<Item = (u32, Answer)>,
+    ) -> Vec<JobMessage> {
         self.advance(|_, mailbox, _| {
             answers.into_iter().for_each(|(ticket, answer)| mailbox.answer(ticket, answer));
         })
     }
 
     /// Cancels a job's run, which still gives its report.
-    pub fn cancel(&mut self, job: u32) -> Vec<Letter> {
+    pub fn cancel(&mut self, job: u32) -> Vec<JobMessage> {
         self.advance(|jobs, _, _| jobs.get(&job).iter().for_each(|job| job.cancel.cancel()))
     }
 
     /// Stops a job whose outcome nobody wants. Messages that it has sent may still come.
-    pub fn discard(&mut self, job: u32) -> Vec<Letter> {
+    pub fn discard(&mut self, job: u32) -> Vec<JobMessage> {
         self.advance(|jobs, _, _| drop(jobs.remove(&job)))
     }
 
     /// The host's event loop calls this when it has been notified.
-    pub fn take(&mut self) -> Vec<Letter> {
+    pub fn take(&mut self) -> Vec<JobMessage> {
         self.allowance = ALLOWANCE;
-        self.letters()
+        self.messages()
     }
 
     /// Whether the bridge has used up its time on the host's thread, so that even a short job may
@@ -134,7 +137,7 @@ impl Bridge {
     fn advance(
         &mut self,
         wake: impl FnOnce(&mut HashMap<u32, Job>, &Mailbox, &Handle),
-    ) -> Vec<Letter> {
+    ) -> Vec<JobMessage> {
         let Self { runtime, mailbox, jobs, allowance } = self;
         if allowance.is_zero() {
             // With no time left, the jobs' messages must reach the host through its event loop,
@@ -145,16 +148,16 @@ impl Bridge {
         mailbox.expect_host();
         let spent = executor::run_here(runtime, *allowance, || wake(jobs, mailbox, runtime));
         *allowance = allowance.saturating_sub(spent);
-        self.letters()
+        self.messages()
     }
 
-    fn letters(&mut self) -> Vec<Letter> {
-        let letters = self.mailbox.take();
-        for (job, message) in &letters {
+    fn messages(&mut self) -> Vec<JobMessage> {
+        let messages = self.mailbox.take();
+        for (job, message) in &messages {
             if matches!(message, Message::Done(_) | Message::Failed(_)) {
                 self.jobs.remove(job);
             }
         }
-        letters
+        messages
     }
 }

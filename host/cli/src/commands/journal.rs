@@ -62,7 +62,7 @@ impl Resume {
             .chain(self.answer.into_iter().map(|(id, result)| Ruling::answer(id, result)))
             .chain(self.fail.into_iter().map(|(id, message)| Ruling::fail(id, message)));
         let begin = |sandbox: &Sandbox| {
-            let run = self.flags.sandbox.insist(sandbox.resume(journal).journal(file));
+            let run = self.flags.sandbox.with_fixed_settings(sandbox.resume(journal).journal(file));
             let run = rulings.map(pause::signed).fold(run, Run::rule);
             if self.approve_all { run.approve_all() } else { run }
         };
@@ -81,7 +81,7 @@ impl Replay {
             journal.timeline().try_for_each(|line| terminal::print(&line))?;
         }
         block_on(async {
-            let run = self.flags.sandbox.insist(sandbox.replay(journal));
+            let run = self.flags.sandbox.with_fixed_settings(sandbox.replay(journal));
             let run =
                 self.flags.seed.into_iter().fold(run, Run::seed).cancel_on(cancel_on_ctrl_c());
             let report = format.follow(run, RunHandle::report).await?;

@@ -54,13 +54,13 @@ impl Transform {
         let max_code_length = self.max_code_length.try_into()?;
         let rules =
             CodeTransformer::new(false, self.rules.load()?)?.max_code_length(max_code_length);
-        let screened = rules.transform(&text);
-        if let Some(rule) = screened.blocked_by {
+        let checked = rules.transform(&text);
+        if let Some(rule) = checked.blocked_by {
             terminal::note(format_args!("error: the text rule `{rule}` blocks {name}"));
             return Ok(Status::Failed);
         }
-        let script = Script { name, text: screened.code };
-        screened.warnings.iter().for_each(|warning| diagnostics::show_issue(warning, &script));
+        let script = Script { name, text: checked.code };
+        checked.warnings.iter().for_each(|warning| diagnostics::show_issue(warning, &script));
         let env = Environment { max_code_length, ..Environment::default() };
         match transformer.transform_in(&script.text, &env) {
             Ok(output) if std::io::stdout().is_terminal() => terminal::print(&output.code)?,

@@ -126,7 +126,7 @@ impl Account {
     }
 
     /// Whether someone has signed in or out since the last request.
-    pub fn has_news(&self) -> bool {
+    pub fn has_changed(&self) -> bool {
         !self.oauth.is_service && self.store.stamp() != self.held().stamp
     }
 
@@ -139,7 +139,7 @@ impl Account {
     }
 
     pub(super) fn grant(&self) -> Option<Arc<Grant>> {
-        if self.has_news() {
+        if self.has_changed() {
             self.load();
         }
         self.held().grant.clone()

@@ -36,9 +36,9 @@ impl Callback {
             _ => Ipv4Addr::LOCALHOST.into(),
         };
         let port = url.port().unwrap_or(80);
-        let fault = |error| format!("nothing can listen on port {port}: {error}");
-        let listener = TcpListener::bind((address, port)).await.map_err(fault)?;
-        let own = format!("http://{}/callback", listener.local_addr().map_err(fault)?);
+        let cannot_listen = |error| format!("nothing can listen on port {port}: {error}");
+        let listener = TcpListener::bind((address, port)).await.map_err(cannot_listen)?;
+        let own = format!("http://{}/callback", listener.local_addr().map_err(cannot_listen)?);
         Ok(Self { listener, uri: uri.map_or(own, Into::into) })
     }
 

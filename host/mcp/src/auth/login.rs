@@ -50,7 +50,7 @@ impl Login {
         further: &[String],
     ) -> Result<Self, String> {
         let oauth = &account.oauth;
-        let (status, challenge) = knock(&account.url, headers).await?;
+        let (status, challenge) = probe(&account.url, headers).await?;
         let mut issuer = Issuer::find(&account.url, oauth, challenge.as_deref()).await?;
         if !issuer.is_known && status != StatusCode::UNAUTHORIZED {
             return Err(format!("it asks for no sign-in, and answers HTTP {status}"));
@@ -149,7 +149,7 @@ impl fmt::Debug for Login {
 /// Asks for the tools with no token, to learn how the server wants to be signed in to. A handshake
 /// would not do, as some servers let anyone make one. Some also check the protocol's version before
 /// the token, so two versions are tried.
-async fn knock(url: &str, headers: &Headers) -> Result<(StatusCode, Option<String>), String> {
+async fn probe(url: &str, headers: &Headers) -> Result<(StatusCode, Option<String>), String> {
     let (client, headers) = (http::client(url)?, http::headers(headers)?);
     let ask = async |version: ProtocolVersion| {
         let meta = json!({

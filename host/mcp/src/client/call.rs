@@ -9,12 +9,12 @@ use rmcp::model::{
 };
 use serde_json::{Map, Value, json};
 
-use super::exchange::{Exchange, Fault, Said};
+use super::exchange::{Details, Exchange, RequestFailure};
 use super::link::Link;
 use super::pages::{Action, List, Listed};
 use super::trace::TraceContext;
 use super::values::{Answer, Parts};
-use crate::tokens::{fields, members, string};
+use crate::json_parts::{fields, members, string};
 
 /// How many times longer than its value a reply may be. A server may send the value twice, with one
 /// copy indented and every letter escaped.
@@ -30,7 +30,7 @@ const MAX_INPUTS: usize = 16;
 type Params = Vec<(&'static str, Json)>;
 
 impl Link {
-    pub async fn call(&self, tool: &Listed, call: &Call) -> Result<Answer, Fault> {
+    pub async fn call(&self, tool: &Listed, call: &Call) -> Result<Answer, RequestFailure> {
         let (mut added, mut wait) = (None, FIRST_WAIT);
         loop {
             let mut exchange = Exchange::new(
@@ -60,7 +60,9 @@ impl Link {
             exchange.params.extend(added.into_iter().flatten());
             let result = match self.request(request, exchange).await {
                 // The call counts as sent, since an earlier round may have done a part of the work.
-                Err(Fault::Unsent(reason)) if is_repeat => Err(Fault::unknown(reason)),
+                Err(RequestFailure::Unsent(reason)) if is_repeat => {
+                    Err(RequestFailure::unknown(reason))
+                }
                 result => result,
             }?;
             let parts = Parts::of(&result);
@@ -75,7 +77,7 @@ impl Link {
     }
 
     /// What to add to a request that the server wants again, if that takes no person or model.
-    fn input_for(&self, result: &str) -> Result<Params, Fault> {
+    fn input_for(&self, result: &str) -> Result<Params, RequestFailure> {
         let [state, requests] = fields(result, ["requestState", "inputRequests"]);
         let mut responses = Map::new();
         for (key, request) in members(requests.unwrap_or_default()) {
@@ -85,13 +87,15 @@ impl Link {
                 let asked = asked.map(|text| format!(": {text}")).unwrap_or_default();
                 let message =
                     format!("the server asked a question, which a script cannot answer{asked}");
-                return Err(Fault::Error(Said {
+                return Err(RequestFailure::Error(Details {
                     message,
                     data: requests.and_then(|it| it.parse().ok()),
                 }));
             }
             if responses.len() == MAX_INPUTS {
-                return Err(Fault::unknown("it asked for the roots too many times at once"));
+                return Err(RequestFailure::unknown(
+                    "it asked for the roots too many times at once",
+                ));
             }
             let roots: Value = self.roots().iter().map(|uri| json!({ "uri": uri })).collect();
             responses.insert(string(key).unwrap_or_default().into(), json!({ "roots": roots }));
@@ -102,10 +106,10 @@ impl Link {
         let params: Params = state.into_iter().chain(responses).collect();
         Some(params)
             .filter(|it| !it.is_empty())
-            .ok_or(Fault::unknown("it asked for input, and named none"))
+            .ok_or(RequestFailure::unknown("it asked for input, and named none"))
     }
 
-    async fn list_resources(&self) -> Result<Answer, Fault> {
+    async fn list_resources(&self) -> Result<Answer, RequestFailure> {
         let read = async |list: List| {
             let mut all = String::new();
             list.read(self, |item| all.extend([item, ","])).await?;
@@ -114,20 +118,20 @@ impl Link {
         };
         let (resources, templates) = tokio::join!(read(List::Resources), read(List::Templates));
         // Many servers have only one of the two, and answer the other request with an error.
-        let lack = |what, Said { message, .. }| {
-            let is_news = !message.to_lowercase().contains("method");
-            is_news.then(|| format!("its {what} cannot be listed: {message}"))
+        let lack = |what, Details { message, .. }| {
+            let is_worth_telling = !message.to_lowercase().contains("method");
+            is_worth_telling.then(|| format!("its {what} cannot be listed: {message}"))
         };
-        let (resources, templates, aside) = match (resources, templates) {
-            (Ok(resources), Err(Fault::Error(said))) => {
-                (resources, String::new(), lack("templates", said))
+        let (resources, templates, note) = match (resources, templates) {
+            (Ok(resources), Err(RequestFailure::Error(details))) => {
+                (resources, String::new(), lack("templates", details))
             }
-            (Err(Fault::Error(said)), Ok(templates)) if !templates.is_empty() => {
-                (String::new(), templates, lack("resources", said))
+            (Err(RequestFailure::Error(details)), Ok(templates)) if !templates.is_empty() => {
+                (String::new(), templates, lack("resources", details))
             }
             (resources, templates) => (resources?, templates?, None),
         };
         let value = format!(r#"{{"resources":[{resources}],"resourceTemplates":[{templates}]}}"#);
-        Ok(Answer { value: value.try_into().expect("its parts were read as JSON"), aside })
+        Ok(Answer { value: value.try_into().expect("its parts were read as JSON"), note })
     }
 }

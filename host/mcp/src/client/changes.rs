@@ -24,7 +24,7 @@ pub(super) async fn subscribe(
     ended: CancellationToken,
 ) {
     let tried = CancellationToken::new();
-    wire.is_deaf.set(true);
+    wire.misses_changes.set(true);
     tokio::spawn(ended.run_until_cancelled_owned(follow(peer, wire, is_stale, tried.clone())));
     _ = timeout(PATIENCE, tried.cancelled()).await;
 }
@@ -41,13 +41,13 @@ async fn follow(
     while !peer.is_transport_closed() && !wire.is_lost.get() {
         let began = Instant::now();
         if let Ok(mut changes) = peer.listen(filter.clone()).await {
-            wire.is_deaf.set(false);
+            wire.misses_changes.set(false);
             is_stale.set(true);
             tried.cancel();
             while let Ok(Some(_)) = changes.next().await {
                 is_stale.set(true);
             }
-            wire.is_deaf.set(true);
+            wire.misses_changes.set(true);
             is_stale.set(true);
         }
         tried.cancel();

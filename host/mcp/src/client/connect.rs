@@ -19,7 +19,7 @@ use crate::config::{Definition, Endpoint};
 /// How long an HTTP server has to show that it knows `server/discover`.
 const DISCOVER_PATIENCE: Duration = Duration::from_secs(3);
 /// How long the stderr of a server that has stopped may take to end.
-const LAST_WORDS_PATIENCE: Duration = Duration::from_millis(500);
+const STDERR_WAIT: Duration = Duration::from_millis(500);
 const PIPE_BYTES: usize = 64 << 10;
 
 pub(super) struct Connection {
@@ -35,7 +35,7 @@ pub(super) struct Listener {
     pub roots: Vec<String>,
 }
 
-enum Refusal {
+enum ConnectFailure {
     /// The server may speak only a protocol that opens in the other way.
     Handshake(String),
     Other(String),
@@ -84,14 +84,14 @@ pub(super) async fn connect(
     if is_http {
         match timeout(DISCOVER_PATIENCE, discover()).await {
             Ok(Ok(connection)) => return Ok(connection),
-            Ok(Err(Refusal::Other(reason))) => return Err(reason),
+            Ok(Err(ConnectFailure::Other(reason))) => return Err(reason),
             answered => is_older = answered.is_ok(),
         }
     }
     match open(ClientLifecycleMode::Initialize).await {
         Ok(connection) => Ok(connection),
-        Err(Refusal::Handshake(reason)) if !is_older => discover().await.map_err(|_| reason),
-        Err(Refusal::Handshake(reason) | Refusal::Other(reason)) => Err(reason),
+        Err(ConnectFailure::Handshake(reason)) if !is_older => discover().await.map_err(|_| reason),
+        Err(ConnectFailure::Handshake(reason) | ConnectFailure::Other(reason)) => Err(reason),
     }
 }
 
@@ -100,20 +100,24 @@ async fn open(
     definition: &Definition,
     listener: Listener,
     mode: ClientLifecycleMode,
-) -> Result<Connection, Refusal> {
+) -> Result<Connection, ConnectFailure> {
     let wire = Wire::new();
     let (service, group) = match &definition.endpoint {
         Endpoint::Process(program) => {
             let child = process::spawn(server, program, &definition.secrets, Arc::clone(&wire))
-                .map_err(|error| Refusal::Other(format!("its command cannot be run: {error}")))?;
+                .map_err(|error| {
+                    ConnectFailure::Other(format!("its command cannot be run: {error}"))
+                })?;
             match listener.serve_with_lifecycle(child.transport, mode).await {
                 Err(
                     ClientInitializeError::ConnectionClosed(_)
                     | ClientInitializeError::TransportError { .. },
                 ) => {
-                    let last_words = timeout(LAST_WORDS_PATIENCE, child.last_words).await;
-                    let last_words = last_words.ok().and_then(Result::ok).unwrap_or_default();
-                    return Err(Refusal::Other(format!("it stopped as it started{last_words}")));
+                    let stderr_tail = timeout(STDERR_WAIT, child.stderr_tail).await;
+                    let stderr_tail = stderr_tail.ok().and_then(Result::ok).unwrap_or_default();
+                    return Err(ConnectFailure::Other(format!(
+                        "it stopped as it started{stderr_tail}"
+                    )));
                 }
                 service => (service?, child.group),
             }
@@ -122,11 +126,12 @@ async fn open(
         Endpoint::Http { url, headers, account } => {
             let transport =
                 super::http::transport(Arc::clone(&wire), url, headers, account.clone())
-                    .map_err(Refusal::Other)?;
-            match listener.serve_with_lifecycle(transport, mode).await.map_err(Refusal::from) {
-                Err(Refusal::Handshake(reason)) if url.ends_with("/sse") => {
+                    .map_err(ConnectFailure::Other)?;
+            match listener.serve_with_lifecycle(transport, mode).await.map_err(ConnectFailure::from)
+            {
+                Err(ConnectFailure::Handshake(reason)) if url.ends_with("/sse") => {
                     let reason = format!("the transport \"sse\" is not supported: {reason}");
-                    return Err(Refusal::Handshake(reason));
+                    return Err(ConnectFailure::Handshake(reason));
                 }
                 service => (service?, None),
             }
@@ -142,7 +147,7 @@ async fn open(
     Ok(Connection { service, group, wire })
 }
 
-impl From<ClientInitializeError> for Refusal {
+impl From<ClientInitializeError> for ConnectFailure {
     fn from(error: ClientInitializeError) -> Self {
         match &error {
             ClientInitializeError::TransportError { error, .. }

@@ -7,7 +7,7 @@ use std::borrow::Cow;
 
 use fuelcell::Json;
 
-use crate::tokens::{container, fields, items, keys};
+use crate::json_parts::{container, fields, items, keys};
 
 /// The help for a script that expected a list from a tool with no schema.
 pub(super) const LIST_HELP: &str = "some servers send one block for each item, so that no item \

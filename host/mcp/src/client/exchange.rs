@@ -7,7 +7,7 @@ use fuelcell::Json;
 use rmcp::model::{ErrorCode, RequestId};
 
 use super::values::rpc_error;
-use crate::tokens::fields;
+use crate::json_parts::fields;
 
 /// The longest message that rmcp is given to parse, such as a handshake. Every reply may be at
 /// least this long.
@@ -40,17 +40,17 @@ pub(super) enum Progress {
     Answered(Outcome),
 }
 
-pub(super) type Outcome = Result<String, Fault>;
+pub(super) type Outcome = Result<String, RequestFailure>;
 
 /// Why a request has no result.
 #[derive(Clone)]
-pub(super) enum Fault {
+pub(super) enum RequestFailure {
     /// The server says that it failed.
-    Error(Said),
+    Error(Details),
     /// The request never ran, for this reason.
     Unsent(String),
     /// The request may have taken effect.
-    Unknown(Said),
+    Unknown(Details),
     TooLong {
         bytes: usize,
     },
@@ -58,7 +58,7 @@ pub(super) enum Fault {
 
 /// The message and the data of a failure.
 #[derive(Clone)]
-pub(super) struct Said {
+pub(super) struct Details {
     pub message: String,
     pub data: Option<Json>,
 }
@@ -81,14 +81,14 @@ impl Exchange {
     }
 }
 
-impl Fault {
+impl RequestFailure {
     pub fn unknown(reason: impl Into<String>) -> Self {
-        Self::Unknown(Said { message: reason.into(), data: None })
+        Self::Unknown(Details { message: reason.into(), data: None })
     }
 
     pub fn into_reason(self) -> String {
         match self {
-            Self::Error(said) | Self::Unknown(said) => said.message,
+            Self::Error(details) | Self::Unknown(details) => details.message,
             Self::Unsent(reason) => reason,
             Self::TooLong { bytes } => format!("its reply has {bytes} bytes or more"),
         }
@@ -109,9 +109,9 @@ pub(super) fn error_code(error: &str) -> ErrorCode {
 pub(super) struct Waiting {
     requests: HashMap<RequestId, Weak<Exchange>>,
     /// The errors that name no request, and whose requests are not yet known.
-    orphans: Vec<Said>,
+    orphans: Vec<Details>,
     /// How many notifications have gone out since the last reply.
-    notices: usize,
+    notifications: usize,
 }
 
 impl Waiting {
@@ -120,8 +120,8 @@ impl Waiting {
         self.requests.insert(id, Arc::downgrade(exchange));
     }
 
-    pub fn count_notice(&mut self) {
-        self.notices += 1;
+    pub fn count_notification(&mut self) {
+        self.notifications += 1;
     }
 
     pub fn get(&self, id: &RequestId) -> Option<Arc<Exchange>> {
@@ -137,7 +137,7 @@ impl Waiting {
         match *exchange.progress() {
             // An error with no id may have been this request's, and must not be given to another.
             Progress::Suspect => drop(self.orphans.pop()),
-            Progress::Answered(_) => self.notices = 0,
+            Progress::Answered(_) => self.notifications = 0,
             Progress::Unsent | Progress::Sent => {}
         }
     }
@@ -147,8 +147,8 @@ impl Waiting {
         let is_refusal =
             [ErrorCode::METHOD_NOT_FOUND, ErrorCode::INVALID_REQUEST].contains(&error_code(error));
         let has_call = self.all().any(|(_, exchange)| !exchange.params.is_empty());
-        if self.notices > 0 && (is_refusal || !has_call) {
-            self.notices -= 1;
+        if self.notifications > 0 && (is_refusal || !has_call) {
+            self.notifications -= 1;
             return;
         }
         let mut suspects = 0;
@@ -174,8 +174,8 @@ impl Waiting {
             return Vec::new();
         }
         suspects.sort_by_key(|(id, _)| if let RequestId::Number(id) = id { *id } else { 0 });
-        let settle = |((id, exchange), said): ((_, Arc<Exchange>), _)| {
-            exchange.answer(Err(Fault::Unknown(said)));
+        let settle = |((id, exchange), details): ((_, Arc<Exchange>), _)| {
+            exchange.answer(Err(RequestFailure::Unknown(details)));
             id
         };
         suspects.into_iter().zip(std::mem::take(&mut self.orphans)).map(settle).collect()

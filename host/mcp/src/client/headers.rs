@@ -4,7 +4,7 @@
 use base64::prelude::{BASE64_STANDARD, Engine};
 use serde_json::Value;
 
-use crate::tokens::{fields, string};
+use crate::json_parts::{fields, string};
 
 const MARK: &str = "x-mcp-header";
 /// The most arguments that are repeated. Each costs a pass over a call's arguments.

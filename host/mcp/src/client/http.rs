@@ -92,7 +92,7 @@ impl StreamableHttpClient for WiredClient {
         let token = self.token().await;
         let events = self.client.get_stream(uri, session, last_event, token, headers).await;
         // A server that has no such stream refuses it with a status below 500.
-        self.wire.is_deaf.set(match &events {
+        self.wire.misses_changes.set(match &events {
             Err(Error::HttpStatus(error)) => error.status >= 500,
             Err(Error::Client(error)) => error.status().is_none_or(|it| it.is_server_error()),
             _ => false,

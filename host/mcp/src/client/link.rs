@@ -12,7 +12,7 @@ use tokio::sync::Mutex;
 use tokio::time::timeout;
 
 use super::connect::{Connection, Listener, connect};
-use super::exchange::{Exchange, Fault, Outcome};
+use super::exchange::{Exchange, Outcome, RequestFailure};
 use super::headers::Mirrored;
 use super::pages::{List, Listed};
 use super::wire::{Flag, Wire};
@@ -39,7 +39,7 @@ pub(super) struct Link {
 }
 
 /// A server's tools.
-pub(super) struct Offer {
+pub(super) struct ToolList {
     pub tools: Vec<Listed>,
     /// How long the server says that its list stays fresh.
     pub freshness: Option<Duration>,
@@ -111,9 +111,9 @@ impl Link {
     pub fn has_expired(&self, age: Duration, freshness: Option<Duration>) -> bool {
         match freshness {
             // Servers send 0 by default. The list still stays fresh if its changes are announced.
-            Some(Duration::ZERO) => !self.announces_changes() || self.wire.is_deaf.get(),
+            Some(Duration::ZERO) => !self.announces_changes() || self.wire.misses_changes.get(),
             Some(freshness) => age >= freshness,
-            None => self.wire.is_deaf.get() && self.announces_changes(),
+            None => self.wire.misses_changes.get() && self.announces_changes(),
         }
     }
 
@@ -121,13 +121,15 @@ impl Link {
         self.wire.request(&self.peer, request, exchange).await
     }
 
-    pub async fn list(&self) -> Result<Offer, Fault> {
+    pub async fn list(&self) -> Result<ToolList, RequestFailure> {
         let capabilities =
             self.peer.peer_info().map(|it| it.capabilities.clone()).unwrap_or_default();
         let mut tools = Vec::new();
         let freshness = match List::Tools.read(self, |tool| tools.extend(Listed::read(tool))).await
         {
-            Err(Fault::Error(_)) if capabilities.tools.is_none() && tools.is_empty() => None,
+            Err(RequestFailure::Error(_)) if capabilities.tools.is_none() && tools.is_empty() => {
+                None
+            }
             freshness => freshness?.filter(|_| self.is_modern()),
         };
         if self.is_http && self.is_modern() {
@@ -136,7 +138,7 @@ impl Link {
         if capabilities.resources.is_some() {
             tools.extend(resources::tools(&tools));
         }
-        Ok(Offer { tools, freshness })
+        Ok(ToolList { tools, freshness })
     }
 
     pub fn about(&self) -> About {

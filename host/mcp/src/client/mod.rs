@@ -6,8 +6,8 @@ mod command;
 mod connect;
 mod declared;
 mod exchange;
+mod handshake;
 mod headers;
-mod hello;
 #[cfg(feature = "http")]
 mod http;
 mod link;

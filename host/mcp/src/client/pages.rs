@@ -10,10 +10,10 @@ use rmcp::model::{
 };
 
 use super::declared::Declared;
-use super::exchange::{Exchange, Fault, Said};
+use super::exchange::{Details, Exchange, RequestFailure};
 use super::headers::Mirrored;
 use super::link::Link;
-use crate::tokens::{count_values, fields, items, string};
+use crate::json_parts::{count_values, fields, items, string};
 
 const MAX_PAGES: usize = 10_000;
 const MAX_ITEMS: usize = 50_000;
@@ -77,22 +77,23 @@ impl List {
         self,
         link: &Link,
         mut take: impl FnMut(&str),
-    ) -> Result<Option<Duration>, Fault> {
+    ) -> Result<Option<Duration>, RequestFailure> {
         let (mut cursors, mut cursor, mut first_page) = (HashSet::new(), None::<String>, None);
         let (mut bytes, mut values, mut count, mut freshness) = (0, 0, 0, None);
         while cursors.len() < MAX_PAGES {
             // An empty cursor is a cursor like any other, but Go writes one where it means none.
             let may_be_over = cursor.as_deref() == Some("");
             let page = match link.request(self.request(cursor), Exchange::new(MAX_BYTES)).await {
-                Err(Fault::Error(_)) if may_be_over => return Ok(freshness),
-                Err(Fault::TooLong { .. }) => break,
+                Err(RequestFailure::Error(_)) if may_be_over => return Ok(freshness),
+                Err(RequestFailure::TooLong { .. }) => break,
                 page => page?,
             };
             (bytes, values) = (bytes + page.len(), values + count_values(&page));
             let [listed, next, ttl] = fields(&page, [self.key(), "nextCursor", "ttlMs"]);
             // Go also writes an empty list as null.
             let listed = Some(listed.unwrap_or("[]")).filter(|it| it.starts_with('['));
-            let listed = listed.ok_or(Fault::unknown("they come as something else than a list"))?;
+            let listed =
+                listed.ok_or(RequestFailure::unknown("they come as something else than a list"))?;
             let next = next.and_then(string).filter(|it| link.is_modern() || !it.is_empty());
             if next.is_some() && first_page.is_none() {
                 first_page = Some(digest(listed, |_| ()));
@@ -112,7 +113,7 @@ impl List {
                 return Ok(freshness);
             }
         }
-        Err(Fault::Error(Said { message: TOO_LONG.into(), data: None }))
+        Err(RequestFailure::Error(Details { message: TOO_LONG.into(), data: None }))
     }
 }
 

@@ -23,14 +23,14 @@ use tokio::time::timeout;
 
 use super::http::Error;
 use super::wire::{Wire, causes, describe, reply_id};
+use crate::json_parts::fields;
 use crate::lines::{Line, mended};
-use crate::tokens::fields;
 
 /// How much is read of a reply whose status is a failure.
 const MAX_FAILURE_BYTES: usize = 1 << 20;
 /// The longest failure that is searched for words about a session. A longer one is a gateway's
 /// page.
-const MAX_VERDICT_BYTES: usize = 1 << 10;
+const MAX_SEARCHED_BYTES: usize = 1 << 10;
 const PING_PATIENCE: Duration = Duration::from_secs(5);
 
 /// Posts `message`, and gives its reply. It tells the wire of a request that never ran, and of a
@@ -97,7 +97,7 @@ pub(super) async fn send<F: Future<Output = Result<Response, Error>>>(
             let answer = timeout(PING_PATIENCE, send(probe.body(ping.to_string()))).await;
             is_forgotten = matches!(answer, Ok(Ok(answer)) if answer.status() == status);
         }
-        judge(wire, message, id, status, &body, is_forgotten)?;
+        check_failure(wire, message, id, status, &body, is_forgotten)?;
     }
     let mut replies = wire.read(Line::Whole(body), Some(id)).into_iter();
     match replies.find(|reply| answers(reply, id)) {
@@ -111,14 +111,14 @@ pub(super) async fn send<F: Future<Output = Result<Response, Error>>>(
 /// Whether a failure's body says that the session is gone. The protocol's answer is 404, but many
 /// servers only say so in words.
 fn blames_session(status: StatusCode, body: &str) -> bool {
-    let words = if body.len() <= MAX_VERDICT_BYTES { body.to_lowercase() } else { String::new() };
+    let words = if body.len() <= MAX_SEARCHED_BYTES { body.to_lowercase() } else { String::new() };
     status != StatusCode::TOO_MANY_REQUESTS
         && (words.contains("session") || words.contains("not initialized"))
 }
 
 /// Checks a response whose status is a failure. It passes only if its body is the server's own
 /// JSON-RPC error.
-fn judge(
+fn check_failure(
     wire: &Wire,
     message: &ClientJsonRpcMessage,
     id: &RequestId,

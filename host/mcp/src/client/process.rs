@@ -29,7 +29,7 @@ pub(super) struct Spawned {
     pub transport: Pipes<ChildStdout, ChildStdin>,
     pub group: Option<Group>,
     /// The end of its stderr, to append to a message.
-    pub last_words: JoinHandle<String>,
+    pub stderr_tail: JoinHandle<String>,
 }
 
 pub(super) fn spawn(
@@ -53,7 +53,7 @@ pub(super) fn spawn(
     let ((stdout, stdin), stderr) = pipes.expect("they are piped");
     let transport = Pipes::new(wire, stdout, stdin, Some(Process(child)));
     let log = relay(server.into(), stderr, secrets.clone());
-    Ok(Spawned { transport, group, last_words: tokio::spawn(log) })
+    Ok(Spawned { transport, group, stderr_tail: tokio::spawn(log) })
 }
 
 /// A child process, which is killed when this is dropped.

@@ -20,7 +20,7 @@ pub(super) struct Restarts {
 impl Restarts {
     /// Notes that `call` uses the connection numbered `link`, and says whether that one is new to
     /// its run.
-    pub fn is_news(&mut self, call: &Call, server: &str, link: u64) -> bool {
+    pub fn is_new_to_run(&mut self, call: &Call, server: &str, link: u64) -> bool {
         let latest = self.latest.replace(link);
         if let Some(own) = self.runs.get_mut(call.run_id()) {
             return std::mem::replace(own, link) != link;

@@ -1,7 +1,7 @@
 //! Finds the messages in a line that also holds a server's stray output.
 
+use crate::json_parts::{fields, first_value, keys, string};
 use crate::lines::Outline;
-use crate::tokens::{fields, first_value, keys, string};
 
 /// The most failed tries at an object in one line, since each may read the rest of it.
 const MAX_TRIES: usize = 16;

@@ -6,13 +6,13 @@ use fuelcell::{Call, Json, Limit, Tool, ToolError};
 use tokio::time::timeout;
 
 use super::declared::LIST_HELP;
-use super::exchange::{Fault, Said};
+use super::exchange::{Details, RequestFailure};
 use super::pages::Listed;
 use super::upstream::{MAX_TEXT_BYTES, Upstream};
 use super::values::{self, Answer};
 
 /// The most that a warning shows of what a server says beside a result.
-const MAX_ASIDE_BYTES: usize = 4 << 10;
+const MAX_NOTE_BYTES: usize = 4 << 10;
 
 impl Upstream {
     pub fn tools(self: &Arc<Self>) -> Vec<Tool> {
@@ -76,25 +76,25 @@ impl Upstream {
         });
         let masker = Masker { upstream: self, call };
         match outcome.await.map_err(|reason| ToolError::new(self.failed(&reason).to_string()))? {
-            Ok(Answer { value, aside }) => {
-                if let Some(aside) = aside.map(|text| masker.text(text)) {
-                    let aside = fuelcell::clip(&aside, MAX_ASIDE_BYTES);
+            Ok(Answer { value, note }) => {
+                if let Some(note) = note.map(|text| masker.text(text)) {
+                    let note = fuelcell::clip(&note, MAX_NOTE_BYTES);
                     call.warn(
                         "SERVER_NOTE",
-                        format!("beside its result, `{}` said: {aside}", call.tool()),
+                        format!("beside its result, `{}` said: {note}", call.tool()),
                     );
                 }
                 masker.value(value)
             }
-            Err(Fault::TooLong { bytes }) => Err(ToolError::too_large(bytes as u64)),
-            Err(Fault::Error(Said { message, data })) => {
+            Err(RequestFailure::TooLong { bytes }) => Err(ToolError::too_large(bytes as u64)),
+            Err(RequestFailure::Error(Details { message, data })) => {
                 Err(masker.add_data(ToolError::new(masker.text(message)), data))
             }
-            Err(Fault::Unsent(reason)) => Err(ToolError::new(format!(
+            Err(RequestFailure::Unsent(reason)) => Err(ToolError::new(format!(
                 "the MCP server `{server}` did not take the call: {}",
                 secrets.mask_diagnostic(&reason)
             ))),
-            Err(Fault::Unknown(Said { message, data })) => {
+            Err(RequestFailure::Unknown(Details { message, data })) => {
                 let error = ToolError::unknown(format!(
                     "the MCP server `{server}` gave no result, and the call may have taken effect: {}",
                     secrets.mask_diagnostic(&message)

@@ -7,8 +7,8 @@ use fuelcell::{Call, CancellationToken, Namespace, Reach};
 use tokio::time::{Instant, timeout, timeout_at};
 
 use super::Failure;
-use super::exchange::Fault;
-use super::link::{About, Link, Offer};
+use super::exchange::RequestFailure;
+use super::link::{About, Link, ToolList};
 use super::pages::Listed;
 use super::restarts::Restarts;
 use super::wire::Flag;
@@ -65,7 +65,7 @@ struct State {
     about: About,
     version: u64,
     reading: Option<Reading>,
-    setback: Option<Setback>,
+    list_failure: Option<ListFailure>,
 }
 
 /// A task that is reading the list.
@@ -88,7 +88,7 @@ impl Reading {
     }
 }
 
-struct Setback {
+struct ListFailure {
     reason: String,
     retry_at: Instant,
     next_backoff: Duration,
@@ -138,7 +138,7 @@ impl Upstream {
 
     pub fn failure(&self) -> Option<Failure> {
         let state = self.state();
-        let reason = state.setback.as_ref().map_or("it is still starting", |it| &it.reason);
+        let reason = state.list_failure.as_ref().map_or("it is still starting", |it| &it.reason);
         (state.version == 0).then(|| self.failed(reason))
     }
 
@@ -158,13 +158,13 @@ impl Upstream {
     pub async fn refresh(self: &Arc<Self>, need: impl FnOnce() -> Need) {
         let (done, wait_until, is_first) = {
             let mut state = self.state();
-            let is_due = match &state.setback {
+            let is_due = match &state.list_failure {
                 // A sign-in can mend a server, or show more of its tools.
                 _ if self.definition.has_new_login() => true,
-                Some(setback) => Instant::now() >= setback.retry_at,
+                Some(list_failure) => Instant::now() >= list_failure.retry_at,
                 None => self.is_stale.get(),
             };
-            let has_expired = state.setback.is_none() && state.has_expired();
+            let has_expired = state.list_failure.is_none() && state.has_expired();
             if !is_due && !has_expired && state.reading.is_none() {
                 return;
             }
@@ -172,7 +172,7 @@ impl Upstream {
             if state.reading.is_none() && (is_due || need >= Need::Listing) {
                 self.read_list(&mut state, LATER_PATIENCE);
             }
-            let least = if state.setback.is_some() { Need::Calls } else { Need::Changes };
+            let least = if state.list_failure.is_some() { Need::Calls } else { Need::Changes };
             let Some(reading) = state.reading.as_mut().filter(|_| need >= least) else { return };
             let is_first = reading.wait_until.is_none();
             (reading.done.clone(), reading.deadline(Instant::now()), is_first)
@@ -210,12 +210,12 @@ impl Upstream {
         });
     }
 
-    fn keep(&self, list: Result<Offer, String>) {
+    fn keep(&self, list: Result<ToolList, String>) {
         let mut state = self.state();
         state.reading = None;
-        let earlier = state.setback.take();
+        let earlier = state.list_failure.take();
         match list {
-            Ok(Offer { tools, freshness }) => {
+            Ok(ToolList { tools, freshness }) => {
                 if state.version == 0 {
                     let names: Vec<&str> = tools.iter().map(|tool| &*tool.name).collect();
                     self.definition.check_excluded(&self.name, &names);
@@ -235,17 +235,17 @@ impl Upstream {
                 let backoff = earlier.map_or(Duration::ZERO, |earlier| earlier.next_backoff);
                 let next_backoff = (backoff * 2).clamp(Duration::from_secs(1), MAX_BACKOFF);
                 let retry_at = Instant::now() + backoff;
-                state.setback = Some(Setback { reason, retry_at, next_backoff });
+                state.list_failure = Some(ListFailure { reason, retry_at, next_backoff });
             }
         }
     }
 
     /// Does `work` on the live connection, and again on a new one if the server was gone before
     /// the request reached it. The outer error is why there is no connection.
-    pub async fn with_link<T, F: Future<Output = Result<T, Fault>>>(
+    pub async fn with_link<T, F: Future<Output = Result<T, RequestFailure>>>(
         &self,
         work: impl Fn(Arc<Link>) -> F,
-    ) -> Result<Result<T, Fault>, String> {
+    ) -> Result<Result<T, RequestFailure>, String> {
         let mut is_last_try = false;
         loop {
             let live = self.state().live_link();
@@ -256,7 +256,9 @@ impl Upstream {
                 None => Box::pin(self.open_link()).await?,
             };
             match work(Arc::clone(&link)).await {
-                Err(Fault::Unsent(_)) if !is_last_try && !link.is_alive() => is_last_try = true,
+                Err(RequestFailure::Unsent(_)) if !is_last_try && !link.is_alive() => {
+                    is_last_try = true
+                }
                 outcome => return Ok(outcome),
             }
         }
@@ -281,7 +283,7 @@ impl Upstream {
     /// Notes that `call` uses `link`, and says whether its run may miss what an earlier connection
     /// kept.
     pub fn is_restarted_for(&self, call: &Call, link: &Link) -> bool {
-        link.has_state() && self.state().restarts.is_news(call, &self.name, link.number)
+        link.has_state() && self.state().restarts.is_new_to_run(call, &self.name, link.number)
     }
 
     pub async fn close(&self) {

@@ -9,9 +9,9 @@ use fuelcell::json_text::{Tokens, digest};
 use serde::Deserialize;
 
 use super::declared::Declared;
-use super::exchange::{Fault, Said};
+use super::exchange::{Details, RequestFailure};
+use crate::json_parts::{container, fields, first_value, items, keys, members, string};
 use crate::secrets::holds_mask;
-use crate::tokens::{container, fields, first_value, items, keys, members, string};
 
 /// The keys of a text block that hold its text, or only serve a client's display.
 const TEXT_KEYS: &[&str] = &["type", "text", "mimeType", "annotations", "_meta"];
@@ -20,7 +20,7 @@ const TEXT_KEYS: &[&str] = &["type", "text", "mimeType", "annotations", "_meta"]
 pub(super) struct Answer {
     pub value: Json,
     /// What the server said beside the result, if the value has no place for it.
-    pub aside: Option<String>,
+    pub note: Option<String>,
 }
 
 /// The members of a result, under any of their spellings.
@@ -89,7 +89,7 @@ impl<'a> Parts<'a> {
     }
 
     /// What a script gets of a tool's result.
-    pub fn into_answer(self, declared: Declared) -> Result<Answer, Fault> {
+    pub fn into_answer(self, declared: Declared) -> Result<Answer, RequestFailure> {
         let Self { kind, content, structured, is_error, others } = self;
         let others = Some(others).filter(|it| !it.is_empty()).map(|it| it + "}");
         let is_bare =
@@ -99,36 +99,36 @@ impl<'a> Parts<'a> {
         };
         if kind.as_deref() == Some("task") || others.as_deref().is_some_and(has_task) && is_bare() {
             let message = "it started a task, which a script cannot follow up".into();
-            return Err(Fault::Unknown(Said { message, data: others.map(json) }));
+            return Err(RequestFailure::Unknown(Details { message, data: others.map(json) }));
         }
         let content = content.unwrap_or("[]");
         if is_error {
-            return Err(Fault::Error(error(content, structured, others)));
+            return Err(RequestFailure::Error(error(content, structured, others)));
         }
         let (value, unplaced) = match structured {
             Some(structured) => with_lacking(structured, content, declared),
             None if let Some(others) = others.as_ref().filter(|_| is_bare()) => {
-                return Ok(Answer { value: json(others.clone()), aside: None });
+                return Ok(Answer { value: json(others.clone()), note: None });
             }
             None => from_blocks(content, declared),
         };
-        Ok(Answer { value, aside: unplaced.into_iter().chain(others).reduce(|a, b| a + " " + &b) })
+        Ok(Answer { value, note: unplaced.into_iter().chain(others).reduce(|a, b| a + " " + &b) })
     }
 
     /// What a script gets of a resource.
-    pub fn into_contents(self) -> Result<Answer, Fault> {
+    pub fn into_contents(self) -> Result<Answer, RequestFailure> {
         if self.is_error {
             return self.into_answer(Declared::default());
         }
         let others = Some(self.others).filter(|it| !it.is_empty()).map(|it| it + "}");
         let others = others.as_deref().unwrap_or("[]");
-        let (contents, aside) = match fields(others, ["contents"])[0].or(self.content) {
+        let (contents, note) = match fields(others, ["contents"])[0].or(self.content) {
             Some(contents) => (contents, object(others_than(others, &["contents"]))),
             None => (others, None),
         };
         let list =
             if contents.starts_with('[') { contents.into() } else { format!("[{contents}]") };
-        Ok(Answer { value: json(list), aside })
+        Ok(Answer { value: json(list), note })
     }
 }
 
@@ -180,24 +180,24 @@ fn joined_texts(content: &str) -> Option<String> {
 }
 
 /// Reads a result that is an error. Its texts are the message, and all else is the data.
-fn error(content: &str, structured: Option<&str>, others: Option<String>) -> Said {
+fn error(content: &str, structured: Option<&str>, others: Option<String>) -> Details {
     let data = with_others(structured, others);
     let data = match list(blocks(content).filter(|block| text_of(block).is_none())) {
         Some(blocks) => Some(with_member(data.as_deref().unwrap_or("{}"), "_content", &blocks)),
         None => data,
     };
-    let said = joined_texts(content).filter(|text| !text.trim().is_empty());
-    let message = said.or(structured.map(Into::into)).unwrap_or("tool failed".into());
-    Said { message, data: data.map(json) }
+    let details = joined_texts(content).filter(|text| !text.trim().is_empty());
+    let message = details.or(structured.map(Into::into)).unwrap_or("tool failed".into());
+    Details { message, data: data.map(json) }
 }
 
 /// Reads a JSON-RPC error, and the result that some servers send beside it.
-pub(super) fn rpc_error(error: &str, result: Option<&str>) -> Said {
+pub(super) fn rpc_error(error: &str, result: Option<&str>) -> Details {
     let [code, data] = fields(error, ["code", "data"]);
     let code = code.map(|code| format!(" (JSON-RPC error {code})")).unwrap_or_default();
     let others = others_than(error, &["code", "message", "data"]);
     let others = object(others.chain(result.map(|result| (r#""result""#, result))));
-    Said {
+    Details {
         message: rpc_message(error).into_owned() + &code,
         data: with_others(data, others).map(json),
     }

@@ -17,12 +17,14 @@ use rmcp::service::PeerRequestOptions;
 use rmcp::{ErrorData, Peer, RoleClient, ServiceError};
 use serde_json::json;
 
-use super::exchange::{Exchange, Fault, Outcome, Progress, SMALL_BYTES, Waiting, error_code};
-use super::hello::{self, Opening};
+use super::exchange::{
+    Exchange, Outcome, Progress, RequestFailure, SMALL_BYTES, Waiting, error_code,
+};
+use super::handshake::{self, Opening};
 use super::stray::{self, Found};
 use super::values::{is_blank, rpc_error, rpc_message};
+use crate::json_parts::{count_values, fields, keys, string};
 use crate::lines::Line;
-use crate::tokens::{count_values, fields, keys, string};
 use crate::unanswered::Unanswered;
 
 const SMALL_VALUES: usize = 10_000;
@@ -57,7 +59,7 @@ pub(super) struct Wire {
     /// Whether the server keeps a session for us over HTTP.
     pub has_session: Flag,
     /// Whether the stream by which the server would announce a change is broken.
-    pub is_deaf: Flag,
+    pub misses_changes: Flag,
     #[cfg(feature = "http")]
     long_replies: Arc<tokio::sync::Semaphore>,
 }
@@ -89,7 +91,7 @@ impl Wire {
             unanswered: Unanswered::new(MAX_OPEN_REQUESTS),
             is_lost: Flag::default(),
             has_session: Flag::default(),
-            is_deaf: Flag::default(),
+            misses_changes: Flag::default(),
             #[cfg(feature = "http")]
             long_replies: Arc::new(tokio::sync::Semaphore::new(MAX_LONG_REPLIES)),
         })
@@ -137,9 +139,11 @@ impl Wire {
             Progress::Answered(outcome) => outcome,
             // If someone else still holds the exchange, they are about to write it, and it counts
             // as sent.
-            Progress::Unsent if Arc::into_inner(exchange).is_some() => Err(Fault::Unsent(reason())),
-            _ if is_unauthorised(&error) => Err(Fault::Unsent(reason())),
-            _ => Err(Fault::unknown(reason())),
+            Progress::Unsent if Arc::into_inner(exchange).is_some() => {
+                Err(RequestFailure::Unsent(reason()))
+            }
+            _ if is_unauthorised(&error) => Err(RequestFailure::Unsent(reason())),
+            _ => Err(RequestFailure::unknown(reason())),
         }
     }
 
@@ -149,7 +153,7 @@ impl Wire {
         let mut outgoing = Outgoing { text, headers: Vec::new() };
         let JsonRpcMessage::Request(request) = message else {
             if let JsonRpcMessage::Notification(_) = message {
-                self.waiting().count_notice();
+                self.waiting().count_notification();
             }
             return Some(outgoing);
         };
@@ -284,8 +288,8 @@ impl Wire {
                 else {
                     return serde_json::from_str(text).ok();
                 };
-                return Some(match hello::read(opening, result) {
-                    Some(hello) => JsonRpcMessage::response(hello, id),
+                return Some(match handshake::read(opening, result) {
+                    Some(answer) => JsonRpcMessage::response(answer, id),
                     None => self.ill_formed(id),
                 });
             }
@@ -305,7 +309,7 @@ impl Wire {
             return None;
         };
         if let Some(exchange) = self.exchange(&id) {
-            exchange.answer(Err(Fault::Error(rpc_error(error, result))));
+            exchange.answer(Err(RequestFailure::Error(rpc_error(error, result))));
             return Some(wake(id));
         }
         let message = fuelcell::clip(&rpc_message(error), MAX_ERROR_BYTES).into_owned();
@@ -317,7 +321,7 @@ impl Wire {
     /// Fails the request `id`, whose reply had at least `bytes`, and gives the error for rmcp.
     pub fn too_long(&self, id: RequestId, bytes: usize) -> ServerJsonRpcMessage {
         if let Some(exchange) = self.exchange(&id) {
-            exchange.answer(Err(Fault::TooLong { bytes }));
+            exchange.answer(Err(RequestFailure::TooLong { bytes }));
         }
         failure(id, "its reply has more than 1 MiB or 10,000 values")
     }
@@ -325,7 +329,7 @@ impl Wire {
     fn ill_formed(&self, id: RequestId) -> ServerJsonRpcMessage {
         const REASON: &str = "its reply is not well-formed JSON-RPC";
         if let Some(exchange) = self.exchange(&id) {
-            exchange.answer(Err(Fault::unknown(REASON)));
+            exchange.answer(Err(RequestFailure::unknown(REASON)));
         }
         failure(id, REASON)
     }

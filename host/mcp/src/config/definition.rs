@@ -74,7 +74,7 @@ impl Definition {
     pub fn has_new_login(&self) -> bool {
         match &self.endpoint {
             #[cfg(feature = "http")]
-            Endpoint::Http { account: Some(account), .. } => account.has_news(),
+            Endpoint::Http { account: Some(account), .. } => account.has_changed(),
             _ => false,
         }
     }

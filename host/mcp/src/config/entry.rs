@@ -92,7 +92,7 @@ pub(super) fn define(
     }
     for key in keys.all(&["secrets"]) {
         for item in key.items()? {
-            let item = variables.unnoted(item)?;
+            let item = variables.non_secret(item)?;
             variables.settings.add_listed(item)?;
         }
     }
@@ -107,11 +107,11 @@ pub(super) fn define(
 /// Reads a path, a `file:` URI or the protocol's `{uri}`.
 fn root(key: Key, variables: &mut Variables) -> Result<String, String> {
     let root =
-        variables.unnoted(Key { value: key.value.get("uri").unwrap_or(key.value), ..key })?;
+        variables.non_secret(Key { value: key.value.get("uri").unwrap_or(key.value), ..key })?;
     if root.starts_with("file://") {
         return Ok(root);
     }
     let folder = variables.document.project.clone().unwrap_or_default().join(root);
     let uri = path::absolute(folder).ok().and_then(|folder| Url::from_file_path(folder).ok());
-    Ok(uri.ok_or(key.fault("has an item that is no path"))?.into())
+    Ok(uri.ok_or(key.problem("has an item that is no path"))?.into())
 }

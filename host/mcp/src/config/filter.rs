@@ -44,14 +44,14 @@ impl Filter {
                     }
                 }
                 None => {
-                    filter.included.push(globs(key.names(|it| variables.unnoted(it))?).collect())
+                    filter.included.push(globs(key.names(|it| variables.non_secret(it))?).collect())
                 }
             }
         }
         let excluding =
             ["disabledTools", "excludeTools", "excludedTools", "blockedTools", "disallowedTools"];
         for key in keys.all(&excluding) {
-            filter.excluded.extend(globs(key.names(|it| variables.unnoted(it))?));
+            filter.excluded.extend(globs(key.names(|it| variables.non_secret(it))?));
         }
         if let Some(key) = keys.first(&["default_tools_approval_mode"]) {
             filter.approval = approval(key)?;
@@ -60,7 +60,7 @@ impl Filter {
         let grants = grants.filter(|key| !key.is_empty());
         variables
             .warnings
-            .extend(grants.map(|key| key.fault("grants no consent here: use `--trust`")));
+            .extend(grants.map(|key| key.problem("grants no consent here: use `--trust`")));
         Ok(filter)
     }
 
@@ -147,7 +147,7 @@ fn approval(key: Key) -> Result<Approval, String> {
         "auto" | "approve" => Ok(Approval::AsUsual),
         "writes" => Ok(Approval::ForWrites),
         "prompt" => Ok(Approval::Always),
-        _ => Err(key.fault("is none of `auto`, `approve`, `writes` and `prompt`")),
+        _ => Err(key.problem("is none of `auto`, `approve`, `writes` and `prompt`")),
     }
 }
 

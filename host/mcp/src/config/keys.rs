@@ -68,7 +68,7 @@ impl<'a> Keys<'a> {
             }
             // A `false` may switch something off, as in `"network": false`.
             if !key.is_empty() || key.flag() == Ok(false) && !DENIES.is_match(&name) {
-                warnings.push(key.fault("has no effect"));
+                warnings.push(key.problem("has no effect"));
             }
         }
         Ok(warnings)
@@ -76,16 +76,16 @@ impl<'a> Keys<'a> {
 }
 
 impl<'a> Key<'a> {
-    pub fn fault(self, what: &str) -> String {
+    pub fn problem(self, what: &str) -> String {
         format!("`{}` {what}", self.name.escape_debug())
     }
 
     pub fn unappliable(self) -> String {
-        self.fault("is a restriction that fuelcell cannot apply")
+        self.problem("is a restriction that fuelcell cannot apply")
     }
 
     pub fn unsupported(self) -> String {
-        self.fault("asks for what fuelcell does not support")
+        self.problem("asks for what fuelcell does not support")
     }
 
     pub fn is_empty(self) -> bool {
@@ -100,7 +100,7 @@ impl<'a> Key<'a> {
         match &*self.scalar().unwrap_or_default().trim().to_ascii_lowercase() {
             "true" | "1" | "yes" => Ok(true),
             "false" | "0" | "no" => Ok(false),
-            _ => Err(self.fault("is neither true nor false")),
+            _ => Err(self.problem("is neither true nor false")),
         }
     }
 
@@ -108,13 +108,13 @@ impl<'a> Key<'a> {
         match self.value {
             Value::String(text) => Ok(text.clone()),
             Value::Number(_) | Value::Bool(_) => Ok(self.value.to_string()),
-            _ => Err(self.fault("has a value that is not text")),
+            _ => Err(self.problem("has a value that is not text")),
         }
     }
 
     /// The items, each under this key's name.
     pub fn items(self) -> Result<Vec<Key<'a>>, String> {
-        let items = self.value.as_array().ok_or(self.fault("is not a list"))?;
+        let items = self.value.as_array().ok_or(self.problem("is not a list"))?;
         Ok(items.iter().map(|value| Key { value, ..self }).collect())
     }
 
@@ -124,7 +124,7 @@ impl<'a> Key<'a> {
     }
 
     pub fn object(self) -> Result<&'a Map<String, Value>, String> {
-        self.value.as_object().ok_or(self.fault("is not an object"))
+        self.value.as_object().ok_or(self.problem("is not an object"))
     }
 
     /// A list of names, or a text that has them between commas. `read` gives each item's text.
@@ -134,7 +134,7 @@ impl<'a> Key<'a> {
     ) -> Result<Vec<String>, String> {
         let items = self.one_or_more();
         if !items.iter().all(|item| item.value.is_string()) {
-            return Err(self.fault("is not a list of names"));
+            return Err(self.problem("is not a list of names"));
         }
         let text = items.into_iter().map(read).collect::<Result<Vec<_>, _>>()?;
         Ok(text.iter().flat_map(|item| item.split(',')).map(|name| name.trim().into()).collect())
@@ -147,6 +147,6 @@ impl<'a> Key<'a> {
         let name = plain(self.name);
         let is_seconds = name.ends_with("sec") || !name.ends_with("ms") && number <= 3600.0;
         let duration = Duration::try_from_secs_f64(if is_seconds { number } else { number / 1e3 });
-        Ok(Some(duration.map_err(|_| self.fault("is not a time"))?).filter(|it| !it.is_zero()))
+        Ok(Some(duration.map_err(|_| self.problem("is not a time"))?).filter(|it| !it.is_zero()))
     }
 }

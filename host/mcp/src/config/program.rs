@@ -68,7 +68,7 @@ fn command_line(command: Key) -> Result<Vec<Value>, String> {
     }
     // A backslash is part of a Windows path, and no escape.
     let words = shlex::split(&if cfg!(windows) { line.replace('\\', "/") } else { line });
-    let words = words.filter(|it| !it.is_empty()).ok_or(command.fault("is no command line"))?;
+    let words = words.filter(|it| !it.is_empty()).ok_or(command.problem("is no command line"))?;
     Ok(words.into_iter().map(Value::from).collect())
 }
 

@@ -57,7 +57,7 @@ fn headers(keys: &mut Keys, variables: &mut Variables) -> Result<BTreeMap<String
     if let Some(key) = keys.first(&["bearer_token_env_var"]) {
         // People put the token itself here by mistake, so the error does not quote the value.
         let value = variables.get(&key.scalar()?);
-        token = Some(value.ok_or(key.fault("names a variable that is not set"))?);
+        token = Some(value.ok_or(key.problem("names a variable that is not set"))?);
     }
     if let Some(token) = token {
         variables.settings.add("token", &token);
@@ -98,7 +98,7 @@ fn oauth(entry: &mut Keys, variables: &mut Variables) -> Result<Option<OAuth>, S
     }
     let (scopes, audiences) = (keys.all(&["scopes", "scope"]), keys.all(&["audiences"]));
     let mut words = |lists: Vec<Key>| -> Result<Vec<String>, String> {
-        let items = lists.into_iter().flat_map(Key::one_or_more).map(|it| variables.unnoted(it));
+        let items = lists.into_iter().flat_map(Key::one_or_more).map(|it| variables.non_secret(it));
         let text = items.collect::<Result<Vec<_>, _>>()?.join(" ");
         Ok(text.split_whitespace().map(Into::into).collect())
     };
@@ -109,7 +109,7 @@ fn oauth(entry: &mut Keys, variables: &mut Variables) -> Result<Option<OAuth>, S
 
     let shared_port = variables.document.settings["mcp_oauth_callback_port"].as_u64();
     let mut text = |names: &[&str]| {
-        keys.first(names).filter(|it| !it.is_empty()).map(|it| variables.unnoted(it)).transpose()
+        keys.first(names).filter(|it| !it.is_empty()).map(|it| variables.non_secret(it)).transpose()
     };
     // Claude Code and Codex register these addresses.
     let callback = text(&["callbackPort"])?.map(|port| format!("http://localhost:{port}/callback"));

@@ -54,7 +54,7 @@ impl Rules {
     pub fn admit(&self, server: &str) -> Result<bool, String> {
         match (self.is_on(server), &self.companion) {
             (Ok(false), Some(file)) => Err(format!("it is switched off in {file}")),
-            (Err(fault), Some(file)) => Err(format!("{file} may restrict it, and {fault}")),
+            (Err(problem), Some(file)) => Err(format!("{file} may restrict it, and {problem}")),
             (is_on, _) => is_on,
         }
     }
@@ -92,7 +92,7 @@ impl Rules {
         let items = self.keys(&["mcp.excluded", "excludeMCPServers"]).flat_map(Key::one_or_more);
         let unknown = items.filter(|item| item.value.as_str().is_some_and(|name| !is_known(name)));
         unknown
-            .map(|item| item.fault(&format!("names {}, which is no MCP server here", item.value)))
+            .map(|item| item.problem(&format!("names {}, which is no MCP server here", item.value)))
             .collect()
     }
 

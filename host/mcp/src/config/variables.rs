@@ -62,7 +62,7 @@ impl<'a> Variables<'a> {
     }
 
     /// The value of `key`, which is no secret whatever it looks like.
-    pub fn unnoted(&mut self, key: Key) -> Result<String, String> {
+    pub fn non_secret(&mut self, key: Key) -> Result<String, String> {
         let settings = std::mem::take(&mut self.settings);
         let text = self.text(key);
         self.settings = settings;
@@ -78,7 +78,7 @@ impl<'a> Variables<'a> {
 
     /// Loads an env file. As in the editors, nothing in it is expanded.
     pub fn load(&mut self, key: Key) -> Result<(), String> {
-        let path = self.unnoted(key)?;
+        let path = self.non_secret(key)?;
         for (name, value) in dotenv_compat::parse(self.read(key, &path)?.as_bytes()) {
             self.settings.add(&name, &value);
             self.loaded.insert(name, value);
@@ -88,7 +88,7 @@ impl<'a> Variables<'a> {
 
     fn read(&mut self, key: Key, path: &str) -> Result<String, String> {
         let text = self.files.read(&self.document.folder.join(path));
-        text.map_err(|error| key.fault(&format!("names a file that cannot be used: {error}")))
+        text.map_err(|error| key.problem(&format!("names a file that cannot be used: {error}")))
     }
 
     fn value(&mut self, place: Place) -> Result<String, String> {
@@ -100,7 +100,7 @@ impl<'a> Variables<'a> {
     /// Expands `~` and the references in `text`. What a reference gives is not expanded again.
     fn expand(&mut self, text: &str, place: Place) -> Result<String, String> {
         if place.nesting > MAX_NESTING {
-            return Err(place.key.fault("nests its defaults too deeply"));
+            return Err(place.key.problem("nests its defaults too deeply"));
         }
         let is_path = |rest: &&str| rest.is_empty() || rest.starts_with(path::is_separator);
         let after_tilde = text.strip_prefix('~').filter(|rest| !place.is_script && is_path(rest));
@@ -162,13 +162,13 @@ impl<'a> Variables<'a> {
             _ if kind == "env" || kind.is_empty() && is_name(name) => {
                 Err(format!("the variable {name:?} is not set"))
             }
-            _ => Err(place.key.fault("has a `${…}` that fuelcell cannot expand")),
+            _ => Err(place.key.problem("has a `${…}` that fuelcell cannot expand")),
         }
     }
 
     fn warn_of_unset(&mut self, place: Place) {
         self.warnings
-            .push(place.key.fault("has a `$` that names no variable, and is left as it is"));
+            .push(place.key.problem("has a `$` that names no variable, and is left as it is"));
     }
 
     fn variable(&mut self, name: &str, place: Place) -> Option<String> {

@@ -11,7 +11,7 @@ pub(crate) use mask::holds_mask;
 use mask::mask;
 use serde_json::Value;
 
-use crate::tokens::string;
+use crate::json_parts::string;
 
 /// The marker in text that no script can write back, such as a log.
 const REDACTED: &str = "[redacted by fuelcell]";

@@ -15,8 +15,8 @@ use rmcp::transport::async_rw::AsyncRwTransport;
 use rmcp::{ErrorData, RoleServer};
 use tokio::io::{AsyncRead, AsyncWrite, Empty};
 
+use crate::json_parts::{count_values, fields, items};
 use crate::lines::{Line, Lines, Outline};
-use crate::tokens::{count_values, fields, items};
 use crate::unanswered::Unanswered;
 
 const MAX_MESSAGE_BYTES: usize = 16 << 20;

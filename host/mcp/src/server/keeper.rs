@@ -62,14 +62,14 @@ impl<K: Keeper> DynKeeper for K {
 }
 
 /// A keeper, and the runs whose results the model has yet to read.
-pub(super) struct Keeping {
+pub(super) struct KeptRuns {
     keeper: Box<dyn DynKeeper>,
     unfinished: Mutex<VecDeque<(Arc<str>, Conversation)>>,
     /// Whether any run has been left paused, so that the model has a result to come back for.
     pub has_left_one: AtomicBool,
 }
 
-impl Keeping {
+impl KeptRuns {
     pub fn new(keeper: impl Keeper) -> Self {
         let (unfinished, has_left_one) = Default::default();
         Self { keeper: Box::new(keeper), unfinished, has_left_one }

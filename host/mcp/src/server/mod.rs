@@ -25,7 +25,7 @@ use rmcp::{ErrorData, RoleServer, ServerHandler, ServiceExt};
 use tokio::io::{AsyncRead, AsyncWrite};
 
 use self::input::ClientPipes;
-use self::keeper::Keeping;
+use self::keeper::KeptRuns;
 pub use self::keeper::{Found, Keeper, Kept};
 use self::offer::Offer;
 pub use self::sessions::{Memory, Sessions};
@@ -50,7 +50,7 @@ type Context = RequestContext<RoleServer>;
 pub struct Server {
     source: Source,
     on_pause: Option<Arc<PauseHandler>>,
-    keeping: Option<Arc<Keeping>>,
+    kept_runs: Option<Arc<KeptRuns>>,
     /// Shared storage which, if present, takes the place of `waiting` and of the connection's
     /// conversation.
     sessions: Option<Arc<dyn Sessions>>,
@@ -100,7 +100,7 @@ impl Server {
         Self {
             source: Source::new(servers, agent.max_description(MAX_DESCRIPTION_CHARS)),
             on_pause: None,
-            keeping: None,
+            kept_runs: None,
             sessions: None,
             approver: Some("the MCP client".into()),
             waiting: Arc::default(),
@@ -141,7 +141,7 @@ impl Server {
     /// Has `keeper` start every run, in place of [`on_pause`](Self::on_pause). A run that the client
     /// gives no answer for stays with it, and the model gets the tool `get_result` to come back.
     pub fn keeper(self, keeper: impl Keeper) -> Self {
-        Self { keeping: Some(Arc::new(Keeping::new(keeper))), waiting: Arc::default(), ..self }
+        Self { kept_runs: Some(Arc::new(KeptRuns::new(keeper))), waiting: Arc::default(), ..self }
     }
 
     /// Keeps what belongs to each client in `sessions`, so that any server with the same

@@ -80,10 +80,10 @@ impl Server {
             let asked = self.take_answer(&question, consent::answer(request));
             return self.attend(live, Some(asked), context).await;
         }
-        if let Some(id) = wanted_result(request).filter(|_| self.keeping.is_some()) {
+        if let Some(id) = wanted_result(request).filter(|_| self.kept_runs.is_some()) {
             return match id {
                 Ok(id) => self.get_result(id, None, context).await,
-                Err(error) => Ok(refusal(&error)),
+                Err(error) => Ok(error_result(&error)),
             };
         }
         let arguments = serde_json::to_string(&request.arguments).expect("they are JSON");
@@ -97,10 +97,14 @@ impl Server {
             Step::Run(_) if context.ct.is_cancelled() => Err(cancelled()),
             Step::Run(run) => match self.start(traced(run, context), context).await {
                 Ok(run) => {
-                    self.attend(Live::new(agent, run, self.keeping.is_some(), true), None, context)
-                        .await
+                    self.attend(
+                        Live::new(agent, run, self.kept_runs.is_some(), true),
+                        None,
+                        context,
+                    )
+                    .await
                 }
-                Err(error) => Ok(refusal(&error)),
+                Err(error) => Ok(error_result(&error)),
             },
         }
     }
@@ -110,8 +114,8 @@ impl Server {
         if let Some(sessions) = &self.sessions {
             (run, conversation) = (run.state(sessions.load(context).await?.1.state), None);
         }
-        match &self.keeping {
-            Some(keeping) => keeping.start(run, conversation).await,
+        match &self.kept_runs {
+            Some(kept_runs) => kept_runs.start(run, conversation).await,
             None => Ok(Kept::new(run.start(), ())),
         }
     }
@@ -119,12 +123,14 @@ impl Server {
     /// Whether a run may have been left paused. With sessions, another server may have left one.
     pub(super) fn has_left_a_run(&self) -> bool {
         self.sessions.is_some()
-            || self.keeping.as_ref().is_some_and(|it| it.has_left_one.load(Ordering::Relaxed))
+            || self.kept_runs.as_ref().is_some_and(|it| it.has_left_one.load(Ordering::Relaxed))
     }
 
     /// Notes that the request ends before its run does.
     async fn note_left_run(&self, live: &Live, context: &Context) -> Result<(), ErrorData> {
-        self.keeping.iter().for_each(|keeping| keeping.has_left_one.store(true, Ordering::Relaxed));
+        self.kept_runs
+            .iter()
+            .for_each(|keeping| kept_runs.has_left_one.store(true, Ordering::Relaxed));
         let Some(sessions) = self.sessions.as_ref().filter(|_| live.is_own) else { return Ok(()) };
         let noted = sessions.leave(live.handle().id(), context).await;
         noted.map_err(|error| ErrorData::internal_error(error.to_string(), None))
@@ -144,7 +150,7 @@ impl Server {
         };
         match sessions.rule(&id, calls.into_iter().map(|id| answer.ruling(id)).collect()).await {
             Ok(()) => self.get_result(Some(&id), None, context).await,
-            Err(error) => Ok(refusal(&error)),
+            Err(error) => Ok(error_result(&error)),
         }
     }
 
@@ -162,7 +168,7 @@ impl Server {
                 return self.attend(Live::new(agent, run, true, false), asked, context).await;
             }
             Ok(Found::Report(report)) => *report,
-            Err(error) => return Ok(refusal(&error)),
+            Err(error) => return Ok(error_result(&error)),
         };
         let can_ask = asked.is_none() && self.sessions.is_some() && self.approver.is_some();
         Ok(match (Question::about(&report.pending), Channel::of(context)) {
@@ -178,7 +184,7 @@ impl Server {
             Some(sessions) if id.is_none() => sessions.load(context).await?.1.unread.pop(),
             _ => None,
         };
-        self.keeping.as_ref().ok_or("no run is kept")?.find(id.or(latest.as_deref())).await
+        self.kept_runs.as_ref().ok_or("no run is kept")?.find(id.or(latest.as_deref())).await
     }
 
     /// Drives the run until it ends, pauses with nobody here to ask, or has a question that needs a
@@ -298,8 +304,8 @@ impl Server {
         context: &Context,
     ) -> CallToolResponse {
         let mut advice = live.and_then(|live| advice(&live.unasked, &report));
-        if let Some(keeping) = self.keeping.as_ref().filter(|_| report.is_paused()) {
-            keeping.has_left_one.store(true, Ordering::Relaxed);
+        if let Some(kept_runs) = self.kept_runs.as_ref().filter(|_| report.is_paused()) {
+            kept_runs.has_left_one.store(true, Ordering::Relaxed);
             // The advice does not say how to approve, as the model may have a shell.
             let id = &report.run_id;
             let later = format!(
@@ -312,8 +318,8 @@ impl Server {
             let is_own = live.is_some_and(|live| live.is_own);
             return result(sessions.finish(agent, report, advice, is_own, context).await);
         }
-        if let Some(keeping) = self.keeping.as_ref().filter(|_| !report.is_paused()) {
-            match keeping.finish(&report.run_id) {
+        if let Some(kept_runs) = self.kept_runs.as_ref().filter(|_| !report.is_paused()) {
+            match kept_runs.finish(&report.run_id) {
                 Some(conversation) => agent = agent.conversation(conversation),
                 None => (report.state, report.writes) = (None, Writes::default()),
             }
@@ -349,7 +355,7 @@ fn cancelled() -> ErrorData {
     ErrorData::internal_error("the request was cancelled", None)
 }
 
-fn refusal(error: &BoxError) -> CallToolResponse {
+fn error_result(error: &BoxError) -> CallToolResponse {
     CallToolResult::error(vec![ContentBlock::text(error.to_string())]).into()
 }
 

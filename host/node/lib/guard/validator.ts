@@ -125,9 +125,9 @@ export class JSAstValidator {
     const custom = rules.filter(rule => 'validate' in rule);
     const issues = applyPresets(source, rules);
     if (custom.length > 0) {
-      const { tree, issues: faults } = parse(unwrap(source));
+      const { tree, issues: parseIssues } = parse(unwrap(source));
       // A script that the custom rules cannot read must not pass.
-      if (!tree && issues.every(issue => issue.severity !== 'error')) issues.push(...faults.map(toValidationIssue));
+      if (!tree && issues.every(issue => issue.severity !== 'error')) issues.push(...parseIssues.map(toValidationIssue));
       const shared = { source, config, visited: new Set<Node>(), metadata: new Map() };
       for (const { validate, defaultSeverity } of tree ? custom : []) {
         const report: ValidationContext['report'] = it => issues.push({ ...it, severity: it.severity ?? defaultSeverity });

@@ -60,7 +60,7 @@ class LoopPort(Port):
         try:
             self.begin(job)
             while not job.is_done:
-                await self.news(job)
+                await self.next_wake(job)
         except (asyncio.CancelledError, KeyboardInterrupt):
             await self.stop(job)
             raise
@@ -82,20 +82,20 @@ class LoopPort(Port):
         self._renew_at, self._is_renewing = time.monotonic() + RENEW_SECONDS, False
         super().take()
 
-    def news(self, job: Job) -> asyncio.Future[None]:
+    def next_wake(self, job: Job) -> asyncio.Future[None]:
         job.waiter = self._loop.create_future()
         return job.waiter
 
     async def until(self, job: Job, condition: Callable[[], object]) -> None:
         while not (condition() or job.is_done):
-            await self.news(job)
+            await self.next_wake(job)
 
     async def stop(self, job: Job) -> None:
         """Cancels the job, and gives its tasks a moment to clean up."""
         self.cancel(job)
         deadline = self._loop.time() + GRACE_SECONDS
         while not job.is_quiet() and (left := deadline - self._loop.time()) > 0:
-            await asyncio.wait([self.news(job)], timeout=left)
+            await asyncio.wait([self.next_wake(job)], timeout=left)
 
     def _start_task(self, job: Job, coroutine: Coroutine[Any, Any, None]) -> None:
         if sys.version_info >= (3, 12) and self._loop.get_task_factory() is None:

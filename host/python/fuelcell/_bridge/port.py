@@ -25,15 +25,15 @@ class Port:
         self.bridge = Bridge()
         self._jobs: dict[int, Job] = {}
         self._last_number = 0
-        self._letters: deque[tuple[int, str, int, Any]] = deque()
+        self._messages: deque[tuple[int, str, int, Any]] = deque()
         self._is_reading = False
         self._posted: deque[Callable[[], object]] = deque()
 
     def begin(self, job: Job) -> None:
         job.number = self._last_number = (self._last_number + 1) % 2**32
-        letters = self.bridge.begin(job.number, job.source, job.operation)
+        messages = self.bridge.begin(job.number, job.source, job.operation)
         self._jobs[job.number] = job
-        self._read(letters)
+        self._read(messages)
 
     def cancel(self, job: Job) -> None:
         if not job.is_run:
@@ -56,15 +56,15 @@ class Port:
         for _ in range(len(self._posted)):
             self._posted.popleft()()
 
-    def _read(self, letters: list[tuple[int, str, int, Any]]) -> None:
-        """A function that answers at once brings more letters, which queue behind these."""
-        self._letters.extend(letters)
+    def _read(self, messages: list[tuple[int, str, int, Any]]) -> None:
+        """A function that answers at once brings more messages, which queue behind these."""
+        self._messages.extend(messages)
         if self._is_reading:
             return
         try:
             self._is_reading = True
-            while self._letters:
-                number, kind, ticket, message = self._letters.popleft()
+            while self._messages:
+                number, kind, ticket, message = self._messages.popleft()
                 if job := self._jobs.get(number):
                     self._handle(job, kind, ticket, message)
         finally:

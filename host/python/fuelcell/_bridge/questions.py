@@ -73,8 +73,8 @@ class ToolCall(Question):
             failure = {"message": _encodable(str(error)), "data": error.data, "unknown": error.unknown}
             try:
                 return "detailed", write(failure, "error", MAX_DEPTH + 1)
-            except ValueError as fault:
-                log_failure(self.subject, fault)
+            except ValueError as cause:
+                log_failure(self.subject, cause)
                 return "detailed", write({**failure, "data": None}, "error")
         return ("deferred", "") if isinstance(error, Deferred) else super().failure(error)
 
@@ -87,9 +87,9 @@ class Judge(Question):
     subject = "the policy"
 
     def read(self, message: Any) -> None:
-        (id, tool, args, key), news = message
+        (id, tool, args, key), changes = message
         history = self.job.history
-        for record in map(CallRecord, read(news)):
+        for record in map(CallRecord, read(changes)):
             history[record.id : record.id + 1] = [record]
         self.callback, self.arguments = self.job.policy, (Call(id, tool, args, key, self.job.context), history.copy())
 

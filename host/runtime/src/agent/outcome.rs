@@ -173,12 +173,12 @@ fn without_repetition(mut error: RunError) -> RunError {
 
 /// The calls that took effect or may have, so that a second try does not repeat them.
 fn effects(report: &Report) -> Vec<Effect<'_>> {
-    let is_news = |call: &&CallRecord| match call.outcome {
+    let is_listed = |call: &&CallRecord| match call.outcome {
         CallOutcome::Ok => !report.success,
         // A script that returns may have caught the rejection of a call that is in doubt.
         outcome => outcome == CallOutcome::Unknown,
     };
-    let calls = report.calls.iter().filter(is_news);
+    let calls = report.calls.iter().filter(is_listed);
     calls
         .map(|CallRecord { tool, args, outcome, .. }| Effect {
             tool,

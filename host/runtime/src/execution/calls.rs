@@ -31,7 +31,7 @@ pub(super) struct Calls {
     /// The details of the errors that have any.
     error_data: BTreeMap<u32, Json>,
     /// The ids of the calls whose arguments have the text `[object `.
-    suspects: Vec<u32>,
+    with_object_text: Vec<u32>,
     /// What the tools added to the report.
     warnings: Vec<Issue>,
 }
@@ -46,7 +46,7 @@ impl Calls {
     pub fn request(&mut self, tool: Arc<str>, args: Json) {
         let (id, outcome) = (self.records.len() as u32, CallOutcome::NotStarted);
         self.value_bytes += args.text().len() as u64;
-        self.suspects.extend(args.text().contains("[object ").then_some(id));
+        self.with_object_text.extend(args.text().contains("[object ").then_some(id));
         Arc::make_mut(&mut self.records).push(CallRecord { id, tool, args, outcome, result: None });
         self.progress.push(Progress { stage: Stage::Requested, was_approved: false });
     }
@@ -185,7 +185,7 @@ impl Calls {
     }
 
     /// The calls whose arguments may hold an object that was turned into text.
-    pub fn suspects(&self) -> impl Iterator<Item = &CallRecord> {
-        self.suspects.iter().map(|&id| self.get(id))
+    pub fn with_object_text(&self) -> impl Iterator<Item = &CallRecord> {
+        self.with_object_text.iter().map(|&id| self.get(id))
     }
 }

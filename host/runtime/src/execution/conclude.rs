@@ -25,7 +25,7 @@ impl<'a, 's> Execution<'a, 's> {
         self.clock.tick();
         let was_overdue = matches!(self.phase, Phase::Overdue(_));
         match exit {
-            Exit::Ended => self.judge().await,
+            Exit::Ended => self.check_ending().await,
             Exit::Paused => self.calls.doubt_running(),
         }
         self.record_requests();
@@ -54,7 +54,7 @@ impl<'a, 's> Execution<'a, 's> {
     }
 
     /// Fails a run that has nothing left to wait for, if it has an unhandled rejection or no value.
-    pub(super) async fn judge(&mut self) {
+    pub(super) async fn check_ending(&mut self) {
         if self.script.has_rejection() {
             self.advance(Step::Finish).await;
         }

@@ -104,7 +104,8 @@ pub(super) fn object_as_text(calls: &Calls, script: &str) -> Option<Issue> {
         ("[object Object]", "pick the field that you want, or use JSON.stringify(value)"),
         ("[object Promise]", "put `await` before the call whose result it should be"),
     ];
-    let found = calls.suspects().flat_map(|call| MARKS.map(|(mark, help)| (call, mark, help)));
+    let found =
+        calls.with_object_text().flat_map(|call| MARKS.map(|(mark, help)| (call, mark, help)));
     let is_slip = |(call, mark, _): &(&CallRecord, &str, _)| {
         call.args.text().contains(mark) && !script.contains(mark)
     };

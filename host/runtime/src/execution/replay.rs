@@ -34,7 +34,7 @@ async fn run_so_far(session: &mut Session<'_>, is_paused: bool) -> Result<Report
 
 async fn run_to_end(session: &mut Session<'_>, end: Arc<End>) -> Result<Report, Box<RunError>> {
     let mut run = Execution::restore(session).await?;
-    run.judge().await;
+    run.check_ending().await;
     run.check_uninterrupted()?;
     let has_same_calls = run.calls.next_unrecorded().is_none();
     let (report, session) = run.report(Exit::Ended).await;

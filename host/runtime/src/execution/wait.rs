@@ -132,7 +132,7 @@ impl Execution<'_, '_> {
             Wake::Alarm => return true,
             Wake::Answers => self.take_answers(),
             Wake::Rulings(rulings, sender) => self.take_live_rulings(rulings, sender),
-            Wake::StoreFailed(error) => self.lose_store(error),
+            Wake::StoreFailed(error) => self.fail_with_store_error(error),
             Wake::Change => self.sync_clock(),
         }
         false
@@ -169,7 +169,7 @@ impl Execution<'_, '_> {
     }
 
     /// Fails the run with its store's error. Nothing that was not stored takes effect.
-    fn lose_store(&mut self, error: Box<RunError>) {
+    fn fail_with_store_error(&mut self, error: Box<RunError>) {
         for (id, outcome) in self.in_flight.drop_prepared() {
             self.calls.set_outcome(id, outcome);
         }

@@ -48,7 +48,7 @@ impl Rule for ToolSchemas {
     fn check(&self, cx: &mut Context) {
         // One meter serves the whole script. Arguments that it does not reach are checked at their
         // call.
-        let mut meter = Meter::glance();
+        let mut meter = Meter::before_run();
         let mut reads = results::Reads::default();
         for call in cx.tool_calls() {
             let tool = self.tools.find(&call.tool).filter(|_| self.rules.permits(&call.tool));

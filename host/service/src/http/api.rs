@@ -85,7 +85,7 @@ async fn begin(
     if let Some(earlier) = earlier().await? {
         return Ok(earlier);
     }
-    let mut run = trace.into_iter().fold(new.prepare(&runs.equipment().sandbox)?, Run::context);
+    let mut run = trace.into_iter().fold(new.prepare(&runs.setup().sandbox)?, Run::context);
     tenant.quotas.check_start(runs, owner).await?;
     if let Some(session) = &new.session {
         run = run.state(runs.store().state(owner, session, runs.keep()).await?);

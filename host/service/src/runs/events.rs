@@ -8,8 +8,8 @@ use futures_util::{FutureExt, StreamExt};
 use serde_json::json;
 use tokio::sync::mpsc;
 
-use super::upkeep::complain;
 use super::{Live, Place, Runs};
+use crate::error::warn_on_error;
 use crate::store::Backoff;
 use crate::{Result, Summary};
 
@@ -21,7 +21,7 @@ impl Runs {
     pub(crate) fn follow(&self, id: &str, from: u64) -> mpsc::Receiver<NumberedEvent> {
         let (runs, id, (to, events)) = (self.clone(), id.to_owned(), mpsc::channel(16));
         tokio::spawn(async move {
-            complain("events could not be read", runs.send_events(&id, from, to).await)
+            warn_on_error("events could not be read", runs.send_events(&id, from, to).await)
         });
         events
     }
@@ -93,7 +93,7 @@ impl Runs {
         let record = self.0.store.record(run).await?;
         let (has_verdict, failure) = (record.journal.has_ended(), record.summary.origin.failure);
         let _turn = self.0.replays.acquire().await;
-        let events = self.0.equipment.sandbox.replay(record.journal).start().events(0);
+        let events = self.0.setup.sandbox.replay(record.journal).start().events(0);
         let mut events: Vec<_> =
             events.map(|event| corrected(event, failure.as_ref())).collect().await;
         if let Some(error) = failure.filter(|_| !has_verdict) {

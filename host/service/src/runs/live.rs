@@ -61,7 +61,7 @@ impl Live {
     }
 
     /// Waits as [`report`](Self::report) does, and says why if the run could not be resumed.
-    pub(super) async fn refusal(&self) -> Option<RunError> {
+    pub(super) async fn resume_error(&self) -> Option<RunError> {
         unresumed(&self.handle.report().await).cloned()
     }
 

@@ -24,12 +24,12 @@ pub(crate) use keeper::OwnRuns;
 pub(crate) use live::Live;
 use tokio::sync::{Notify, Semaphore, oneshot};
 pub(crate) use tools::CallersTool;
-pub use tools::Equipment;
+pub use tools::RunSetup;
 
 use self::outbox::Outbox;
 use self::recording::Recording;
 use self::upkeep::Presence;
-use self::usage::Tally;
+use self::usage::UsageCount;
 use crate::abridged::Abridged;
 use crate::secret::{hash, random};
 use crate::store::{Backoff, Opening, Writer, now};
@@ -62,7 +62,7 @@ pub struct Runs(Arc<Shared>);
 struct Shared {
     store: Store,
     writer: Writer,
-    equipment: Equipment,
+    setup: RunSetup,
     holder: String,
     fleet: String,
     /// The user whose process this is, unless it is a replica.
@@ -70,10 +70,10 @@ struct Shared {
     keep: Duration,
     live: Mutex<HashMap<String, Arc<Live>>>,
     /// The usage of each token, by its id.
-    tallies: Mutex<HashMap<String, Tally>>,
+    usage_counts: Mutex<HashMap<String, UsageCount>>,
     replays: Semaphore,
     /// Is notified when a message may be waiting.
-    bell: Notify,
+    new_message: Notify,
     stopping: CancellationToken,
     presence: Mutex<Option<Presence>>,
 }
@@ -98,7 +98,7 @@ impl Runs {
     /// Joins the processes of `store`. Runs are kept for `keep` after their end.
     pub async fn start(
         store: Store,
-        equipment: Equipment,
+        setup: RunSetup,
         fleet: Fleet,
         keep: Duration,
     ) -> Result<Self> {
@@ -114,17 +114,17 @@ impl Runs {
             user,
             keep,
             store,
-            equipment,
+            setup,
             holder,
             live: Mutex::default(),
-            tallies: Mutex::default(),
+            usage_counts: Mutex::default(),
             replays: Semaphore::new(MAX_REPLAYS),
-            bell: Notify::new(),
+            new_message: Notify::new(),
             stopping: CancellationToken::new(),
             presence: Mutex::default(),
         }));
-        *lock(&runs.0.presence) = Some(Presence::show(&runs).await?);
-        tokio::spawn(runs.clone().keep_up());
+        *lock(&runs.0.presence) = Some(Presence::announce(&runs).await?);
+        tokio::spawn(runs.clone().upkeep());
         Ok(runs)
     }
 
@@ -146,8 +146,8 @@ impl Runs {
         &self.0.store
     }
 
-    pub(crate) fn equipment(&self) -> &Equipment {
-        &self.0.equipment
+    pub(crate) fn setup(&self) -> &RunSetup {
+        &self.0.setup
     }
 
     fn is_replica(&self) -> bool {
@@ -170,7 +170,7 @@ impl Runs {
         opening.tools =
             (!callers.is_empty()).then(|| serde_json::to_string(&callers)).transpose()?;
         let deferred = callers.iter().map(|tool| (*tool.name).into()).collect();
-        let run = self.0.equipment.equip(run, callers).await?;
+        let run = self.0.setup.equip(run, callers).await?;
         let mut recording = self.open_recording(&run, opening)?;
         let (on_opened, opened) = oneshot::channel();
         (recording.deferred, recording.on_opened) = (deferred, is_wanted.then_some(on_opened));
@@ -240,8 +240,7 @@ impl Runs {
             let callers: Vec<CallersTool> =
                 serde_json::from_str(store.callers_tools(id).await?.as_deref().unwrap_or("[]"))?;
             let deferred = callers.iter().map(|tool| (*tool.name).into()).collect();
-            let run =
-                self.0.equipment.equip(self.0.equipment.sandbox.resume(journal), callers).await?;
+            let run = self.0.setup.equip(self.0.setup.sandbox.resume(journal), callers).await?;
             if let Some(epoch) = store.claim(&summary, &self.0.holder).await? {
                 let mut recording = Recording::reopen(self, &summary, epoch);
                 recording.deferred = deferred;
@@ -315,7 +314,7 @@ impl Runs {
         let has_ended = record.journal.has_ended();
         report.journal = Some(record.journal.clone());
         let _turn = self.0.replays.acquire().await;
-        let replayed = self.0.equipment.sandbox.replay(record.journal).await;
+        let replayed = self.0.setup.sandbox.replay(record.journal).await;
         report.console = replayed.console;
         if !has_ended {
             report.stats = replayed.stats;

@@ -18,7 +18,7 @@ use tokio::task::JoinSet;
 use tokio::time::sleep;
 
 use super::Runs;
-use super::upkeep::complain;
+use crate::error::warn_on_error;
 use crate::store::Backoff;
 use crate::{Error, Result};
 
@@ -30,18 +30,18 @@ const MISSED_HEARTBEATS: usize = 8;
 
 /// This process's worker in the queue. When it is dropped the heartbeats stop, and the job goes to
 /// another worker in time.
-pub(super) struct Watch {
+pub(super) struct QueueWorker {
     _tasks: JoinSet<()>,
 }
 
-impl Watch {
+impl QueueWorker {
     /// Returns once the process's death would be noticed.
     pub async fn start(runs: &Runs, url: &str) -> Result<Self> {
         // The pool has one connection, because the queue ties a worker's name to the connection
         // that registers it.
         let pool = PgPoolOptions::new().max_connections(1).connect(url).await?;
         PostgresStorage::setup(&pool).await?;
-        complain("the job queue could not be pruned", prune(&pool).await);
+        warn_on_error("the job queue could not be pruned", prune(&pool).await);
         let mut tasks = JoinSet::new();
         tasks.spawn(work(runs.clone(), pool.clone()));
         tasks.spawn(listen(runs.clone(), url.to_owned()));
@@ -59,9 +59,12 @@ impl Watch {
         tasks.spawn(async move {
             for beat in (0..MISSED_HEARTBEATS).cycle() {
                 sleep(HEARTBEAT).await;
-                complain("the job queue cannot be read", keep_job(&pool, &holder, &mut job).await);
+                warn_on_error(
+                    "the job queue cannot be read",
+                    keep_job(&pool, &holder, &mut job).await,
+                );
                 if beat == 0 {
-                    complain("runs could not be freed", free_jobless(&pool).await);
+                    warn_on_error("runs could not be freed", free_jobless(&pool).await);
                 }
             }
         });
@@ -151,11 +154,11 @@ async fn listen(runs: Runs, url: String) {
         listener.listen("fuelcell").await?;
         loop {
             listener.recv().await?;
-            runs.0.bell.notify_one();
+            runs.0.new_message.notify_one();
         }
     };
     loop {
-        complain("messages are not announced", hear().await);
+        warn_on_error("messages are not announced", hear().await);
         sleep(HEARTBEAT).await;
     }
 }

@@ -9,7 +9,9 @@ use tokio::sync::oneshot;
 
 use super::Runs;
 use super::outbox::Outbox;
-use crate::store::{Append, Opening, Standing, StateWrite, Status, Summary, Usage, Write, cut_out};
+use crate::store::{
+    Append, Opening, StateWrite, Status, StatusColumns, Summary, Usage, Write, cut_out,
+};
 
 const HEADLINE_CHARS: usize = 80;
 
@@ -110,15 +112,24 @@ impl Recording {
         if let Some(opening) = &mut opening {
             (lines, opening.shared) = cut_out(lines, &self.read().state, &self.owner);
         }
-        let standing = Standing::of(&self.read().account);
+        let status_columns = StatusColumns::of(&self.read().account);
         let tools = opening.as_ref().and_then(|it| it.tools.as_ref()).map_or(0, String::len);
         let bytes = (lines.len() + tools) as i64;
-        let was_paused = std::mem::replace(&mut self.is_paused, standing.status == Status::Paused);
+        let was_paused =
+            std::mem::replace(&mut self.is_paused, status_columns.status == Status::Paused);
         let paused_runs = i64::from(self.is_paused) - i64::from(was_paused);
         self.runs.add_usage(&self.owner, Usage { bytes, paused_runs });
-        self.outbox.flags().asks_since = (self.is_paused && standing.asks > 0).then(Instant::now);
+        self.outbox.flags().asks_since =
+            (self.is_paused && status_columns.asks > 0).then(Instant::now);
         self.bytes += bytes;
-        Append { opening, record, lines, records: records as i64, bytes: self.bytes, standing }
+        Append {
+            opening,
+            record,
+            lines,
+            records: records as i64,
+            bytes: self.bytes,
+            status_columns,
+        }
     }
 
     fn state_write(&self) -> Option<StateWrite> {

@@ -9,7 +9,7 @@ use serde_json::Value;
 use crate::{Error, Result};
 
 /// What a process runs scripts with.
-pub struct Equipment {
+pub struct RunSetup {
     pub sandbox: Sandbox,
     pub servers: Servers,
     /// The globs of the tools that need no consent.
@@ -44,7 +44,7 @@ impl From<CallersTool> for Tool {
     }
 }
 
-impl Equipment {
+impl RunSetup {
     /// Gives the run the servers' tools and the caller's, and the rule of consent.
     pub(super) async fn equip(&self, run: Run, callers: Vec<CallersTool>) -> Result<Run> {
         let toolset = Toolset { servers: Some(&self.servers), own: None, trusted: &self.trusted };

@@ -8,9 +8,10 @@ use std::time::Duration;
 use fuelcell::{Action, ErrorCode, JournalError, RunError};
 use tokio::time::{sleep, timeout};
 
-use super::queue::Watch;
+use super::queue::QueueWorker;
 use super::{Live, Place, Runs, lock};
 use crate::abridged::Abridged;
+use crate::error::warn_on_error;
 use crate::store::{Backend, Write};
 use crate::{Error, Message, Result, Scope, Status, Store};
 
@@ -31,32 +32,32 @@ const PRUNING: Duration = Duration::from_secs(3600);
 pub(super) enum Presence {
     /// On one machine, the system frees a lock when its process dies.
     Lock(File),
-    Queue(Watch),
+    Queue(QueueWorker),
 }
 
 impl Presence {
-    pub async fn show(runs: &Runs) -> Result<Self> {
+    pub async fn announce(runs: &Runs) -> Result<Self> {
         Ok(match &*runs.0.store.backend {
             Backend::Sqlite { locks } => {
                 runs.0.store.release_unlocked().await?;
                 Self::Lock(Store::lock(locks, &runs.0.holder)?)
             }
-            Backend::Postgres { url } => Self::Queue(Watch::start(runs, url).await?),
+            Backend::Postgres { url } => Self::Queue(QueueWorker::start(runs, url).await?),
         })
     }
 }
 
 impl Runs {
-    pub(super) async fn keep_up(self) {
+    pub(super) async fn upkeep(self) {
         let messages = async {
             loop {
-                _ = timeout(POLL, self.0.bell.notified()).await;
-                complain("messages could not be read", self.poll_messages().await);
+                _ = timeout(POLL, self.0.new_message.notified()).await;
+                warn_on_error("messages could not be read", self.poll_messages().await);
             }
         };
         let recovery = async {
             loop {
-                complain("runs could not be recovered", self.recover().await);
+                warn_on_error("runs could not be recovered", self.recover().await);
                 sleep(RECOVERY).await;
             }
         };
@@ -70,12 +71,15 @@ impl Runs {
             let mut strays = HashSet::new();
             loop {
                 sleep(AUDIT).await;
-                complain("held runs could not be listed", self.release_strays(&mut strays).await);
+                warn_on_error(
+                    "held runs could not be listed",
+                    self.release_strays(&mut strays).await,
+                );
             }
         };
         let pruning = async {
             loop {
-                complain(
+                warn_on_error(
                     "old runs could not be pruned",
                     self.0.store.prune(None, &Scope::All).await.map(drop),
                 );
@@ -94,7 +98,7 @@ impl Runs {
         for id in self.0.store.runs_with_messages(&self.0.holder, fleet).await? {
             let runs = self.clone();
             tokio::spawn(async move {
-                complain("a message was not delivered", runs.deliver(&id).await.map(drop))
+                warn_on_error("a message was not delivered", runs.deliver(&id).await.map(drop))
             });
         }
         Ok(())
@@ -155,7 +159,9 @@ impl Runs {
         self.0.store.release_unlocked().await?;
         for id in self.0.store.interrupted(&self.0.fleet).await? {
             let runs = self.clone();
-            tokio::spawn(async move { complain("a run was not recovered", runs.go_on(&id).await) });
+            tokio::spawn(
+                async move { warn_on_error("a run was not recovered", runs.go_on(&id).await) },
+            );
         }
         Ok(())
     }
@@ -165,7 +171,7 @@ impl Runs {
     async fn go_on(&self, id: &str) -> Result<()> {
         let error = match self.deliver(id).await {
             Ok(Place::Here(live)) => {
-                live.refusal().await.filter(|it| it.code == ErrorCode::InvalidRequest)
+                live.resume_error().await.filter(|it| it.code == ErrorCode::InvalidRequest)
             }
             Ok(Place::Stored(_)) => None,
             Err(Error::Journal(damage @ JournalError::Damaged { .. })) => {
@@ -201,11 +207,5 @@ impl Runs {
         }
         *known = strays;
         Ok(())
-    }
-}
-
-pub(super) fn complain(what: &str, result: Result<()>) {
-    if let Err(error) = result {
-        tracing::warn!("{what}: {error}");
     }
 }

@@ -2,9 +2,9 @@
 
 use std::time::{Duration, Instant};
 
-use super::upkeep::complain;
 use super::{Runs, lock};
 use crate::Result;
+use crate::error::warn_on_error;
 use crate::store::Usage;
 
 /// How often the store is asked, as other replicas and pruning also change what it has.
@@ -13,7 +13,7 @@ const RECOUNT_WHEN_FULL: Duration = Duration::from_secs(1);
 
 /// What is known of a token's usage, which is the sum of two parts.
 #[derive(Default)]
-pub(super) struct Tally {
+pub(super) struct UsageCount {
     /// What this process has written since it started.
     own: Usage,
     /// The rest, as of the last count.
@@ -23,9 +23,9 @@ pub(super) struct Tally {
 
 impl Runs {
     pub(crate) fn add_usage(&self, owner: &str, change: Usage) {
-        let mut tallies = lock(&self.0.tallies);
-        let tally = tallies.entry(owner.into()).or_default();
-        tally.own = tally.own + change;
+        let mut usage_counts = lock(&self.0.usage_counts);
+        let count = usage_counts.entry(owner.into()).or_default();
+        count.own = count.own + change;
     }
 
     /// Gives the verdict of `check` on the token's usage. It refuses only on a fresh count.
@@ -35,14 +35,14 @@ impl Runs {
         check: impl Fn(Usage) -> Result<()>,
     ) -> Result<()> {
         let (verdict, is_urgent) = {
-            let mut tallies = lock(&self.0.tallies);
-            let tally = tallies.entry(owner.into()).or_default();
-            let verdict = check(tally.own + tally.rest);
+            let mut usage_counts = lock(&self.0.usage_counts);
+            let count = usage_counts.entry(owner.into()).or_default();
+            let verdict = check(count.own + count.rest);
             let interval = if verdict.is_ok() { RECOUNT } else { RECOUNT_WHEN_FULL };
-            if tally.counted.is_some_and(|counted| counted.elapsed() < interval) {
+            if count.counted.is_some_and(|counted| counted.elapsed() < interval) {
                 return verdict;
             }
-            let is_first = tally.counted.replace(Instant::now()).is_none();
+            let is_first = count.counted.replace(Instant::now()).is_none();
             let is_urgent = is_first || verdict.is_err();
             (verdict, is_urgent)
         };
@@ -51,15 +51,18 @@ impl Runs {
         }
         let (runs, owner) = (self.clone(), owner.to_owned());
         tokio::spawn(async move {
-            complain("a token's usage could not be counted", runs.recount(&owner).await.map(drop))
+            warn_on_error(
+                "a token's usage could not be counted",
+                runs.recount(&owner).await.map(drop),
+            )
         });
         verdict
     }
 
     async fn recount(&self, owner: &str) -> Result<Usage> {
-        let own = lock(&self.0.tallies)[owner].own;
+        let own = lock(&self.0.usage_counts)[owner].own;
         let usage = self.0.store.usage(owner).await?;
-        lock(&self.0.tallies).entry(owner.into()).or_default().rest = usage - own;
+        lock(&self.0.usage_counts).entry(owner.into()).or_default().rest = usage - own;
         Ok(usage)
     }
 }

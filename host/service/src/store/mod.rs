@@ -19,7 +19,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 pub use messages::{Delivery, Message};
-pub(crate) use records::Standing;
+pub(crate) use records::StatusColumns;
 pub use records::{Filter, Record, Status, Summary};
 pub use scope::Scope;
 pub(crate) use sessions::StateWrite;

@@ -85,7 +85,7 @@ pub(crate) struct Origin {
 }
 
 /// The columns that follow from a run's account.
-pub(crate) struct Standing {
+pub(crate) struct StatusColumns {
     pub status: Status,
     pub code: Option<String>,
     pub calls: i64,
@@ -142,7 +142,7 @@ impl FromStr for Status {
     }
 }
 
-impl Standing {
+impl StatusColumns {
     pub fn of(account: &Account) -> Self {
         let (status, code) = match account.verdict() {
             Some(Ok(_)) => (Status::Succeeded, None),

@@ -13,7 +13,7 @@ use sqlx::{Any, AnyConnection, Arguments, AssertSqlSafe, Connection, Encode, Typ
 use tokio::sync::{mpsc, oneshot};
 
 use super::shared_values::{self, SharedValue};
-use super::{Backoff, Standing, StateWrite, Store, after, holders, millis, now};
+use super::{Backoff, StateWrite, StatusColumns, Store, after, holders, millis, now};
 
 /// The most writes in one transaction. Each size of a batch has statements of its own, and a
 /// connection keeps 100 prepared.
@@ -42,7 +42,7 @@ pub(crate) struct Append {
     /// The records and bytes of the whole journal, with these lines.
     pub records: i64,
     pub bytes: i64,
-    pub standing: Standing,
+    pub status_columns: StatusColumns,
 }
 
 /// What the first append says of a run. The schema describes each field.
@@ -148,7 +148,7 @@ impl Committer {
         let mut backoff = Backoff::new();
         loop {
             match self.transact(kept, writes).await {
-                Err(error) if is_passing(&error) => {
+                Err(error) if is_transient(&error) => {
                     tracing::warn!("a write will be tried again: {error}");
                     backoff.wait().await;
                 }
@@ -206,8 +206,8 @@ impl Committer {
         writes: &[Write],
     ) -> sqlx::Result<HashSet<String>> {
         let appends = || writes.iter().filter_map(|write| Some((write, write.append.as_ref()?)));
-        let add_standing = |rows: &mut Rows, write: &Write, append: &Append| {
-            let Standing { status, code, calls, asks, pending } = &append.standing;
+        let add_status = |rows: &mut Rows, write: &Write, append: &Append| {
+            let StatusColumns { status, code, calls, asks, pending } = &append.status_columns;
             let expires = status.has_ended().then(|| after(self.keep));
             let holder = (!status.has_ended()).then_some(&self.holder);
             rows.row()
@@ -219,19 +219,19 @@ impl Committer {
             rows.add(now()).add(expires).add(append.records).add(append.bytes);
             rows.add(calls).add(asks).add(pending);
         };
-        const STANDING: &str =
+        const STATUS_COLUMNS: &str =
             "epoch, holder, status, code, updated, expires, records, bytes, calls, asks, pending";
 
         let mut new = self.rows();
         for (write, append) in appends() {
             let Some(it) = &append.opening else { continue };
-            add_standing(&mut new, write, append);
+            add_status(&mut new, write, append);
             new.add(&it.owner).add(&it.owner_name).add(&it.fleet).add(&it.session).add(&it.tools);
             new.add(&it.idempotency_key).add(&it.request_hash).add(&it.headline).add(it.started);
             new.add(millis(self.keep));
         }
         let insert = format!(
-            "INSERT INTO runs (id, {STANDING}, owner, owner_name, fleet, session, tools,
+            "INSERT INTO runs (id, {STATUS_COLUMNS}, owner, owner_name, fleet, session, tools,
                  idempotency_key, request_hash, headline, started, keep) "
         );
         let mut accepted = HashSet::from_iter(
@@ -240,14 +240,14 @@ impl Committer {
 
         let mut known = self.rows();
         for (write, append) in appends().filter(|(write, _)| !accepted.contains(&*write.run)) {
-            add_standing(&mut known, write, append);
+            add_status(&mut known, write, append);
         }
         let update = ") UPDATE runs SET holder = v.holder, status = v.status, code = v.code,
                  updated = v.updated, expires = v.expires, records = v.records, bytes = v.bytes,
                  calls = v.calls, asks = v.asks, pending = v.pending
              FROM v WHERE id = v.run AND runs.epoch = v.epoch AND runs.holder IS NOT NULL RETURNING id";
         accepted.extend(
-            known.run(connection, &format!("WITH v (run, {STANDING}) AS ("), update).await?,
+            known.run(connection, &format!("WITH v (run, {STATUS_COLUMNS}) AS ("), update).await?,
         );
 
         let mut lines = self.rows();
@@ -311,7 +311,7 @@ impl Rows {
 }
 
 /// Whether the same write may work later.
-fn is_passing(error: &sqlx::Error) -> bool {
+fn is_transient(error: &sqlx::Error) -> bool {
     match error {
         sqlx::Error::Io(_) | sqlx::Error::Tls(_) | sqlx::Error::PoolTimedOut => true,
         // Postgres's classes for a lost connection, a deadlock, and a server that stops or starts,

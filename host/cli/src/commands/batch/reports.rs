@@ -7,7 +7,7 @@ use std::sync::{Condvar, Mutex, MutexGuard, PoisonError};
 
 use indicatif::{ProgressBar, ProgressStyle};
 
-use crate::terminal::inert;
+use crate::terminal::escape_controls;
 
 /// How far the other jobs may get ahead of a slow run, which bounds the reports held in memory.
 const LEAD_PER_JOB: usize = 256;
@@ -59,9 +59,10 @@ impl Reports {
 
     pub fn write(&self, index: usize, report: String) -> io::Result<()> {
         let queue = &mut *self.queue();
-        queue
-            .early
-            .insert(index, if self.is_terminal { inert(&report).into_owned() } else { report });
+        queue.early.insert(
+            index,
+            if self.is_terminal { escape_controls(&report).into_owned() } else { report },
+        );
         while let Some(report) = queue.early.remove(&queue.next) {
             writeln!(queue.out, "{report}")?;
             queue.next += 1;

@@ -7,7 +7,7 @@ use clap::Args;
 use clap::builder::RangedU64ValueParser;
 use fuelcell::{CancellationToken, Limit, Sandbox, SandboxBuilder};
 use fuelcell_mcp::{DEFAULT_BUDGET, MIN_BUDGET, Server};
-use fuelcell_service::{Equipment, Fleet, Runs, Store};
+use fuelcell_service::{Fleet, RunSetup, Runs, Store};
 
 use super::database::DatabaseFlag;
 use crate::diagnostics::as_usage_error;
@@ -64,7 +64,7 @@ impl Host {
     pub async fn join(&self, store: Store, fleet: Fleet) -> Result<Runs> {
         let (sandbox, trusted) = (self.sandbox.clone(), self.trusted.clone());
         let servers = self.toolbox.servers.clone().unwrap_or_default();
-        Ok(Runs::start(store, Equipment { sandbox, servers, trusted }, fleet, self.keep).await?)
+        Ok(Runs::start(store, RunSetup { sandbox, servers, trusted }, fleet, self.keep).await?)
     }
 
     /// Waits for the servers, and fails if a glob is a misspelling of one of their tools.

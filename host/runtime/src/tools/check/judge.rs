@@ -25,7 +25,7 @@ pub struct Judge<'j> {
     pub(super) is_lenient: bool,
     pub saw_undeclared_key: bool,
     /// How many violations the judge finds in a value before it stops looking.
-    most_faults: usize,
+    max_violations: usize,
     /// Earlier outcomes, each with the steps that it took. Without them, a recursive union takes
     /// time exponential in the depth of the value.
     kept: HashMap<(Id, u32), (Outcome, usize)>,
@@ -34,17 +34,17 @@ pub struct Judge<'j> {
 impl<'j> Judge<'j> {
     pub fn new(graph: &'j Graph, is_lenient: bool, meter: &'j mut Meter) -> Self {
         let kept = HashMap::new();
-        Self { graph, meter, is_lenient, saw_undeclared_key: false, most_faults: 1, kept }
+        Self { graph, meter, is_lenient, saw_undeclared_key: false, max_violations: 1, kept }
     }
 
     /// Makes the judge go on after a violation, to find the others and the branch of a union that
     /// fits best.
     pub fn explaining(self) -> Self {
-        Self { most_faults: MAX_VIOLATIONS, ..self }
+        Self { max_violations: MAX_VIOLATIONS, ..self }
     }
 
     pub(super) fn has_enough(&self, outcome: &Outcome) -> bool {
-        outcome.violations.len() >= self.most_faults
+        outcome.violations.len() >= self.max_violations
     }
 
     pub fn judge(&mut self, id: Id, node: Node) -> Result<Outcome, CheckFailure> {
@@ -249,7 +249,7 @@ impl<'j> Judge<'j> {
                 Some(true) if !is_exclusive => return Ok(inner),
                 Some(true) => fits += 1,
                 Some(false) if !wrong.is_wrong() => wrong = inner,
-                Some(false) if self.most_faults > 1 => {
+                Some(false) if self.max_violations > 1 => {
                     // Ranking a violation may take a pass over the members of the value.
                     self.meter
                         .spend((4 + node.items().count()) * (1 + wrong.violations.len() / 4))?;

@@ -15,7 +15,7 @@ pub struct Meter {
 pub enum Effort {
     /// The check of all the literal arguments of a script before it runs. It tries no pattern, and
     /// no large schema.
-    Glance,
+    BeforeRun,
     /// A check that is short enough for an executor's thread. If it stops, a thorough check follows.
     Quick,
     Thorough,
@@ -34,8 +34,8 @@ pub(super) const BYTES_PER_STEP: usize = 32;
 const MAX_QUICK_SCHEMA: usize = 64 << 10;
 
 impl Meter {
-    pub fn glance() -> Self {
-        Self { effort: Effort::Glance, steps: 200_000, depth: 64, wanted: None }
+    pub fn before_run() -> Self {
+        Self { effort: Effort::BeforeRun, steps: 200_000, depth: 64, wanted: None }
     }
 
     pub fn quick() -> Self {

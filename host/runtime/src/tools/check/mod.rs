@@ -105,7 +105,7 @@ impl Checker {
     ) -> Result<Result<&Graph, &str>, CheckFailure> {
         // The check before a run must give the same answer whether or not a call has compiled the
         // schema.
-        if self.graph.get().is_none() || meter.effort == Effort::Glance {
+        if self.graph.get().is_none() || meter.effort == Effort::BeforeRun {
             match self.size.get_or_init(|| compile::measure(schema)) {
                 Ok(size) => meter.admit_schema(*size, self.graph.get().is_some())?,
                 Err(why) => return Ok(Err(why)),

@@ -69,7 +69,7 @@ impl Patterns {
         meter: &mut Meter,
     ) -> Result<Option<bool>, CheckFailure> {
         let Pattern { source, engine } = &self.list[index];
-        if meter.effort == Effort::Glance || source.len() > MAX_BYTES {
+        if meter.effort == Effort::BeforeRun || source.len() > MAX_BYTES {
             return Ok(None);
         }
         match self.compiled(engine, meter, || Engine::new(source))? {

@@ -12,7 +12,7 @@ use axum::http::{HeaderMap, StatusCode, Uri, header};
 use axum::response::{IntoResponse, Redirect, Response};
 use serde::Deserialize;
 
-use super::{App, Failure, Service, access, page, views};
+use super::{App, ErrorPage, Service, access, page, views};
 use crate::secret::{hash, random};
 use crate::store::LOGIN_TIME;
 use crate::{Error, Result, Role, Token};
@@ -66,7 +66,7 @@ impl FromRequestParts<Arc<Service>> for Login {
             .store()
             .signed_in(&secret)
             .await
-            .map_err(|it| Failure::from(it).into_response())?;
+            .map_err(|it| ErrorPage::from(it).into_response())?;
         Ok(Self { token: token.ok_or_else(stranger)?, home, secret })
     }
 }
@@ -95,7 +95,7 @@ pub(super) async fn sign_in(
     State(service): App,
     headers: HeaderMap,
     Form(form): Form<SignIn>,
-) -> Result<Response, Failure> {
+) -> Result<Response, ErrorPage> {
     let refuse = |status, why| Ok((status, page(views::sign_in(Some(why)))).into_response());
     let store = service.runs.store();
     match store.token(&hash([form.token.trim()])).await? {
@@ -121,7 +121,7 @@ pub(super) async fn sign_out(
     State(service): App,
     login: Login,
     Form(form): Form<SignOut>,
-) -> Result<Response, Failure> {
+) -> Result<Response, ErrorPage> {
     login.check_csrf(&form.csrf)?;
     service.runs.store().sign_out(&login.secret).await?;
     Ok((

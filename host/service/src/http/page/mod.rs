@@ -60,15 +60,15 @@ fn page(markup: Markup) -> Response {
 }
 
 /// A [`Problem`] as a page for a person.
-struct Failure(Problem);
+struct ErrorPage(Problem);
 
-impl From<Error> for Failure {
+impl From<Error> for ErrorPage {
     fn from(error: Error) -> Self {
         Self(error.into())
     }
 }
 
-impl IntoResponse for Failure {
+impl IntoResponse for ErrorPage {
     fn into_response(self) -> Response {
         let Problem { status, error } = self.0;
         let delayed = status == StatusCode::SERVICE_UNAVAILABLE;
@@ -102,7 +102,7 @@ async fn waiting(
     login: Login,
     Query(Paging { after }): Query<Paging>,
     headers: HeaderMap,
-) -> Result<Response, Failure> {
+) -> Result<Response, ErrorPage> {
     let store = service.runs.store();
     let filter = Filter { asks: true, after, limit: WAITING_PER_PAGE, ..Filter::default() };
     let (runs, next) = store.page(filter).await?;
@@ -121,7 +121,7 @@ async fn history(
     State(service): App,
     login: Login,
     Query(Paging { after }): Query<Paging>,
-) -> Result<Response, Failure> {
+) -> Result<Response, ErrorPage> {
     let filter = Filter { after, limit: RUNS_PER_PAGE, ..Filter::default() };
     let (runs, next) = service.runs.store().page(filter).await?;
     Ok(page(views::history(&login, &runs, next.as_deref())))
@@ -132,7 +132,7 @@ async fn run(
     login: Login,
     Path(RunPath { id }): Path<RunPath>,
     headers: HeaderMap,
-) -> Result<Response, Failure> {
+) -> Result<Response, ErrorPage> {
     let summary = service.runs.store().summary(&id).await?;
     let version = version([&summary]);
     if let Some(unchanged) = unchanged(&headers, &version) {
@@ -146,12 +146,12 @@ async fn rule(
     login: Login,
     Path(RunPath { id }): Path<RunPath>,
     Form(fields): Form<Vec<(String, String)>>,
-) -> Result<Redirect, Failure> {
+) -> Result<Redirect, ErrorPage> {
     let fields = Fields(fields);
     login.check_csrf(fields.get("csrf"))?;
     let (runs, rulings) = (&service.runs, fields.rulings()?);
     if rulings.iter().any(|ruling| ruling.for_tool) {
-        check_none_is_swept_along(&rulings, &runs.pending(&id).await?)?;
+        check_no_other_call_is_covered(&rulings, &runs.pending(&id).await?)?;
     }
     let owner = runs.find(&id).await?.owner().to_owned();
     service.tenants.quotas.check_rulings(runs, &owner, &rulings).await?;
@@ -166,7 +166,7 @@ async fn rule(
 
 /// Refuses an approval for a whole tool if it would also cover a waiting call that the person has
 /// unticked or not seen.
-fn check_none_is_swept_along(approvals: &[Ruling], pending: &[Pending]) -> Result<()> {
+fn check_no_other_call_is_covered(approvals: &[Ruling], pending: &[Pending]) -> Result<()> {
     let ids = BTreeSet::from_iter(approvals.iter().map(|ruling| ruling.id));
     let (ticked, others): (Vec<_>, Vec<_>) = pending.iter().partition(|it| ids.contains(&it.id));
     let tools = BTreeSet::from_iter(ticked.iter().map(|call| &call.tool));

@@ -3,7 +3,7 @@
 use rmcp::model::{ProtocolVersion, ServerResult};
 use serde_json::{Value, json};
 
-use crate::tokens::{fields, items, string};
+use crate::json_parts::{fields, items, string};
 
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Opening {
@@ -27,7 +27,7 @@ pub(super) fn read(opening: Opening, result: &str) -> Option<ServerResult> {
     );
     const SERVER_KEY: &str = "io.modelcontextprotocol/serverInfo";
     let server = read_server(server.or(fields(meta.unwrap_or_default(), [SERVER_KEY])[0]));
-    let mut hello = json!({
+    let mut answer = json!({
         "capabilities": read_capabilities(capabilities.unwrap_or_default()),
         "instructions": instructions.and_then(string),
     });
@@ -37,17 +37,17 @@ pub(super) fn read(opening: Opening, result: &str) -> Option<ServerResult> {
             // latest is assumed.
             let version = version.and_then(string).unwrap_or_default();
             let known = ProtocolVersion::KNOWN_VERSIONS.iter().find(|it| it.as_str() == version);
-            hello["protocolVersion"] =
+            answer["protocolVersion"] =
                 json!(known.unwrap_or(&ProtocolVersion::LATEST_WITH_INITIALIZE));
-            hello["serverInfo"] = server;
-            serde_json::from_value(hello).ok().map(ServerResult::InitializeResult)
+            answer["serverInfo"] = server;
+            serde_json::from_value(answer).ok().map(ServerResult::InitializeResult)
         }
         Opening::Discover => {
-            hello["supportedVersions"] = items(versions?).filter_map(string).collect();
-            hello["_meta"] = json!({ SERVER_KEY: server });
-            (hello["resultType"], hello["cacheScope"]) = (json!("complete"), json!("private"));
-            hello["ttlMs"] = json!(0);
-            serde_json::from_value(hello).ok().map(ServerResult::DiscoverResult)
+            answer["supportedVersions"] = items(versions?).filter_map(string).collect();
+            answer["_meta"] = json!({ SERVER_KEY: server });
+            (answer["resultType"], answer["cacheScope"]) = (json!("complete"), json!("private"));
+            answer["ttlMs"] = json!(0);
+            serde_json::from_value(answer).ok().map(ServerResult::DiscoverResult)
         }
     }
 }
