@@ -1,6 +1,6 @@
 //! A model's two tools over a sandbox.
 
-use fuelcell::{CancellationToken, Conversation, Json, Namespace, Reply, State, Step};
+use fuelcell::{CancellationToken, Change, Conversation, Json, Namespace, Reply, State, Step};
 use fuelcell_mcp::Source;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -85,6 +85,14 @@ impl Agent {
     /// None in practice.
     pub fn state(&self) -> Result<String> {
         write(&self.library.state())
+    }
+
+    /// Takes a state and a list of [`Change`]s, and gives what each of them loses, all as JSON.
+    ///
+    /// # Errors
+    /// If they have another shape.
+    pub fn merge(&self, state: &str, changes: &str) -> Result<String> {
+        write(&self.library.merge(read(state)?, &read::<Vec<Change>>(changes)?))
     }
 
     /// The work that `operation` describes.

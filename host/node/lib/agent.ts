@@ -24,6 +24,24 @@ interface OwnState {
   state?: State;
 }
 
+/**
+ * The keys that one script changed, with their values before and after.
+ * @internal
+ */
+export interface Change {
+  before: State;
+  after: State;
+}
+
+/**
+ * The keys of a `Change` that are not kept, and the lines that tell the model so.
+ * @internal
+ */
+export interface Loss {
+  keys: string[];
+  notices: string[];
+}
+
 /** A model's side of a sandbox, for one conversation: its tools, their replies, and what its scripts store. */
 export class Agent<Context = any> {
   readonly #sandbox: Sandbox<Context>;
@@ -37,6 +55,14 @@ export class Agent<Context = any> {
   /** What the conversation's scripts have stored. */
   get state(): State {
     return decode(this.#agent.state());
+  }
+
+  /**
+   * Says what each change loses if they are applied to `state` in order.
+   * @internal
+   */
+  merge(state: State, changes: Change[]): Loss[] {
+    return decode(this.#agent.merge(encodeOptions(state), encodeOptions(changes)));
   }
 
   /** The tools to give the model: `run_script`, and `search_tools` if there are many to call. */

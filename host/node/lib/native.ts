@@ -6,6 +6,7 @@ export interface NativeSandbox {
 
 export interface NativeAgent {
   state(): string;
+  merge(state: string, changes: string): string;
 }
 
 export interface NativeRun {

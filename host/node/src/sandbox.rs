@@ -36,6 +36,11 @@ impl Agent {
     pub fn state(&self) -> Result<String> {
         self.0.state().map_err(invalid)
     }
+
+    #[napi(catch_unwind)]
+    pub fn merge(&self, state: String, changes: String) -> Result<String> {
+        self.0.merge(&state, &changes).map_err(invalid)
+    }
 }
 
 #[napi]

@@ -84,7 +84,7 @@ class CallOptions(TypedDict, total=False):
 
 class _ToolOptions(CallOptions, total=False):
     tools: Tools
-    """They come before the sandbox's."""
+    """The run's own tools, which come before the sandbox's."""
     fallback: Handler
 
 
@@ -101,7 +101,7 @@ class RulingOptions(TypedDict, total=False):
 
     approve: Iterable[int]
     deny: Iterable[int] | Mapping[int, str]
-    """With a reason for the script, or without."""
+    """The ids to deny, each with a reason for the script or without."""
     answer: Mapping[int, Any]
     fail: Mapping[int, str]
     rulings: Iterable[Ruling]
@@ -141,7 +141,7 @@ def camel(name: str) -> str:
 
 
 def to_json(options: Mapping[str, Any]) -> dict[str, Any]:
-    """An option that is `None` counts as left out."""
+    """Options with their names in camelCase. One that is `None` counts as left out."""
     json = {camel(name): value for name, value in options.items() if value is not None}
     if limits := json.get("limits"):
         check_kind("limits", limits, Mapping, "a dictionary")

@@ -32,7 +32,7 @@ class Runner:
         return job
 
     def task(self, verb: str, task: dict[str, Any], given: Mapping[str, Any], known: type) -> Job:
-        """`task` has what the operation is about. It gains the options, which are of the type `known`."""
+        """Makes the job for `verb`. `task` has its subject, and gains the options, which are of the type `known`."""
         if not given:
             return self.job({verb: task})
         check_names(given, known.__annotations__)

@@ -112,7 +112,7 @@ _with_servers: weakref.WeakSet[Sandbox] = weakref.WeakSet()
 
 @atexit.register
 def _stop_servers() -> None:
-    """A server that does not end with its input would outlive the interpreter."""
+    """Stops the MCP servers at exit, since one that does not end with its input would outlive the interpreter."""
     for sandbox in list(_with_servers):
         sandbox.close_sync()
 

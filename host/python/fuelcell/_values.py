@@ -13,7 +13,7 @@ MAX_DEPTH = 100
 
 
 def encode(value: object, name: str, max_depth: int = MAX_DEPTH) -> _native.Encoded:
-    """Raises a `ValueError` that gives the path from `name` to whatever has no JSON form."""
+    """Writes a value as JSON, or raises a `ValueError` with the path from `name` to what has no JSON form."""
     return _native.encode(value, name, max_depth, _plain)
 
 
@@ -23,7 +23,7 @@ def write(value: object, name: str, max_depth: int = MAX_DEPTH) -> str:
 
 
 def write_settings(settings: object) -> str:
-    """Settings hold values, a few levels down. The library judges their depth."""
+    """Writes settings, which hold values a few levels down. The library checks the depth of those."""
     return str(_native.encode(settings, "", MAX_DEPTH + 10, _plain))
 
 

@@ -29,6 +29,10 @@ impl Agent {
     fn state(&self, py: Python) -> PyResult<String> {
         detached(py, || self.0.state())
     }
+
+    fn merge(&self, py: Python, state: &str, changes: &str) -> PyResult<String> {
+        detached(py, || self.0.merge(state, changes))
+    }
 }
 
 #[pyclass(frozen, module = "fuelcell._native")]

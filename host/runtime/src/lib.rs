@@ -81,6 +81,8 @@ mod wasm;
 pub use agent::{
     Agent, Conversation, DEFAULT_BUDGET, Definition, Image, MIN_BUDGET, Namespace, Reply, Step,
 };
+#[doc(hidden)]
+pub use agent::{Change, Loss};
 pub use catalogue::Catalogue;
 #[doc(hidden)]
 pub use clip::clip;

@@ -6,7 +6,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::json_text::digest;
-use crate::{ErrorCode, Json, RunError};
+use crate::{ErrorCode, Json, Limit, LimitReached, RunError};
 
 /// The values that scripts keep from one run to the next, with `store` and `load`.
 ///
@@ -95,6 +95,32 @@ impl State {
         for (key, value) in writes.stored.entries() {
             self.set(Arc::clone(key), Some(value.clone()));
         }
+    }
+
+    /// This state with the writes of a run that started from `before`. It fails for a
+    /// [conflict](Writes::conflict), and if overlapping runs have left no room under `max_bytes`,
+    /// since a state over its limit would refuse every later run.
+    #[doc(hidden)]
+    pub fn merged(
+        &self,
+        before: &Self,
+        writes: &Writes,
+        max_bytes: u64,
+    ) -> Result<Self, Box<RunError>> {
+        if let Some(conflict) = writes.conflict(before, self) {
+            return Err(conflict.into());
+        }
+        let mut merged = self.clone();
+        merged.apply(writes);
+        if merged.bytes <= max_bytes {
+            return Ok(merged);
+        }
+        let message = "other runs of the session have left no room in its state, \
+                       so nothing that this run stored is kept; its calls stand";
+        let error = RunError::new(ErrorCode::ValueLimit, message)
+            .help("store less, or delete a key with store(key, undefined)");
+        let limit = LimitReached { name: Limit::StateBytes, cap: max_bytes, used: merged.bytes };
+        Err(RunError { limit: Some(limit), ..error }.into())
     }
 
     /// The keys and values.

@@ -130,7 +130,7 @@ impl Server {
     async fn note_left_run(&self, live: &Live, context: &Context) -> Result<(), ErrorData> {
         self.kept_runs
             .iter()
-            .for_each(|keeping| kept_runs.has_left_one.store(true, Ordering::Relaxed));
+            .for_each(|kept_runs| kept_runs.has_left_one.store(true, Ordering::Relaxed));
         let Some(sessions) = self.sessions.as_ref().filter(|_| live.is_own) else { return Ok(()) };
         let noted = sessions.leave(live.handle().id(), context).await;
         noted.map_err(|error| ErrorData::internal_error(error.to_string(), None))

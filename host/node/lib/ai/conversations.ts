@@ -5,6 +5,7 @@
 // regenerated thus has only the state of its own messages.
 import { randomBytes } from 'node:crypto';
 import type { ModelMessage, ToolResultPart } from 'ai' with { 'resolution-mode': 'import' };
+import type { Agent, Change } from '../agent.js';
 import { decode } from '../decode.js';
 import { encode } from '../encode.js';
 import type { State } from '../schema.js';
@@ -17,31 +18,29 @@ interface StateRecord {
   deleted: string[];
 }
 
-const CUT_PREFIX = 'cut:';
-
-/** Each key that a call of one step has changed, with the id of its run. */
-type Claims = Map<string, string>;
+/** What the calls of one step have changed, by the ids of their runs and in the order in which they ended. */
+type Changes = Map<string, Change>;
 
 /** The SDK gives the calls of a step one array. For approved calls it is the program's own, which may grow. */
-const steps = new WeakMap<ModelMessage[], { length: number; claims: Claims }>();
+const steps = new WeakMap<ModelMessage[], { length: number; changes: Changes }>();
 
-function claimsOf(messages: ModelMessage[]): Claims {
+function changesOf(messages: ModelMessage[]): Changes {
   let step = steps.get(messages);
-  if (step?.length !== messages.length) steps.set(messages, (step = { length: messages.length, claims: new Map() }));
-  return step.claims;
+  if (step?.length !== messages.length) steps.set(messages, (step = { length: messages.length, changes: new Map() }));
+  return step.changes;
 }
 
 export class Conversation {
   private constructor(
     private readonly journals: Journals,
-    private readonly claims: Claims,
+    private readonly changes: Changes,
     private readonly found: StateRecord['found'],
     /** The state as this call found it. */
     readonly state: State,
   ) {}
 
   static async of(messages: ModelMessage[], journals: Journals): Promise<Conversation> {
-    const claims = claimsOf(messages);
+    const changes = changesOf(messages);
     const records = new Map<string, StateRecord | undefined>();
     const read = async (id: string) => {
       if (!records.has(id)) records.set(id, toRecord(await journals.read(id)));
@@ -61,40 +60,40 @@ export class Conversation {
       const record = await read(id);
       if (record) entries.push([key, record.stored[key]]);
     }
-    return new Conversation(journals, claims, [...(places ?? [])], Object.fromEntries(entries));
+    return new Conversation(journals, changes, [...(places ?? [])], Object.fromEntries(entries));
   }
 
   /**
-   * Records what the run changed, if anything, and gives the id for its output. As the agent does, it
-   * refuses a run if another of the step has changed one of its keys, and then gives a notice for the model.
+   * Records what the run changed, if anything, and gives the id for its output. The agent decides what is
+   * kept beside the changes of the step's other runs, and gives notices for the model of what is not.
    */
-  async update(after: State, runId: string): Promise<{ stateId?: string; notice?: string }> {
-    const isKept = (key: string, value: unknown) => Object.hasOwn(this.state, key) && encode(this.state[key], key) === encode(value, key);
-    const stored = Object.entries(after).filter(([key, value]) => !isKept(key, value));
-    const deleted = Object.keys(this.state).filter(key => !Object.hasOwn(after, key));
-    const keys = [...stored.map(([key]) => key), ...deleted];
-    if (keys.length === 0) return {};
+  async update(agent: Agent, state: State, runId: string): Promise<{ stateId?: string; notices: string[] }> {
+    const change = { before: changedIn(this.state, state), after: changedIn(state, this.state) };
+    const keys = Object.keys({ ...change.before, ...change.after });
+    if (keys.length === 0) return { notices: [] };
 
-    const taken = new Set(keys.filter(key => (this.claims.get(key) ?? runId) !== runId));
-    const own = [...taken].find(key => !key.startsWith(CUT_PREFIX));
-    if (own !== undefined) {
-      const reason = `another one changed ${JSON.stringify(own.slice(0, 200))} after this one started`;
-      return { notice: `This script failed: ${reason}, so nothing that this one stored is kept; its calls stand.` };
-    }
-    for (const key of keys) if (!taken.has(key)) this.claims.set(key, runId);
-    // The agent chose the keys that are still taken, so that is no fault of the script's.
-    const [cut] = stored.find(([key]) => taken.has(key)) ?? [];
-    const notice = cut && `The value that was cut is not kept: ${JSON.stringify(cut.slice(0, 200))} holds that of another script.`;
+    // A run whose reply is regenerated keeps its place, and so its outcome.
+    this.changes.set(runId, change);
+    const losses = agent.merge(this.state, [...this.changes.values()]);
+    const { keys: lostKeys, notices } = losses[[...this.changes.keys()].indexOf(runId)]!;
+    const lost = new Set(lostKeys);
+    if (lost.size === keys.length) return { notices };
 
     const stateId = randomBytes(16).toString('hex');
     const record: StateRecord = {
       found: this.found,
-      stored: Object.fromEntries(stored.filter(([key]) => !taken.has(key))),
-      deleted: deleted.filter(key => !taken.has(key)),
+      stored: Object.fromEntries(Object.entries(change.after).filter(([key]) => !lost.has(key))),
+      deleted: keys.filter(key => !lost.has(key) && !Object.hasOwn(change.after, key)),
     };
     await this.journals.create(stateId, [encode(record, 'state')]);
-    return { stateId, notice };
+    return { stateId, notices };
   }
+}
+
+/** The entries of `state` that `other` lacks, or has with another value. */
+function changedIn(state: State, other: State): State {
+  const isSame = (key: string, value: unknown) => Object.hasOwn(other, key) && encode(other[key], key) === encode(value, key);
+  return Object.fromEntries(Object.entries(state).filter(([key, value]) => !isSame(key, value)));
 }
 
 /**

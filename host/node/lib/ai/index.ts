@@ -147,8 +147,8 @@ class CodeMode {
         await keep?.(report.runId, lines);
         output.text += `\n${invitation(approval.ticketFor(report.runId, lines))}`;
       }
-      const { stateId, notice } = state && report ? await conversation.update(state, report.runId) : {};
-      if (notice) output.text += `\n${notice}`;
+      const { stateId, notices = [] } = state && report ? await conversation.update(this.agent, state, report.runId) : {};
+      output.text = [output.text, ...notices].join('\n');
       if (stateId) output.stateId = stateId;
     } catch (error) {
       this.sandbox.hooks.onError(error, 'code mode');

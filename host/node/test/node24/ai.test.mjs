@@ -194,6 +194,19 @@ test('of the scripts of one step that change a key, the later is told, also afte
   assert.equal(made, 4);
 });
 
+test('the scripts of one step cannot fill the state past its limit', async () => {
+  const tools = await codeMode({}, { journals: memoryStore(), limits: { maxStateBytes: 1000 } });
+  const messages = [...hello];
+  const step = async (...codes) => {
+    const model = mockModel(() => codes.map(code => ['run_script', { code }]));
+    messages.push(...(await generateText({ model, tools, messages })).responseMessages);
+    return messages.at(-1).content.map(part => part.output.value);
+  };
+  const replies = await step("store('a', 'a'.repeat(600))", "store('b', 'b'.repeat(600))");
+  assert.deepEqual(await step("(load('a') ?? '').length + (load('b') ?? '').length"), ['{"value":600}']);
+  assert.equal(replies.filter(text => text.includes('left no room')).length, 1);
+});
+
 test("a store's failure goes to onError, and the model still learns what the script did", async () => {
   const logged = [];
   const fail = () => Promise.reject(new Error('password=hunter2'));

@@ -34,7 +34,7 @@ def loop_port() -> LoopPort:
 
 @cache
 def _loop_port_class() -> type[LoopPort]:
-    """Importing asyncio takes longer than all the rest of a program's first `run_sync`."""
+    """Imports `LoopPort` late, since asyncio takes longer to import than all the rest of a first `run_sync`."""
     from .loop import LoopPort
 
     return LoopPort

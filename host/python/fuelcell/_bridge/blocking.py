@@ -45,7 +45,7 @@ class BlockingPort(Port):
 
     def _call_sync(self, question: Question) -> None:
         if isinstance(question, Ask):
-            # Nothing else can move, and a prompt on the terminal belongs on the thread that gets Ctrl-C.
+            # `on_pending` runs on this thread: nothing else can move, and a prompt belongs where Ctrl-C arrives.
             self._attempt_sync(question, fatal=(KeyboardInterrupt, SystemExit))
         else:
             super()._call_sync(question)

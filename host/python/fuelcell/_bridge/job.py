@@ -18,11 +18,11 @@ if TYPE_CHECKING:
 
 
 class Job:
-    """The defaults are the class's, so that a run pays only for what it uses."""
+    """One operation, such as a run. Its defaults are on the class, so that a run pays only for what it uses."""
 
     # What the job is given.
     is_run = False
-    """A run is cancelled, so that its journal gets an ending. Other work is only dropped."""
+    """Whether stopping it is a cancel, which gives a run's journal an ending. Other work is only dropped."""
     tools: Sequence[Callback] = ()
     context: Any = None
     policy: Callback
@@ -43,9 +43,9 @@ class Job:
         self.operation = write_settings(operation)
         self.variables = copy_context()
         self.questions: dict[int, Question] = {}
-        """Those that wait for an answer, by their tickets."""
+        """The questions that wait for an answer, by their tickets."""
         self.tasks: set[Question] = set()
-        """Those whose task has not ended, though it may have been cancelled."""
+        """The questions whose task has not ended, though it may have been cancelled."""
         self.history: list[CallRecord] = []
 
     def is_quiet(self) -> bool:

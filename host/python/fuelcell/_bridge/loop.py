@@ -44,7 +44,7 @@ class LoopPort(Port):
         self._loop.add_reader(self.bridge.fileno(), self.take)
 
     def _relay_bridge(self) -> None:
-        """Windows's proactor loop watches no descriptors."""
+        """Relays notifications from a thread, since Windows's proactor loop watches no descriptors."""
 
         def relay() -> None:
             with suppress(RuntimeError):  # The loop may close at any moment.

@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 
 
 class Port:
-    """It belongs to one thread. Others may only `post` to it."""
+    """One thread's end of a bridge. Other threads may only `post` to it."""
 
     def __init__(self) -> None:
         self.bridge = Bridge()
@@ -57,7 +57,7 @@ class Port:
             self._posted.popleft()()
 
     def _read(self, messages: list[tuple[int, str, int, Any]]) -> None:
-        """A function that answers at once brings more messages, which queue behind these."""
+        """Handles messages in order. A function that answers at once brings more, which queue behind these."""
         self._messages.extend(messages)
         if self._is_reading:
             return
@@ -163,7 +163,7 @@ class Port:
         self._settle_from_task(question, answer)
 
     def _start_task(self, job: Job, coroutine: Coroutine[Any, Any, None]) -> None:
-        """The task gets its own copy of the job's context variables."""
+        """Starts a task, which gets its own copy of the job's context variables."""
         raise NotImplementedError
 
     def _cancel_task(self, task: asyncio.Task[Any]) -> None:

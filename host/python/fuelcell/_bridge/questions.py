@@ -123,5 +123,5 @@ QUESTIONS: dict[str, type[Question]] = {"call": ToolCall, "judge": Judge, "appen
 
 
 def _encodable(message: str) -> str:
-    """A file's name, for one, can bring a lone surrogate into a message."""
+    """Escapes any lone surrogate, which a file's name, for one, can bring into a message."""
     return message.encode(errors="backslashreplace").decode()

@@ -64,7 +64,7 @@ class _Threads:
         return True
 
     def background_loop(self) -> asyncio.AbstractEventLoop:
-        """It lasts, so that a client which a tool opens in one run still works in the next."""
+        """The loop for async tools. It lasts, so that a client which a tool opens in one run works in the next."""
         import asyncio
 
         # A task that blocks on a run of its own holds up its loop, so that run's tasks need the next one.

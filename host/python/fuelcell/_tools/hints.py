@@ -57,7 +57,7 @@ def explain(error: ValidationError) -> ToolError:
 
 
 def result_schema(hint: Any) -> dict[str, Any] | None:
-    """`None` for a type that pydantic does not know, since the schema of a result is only advice."""
+    """The schema of a result. It is only advice, so a type that pydantic does not know gives `None`."""
     try:
         return TypeAdapter(hint).json_schema(mode="serialization")
     except PydanticUserError:

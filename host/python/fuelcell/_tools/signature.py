@@ -22,7 +22,7 @@ SCALARS = {bool: "boolean", int: "integer", float: "number", str: "string", type
 
 
 class Signature:
-    """Importing pydantic takes longer than all the rest of a first run, so it waits for a hint or a value that needs it."""
+    """A function's parameters. Pydantic is slow to import, so it is loaded only for a hint or a value that needs it."""
 
     def __init__(self, function: Callable[..., Any]) -> None:
         self._function = function

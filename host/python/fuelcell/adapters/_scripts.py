@@ -24,7 +24,7 @@ MAX_TOOL_SETS = 32
 
 
 class CodeModeOptions(SandboxOptions, total=False):
-    """Those of the `Sandbox`, and two of the `Agent`."""
+    """The options of the `Sandbox`, and two of the `Agent`."""
 
     budget: int
     max_description: int
@@ -180,7 +180,7 @@ def apply_writes(state: Mapping[str, str] | None, writes: Mapping[str, str | Non
 
 
 def plain(result: Any) -> Any:
-    """A framework's tool may give what its framework lets through, such as a set, or any object as its text."""
+    """A tool's result as plain data. Frameworks let through more than JSON has: a set, or any object as its text."""
     try:
         return read(write(result, "result"))
     except ValueError:

@@ -69,7 +69,7 @@ class Folder:
                     file.unlink()
 
 
-class Keeper:
+class JsonStore:
     """JSON values in a store, off the event loop. A name is any JSON, and only its hash reaches the store."""
 
     def __init__(self, store: Store | None) -> None:

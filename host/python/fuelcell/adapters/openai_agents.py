@@ -51,7 +51,7 @@ from .. import Call, Deferred, Definition, Ruling, ToolError
 from .._bridge.questions import log_failure
 from .._values import read, write, write_settings
 from ._scripts import RUN_SCRIPT, Abort, CodeModeOptions, Outcome, Paused, Scripts, Spec, Turn, plain
-from ._store import Keeper, Store
+from ._store import JsonStore, Store
 
 Context = ToolContext[Any]
 APPROVED = "\0approved"
@@ -83,16 +83,20 @@ def code_mode(
             inner.append(tool)
         else:
             direct.append(tool)
-    return [*_CodeMode(inner, conversation, Keeper(store), Scripts(options)).tools(), *direct]
+    return [*_CodeMode(inner, conversation, JsonStore(store), Scripts(options)).tools(), *direct]
 
 
 class _CodeMode(Model):
     def __init__(
-        self, tools: list[FunctionTool], conversation: Callable[[Context], str] | None, keeper: Keeper, scripts: Scripts
+        self,
+        tools: list[FunctionTool],
+        conversation: Callable[[Context], str] | None,
+        store: JsonStore,
+        scripts: Scripts,
     ) -> None:
         self._tools = {tool.qualified_name.replace(".", ":", 1): tool for tool in tools if tool.is_enabled is not False}
         self._conversation = conversation
-        self._keeper = keeper
+        self._store = store
         self._scripts = scripts
 
     def tools(self) -> list[FunctionTool]:
@@ -153,7 +157,7 @@ class _CodeMode(Model):
         """Takes the script one step on."""
         ctx = _caller.get()
         conversation = self._conversation(ctx) if self._conversation else _conversation_of(ctx)
-        turn = await self._turn(ctx, await self._keeper.state(conversation))
+        turn = await self._turn(ctx, await self._store.state(conversation))
         said = [item["content"][0]["text"] for item in input if item.get("role") == "assistant"]
         if said:
             paused: Paused = read(said[-1])
@@ -163,7 +167,7 @@ class _CodeMode(Model):
             outcome = await turn.begin(RUN_SCRIPT, ctx.tool_arguments)
         if outcome["paused"]:
             return _response(outcome["paused"], [self._request(it) for it in outcome["paused"]["calls"]])
-        outcome = await self._keeper.commit(conversation, turn, outcome)
+        outcome = await self._store.commit(conversation, turn, outcome)
         if self._conversation is None and (outcome["writes"] or turn.state) and outcome["text"].startswith('{"'):
             outcome["text"] = f'{{"conversation":"{conversation}",{outcome["text"][1:]}'
         return _response({**outcome, "writes": {}}, [])
@@ -186,7 +190,7 @@ class _CodeMode(Model):
 
 
 def _conversation_of(ctx: Context) -> str:
-    """A tool sees the history from before its run, and nothing of the run but its rulings."""
+    """The conversation's id, from the history before this run, or else from the run's rulings: a tool sees no more."""
     # Another tool's output may be a stranger's text, which must not choose the state.
     scripts = {item.get("call_id") for item in ctx.turn_input if item.get("name") == RUN_SCRIPT}
     for item in reversed(ctx.turn_input):
@@ -263,7 +267,7 @@ async def _dispatch(tool: FunctionTool, caller: Context, call: Call, is_approved
 
 
 async def _invoke(tool: FunctionTool, ctx: Context) -> tuple[Any, ToolError | None]:
-    """The SDK words a failure as a result, which a script would go on with."""
+    """Calls a tool and gives any failure apart, since the SDK words one as a result, which a script would use."""
     raising = set_function_tool_failure_error_function(copy.copy(tool), None)
     raising.timeout_behavior = "raise_exception"
     try:

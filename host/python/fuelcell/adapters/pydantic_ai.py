@@ -48,7 +48,7 @@ from ._scripts import (
     kept_names,
     plain,
 )
-from ._store import Keeper, Store
+from ._store import JsonStore, Store
 
 # The library judges the arguments, and tells the model what to send.
 ANY_OBJECT = SchemaValidator(core_schema.dict_schema())
@@ -68,7 +68,7 @@ class CodeMode(AbstractCapability[Any]):
 
     def __init__(self, *, keep: Collection[str] = (), store: Store | None = None, **options: Unpack[CodeModeOptions]):
         self._keep = kept_names(keep)
-        self._keeper = Keeper(store)
+        self._store = JsonStore(store)
         self._scripts = Scripts(options)
 
     @classmethod
@@ -83,7 +83,7 @@ class CodeMode(AbstractCapability[Any]):
 
     @property
     def _moves_tools_behind_its_own(self) -> bool:
-        """Otherwise the framework refuses a tool that the model was once offered, and is no longer."""
+        """Keeps the framework from refusing a tool that the model was once offered, and is no longer."""
         return True
 
     async def before_node_run(self, ctx: RunContext[Any], *, node: Any) -> Any:
@@ -92,8 +92,8 @@ class CodeMode(AbstractCapability[Any]):
             for call in node.model_response.tool_calls:
                 if call.tool_name == RUN_SCRIPT and isinstance(denial := results.get(call.tool_call_id), ToolDenied):
                     name = _script_name(ctx, call.tool_call_id, call.args_as_dict())
-                    if isinstance(paused := await self._keeper.take(name), dict):
-                        await self._keeper.put(name, {**paused, "denial": denial.message})
+                    if isinstance(paused := await self._store.take(name), dict):
+                        await self._store.put(name, {**paused, "denial": denial.message})
                         results[call.tool_call_id] = ToolApproved()
         return node
 
@@ -110,12 +110,12 @@ class CodeMode(AbstractCapability[Any]):
     async def _note_if_held(
         self, ctx: RunContext[Any], call: ToolCallPart, work: Awaitable[Any], held: type[Exception]
     ) -> Any:
-        """Tells a script that a hook holds for an approval from one whose journal has been lost."""
+        """Notes a script that a hook holds for an approval, so that it is not taken for one whose journal is lost."""
         try:
             return await work
         except held as reason:
             if call.tool_name == RUN_SCRIPT and not (ctx.tool_call_approved or isinstance(reason, _Pause)):
-                await self._keeper.put(_script_name(ctx, call.tool_call_id, call.args_as_dict()), NOT_BEGUN)
+                await self._store.put(_script_name(ctx, call.tool_call_id, call.args_as_dict()), NOT_BEGUN)
                 _date_history(ctx)
             raise
 
@@ -180,11 +180,11 @@ class _Toolset(WrapperToolset[Any]):
     ) -> Any:
         if not isinstance(tool, _ScriptTool):
             return await self.wrapped.call_tool(name, tool_args, ctx, tool)
-        keeper, script = self.mode._keeper, _script_name(ctx, ctx.tool_call_id, tool_args)
+        store, script = self.mode._store, _script_name(ctx, ctx.tool_call_id, tool_args)
         calls = _Calls(self.wrapped, tool, ctx)
-        turn = Turn(tool.agent, calls.dispatch, await keeper.state(ctx.conversation_id), ctx, may_rebase=True)
+        turn = Turn(tool.agent, calls.dispatch, await store.state(ctx.conversation_id), ctx, may_rebase=True)
         # It is taken, so that an approval which comes twice resumes it once.
-        kept: Any = await keeper.take(script) if name == RUN_SCRIPT and ctx.tool_call_approved else NOT_BEGUN
+        kept: Any = await store.take(script) if name == RUN_SCRIPT and ctx.tool_call_approved else NOT_BEGUN
         began = time.time()
         if kept == NOT_BEGUN:
             outcome = await turn.begin(name, tool_args)
@@ -197,24 +197,24 @@ class _Toolset(WrapperToolset[Any]):
         if paused := outcome["paused"]:
             waiting = [{**it, **calls.metadata.get(it["id"], {})} for it in paused["calls"]]
             raise await self._pause(ctx, script, {**paused, "began": began}, waiting)
-        outcome = await keeper.commit(ctx.conversation_id, turn, outcome)
+        outcome = await store.commit(ctx.conversation_id, turn, outcome)
         return _result(outcome, calls.content)
 
     async def _pause(
         self, ctx: RunContext[Any], script: object, kept: dict[str, Any], waiting: list[dict[str, Any]] | None = None
     ) -> _Pause:
-        await self.mode._keeper.put(script, kept)
+        await self.mode._store.put(script, kept)
         _date_history(ctx)
         return _Pause({"calls": waiting or kept["calls"]})
 
 
 def _date_history(ctx: RunContext[Any]) -> None:
-    """All pauses of a script have one id, so an empty request tells their histories apart. No model is sent it."""
+    """Adds an empty request, which no model is sent, to tell apart the pauses of a script: they share one id."""
     append_to_history(ctx, ModelRequest([], timestamp=datetime.now(timezone.utc)))
 
 
 def _history_ends_before(ctx: RunContext[Any], moment: float) -> bool:
-    """A ruling that comes with such a history was given on an earlier pause, and has been delivered twice."""
+    """Whether the history ends before `moment`. If so, its ruling is for an earlier pause, and has come twice."""
     last = ctx.messages[-1]
     return isinstance(last, ModelRequest) and last.timestamp is not None and last.timestamp.timestamp() < moment
 

@@ -149,6 +149,23 @@ async def test_the_later_script_of_a_step_is_told_of_a_shared_key(start, made, i
     assert await say("[load('cut:1')[0], load('own')]") == ["a", 1]
 
 
+async def test_the_scripts_of_a_step_cannot_fill_the_state_past_its_limit(start):
+    say = start([world.count], [CodeModeMiddleware(limits={"max_state_bytes": 1000})])
+    await say("store('a', 'a'.repeat(600)); 1\nstore('b', 'b'.repeat(600)); 2")
+    kept, refused = say.state["messages"][2:4]
+    assert await say("[load('a').length, load('b')]") == [600, None]
+    assert (kept.status, refused.status) == ("success", "error")
+    assert "left no room" in refused.text
+
+
+async def test_a_script_that_loses_its_writes_is_told_that_its_cut_value_is_lost_too(start):
+    say = start([world.count], [CodeModeMiddleware(budget=1000)])
+    await say("store('cut:own', 1); 'a'.repeat(5000)\nstore('cut:own', 2); 'b'.repeat(5000)")
+    refused = say.state["messages"][3]
+    assert 'changed "cut:own"' in refused.text
+    assert 'not kept: "cut:1"' in refused.text
+
+
 async def test_kept_tools_are_not_for_scripts(start):
     assert await start([world.find, world.count], [CodeModeMiddleware(keep=["count"])])("Object.keys(tools)") == [
         "find"

@@ -1,7 +1,6 @@
 use std::sync::{Arc, Mutex, MutexGuard};
 
-use crate::limits::Limits;
-use crate::{Json, Limit, Report, RunError, State};
+use crate::{Json, Report, State};
 
 /// The start of the key of a value that was cut from a reply. A number follows it.
 const CUT_PREFIX: &str = "cut:";
@@ -24,23 +23,16 @@ impl Conversation {
         self.0.lock().expect("nothing panics under this lock")
     }
 
-    /// Applies the writes of a run. The run fails instead if overlapping runs have changed one of
-    /// its keys or have left no room, since a state over its limit would refuse every later run.
-    pub(super) fn apply(&self, report: &mut Report, limits: &Limits) {
-        // The run's own state may be over the sandbox's limit, if a front gave the run a higher
-        // one.
+    /// Applies the writes of a run, or fails the run if they cannot be [merged](State::merged).
+    pub(super) fn apply(&self, report: &mut Report, limit: u64) {
+        // The run's own state may be over `limit`, if a front gave the run a higher one.
         let Some(own) = report.state.as_ref().map(State::bytes) else { return };
-        let mut state = self.state();
-        let conflict = |now| report.writes.conflict(&report.state_before, now);
-        if let Some(error) = state.as_ref().and_then(conflict) {
-            return report.fail(error);
-        }
-        let mut merged = state.clone().unwrap_or_default();
-        merged.apply(&report.writes);
-        if merged.bytes() <= own.max(limits[Limit::StateBytes]) {
-            *state = Some(merged);
-        } else {
-            report.fail(RunError::over(Limit::StateBytes, limits, Some(merged.bytes())));
+        let (mut state, empty) = (self.state(), State::new());
+        let (now, before) =
+            state.as_ref().map_or((&empty, &empty), |it| (it, &report.state_before));
+        match now.merged(before, &report.writes, own.max(limit)) {
+            Ok(merged) => *state = Some(merged),
+            Err(error) => report.fail(*error),
         }
     }
 
@@ -50,8 +42,7 @@ impl Conversation {
         let mut state = self.state();
         let state = state.get_or_insert_default();
         let numbered = |(key, value): (&str, &Json)| {
-            let number: u64 = key.strip_prefix(CUT_PREFIX)?.parse().ok()?;
-            Some((number, key.to_owned(), State::size_of(key, Some(value))))
+            Some((cut_number(key)?, key.to_owned(), State::size_of(key, Some(value))))
         };
         let mut older: Vec<_> = state.iter().filter_map(numbered).collect();
         older.sort_unstable_by(|a, b| b.cmp(a));
@@ -70,4 +61,9 @@ impl Conversation {
         state.set(&*key, Some(value.clone()));
         Some(key)
     }
+}
+
+/// The number in the key of a value that was cut. Any other key has none.
+pub(super) fn cut_number(key: &str) -> Option<u64> {
+    key.strip_prefix(CUT_PREFIX)?.parse().ok()
 }

@@ -4,6 +4,7 @@ mod console;
 mod conversation;
 mod definitions;
 mod images;
+mod merge;
 mod namespace;
 mod outcome;
 mod outline;
@@ -18,12 +19,13 @@ pub use conversation::Conversation;
 pub use definitions::Definition;
 use definitions::Request;
 pub use images::Image;
+pub use merge::{Change, Loss};
 pub use namespace::Namespace;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::{
-    Catalogue, Journal, Pending, Reach, Report, Ruling, Run, RunError, Sandbox, State, Tools,
+    Catalogue, Journal, Limit, Pending, Reach, Report, Ruling, Run, RunError, Sandbox, State, Tools,
 };
 
 /// The characters in one reply, unless [`Agent::budget`] says otherwise.
@@ -218,8 +220,7 @@ impl Agent {
     /// As [`finish`](Self::finish), with the front's own words about an approval that the run
     /// lacked. They end the reply's `approval`.
     pub async fn finish_with(&self, mut report: Report, advice: Option<String>) -> Reply {
-        let limits = self.sandbox.0.settings.limits(self.sandbox.level(), &Default::default());
-        self.conversation.apply(&mut report, &limits);
+        self.conversation.apply(&mut report, self.sandbox.limit(Limit::StateBytes));
         self.offload(outcome::is_short(&report), move |agent| agent.render(report, advice)).await
     }
 

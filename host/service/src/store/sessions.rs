@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use fuelcell::{ErrorCode, RunError, State, Writes};
+use fuelcell::{RunError, State, Writes};
 use sqlx::AnyConnection;
 
 use super::{Store, after};
@@ -37,16 +37,11 @@ impl StateWrite {
         if last_run == run {
             return Ok(None);
         }
-        let mut state: State = serde_json::from_str(&text).map_err(sqlx::Error::decode)?;
-        if let Some(conflict) = self.writes.conflict(&self.before, &state) {
-            return Ok(Some(conflict));
-        }
-        state.apply(&self.writes);
-        if state.bytes() > self.max_bytes {
-            let message = "other runs of the session have left no room in its state, \
-                           so nothing that this run stored is kept; its calls stand";
-            return Ok(Some(RunError::new(ErrorCode::ValueLimit, message)));
-        }
+        let state: State = serde_json::from_str(&text).map_err(sqlx::Error::decode)?;
+        let state = match state.merged(&self.before, &self.writes, self.max_bytes) {
+            Ok(merged) => merged,
+            Err(error) => return Ok(Some(*error)),
+        };
         let text = serde_json::to_string(&state).expect("it is JSON");
         let update = sqlx::query(
             "UPDATE sessions SET last_run = $1, bytes = $2, state = $3 WHERE owner = $4 AND name = $5",

@@ -31,15 +31,15 @@ STOCK_THAT_HIDES_TOOLS = (LLMToolSelectorMiddleware, ProviderToolSearchMiddlewar
 @dataclass
 class Others:
     wrappers: list[Middleware]
-    """Those with a `wrap_tool_call`."""
+    """The middleware with a `wrap_tool_call`."""
     reviewers: list[Middleware]
-    """Those that may hold, change or refuse a call in `after_model`."""
+    """The middleware that may hold, change or refuse a call in `after_model`."""
     counted: set[str]
     """The tools that have a limit of their own, which counts only the model's calls."""
 
     @classmethod
     def find(cls, ours: Middleware) -> Others | None:
-        """Those of the `create_agent` that is running. LangChain tells no middleware of the others."""
+        """Reads the middleware from the frame of the running `create_agent`, since LangChain tells none of the others."""
         frame = inspect.currentframe()
         while frame is not None and frame.f_code is not inspect.unwrap(create_agent).__code__:
             frame = frame.f_back
