@@ -82,9 +82,8 @@ impl Options {
             self.max_concurrent_runs.into_iter().fold(builder, SandboxBuilder::max_concurrent_runs);
         let park_after = self.park_after_ms.map(Duration::from_millis);
         builder = park_after.into_iter().fold(builder, SandboxBuilder::park_after);
-        let cache =
-            self.cache_dir.or_else(fuelcell_cli::cache_dir).filter(|_| self.cache != Some(false));
-        Ok(cache.into_iter().fold(builder, SandboxBuilder::cache_dir))
+        builder = self.cache.into_iter().fold(builder, SandboxBuilder::cache);
+        Ok(self.cache_dir.into_iter().fold(builder, SandboxBuilder::cache_dir))
     }
 
     pub fn servers(&self) -> Result<Option<Config>> {

@@ -21,9 +21,8 @@ use std::io;
 use std::process::ExitCode;
 
 use clap::Parser;
-// These are for the Python and Node packages, which log and cache as the command does.
+// This is for the Python and Node packages, which log as the command does.
 pub use logging::start as start_logging;
-pub use sandbox::cache_dir;
 // These are for the fuzzer.
 pub use request::{BadLine, parse_request};
 

@@ -65,7 +65,7 @@ impl SandboxFlags {
         {
             builder = builder.limit(limit, value);
         }
-        Ok(cache_dir().into_iter().fold(builder, SandboxBuilder::cache_dir))
+        Ok(builder)
     }
 
     /// Gives the run of a journal the flags that the journal fixes, so that it refuses any that
@@ -75,11 +75,6 @@ impl SandboxFlags {
         run = self.time_zone.as_deref().into_iter().fold(run, Run::time_zone);
         self.limits.0.iter().fold(run, |run, &(limit, value)| run.limit(limit, value))
     }
-}
-
-/// Where the user's compiled guest is kept.
-pub fn cache_dir() -> Option<PathBuf> {
-    Some(dirs::cache_dir()?.join("fuelcell"))
 }
 
 #[derive(Args)]

@@ -57,6 +57,15 @@ fn a_read_only_home_will_do() {
 }
 
 #[test]
+fn a_cache_entry_over_the_file_size_limit_is_not_written() {
+    let home = tempfile::tempdir().unwrap();
+    // In blocks of 512 bytes, this has room for the guest's memory and not for its code.
+    let output = shell(home.path(), r#"ulimit -f 16000 && "$0" run -e "$1""#, "6 * 7");
+    assert_eq!(output.stdout, b"42\n", "{output:?}");
+    assert!(!home.path().join(".cache").exists());
+}
+
+#[test]
 fn a_truncated_or_foreign_cache_entry_is_replaced() {
     let home = tempfile::tempdir().unwrap();
     runs_quietly(home.path());

@@ -36,6 +36,7 @@ pub struct SandboxBuilder {
     transform_options: TransformOptions,
     text_rules: Vec<TextRule>,
     max_concurrent_runs: usize,
+    cache: bool,
     cache_dir: Option<PathBuf>,
 }
 
@@ -57,6 +58,7 @@ impl Default for SandboxBuilder {
             transform_options: TransformOptions::default(),
             text_rules: Vec::new(),
             max_concurrent_runs: 10_000,
+            cache: true,
             cache_dir: None,
         }
     }
@@ -200,20 +202,28 @@ impl SandboxBuilder {
         Self { max_concurrent_runs, ..self }
     }
 
-    /// Keeps the compiled guest in `folder`, so that later processes start in milliseconds.
-    /// Without this nothing is written to disk. A cache that cannot be used is passed over.
+    /// Switches the cache of the compiled guest off or on. It is on by default, so that only a
+    /// user's first process compiles the guest. A cache that cannot be used is passed over.
+    pub fn cache(self, cache: bool) -> Self {
+        Self { cache, ..self }
+    }
+
+    /// Keeps the [cache](Self::cache) in `folder`. The default is `fuelcell` in the user's cache
+    /// folder, which is `$XDG_CACHE_HOME` or `~/.cache` on Linux.
     pub fn cache_dir(self, folder: impl Into<PathBuf>) -> Self {
         Self { cache_dir: Some(folder.into()), ..self }
     }
 
-    /// The first build in a process compiles the guest, which blocks for a few seconds unless it
-    /// is in the [cache](Self::cache_dir). Later builds take microseconds.
+    /// The first build in a process loads the guest from the [cache](Self::cache). If it is not
+    /// there, compiling it blocks for a few seconds, or for up to a minute in a debug build. Later
+    /// builds take microseconds, and their cache settings have no effect.
     ///
     /// # Errors
     /// See [`BuildError`].
     pub fn build(mut self) -> Result<Sandbox, BuildError> {
         let run_queue = RunQueue::new(self.max_concurrent_runs);
-        let cache_dir = self.cache_dir.take();
+        let in_user_cache = || Some(dirs::cache_dir()?.join("fuelcell"));
+        let cache_dir = self.cache_dir.take().or_else(in_user_cache).filter(|_| self.cache);
         let settings = self.settings()?;
         let engines = Engines::shared(cache_dir.as_deref())
             .map_err(|error| BuildError::Engine(format!("{error:#}")))?;

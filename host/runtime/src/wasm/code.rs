@@ -15,7 +15,7 @@ use wasmtime::component::Component;
 use wasmtime::{Engine, Result, ensure};
 use xxhash_rust::xxh3::{Xxh3, xxh3_64_with_seed};
 
-use super::private;
+use super::{file_size, private};
 use crate::draft::{self, Draft};
 
 /// Another release may share the folder, so its entry goes only once it is this old.
@@ -92,6 +92,8 @@ fn read(engine: &Engine, path: &Path, key: u64) -> Result<(Component, Code)> {
 }
 
 fn write(code: &[u8], path: &Path, key: u64) -> std::io::Result<()> {
+    let sum = xxh3_64_with_seed(code, key).to_le_bytes();
+    file_size::check((code.len() + sum.len()) as u64)?;
     let folder = path.parent().unwrap_or(path);
     let mut folders = fs::DirBuilder::new();
     #[cfg(unix)]
@@ -99,7 +101,7 @@ fn write(code: &[u8], path: &Path, key: u64) -> std::io::Result<()> {
     folders.recursive(true).create(folder)?;
     let (mut file, draft) = Draft::create(folder)?;
     file.write_all(code)?;
-    file.write_all(&xxh3_64_with_seed(code, key).to_le_bytes())?;
+    file.write_all(&sum)?;
     // An entry that is there already could not be used.
     _ = fs::remove_file(path);
     draft.publish(&file, path)?;

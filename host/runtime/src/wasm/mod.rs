@@ -4,6 +4,7 @@
 mod code;
 mod directory;
 mod engines;
+mod file_size;
 mod host_state;
 mod instance;
 #[allow(unsafe_code, reason = "calls glibc, where that is the allocator")]

@@ -3,6 +3,8 @@
 use std::fs::File;
 use std::io;
 
+use super::file_size;
+
 /// Copies the first `len` bytes of `file`. The copy may have zeros after them.
 pub(super) fn copy(file: &File, len: u64) -> io::Result<File> {
     let mut copy = blank(len)?;
@@ -12,6 +14,7 @@ pub(super) fn copy(file: &File, len: u64) -> io::Result<File> {
 
 #[cfg(not(target_os = "linux"))]
 fn blank(len: u64) -> io::Result<File> {
+    file_size::check(len)?;
     let file = tempfile::tempfile()?;
     file.set_len(len).map(|()| file)
 }
@@ -29,13 +32,8 @@ fn blank(len: u64) -> io::Result<File> {
     const MADV_COLLAPSE: libc::c_int = 25;
 
     let len = (len as usize).next_multiple_of(HUGE_PAGE);
-    let mut limit = libc::rlimit { rlim_cur: 0, rlim_max: 0 };
-    // SAFETY: `limit` is valid to write.
-    unsafe { libc::getrlimit(libc::RLIMIT_FSIZE, &raw mut limit) };
-    // `ulimit -f` applies to such a file too, and going past it kills the process.
-    if limit.rlim_cur < len as libc::rlim_t {
-        return Err(io::ErrorKind::FileTooLarge.into());
-    }
+    // `ulimit -f` applies to a file in memory too.
+    file_size::check(len as u64)?;
     let file = File::from(memfd_create("fuelcell-guest", MemfdFlags::CLOEXEC)?);
     file.set_len(len as u64)?;
     // The kernel collapses only a range that has a page, and is mapped at a multiple of its size.
