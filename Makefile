@@ -1,4 +1,4 @@
-.PHONY: help build fmt lint test interop chaos dates locales ci audit guest wheel npm package bench differential sanitize test262
+.PHONY: help build fmt lint test interop chaos dates locales aarch64 ci audit guest wheel npm package bench differential sanitize test262
 RELEASE := $(or $(CARGO_TARGET_DIR),$(CURDIR)/target)/release/fuelcell
 DEBUG := $(or $(CARGO_TARGET_DIR),$(CURDIR)/target)/debug/fuelcell
 ADDON := libfuelcell_node.$(if $(filter Darwin,$(shell uname)),dylib,so)
@@ -53,6 +53,10 @@ dates: build ## Compare the reading of dates with Node's, on five million spelli
 
 locales: build ## Compare Intl with Node's, on 1.7 million generated uses
 	.ci/with-node node tests/locales/compare.mjs $(RELEASE) 100000 $(SEED)
+
+aarch64: ## Compare reports, fuel and journals with those of a build for Linux aarch64, under qemu
+	cargo build --bin fuelcell
+	tests/aarch64/run $(DEBUG)
 
 ci: lint test interop ## All that CI checks
 
