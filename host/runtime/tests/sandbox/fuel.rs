@@ -35,7 +35,7 @@ fn measure(folder: &Path) -> BTreeMap<String, u64> {
 #[test]
 fn each_workload_costs_what_it_did() {
     let root = Path::new(env!("CARGO_MANIFEST_DIR"));
-    let folders = ["workloads", "tuned/first", "tuned/second"]
+    let folders = ["workloads", "tuned/first", "tuned/second", "tuned/third"]
         .map(|folder| root.join("../../tests/bench").join(folder));
     let measured: BTreeMap<_, _> = folders.iter().flat_map(|folder| measure(folder)).collect();
     let path = root.join("tests/sandbox/fuel.json");
