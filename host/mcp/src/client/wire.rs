@@ -15,7 +15,10 @@ use rmcp::model::{
 };
 use rmcp::service::PeerRequestOptions;
 use rmcp::{ErrorData, Peer, RoleClient, ServiceError};
+use serde::Deserialize;
+use serde::de::IgnoredAny;
 use serde_json::json;
+use serde_json::value::RawValue;
 
 use super::exchange::{
     Exchange, Outcome, Progress, RequestFailure, SMALL_BYTES, Waiting, error_code,
@@ -213,6 +216,9 @@ impl Wire {
             Line::TooLong { bytes, outline } => {
                 answered_id(&outline).map(|id| self.too_long(id, bytes)).into_iter().collect()
             }
+            Line::Whole(ref text) if let Some((id, result)) = plain_reply(text) => {
+                self.read_result(id, result, text.trim_ascii()).into_iter().collect()
+            }
             Line::Whole(text) => {
                 let read = |found| match found {
                     Found::Object(object) => self.read_object(object, asked),
@@ -386,6 +392,24 @@ fn failure(id: RequestId, reason: &'static str) -> ServerJsonRpcMessage {
 
 fn is_small(json: &str) -> bool {
     json.len() <= SMALL_BYTES && count_values(json) <= SMALL_VALUES
+}
+
+/// The id and result of a line that has nothing else, as most have. It takes one pass over the
+/// line, where looking for stray output takes two.
+fn plain_reply(line: &str) -> Option<(RequestId, &str)> {
+    #[derive(Deserialize)]
+    #[serde(deny_unknown_fields)]
+    struct Reply<'a> {
+        #[serde(rename = "jsonrpc")]
+        _version: IgnoredAny,
+        #[serde(borrow)]
+        id: &'a RawValue,
+        #[serde(borrow)]
+        result: &'a RawValue,
+    }
+    // serde would also take a list for a reply.
+    let reply: Reply = line.starts_with('{').then(|| serde_json::from_str(line).ok())??;
+    Some((reply_id(reply.id.get())?, reply.result.get()))
 }
 
 /// Reads the id of a reply. Our ids are numbers, which some servers give back as strings or as

@@ -23,10 +23,13 @@ pub(crate) struct SharedValue {
 /// Takes the large values of `state` out of the text that starts a journal.
 pub(crate) fn cut_out(text: String, state: &State, owner: &str) -> (String, Vec<SharedValue>) {
     let (mut kept, mut rest, mut shared) = (String::new(), &*text, Vec::new());
-    for (_, value) in state.iter().filter(|(_, value)| value.text().len() >= MIN_SHARED_BYTES) {
-        let Some((before, after)) = rest.split_once(value.text()) else { break };
-        kept += before;
-        rest = after;
+    for (key, value) in state.iter().filter(|(_, value)| value.text().len() >= MIN_SHARED_BYTES) {
+        // The search is for the key, since preparing one for a long value takes longer than a run.
+        let label = format!("{}:", Json::new(key).expect("it is text"));
+        let mut starts = rest.match_indices(&label).map(|(at, _)| at + label.len());
+        let Some(start) = starts.find(|&at| rest[at..].starts_with(value.text())) else { break };
+        kept += &rest[..start];
+        rest = &rest[start + value.text().len()..];
         let place = kept.len() as i64;
         // One byte parts each value from the next, so that no two have the same place.
         let Some((separator, after)) = rest.split_at_checked(1) else { return (text, Vec::new()) };
