@@ -30,8 +30,9 @@ test: ## Run the tests that need only Rust
 	cargo test
 
 interop: ## Test the Python package, the MCP server, the service, the Temporal example, the Python and Node hosts, their pages, and answers against Node
+	cargo run --no-default-features --bin fuelcell -- run examples/team.js --tools examples/tools.json
 	tests/service/without
-	cargo run --bin fuelcell -- run examples/team.js --tools examples/tools.json
+	cargo build --bin fuelcell
 	cargo build --workspace --lib
 	host/python/check $(dir $(DEBUG))libfuelcell_python.so
 	host/node/scripts/check $(dir $(DEBUG))$(ADDON)
