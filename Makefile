@@ -104,7 +104,8 @@ $(TEST262):
 	git clone --filter=blob:none https://github.com/tc39/test262 $@
 
 bench: build wheel npm ## Run every benchmark
-	for set in workloads unseen tuned/first tuned/second tuned/third; do \
+	tests/bench/run --fuelcell $(RELEASE) --package host/node
+	for set in unseen tuned/first tuned/second tuned/third; do \
 		tests/bench/run --fuelcell $(RELEASE) --package host/node --workloads tests/bench/$$set || exit; \
 	done
 	tests/bench/run startup $(RELEASE)
