@@ -1,7 +1,8 @@
 //! The codec reads and writes what serde_json and the engine's own `JSON` do.
 #![no_main]
 
-use fuelcell_codec::{ReadError, Reader, Role, Writer, adopt, context};
+use fuelcell_codec::{ReadError, Reader, Role, Writer};
+use fuelcell_realm::{adopt, context};
 use rquickjs::{Context, Function, Runtime};
 use serde::de::IgnoredAny;
 use serde_json::Value;
