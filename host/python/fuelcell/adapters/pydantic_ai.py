@@ -183,7 +183,7 @@ class _Toolset(WrapperToolset[Any]):
         store, script = self.mode._store, _script_name(ctx, ctx.tool_call_id, tool_args)
         calls = _Calls(self.wrapped, tool, ctx)
         turn = Turn(tool.agent, calls.dispatch, await store.state(ctx.conversation_id), ctx, may_rebase=True)
-        # It is taken, so that an approval which comes twice resumes it once.
+        # The paused script is taken out of the store, so that an approval which comes twice resumes it once.
         kept: Any = await store.take(script) if name == RUN_SCRIPT and ctx.tool_call_approved else NOT_BEGUN
         began = time.time()
         if kept == NOT_BEGUN:
