@@ -39,7 +39,7 @@ interop: ## Test the Python package, the MCP server, the service, the Temporal e
 	examples/temporal/check
 	tests/mcp/run $(DEBUG)
 	RUNS=300 tests/service/run $(DEBUG)
-	.ci/with-node cargo test --test cli -- --ignored
+	.ci/with-node cargo test --workspace --test cli -- --ignored
 	.ci/with-node examples/hosts/check $(DEBUG)
 	.ci/with-node $(DIFFERENTIAL) $(DEBUG)
 	.ci/with-node $(DIFFERENTIAL) $(DEBUG) --programs 1000 --rounds 30 --seed 5000

@@ -3,7 +3,7 @@
 //   tests/bench/run --fuelcell PATH --json | node tests/bench/chart.mjs > docs/lead.svg
 import { readFileSync } from 'node:fs';
 
-const [WIDTH, LEFT, RIGHT, TOP, ROW] = [700, 200, 60, 44, 22];
+const [WIDTH, LEFT, RIGHT, TOP, ROW] = [720, 220, 60, 44, 22];
 
 const tables = readFileSync(0, 'utf8').trim().split('\n').map(line => JSON.parse(line));
 const rows = tables.flatMap(Object.entries).sort(([, a], [, b]) => b.lead - a.lead);
